@@ -1,0 +1,126 @@
+// Runs a long job (a gate, a setup command, a model's client) in a process group of its own, and leaves none of it behind.
+import { spawn } from "node:child_process";
+import { accessSync, closeSync, constants, fstatSync, ftruncateSync, mkdirSync, openSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+
+export const MOST_OUTPUT_BYTES = 64 * 1024 * 1024;
+const GRACE_MS = 1000;
+
+// File descriptor 3 is a pipe from us. It closes however we die, SIGKILL included, and the watcher then ends the group.
+const WATCHED = `(trap '' TERM; read _ <&3; kill -KILL 0) >/dev/null 2>&1 &
+trap : TERM; "$@" 3<&-; code=$?; kill -KILL $!; wait $! 2>/dev/null; exit $code`;
+
+export interface Job {
+  argv: string[];
+  cwd: string;
+  timeoutMs: number;
+  /** Added to our own environment; `undefined` removes a variable. */
+  env?: NodeJS.ProcessEnv;
+  /** Written to standard input, which is then closed. */
+  input?: string;
+  /** A file that receives stderr, and stdout too unless `onLine` takes it. */
+  log: string;
+  onLine?: (line: string) => void;
+  signal?: AbortSignal;
+}
+
+export interface Ended {
+  /** 128 + n after signal n, as in a shell; 127 where the program is missing. */
+  code: number;
+  /** Why we ended it, if we did. Then `code` proves nothing. */
+  cut?: "timeout" | "output" | "aborted";
+  seconds: number;
+}
+
+const running = new Set<() => Promise<void>>();
+let interrupted: Promise<never> | undefined;
+
+export async function runJob(job: Job): Promise<Ended> {
+  await interrupted;
+  const started = Date.now();
+  mkdirSync(dirname(job.log), { recursive: true });
+  const log = openSync(job.log, "w");
+  const child = spawn("sh", ["-c", WATCHED, "sh", ...job.argv], {
+    cwd: job.cwd,
+    env: { ...process.env, TSX_TSCONFIG_PATH: undefined, ...job.env },
+    stdio: [job.input === undefined ? "ignore" : "pipe", job.onLine ? "pipe" : log, log, "pipe"],
+    detached: true,
+  });
+  const exited = new Promise<number>((resolve, reject) => {
+    child.on("exit", (code) => resolve(code ?? 137)).on("error", reject);
+  });
+  const closed = new Promise((resolve) => child.on("close", resolve));
+  child.stdin?.on("error", () => {}).end(job.input); // A job may exit without reading; its code says why.
+  if (child.stdout && job.onLine) createInterface({ input: child.stdout }).on("line", job.onLine);
+
+  let cut: Ended["cut"];
+  const end = async (why: Ended["cut"] = "aborted"): Promise<void> => {
+    cut ??= why;
+    signalGroup(child.pid, "SIGTERM");
+    await Promise.race([exited, sleep(GRACE_MS, undefined, { ref: false })]);
+    signalGroup(child.pid, "SIGKILL");
+  };
+  const tooLong = (): boolean => fstatSync(log).size > MOST_OUTPUT_BYTES;
+  const watch = setInterval(() => {
+    if (cut) return;
+    if (Date.now() - started > job.timeoutMs) void end("timeout");
+    else if (tooLong()) void end("output");
+    else if (job.signal?.aborted) void end();
+  }, 100);
+  if (running.add(end).size === 1) forwardSignals("on");
+  try {
+    const code = await exited;
+    signalGroup(child.pid, "SIGKILL");
+    await Promise.race([closed, sleep(GRACE_MS, undefined, { ref: false })]);
+    if (tooLong()) {
+      cut ??= "output";
+      ftruncateSync(log, MOST_OUTPUT_BYTES);
+    }
+    await interrupted;
+    return { code, cut, seconds: (Date.now() - started) / 1000 };
+  } finally {
+    clearInterval(watch);
+    closeSync(log);
+    for (const stream of child.stdio) stream?.destroy();
+    running.delete(end);
+    if (running.size === 0) forwardSignals("off");
+  }
+}
+
+function signalGroup(leader: number | undefined, signal: NodeJS.Signals): void {
+  try {
+    if (leader) process.kill(-leader, signal);
+  } catch {
+    // The group is gone already.
+  }
+}
+
+const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
+let forwarding = true;
+
+/** For a verb that handles Ctrl-C itself, and ends its jobs through their `signal`. */
+export function leaveSignalsToCaller(): void {
+  forwarding = false;
+}
+
+/** A group of its own no longer receives Ctrl-C, so we pass it on, and exit once the jobs have gone. */
+function forwardSignals(action: "on" | "off"): void {
+  if (forwarding) for (const signal of Object.keys(SIGNALS)) process[action](signal, interrupt);
+}
+
+function interrupt(signal: keyof typeof SIGNALS): void {
+  interrupted ??= Promise.all([...running].map((end) => end())).then(() => process.exit(SIGNALS[signal]));
+}
+
+export function isOnPath(program: string): boolean {
+  return (process.env.PATH ?? "").split(delimiter).some((folder) => {
+    try {
+      accessSync(join(folder, program), constants.X_OK);
+      return true;
+    } catch {
+      return false;
+    }
+  });
+}

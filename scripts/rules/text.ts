@@ -1,0 +1,51 @@
+// Keeps other people's text as text: in a terminal, a shell command, a Markdown line or a table.
+import { stripVTControlCharacters } from "node:util";
+
+/** Without escape sequences, control characters and direction overrides. Newlines and tabs stay. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text)
+    .replace(/\r\n?|[\u0085\u2028\u2029]/g, "\n")
+    .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "");
+}
+
+export function oneLine(text: string): string {
+  return printable(text).replace(/\s+/g, " ").trim();
+}
+
+/** Printable, and no line of it can pass for our own `Next:` line. */
+export function inert(text: string): string {
+  return printable(text).replace(/^([^\S\n]*)(Next:)/gim, "$1> $2");
+}
+
+/** One line that renders as itself in Markdown, also inside a table cell. */
+export function markdownText(text: string): string {
+  return oneLine(text).replace(/[\\`*[\]<>|~&]|^[#+=-]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&");
+}
+
+export function markdownTable(header: string[], rows: string[][]): string {
+  const line = (cells: string[]): string => `| ${cells.join(" | ")} |`;
+  return [line(header), line(header.map(() => "---")), ...rows.map((row) => line(row.map(markdownText)))].join("\n");
+}
+
+export function quote(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** A shell line from its words. */
+export function command(...words: (string | number)[]): string {
+  return words.map((word) => quote(String(word))).join(" ");
+}
+
+export function clip(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** The first few items, and how many were left out. */
+export function listed(items: readonly (string | number)[], most = 10): string {
+  const shown = items.slice(0, most).join(", ");
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}
