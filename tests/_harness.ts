@@ -8,7 +8,10 @@ const count = { registered: 0, passed: 0, skipped: 0 };
 
 export function test(title, body) {
   count.registered++;
-  if (process.env.TEST_ONLY && !title.includes(process.env.TEST_ONLY)) return void count.skipped++;
+  if (process.env.TEST_ONLY && !title.includes(process.env.TEST_ONLY)) {
+    count.skipped++;
+    return;
+  }
   tests(title, async () => {
     const timer = setTimeout(() => {
       console.error(`Timed out: ${title}`);

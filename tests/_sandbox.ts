@@ -71,7 +71,7 @@ export function place(dir, env) {
   }
 
   /** Runs a shell line, and asserts its exit code if one is given. */
-  async function sh(line, code = undefined, options = {}) {
+  async function sh(line, code?, options = {}) {
     const result = await launch(["sh", "-c", line], options).ended;
     if (code !== undefined) assert.equal(result.code, code, `\`${line}\` exited ${result.code}:\n${result.out}`);
     return result;
@@ -90,7 +90,7 @@ export function place(dir, env) {
     has: (name) => fs.existsSync(path(name)),
     read: (name) => fs.readFileSync(path(name), "utf8"),
     remove: (name) => fs.rmSync(path(name), { recursive: true }),
-    write(name, content, mode = undefined) {
+    write(name, content, mode?) {
       fs.mkdirSync(dirname(path(name)), { recursive: true });
       fs.writeFileSync(path(name), content, { mode });
     },
