@@ -1,0 +1,63 @@
+// A program's arguments: flags and operands as getopt splits them, and paths, where parts may be unknown.
+import { isAbsolute, resolve } from "node:path";
+
+/** Stands for text that only running the line would reveal. No real argument can hold this character. */
+export const UNKNOWN = "\0";
+
+export function known(text: string | undefined): string | undefined {
+  return text?.includes(UNKNOWN) ? undefined : text;
+}
+
+export function pathFrom(dir: string | undefined, path: string): string | undefined {
+  if (path.includes(UNKNOWN)) return undefined;
+  return isAbsolute(path) ? resolve(path) : dir && resolve(dir, path);
+}
+
+export interface Args {
+  flags: { name: string; value: string }[];
+  operands: string[];
+}
+
+/**
+ * `valued` names the flags that take a value, such as "-m --message"; in "-S?" the value is optional and attached.
+ * With `flagsFirst`, the first operand ends the flags, as it does for a program that runs another.
+ */
+export function splitArgs(args: string[], valued = "", flagsFirst = false): Args {
+  const takes = valued.split(/\s+/);
+  const flags: Args["flags"] = [];
+  const operands: string[] = [];
+  let at = 0;
+  while (at < args.length) {
+    const word = args[at++]!;
+    if (word === "--") break;
+    if (word.startsWith("--")) {
+      const [name = word, ...attached] = word.split("=");
+      flags.push({
+        name,
+        value: attached.length === 0 && takes.includes(name) ? (args[at++] ?? "") : attached.join("="),
+      });
+    } else if (word.startsWith("-") && word !== "-") {
+      for (let letter = 1; letter < word.length; letter++) {
+        const name = `-${word[letter]}`;
+        const last = takes.includes(name) || takes.includes(`${name}?`);
+        const attached = last ? word.slice(letter + 1) : "";
+        flags.push({ name, value: attached || (takes.includes(name) ? (args[at++] ?? "") : "") });
+        if (last) break;
+      }
+    } else {
+      operands.push(word);
+      if (flagsFirst) break;
+    }
+  }
+  return { flags, operands: operands.concat(args.slice(at)) };
+}
+
+/** The values given to any of `names`, such as "-m --message", in order. */
+export function valuesOf({ flags }: Args, names = ""): string[] {
+  const wanted = names.split(/\s+/);
+  return flags.filter(({ name }) => wanted.includes(name)).map(({ value }) => value);
+}
+
+export function hasFlag(args: Args, names = ""): boolean {
+  return valuesOf(args, names).length > 0;
+}

@@ -1,0 +1,84 @@
+// Programs that run another command. Only common ones belong here: reconciliation catches what the rest commit.
+import { basename } from "node:path";
+import { hasFlag, pathFrom, splitArgs, UNKNOWN, valuesOf } from "./args.ts";
+import type { Call } from "./read.ts";
+
+/** Each text is a list of flags. */
+interface Wrapper {
+  /** These take a value. */
+  valued?: string;
+  /** The value is the folder to run in. */
+  chdir?: string;
+  /** The value is a shell line to run. */
+  line?: string;
+  /** With these, nothing runs. */
+  idle?: string;
+  /** How many operands come before the command. */
+  skip?: number;
+  /** It adds arguments that it reads from standard input. */
+  appends?: boolean;
+  /** One of these subcommands makes it a wrapper. */
+  verbs?: string[];
+}
+
+const NPX: Wrapper = { valued: "-p --package --prefix -w --workspace", line: "-c --call" };
+const WRAPPERS = new Map<string, Wrapper>(
+  Object.entries({
+    builtin: {},
+    command: { idle: "-v -V" },
+    env: { valued: "-u --unset", chdir: "-C --chdir" },
+    exec: { valued: "-a" },
+    nice: { valued: "-n --adjustment" },
+    nohup: {},
+    setsid: {},
+    stdbuf: { valued: "-i -o -e" },
+    sudo: { valued: "-u --user -g --group -p --prompt", chdir: "-D --chdir", idle: "-l --list" },
+    time: { valued: "-f --format -o --output" },
+    timeout: { valued: "-s --signal -k --kill-after", skip: 1 },
+    xargs: { valued: "-a -d -E -I -L -n -P -s -i? --max-args --max-procs --delimiter", appends: true },
+    npx: NPX,
+    bunx: NPX,
+    npm: { ...NPX, verbs: ["exec", "x"] },
+    pnpm: { valued: "--package -F --filter", chdir: "-C --dir", verbs: ["exec", "dlx"] },
+    yarn: { valued: "-p --package", chdir: "--cwd", verbs: ["exec", "dlx"] },
+  }),
+);
+
+/** The call that a wrapper makes, or undefined where `call` is no wrapper or runs nothing. */
+export function unwrapped(call: Call): Call | undefined {
+  const wrapper = WRAPPERS.get(basename(call.argv[0] ?? ""));
+  if (!wrapper) return undefined;
+  const valued = [wrapper.valued, wrapper.chdir, wrapper.line].join(" ");
+  let args = splitArgs(call.argv.slice(1), valued, true);
+  if (wrapper.verbs) {
+    if (!wrapper.verbs.includes(args.operands[0] ?? "")) return undefined;
+    const { flags, operands } = splitArgs(args.operands.slice(1), valued, true);
+    const dashes = operands.indexOf("--"); // In `npm exec tool -- --flag`, the tool never sees the dashes.
+    args = { flags: args.flags.concat(flags), operands: operands.filter((_, at) => at !== dashes) };
+  }
+  if (hasFlag(args, wrapper.idle)) return undefined;
+
+  const env = { ...call.env };
+  const words = args.operands.slice(wrapper.skip);
+  let first = 0;
+  for (; /^\w+=/.test(words[first] ?? ""); first++) {
+    const [name = "", ...value] = words[first]!.split("=");
+    env[name] = value.join("=");
+  }
+  const [line] = valuesOf(args, wrapper.line);
+  const argv = line ? ["sh", "-c", line] : words.slice(first);
+  if (argv.length === 0) return undefined;
+  if (wrapper.appends) argv.push(UNKNOWN);
+  return { ...call, argv, env, cwd: valuesOf(args, wrapper.chdir).reduce(pathFrom, call.cwd) };
+}
+
+/** The script that a shell is given by `-c` or on standard input, and its `$0`, `$1` and so on. */
+export function scriptOf({ argv: [program = "", ...rest], input }: Call): { text: string; args: string[] } | undefined {
+  if (!/^(?:ba|da|k|z)?sh$/.test(basename(program))) return undefined;
+  const args = splitArgs(rest, "-o -O --rcfile", true);
+  const [first, ...others] = args.operands;
+  if (hasFlag(args, "-n")) return undefined;
+  if (hasFlag(args, "-c")) return { text: first ?? "", args: others };
+  const readsInput = first === undefined || first === "-" || hasFlag(args, "-s");
+  return readsInput && input ? { text: input, args: [program, ...args.operands] } : undefined;
+}
