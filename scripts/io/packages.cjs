@@ -10,7 +10,7 @@ const root = join(__dirname, "..", "..");
 function missingPackages() {
   const { dependencies } = JSON.parse(fs.readFileSync(join(root, "package.json"), "utf8"));
   return Object.keys(dependencies).filter(
-    (name) => !module.paths.some((folder) => fs.existsSync(join(folder, name, "package.json"))),
+    (name) => !require.resolve.paths(name)?.some((folder) => fs.existsSync(join(folder, name, "package.json"))),
   );
 }
 

@@ -1,0 +1,15 @@
+// The part of the ledger that hooks read on every call. Skipping the steps keeps a long plan as quick as a short one.
+import * as z from "zod/mini";
+
+/** The Claude Code session that works on the step in progress, and that session's process. */
+export const Owner = z.object({ session: z.string(), pid: z.optional(z.string()) });
+
+export const Glance = z.object({
+  planDoc: z.string(),
+  branch: z.nullable(z.string()),
+  head: z.string(),
+  owner: z.optional(Owner),
+  closed: z.optional(z.unknown()),
+});
+
+export type Glance = z.infer<typeof Glance>;

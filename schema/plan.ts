@@ -1,0 +1,22 @@
+// A plan, as read from its Markdown.
+import * as z from "zod/mini";
+import type { FrontMatter } from "./settings.ts";
+
+export const PlanStep = z.object({
+  id: z.int().check(z.minimum(0)),
+  title: z.string(),
+  goal: z.string(),
+  dependsOn: z.array(z.int()),
+  check: z.nullable(z.string()),
+  files: z.array(z.string()),
+  /** The step's Markdown, heading included. */
+  text: z.string(),
+});
+
+export type PlanStep = z.infer<typeof PlanStep>;
+
+export interface Plan {
+  title: string;
+  frontMatter: FrontMatter;
+  steps: PlanStep[];
+}

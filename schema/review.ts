@@ -1,0 +1,58 @@
+// A code reviewer's report, and a round of them as the ledger holds it.
+import * as z from "zod/mini";
+import { count, Label } from "./settings.ts";
+
+export const Finding = z.object({
+  label: Label,
+  scope: z.enum(["in-step", "out-of-scope", "dependency"]),
+  requiresHuman: z.boolean(),
+  autoFixable: z.boolean(),
+  file: z.string(),
+  line: z.nullable(z.int()),
+  evidence: z.string(),
+  summary: z.string().check(z.minLength(1)),
+});
+
+/** What a headless reviewer is asked for. Strict structured output allows no optional field. */
+export const StrictReport = z.object({ perspective: z.string(), findings: z.array(Finding) });
+
+/** What we accept: a finding about the change as a whole may have no place or quote. */
+export const Report = z.object({
+  perspective: z.string(),
+  findings: z
+    .array(
+      z.extend(Finding, {
+        file: z._default(z.string(), ""),
+        line: z._default(z.nullable(z.int()), null),
+        evidence: z._default(z.string(), ""),
+      }),
+    )
+    .check(z.maxLength(200)),
+});
+
+export const KeyedFinding = z.extend(Finding, {
+  key: z.string(),
+  quoteFound: z.boolean(),
+  /** For a finding in a dependency: the done step that last changed the file. */
+  inStep: z.optional(z.int()),
+});
+
+export const Round = z.object({
+  id: z.string(),
+  stepId: z.int(),
+  fingerprint: z.string(),
+  tree: z.string(),
+  perspectives: z.array(z.string()),
+  reports: z.record(z.string(), z.array(KeyedFinding)),
+  /** Malformed replies, by reviewer. */
+  malformed: z._default(z.record(z.string(), count), {}),
+  /** Calls to `review` since the last report came in. */
+  fruitlessCalls: z._default(count, 0),
+  /** Why the round cannot be completed. */
+  unavailable: z.optional(z.string()),
+});
+
+export type Finding = z.infer<typeof Finding>;
+export type Report = z.infer<typeof Report>;
+export type KeyedFinding = z.infer<typeof KeyedFinding>;
+export type Round = z.infer<typeof Round>;

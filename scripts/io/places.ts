@@ -1,0 +1,104 @@
+// Where a plan's files are. Everything here is found through `.git`, so a moved repository still resolves.
+import { existsSync, readdirSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { Glance } from "../../schema/glance.ts";
+import { EXIT, Stop } from "../rules/stop.ts";
+import { type Checkout, checkoutOf, pointerIn } from "./checkout.cjs";
+import { readIfExists } from "./files.ts";
+
+export const LEDGER = ".claude/dev-state.json";
+export const PLANS = ".claude/dev-plans";
+export const SCRATCH = ".dev-loop";
+export const DRAFT = ".dev-loop/plan.md";
+
+/** A checkout that holds a plan. */
+export interface Place extends Checkout {
+  slug: string;
+}
+
+export function requireCheckout(cwd = process.cwd()): Checkout {
+  const checkout = checkoutOf(cwd);
+  if (checkout) return checkout;
+  throw new Stop(EXIT.refused, `Cannot go on: ${cwd} is not in a git repository`, "git init");
+}
+
+/** Names the checkout's plan. It sits in the git directory, so it outlives `git clean` and follows a move. */
+export function slugFile({ gitDir }: Checkout): string {
+  return join(gitDir, "dev-loop-plan");
+}
+
+/** Exists only in a worktree that dev-loop made, and goes with it. */
+export function madeFile({ gitDir }: Checkout): string {
+  return join(gitDir, "dev-loop-made");
+}
+
+/** Holds our files while a tool that objects to them runs. */
+export function asideFolder({ gitDir }: Checkout): string {
+  return join(gitDir, "dev-loop-aside");
+}
+
+export function homeFolder({ commonDir }: Checkout): string {
+  return join(commonDir, "dev-loop");
+}
+
+export function backupOf(place: Place): { folder: string; ledger: string; plan: string } {
+  const folder = join(homeFolder(place), "plans", place.slug);
+  return { folder, ledger: join(folder, "ledger.json"), plan: join(folder, "plan.md") };
+}
+
+export function lockOf(place: Place, name: "ledger" | "work" | "run"): string {
+  return join(homeFolder(place), "locks", `${place.slug}.${name}`);
+}
+
+/** Where one of our files in the checkout is right now. */
+export function ownPath(checkout: Checkout, file: string): string {
+  const aside = join(asideFolder(checkout), file);
+  return existsSync(aside) ? aside : join(checkout.root, file);
+}
+
+export function placeOf(checkout: Checkout | undefined): Place | undefined {
+  const slug = checkout && readIfExists(slugFile(checkout))?.trim();
+  return checkout && slug ? { ...checkout, slug } : undefined;
+}
+
+/** The main checkout's folder; none in a bare repository. */
+export function mainRoot(checkout: Checkout): string | undefined {
+  if (checkout.gitDir === checkout.commonDir) return checkout.root;
+  return basename(checkout.commonDir) === ".git" ? dirname(checkout.commonDir) : undefined;
+}
+
+/** Every checkout of the repository that holds a plan. */
+export function placesOf(checkout: Checkout): Place[] {
+  const linked = join(checkout.commonDir, "worktrees");
+  const pointers = (existsSync(linked) ? readdirSync(linked) : []).map((id) => join(linked, id, "gitdir"));
+  const roots = pointers.filter(existsSync).map((file) => dirname(resolve(dirname(file), pointerIn(file))));
+  return [...new Set([checkout.root, mainRoot(checkout), ...roots])].flatMap((root) => {
+    const place = root === undefined ? undefined : placeOf(checkoutOf(root));
+    return place && place.root === root ? [place] : [];
+  });
+}
+
+/** The branch checked out here, or null when HEAD is detached. */
+export function branchOf({ gitDir }: Checkout): string | null {
+  return /^ref: refs\/heads\/(.+)/.exec(readIfExists(join(gitDir, "HEAD")) ?? "")?.[1] ?? null;
+}
+
+/** The few facts that a guard needs of a running plan: from the ledger, or its backup where that is unreadable. */
+export function glance(place: Place): Glance | undefined {
+  for (const file of [ownPath(place, LEDGER), backupOf(place).ledger]) {
+    try {
+      const ledger = Glance.parse(JSON.parse(readIfExists(file) ?? ""));
+      return ledger.closed ? undefined : ledger;
+    } catch {
+      // The verbs report a damaged ledger. A guard still has to answer.
+    }
+  }
+  throw new Error(`the ledger of plan ${place.slug} and its backup are both unreadable`);
+}
+
+/** The file of the plan that is running in the checkout around `cwd`. */
+export function activePlanFile(cwd: string): string | undefined {
+  const place = placeOf(checkoutOf(cwd));
+  const ledger = place && glance(place);
+  return place && ledger && join(place.root, ledger.planDoc);
+}
