@@ -26,10 +26,10 @@ export interface Request<T> {
   schema: z.ZodMiniType<T>;
   /** Continues that thread. Where it cannot, the error satisfies `isLostThread`. */
   thread?: string;
-  /** The `tokens` of the thread's last answer. */
-  tokens?: Tokens;
   /** For the whole call, the retry included. */
   timeoutMs?: number;
+  /** When `timeoutMs` began to run, for calls that share one deadline. */
+  started?: number;
   /** The command that tries again: the `Next:` line of every failure. */
   retry: string;
 }
@@ -37,12 +37,12 @@ export interface Request<T> {
 export interface Answer<T> {
   reply: T;
   thread: string;
-  /** The thread's running total. */
+  /** The thread's running total, earlier calls included. */
   tokens: Tokens;
 }
 
 export async function ask<T>(request: Request<T>): Promise<Answer<T>> {
-  const { backend, cwd, prompt, schema, thread, tokens = { input: 0, output: 0 } } = request;
+  const { backend, cwd, prompt, schema, thread } = request;
   const client = CLIENTS[backend];
   if (!isOnPath(backend)) throw failure(request, "missing");
   if (prompt.length > client.mostPromptChars) {
@@ -51,14 +51,14 @@ export async function ask<T>(request: Request<T>): Promise<Answer<T>> {
   }
 
   const { $schema: _refusedByClaude, ...jsonSchema } = z.toJSONSchema(schema);
-  const deadline = Date.now() + (request.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+  const deadline = (request.started ?? Date.now()) + (request.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   const scratch = mkdtempSync(join(tmpdir(), "dev-loop-reviewer-"));
   try {
-    const call: Call = { cwd, scratch, deadline, jsonSchema, prompt, thread, tokens };
+    const call: Call = { cwd, scratch, deadline, jsonSchema, prompt, thread };
     const first = await attempt(request, call);
     if ("reply" in first) return first;
     const again = `Your reply was malformed (${first.fault}). Give your whole answer again, as JSON that fits the schema.`;
-    const second = await attempt(request, { ...call, thread: first.thread, tokens: first.tokens, prompt: again });
+    const second = await attempt(request, { ...call, thread: first.thread, prompt: again });
     if ("reply" in second) return second;
     throw failure(request, "malformed", second.fault);
   } finally {
@@ -70,7 +70,10 @@ export function isLostThread(error: unknown): boolean {
   return error instanceof Stop && "trouble" in error.fields && error.fields.trouble === "lost-thread";
 }
 
-type Malformed = Omit<Answer<never>, "reply"> & { fault: string };
+interface Malformed {
+  thread: string;
+  fault: string;
+}
 
 async function attempt<T>(request: Request<T>, call: Call): Promise<Answer<T> | Malformed> {
   const turn = await CLIENTS[request.backend].turn(call);

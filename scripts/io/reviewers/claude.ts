@@ -18,7 +18,12 @@ const ENV = {
   CLAUDE_CODE_DISABLE_ATTACHMENTS: "1", // Otherwise `@name` in the text under review attaches that file.
 };
 
-const count = z._default(z.number(), 0);
+const Usage = z.object({
+  inputTokens: z.number(),
+  cacheCreationInputTokens: z.number(),
+  cacheReadInputTokens: z.number(),
+  outputTokens: z.number(),
+});
 const Result = z.object({
   type: z.literal("result"),
   subtype: z.string(),
@@ -28,12 +33,8 @@ const Result = z.object({
   errors: z.optional(z.array(z.string())),
   api_error_status: z.nullish(z.number()),
   structured_output: z.optional(z.unknown()),
-  usage: z.object({
-    input_tokens: count,
-    cache_creation_input_tokens: count,
-    cache_read_input_tokens: count,
-    output_tokens: count,
-  }),
+  // Unlike `usage`, this covers the whole thread, failed turns included.
+  modelUsage: z.record(z.string(), Usage),
 });
 
 async function turn(call: Call): Promise<Turn> {
@@ -52,13 +53,10 @@ async function turn(call: Call): Promise<Turn> {
     return failed(ran, [...status, result.result ?? "", ...(result.errors ?? [])].join(" ").trim());
   }
 
-  const { input_tokens, cache_creation_input_tokens, cache_read_input_tokens, output_tokens } = result.usage;
-  return {
-    text: JSON.stringify(result.structured_output) ?? result.result ?? "",
-    thread: result.session_id,
-    tokens: {
-      input: call.tokens.input + input_tokens + cache_creation_input_tokens + cache_read_input_tokens,
-      output: call.tokens.output + output_tokens,
-    },
-  };
+  const tokens = { input: 0, output: 0 };
+  for (const usage of Object.values(result.modelUsage)) {
+    tokens.input += usage.inputTokens + usage.cacheCreationInputTokens + usage.cacheReadInputTokens;
+    tokens.output += usage.outputTokens;
+  }
+  return { text: JSON.stringify(result.structured_output) ?? result.result ?? "", thread: result.session_id, tokens };
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { readIfExists } from "../files.ts";
 import { type Ended, runJob } from "../process.ts";
 
+/** A thread's running total. */
 export interface Tokens {
   /** Cached input is included. */
   input: number;
@@ -22,8 +23,6 @@ export interface Call extends Setting {
   prompt: string;
   jsonSchema: object;
   thread?: string;
-  /** The thread's running total before this turn. */
-  tokens: Tokens;
 }
 
 /** An answer, whose `text` nobody has checked yet, or the client's own words for why there is none. */

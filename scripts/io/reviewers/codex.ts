@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { type Call, type Client, failed, jsonOf, runClient, type Turn } from "./client.ts";
+import { type Call, type Client, failed, jsonOf, runClient, type Setting, type Turn } from "./client.ts";
 
 export const codex: Client = {
   name: "Codex",
@@ -33,6 +33,12 @@ const Event = z.object({
   item: z.optional(z.object({ type: z.string(), text: z.optional(z.string()) })),
   usage: z.optional(z.object({ input_tokens: z.number(), output_tokens: z.number() })),
 });
+
+/** Where it cannot, every command of the model fails, and Codex still reports success. */
+export async function codexSandboxStarts(setting: Setting): Promise<boolean> {
+  const ran = await runClient(setting, ["codex", "sandbox", "-c", 'sandbox_mode="read-only"', "--", "true"]);
+  return ran.code === 0 && !ran.cut;
+}
 
 async function turn(call: Call): Promise<Turn> {
   // MCP servers run outside the sandbox too, and can be turned off only by name.

@@ -1,0 +1,78 @@
+#!/usr/bin/env -S npx tsx
+// Have a second model review a Markdown plan, one round a call.
+//
+// Usage: dev-loop review-plan [PATH] [--with codex|claude] [--timeout SECONDS] [--continue] [--report]
+//
+//   PATH        the plan; without it, the running dev-loop plan, or else a list of guesses to choose from
+//   --with      the reviewer; the default is Codex, or Claude where Codex is not installed
+//   --timeout   how long the round may take (540)
+//   --continue  a person allows 8 more rounds, once the loop has paused
+//   --report    print the final report of the rounds so far, and send nothing
+//
+// Exits 0 for ACCEPTABLE, 1 for REVISE, and 4 where a person must choose or the reviewer failed.
+import { cli, done, oneOf, positive, say } from "./io/cli.ts";
+import { readIfExists, readInput } from "./io/files.ts";
+import { findPlan } from "./io/plan_review/find.ts";
+import { defaultReviewer, runRound } from "./io/plan_review/round.ts";
+import { originalOf, saveLoop, saveOriginal, takeLoop } from "./io/plan_review/store.ts";
+import { BACKENDS, DEFAULT_TIMEOUT_MS } from "./io/reviewers/ask.ts";
+import { hash } from "./rules/hash.ts";
+import { isPaused, isUnfinished, newLoop, ROUNDS_BETWEEN_PAUSES, summaryOf } from "./rules/plan_review/loop.ts";
+import { renderReport, renderRound } from "./rules/plan_review/render.ts";
+import { EXIT, Stop } from "./rules/stop.ts";
+import { command } from "./rules/text.ts";
+
+const MOST_PLAN_BYTES = 4 * 1024 * 1024;
+
+const { flags, args } = cli(
+  import.meta.url,
+  { with: { type: "string" }, timeout: { type: "string" }, continue: { type: "boolean" }, report: { type: "boolean" } },
+  1,
+);
+const chosen = flags.with === undefined ? undefined : oneOf("--with", flags.with, BACKENDS);
+const timeoutMs = flags.timeout === undefined ? DEFAULT_TIMEOUT_MS : positive("--timeout", flags.timeout) * 1000;
+const kept = [...(chosen ? ["--with", chosen] : []), ...(flags.timeout ? ["--timeout", flags.timeout] : [])];
+const commandFor = (path: string): string => command("dev-loop", "review-plan", path, ...kept);
+
+const { path, running } = await findPlan(args[0], commandFor);
+const again = commandFor(path);
+const plan = { path, text: await readInput(path, MOST_PLAN_BYTES) };
+if (!plan.text.trim()) throw new Stop(EXIT.usage, `Cannot review ${path}: it is empty`);
+let loop = (await takeLoop(path, again)) ?? newLoop(path);
+
+if (isPaused(loop) && flags.continue) {
+  loop.pauseAt += ROUNDS_BETWEEN_PAUSES;
+  await saveLoop(loop);
+} else if (isPaused(loop) && !flags.report) {
+  say(...renderReport(loop.rounds, originalOf(loop), plan));
+  const message = `Cannot go on after ${loop.rounds.length} rounds: the user must say whether to continue`;
+  throw new Stop(EXIT.person, message, `${again} --continue`, { ...summaryOf(loop), sent: false });
+}
+
+let round = loop.rounds.at(-1);
+const reviewer = chosen ?? defaultReviewer(round);
+const unchanged = round?.planHash === hash(plan.text) && (!chosen || chosen === round.reviewer);
+const sent = !unchanged && !flags.report;
+if (sent) {
+  if (!isUnfinished(loop)) loop = newLoop(path); // ACCEPTABLE ended the last loop, and the file may hold another plan now.
+  if (loop.rounds.length === 0) await saveOriginal(plan);
+  round = await runRound(plan, loop.rounds, { reviewer, timeoutMs, retry: again });
+  loop = { ...loop, cwd: process.cwd(), rounds: [...loop.rounds, round] };
+  await saveLoop(loop);
+} else if (!flags.report) say("The plan is unchanged since the last round, so it was not sent again.");
+if (!round) throw new Stop(EXIT.refused, `Cannot report on ${path}: it has not been reviewed`, again);
+
+const original = originalOf(loop);
+const current = { path, text: readIfExists(path) ?? "" };
+const edited = hash(current.text) !== round.planHash;
+const fields = { ...summaryOf(loop), original: original.path, sent, edited };
+if (!flags.report) say(...renderRound(round, loop.rounds.length));
+if (flags.report || !isUnfinished(loop)) say(...renderReport(loop.rounds, original, current));
+if (edited) say("The plan was edited after the last round; those edits are not reviewed.");
+
+if (isUnfinished(loop)) {
+  say(`Address the issues in ${path} before the next round. The original is saved as ${original.path}.`);
+  done(again, fields, EXIT.failed);
+} else if (running && readIfExists(running) !== current.text)
+  done(command("dev-loop", "amend", "--plan", path), fields);
+else done(null, fields);
