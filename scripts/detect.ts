@@ -1,0 +1,36 @@
+#!/usr/bin/env -S npx tsx
+// Propose gates and a setup command for this project.
+//
+// Usage: dev-loop detect
+//
+// It reads the manifests at the top of the repository, runs none of their commands and changes nothing.
+// It leaves out whatever watches, fixes or publishes. Check the proposal, then pass its flags to `dev-loop init`.
+// JSON: gates (name to command), setup (a command or null), warnings.
+import { join, relative } from "node:path";
+import { cli, done, say } from "./io/cli.ts";
+import { tryGit } from "./io/git.ts";
+import { projectAt } from "./io/project.ts";
+import { propose } from "./rules/detect/propose.ts";
+import { collectorWarnings } from "./rules/detect/warnings.ts";
+import { command } from "./rules/text.ts";
+
+const DRAFT = ".dev-loop/plan.md";
+
+cli(import.meta.url, {});
+const top = await tryGit(process.cwd(), ["rev-parse", "--show-toplevel"]);
+const root = top.ok ? top.stdout.replace(/\n$/, "") : process.cwd();
+const project = projectAt(root);
+const { gates, setup, warnings } = propose(project);
+warnings.push(...collectorWarnings(project, ".worktrees"));
+
+const found = Object.entries(gates);
+const flags = found.flatMap(([name, line]) => ["--gate", `${name}=${line}`]).concat(setup ? ["--setup", setup] : []);
+if (found.length === 0) say("No gates found. Give your own to init, each as --gate NAME=COMMAND.");
+else say("Gates:", ...found.map(([name, line]) => `  ${name}: ${line}`));
+if (setup) say(`Setup: ${setup}`);
+say(...warnings.map((warning) => `Warning: ${warning}`));
+if (flags.length > 0) say(`Flags for init: ${command(...flags)}`);
+
+const draft = relative(process.cwd(), join(root, DRAFT));
+const next = project.has(DRAFT) ? command("dev-loop", "init", "--plan", draft, ...flags) : "dev-loop init --help";
+done(next, { gates, setup, warnings });
