@@ -10,7 +10,8 @@ import { python } from "./python.ts";
 export const RECIPES: Record<string, Recipe> = { node, deno, cargo, go, python, maven, gradle, ruby, elixir, dotnet };
 
 function deno(project: Project): Found | undefined {
-  if (named(project, /^deno\.jsonc?$/).length === 0) return undefined;
+  const settings = readAll(project, named(project, /^deno\.jsonc?$/));
+  if (!settings) return undefined;
   const tasks = denoTasks(project);
   const task = (...names: string[]): string[] =>
     names.filter((name) => tasks.has(name)).map((name) => `deno task ${name}`);
@@ -22,6 +23,7 @@ function deno(project: Project): Found | undefined {
       test: [...task("test"), "deno test"],
     },
     setup: isShared(project, "deno.lock") && "deno install --frozen",
+    lockfile: settings.includes('"imports"') && !/"lock": *false/.test(settings) && "deno.lock",
   };
 }
 
