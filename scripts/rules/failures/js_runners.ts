@@ -1,0 +1,86 @@
+// Reads Vitest, Jest and Mocha.
+import { miscount, pass, sections, seek, stackPlace, tally, testFailure } from "./reader.ts";
+import type { Failure, Run } from "./reader.ts";
+
+const ALL = "failed|passed|skipped|todo|pending|expected fail";
+
+/** A test is listed once for each of its errors, but two tests may also share a name. The summary tells which. */
+function perTest(listed: Failure[], failed: number): Failure[] {
+  return listed.length === failed ? listed : [...new Map(listed.map((failure) => [failure.id, failure])).values()];
+}
+
+function unfinished(summary: string): boolean {
+  return tally(summary, ALL) < Number(/\b(\d+)(?:\)| total)$/.exec(summary)?.[1]);
+}
+
+export function readVitest(lines: string[]): Run[] {
+  return sections(lines, /^ Test Files {2}/).map(({ from, at, limit }) => {
+    const opening = seek(lines, /^ RUN {2}v\d/, from, at);
+    const start = opening < at ? opening : from;
+    const end = pass(lines, /^ *(?:Tests|Snapshots|Errors|Type Errors|Start at|Duration) {2}|^::error /, at + 1, limit);
+    const summary = lines.slice(at, end).find((line) => /^ +Tests {2}/.test(line)) ?? "";
+    const report = lines.slice(seek(lines, /^⎯+ (?:Failed|Unhandled) /, start, at), at);
+    const listed = sections(report, /^ FAIL {2}/).map(({ at: head, limit: next }) => {
+      const body = report.slice(head + 1, next);
+      return testFailure(report[head]?.slice(7) ?? "", body.slice(0, seek(body, /^ ❯|^⎯/, 0, 9)), stackPlace(body));
+    });
+    const failed = tally(summary, "failed");
+    const failures = perTest(listed, failed);
+    let doubt = miscount("Vitest", failed, failures.length);
+    if (unfinished(summary) || unfinished(lines[at] ?? "")) doubt = "Vitest stopped before its last test";
+    if (report.some((line) => /^⎯+ Unhandled /.test(line))) doubt = "Vitest caught an error outside any test";
+    if (report.some((line) => /^⎯+ Failed Suites/.test(line))) doubt = "a test suite failed to run";
+    return { spans: [[start, end]], failures, ran: tally(summary, "failed|passed"), doubt };
+  });
+}
+
+const JEST_CLOSING = /^(?:Tests:|Snapshots:|Time:|Seed:|Ran all test suites|Force exiting Jest|Test results written)/;
+
+export function readJest(lines: string[]): Run[] {
+  return sections(lines, /^Test Suites: /).map(({ from, at, limit }) => {
+    const start = seek(lines, /^ ?(?:PASS|FAIL) /, from, at);
+    // After 20 suites Jest prints every failure a second time.
+    const report = lines.slice(start, seek(lines, /^Summary of all failing tests$/, start, at));
+    const listed: Failure[] = [];
+    let file = "";
+    for (const { at: head, limit: next } of sections(report, /^ ?(?:PASS|FAIL) |^ {2}● /)) {
+      const line = report[head] ?? "";
+      const body = report.slice(head + 1, next);
+      if (!line.startsWith("  ●")) file = line.replace(/^ ?\w+ +(?:\.\/)?| \(\d[^()]*\)$/g, "");
+      else if (line !== "  ● Console") listed.push(testFailure(`${file} › ${line.slice(4)}`, body, stackPlace(body)));
+    }
+    const summary = lines[at + 1] ?? "";
+    const failed = tally(summary, "failed");
+    const failures = perTest(listed, failed);
+    let doubt = miscount("Jest", failed, failures.length);
+    if (unfinished(lines[at] ?? "")) doubt = "Jest stopped before its last test";
+    if (report.includes("  ● Test suite failed to run")) doubt = "a test suite failed to run";
+    const end = pass(lines, JEST_CLOSING, at + 1, limit);
+    return { spans: [[start, end]], failures, ran: tally(summary, "failed|passed"), doubt, openStart: true };
+  });
+}
+
+export function readMocha(lines: string[]): Run[] {
+  return sections(lines, /^ {2}\d+ passing \(\d+\w+\)$/).map(({ at, limit }) => {
+    let end = pass(lines, /^ {2}\d+ (?:pending|failing)$/, at + 1, limit);
+    const summary = lines.slice(at, end).join();
+    const failed = tally(summary, "failing");
+    const failures: Failure[] = [];
+    while (failures.length < failed) {
+      const head = seek(lines, new RegExp(`^ {2}${failures.length + 1}\\) `), end, limit);
+      if (head === limit) break;
+      const titleEnd = seek(lines, /^$/, head, limit);
+      const title = lines.slice(head, titleEnd).map((line) => line.trim());
+      // A message may have lines that are not indented, so an entry runs to the end of its stack.
+      const next = seek(lines, new RegExp(`^ {2}${failures.length + 2}\\) `), titleEnd, limit);
+      const stack = seek(lines, /^ {6}at /, titleEnd, next);
+      end = pass(lines, /^ {3}|^ {2}Caused by/, stack < next ? stack : titleEnd, next);
+      const body = lines.slice(titleEnd, end);
+      failures.push(testFailure(title.join(" > ").replace(/^\d+\) |:$/g, ""), body, stackPlace(body)));
+    }
+    const aborted = failures.some(({ id }) => /"(?:before|after) (?:all|each)" hook|Uncaught error outside/.test(id));
+    const doubt = aborted ? "an error outside a test skipped others" : miscount("Mocha", failed, failures.length);
+    const ran = tally(summary, "passing|failing");
+    return { spans: [[at, end]], failures, ran, doubt, openStart: true, exitCode: failed };
+  });
+}

@@ -1,0 +1,82 @@
+// Reads diagnostics that open with their place, such as `file:line:col: message`, and those of ESLint and Prettier.
+import { diagnostic, miscount, pass, sections, seek, tally } from "./reader.ts";
+import type { Failure, Run, Span } from "./reader.ts";
+
+const PLACE = String.raw`(?<file>[^\s:][^:]*\.\w+):(?<line>\d+)`;
+const RULE = String.raw`(?<rule>[\w-]+\([\w/-]+\))`;
+
+/** Each row names `file`, `line`, `message` and maybe `rule`. The first to match counts. */
+const FORMATS = [
+  // tsc, plain and with --pretty
+  String.raw`(?<file>\S.*?)[(:](?<line>\d+)[,:]\d+(?:\):| -) error (?<message>TS\d+: .*)`,
+  // oxlint for agents, for GitHub and as `unix`, with the ids of its framed form: the environment picks among them.
+  String.raw`${PLACE}:\d+: (?:error|warning) ${RULE}: (?<message>.*?)(?: help: .*)?`,
+  String.raw`::(?:error|warning) [^:]*title=${RULE}::${PLACE}:\d+: (?<message>.*)`,
+  String.raw`${PLACE}:\d+: (?<message>.*) \[(?:Error|Warning)/${RULE}\]`,
+  // go vet, mypy, concise ruff, and any other tool that gives a column or a severity
+  String.raw`${PLACE}(?:(?::\d+){1,3}: |: (?=error|warning|note))(?<message>.+)`,
+].map((format) => new RegExp(`^${format}$`));
+
+const BARE = [new RegExp(`^${PLACE}(?::\\d+)?:? (?<message>.+)$`)];
+
+/** Indented detail and numbered source lines. A stack frame is never detail: it means a crash. */
+const QUOTED = /^\s(?!\s*at )|^\d+(?: |$)/;
+const UNINDENTED = /^\S|^$|^\s+at /;
+
+function readFormats(lines: string[], formats: RegExp[]): Run[] {
+  const spans: Span[] = [];
+  const failures: Failure[] = [];
+  for (let at = 0; at < lines.length; at++) {
+    const text = lines[at] ?? "";
+    const groups = text && formats.find((format) => format.test(text))?.exec(text)?.groups;
+    if (!groups) continue;
+    const { file = "", line, rule, message = "" } = groups;
+    // Only tsc --pretty quotes source at the margin. Elsewhere such a line is another tool's.
+    const end = text.includes(" - error TS")
+      ? pass(lines, QUOTED, at + 1)
+      : seek(lines, UNINDENTED, at + 1, lines.length);
+    spans.push([at, end]);
+    at = end - 1;
+    if (message.startsWith("note: ")) continue;
+    failures.push(diagnostic(file, line, rule ? `${rule}: ${message}` : message.replace(" [*] ", " ")));
+  }
+  return spans.length > 0 ? [{ spans, failures, exitCode: 2 }] : [];
+}
+
+export function readLocated(lines: string[]): Run[] {
+  return readFormats(lines, FORMATS);
+}
+
+/** `file:line: message`, which is also how programs log. Use it only where no tests ran. */
+export function readBare(lines: string[]): Run[] {
+  return readFormats(lines, BARE);
+}
+
+const ESLINT_ROW = /^ +(\d+):\d+ +(?:error|warning) +(.*)/;
+
+/** Warnings count too: while there are errors, ESLint does not say that --max-warnings was passed. */
+export function readEslint(lines: string[]): Run[] {
+  return sections(lines, /^✖ \d+ problems? \(/).map(({ from, at, limit }) => {
+    const start = Math.max(from, seek(lines, ESLINT_ROW, from, at) - 1);
+    const failures: Failure[] = [];
+    let file = "";
+    for (let row = start; row < at; row++) {
+      const [, line, message] = ESLINT_ROW.exec(lines[row] ?? "") ?? [];
+      if (message !== undefined) failures.push(diagnostic(file, line, message));
+      else if (row === start || lines[row - 1] === "") file = lines[row] ?? "";
+    }
+    const end = pass(lines, /^ {2}\d+ errors? and .* fixable|^ESLint found too many warnings/, at + 1, limit);
+    const doubt = miscount("ESLint", tally(lines[at] ?? "", "problems?"), failures.length);
+    return { spans: [[start, end]], failures, doubt };
+  });
+}
+
+export function readPrettier(lines: string[]): Run[] {
+  return sections(lines, /^\[warn\] Code style issues found in /).map(({ from, at }) => {
+    const start = from + lines.slice(from, at).findLastIndex((line) => !line.startsWith("[warn] ")) + 1;
+    const files = lines.slice(start, at).filter((line) => !/^\[warn\] (?:Ignored unknown|.* is deprecated)/.test(line));
+    const failures = files.map((line) => diagnostic(line.slice(7), undefined, "not formatted"));
+    const doubt = miscount("Prettier", tally(lines[at] ?? "", "files") || 1, failures.length);
+    return { spans: [[start, at + 1]], failures, doubt };
+  });
+}
