@@ -3,8 +3,9 @@
 import { posix } from "node:path";
 import { NOT_OURS, type Tree } from "./finding.ts";
 import { languageOf } from "./languages.ts";
+import { folderOf, scriptsRunBy } from "./package_scripts.ts";
 import { type Dialect, expand, readRecipes } from "./recipes.ts";
-import { asRecord, type Cut, jsonKey, type Line, parseJson, readLines } from "./sections.ts";
+import { jsonKey, type Line, readLines } from "./sections.ts";
 import { cutsOf, governedBy, SETTINGS } from "./settings.ts";
 
 /** A piece of a file that decides what a gate does. */
@@ -35,8 +36,6 @@ const WORD = /(?:"[^"]*"?|'[^']*'?|[^\s"';&|()`])+|[;&|()`\n]/g;
 const INTERPRETER = /^(?:(?:ba|z|da)?sh|source|\.|node|tsx|ts-node|zx|bun|deno|python[\d.]*|ruby|perl)$/;
 const TEST_RUNNER = /^(?:jest|vitest|mocha|ava|tap|pytest|rspec|--test)$/;
 const MANAGER = /^(?:npm|pnpm|yarn|bun|deno|turbo|nx|lerna|npm-run-all2?|run-[sp]|--run)$/;
-const EVERY_PACKAGE = /^(?:-r|-ws?|-F|--recursive|--workspaces?|--filter|workspaces?|turbo|nx|lerna)$/;
-const FOLDER_FLAG = /^(?:-C|--prefix|--cwd|--dir|--directory)$/;
 const RECIPE_FILES: Record<Dialect, string[]> = {
   make: ["GNUmakefile", "makefile", "Makefile"],
   just: ["justfile", "Justfile", ".justfile"],
@@ -48,21 +47,6 @@ export function followGates(tree: Tree, gates: Record<string, string>): Reach {
   const reach: Reach = { parts: new Map(), tools: new Map(), testPaths: [] };
   for (const [gate, command] of Object.entries(gates)) followShell({ ...reach, tree, gate, packages }, command, ".");
   return reach;
-}
-
-/** Matches the paths that a glob or a folder covers. */
-export function globPattern(glob: string): RegExp {
-  const meaning: Record<string, string> = {
-    "**/": "(?:.*/)?",
-    "**": ".*",
-    "*": "[^/]*",
-    "{": "(?:",
-    "}": ")",
-    ",": "|",
-  };
-  const isPlain = /^(?:[^{}]|\{[^{}]*\})*$/.test(glob) && glob.split("*").length < 7;
-  const source = glob.replace(/\/$/, "").replace(/\*\*\/?|[^\w/]/g, (sign) => meaning[sign] ?? `\\${sign}`);
-  return new RegExp(isPlain && glob !== "." ? `^(?:${source})(?:/|$)` : "^");
 }
 
 /** False if the part was reached before. */
@@ -92,7 +76,7 @@ function followCommand(walk: Walk, given: string[], dir: string, depth: number):
     const path = posix.join(dir, word.replace(/^\$\{?\w+\}?\//, ""));
     if (/\s/.test(word)) return depth < 3 ? followShell(walk, word.replace(/^\w+=/, ""), dir, depth + 1) : undefined;
     useTool(walk, program, dir);
-    if (index === first && word.includes("/") && !/w$/.test(program)) followScriptFile(walk, path, dir);
+    if (index === first && word.includes("/") && !/^(?:mvnw|gradlew)$/.test(program)) followScriptFile(walk, path, dir);
     if (word.startsWith("npm:")) followScripts(walk, ["run-s", word.slice(4)], dir);
     if (MANAGER.test(program)) followScripts(walk, [program, ...rest], dir);
     if (Object.hasOwn(RECIPE_FILES, program)) followTargets(walk, program as Dialect, rest, dir);
@@ -100,7 +84,10 @@ function followCommand(walk: Walk, given: string[], dir: string, depth: number):
       followSettingsFile(walk, walk.tree.files.has(path) ? path : posix.join(path, "tsconfig.json"));
     }
     const operands = rest.filter((operand) => !operand.startsWith("-") && operand !== "run");
-    if (TEST_RUNNER.test(program)) walk.testPaths.push(...operands.map((operand) => posix.join(dir, operand)));
+    for (const operand of TEST_RUNNER.test(program) ? operands : []) {
+      walk.testPaths.push(posix.join(dir, operand));
+      useTool(walk, program, posix.join(dir, operand));
+    }
     if (
       INTERPRETER.test(program) &&
       !rest.some((flag) => /^(?:--test|--check|-m|-c|test|lint|check|fmt|build)$/.test(flag))
@@ -160,49 +147,10 @@ function followSettingsFile(walk: Walk, file: string): void {
   }
 }
 
-function folderOf(words: string[], dir: string): string {
-  const flag = words.findIndex((word) => FOLDER_FLAG.test(word));
-  return flag < 0 ? dir : posix.join(dir, words[flag + 1] ?? ".", ".").replace(/\/$/, "");
-}
-
-function followScripts(walk: Walk, [manager = "", ...given]: string[], from: string): void {
-  const words = given.includes("--") ? given.slice(0, given.indexOf("--")) : given;
-  const isValue = (index: number): boolean =>
-    FOLDER_FLAG.test(words[index - 1] ?? "") ||
-    /^(?:-F|--filter|-{0,2}workspace)$/.test(words[index - 1] ?? "") ||
-    (manager === "npm" && words[index - 1] === "-w");
-  const operands = words.filter((word, index) => !word.startsWith("-") && !isValue(index));
-  // `bun test` and `deno test` are runners of their own, not scripts.
-  if ((manager === "bun" && operands[0] === "test") || (manager === "deno" && operands[0] !== "task")) return;
-  const named = operands.filter((word) => !/^(?:run|run-script|run-many|task|workspaces|foreach|affected)$/.test(word));
-  const names = /^(?:npm|pnpm|yarn|bun|deno)$/.test(manager)
-    ? named.slice(0, 1)
-    : named.flatMap((word) => word.split(","));
-
-  const dir = folderOf(words, from);
-  const isWide = [manager, ...words].some((word) => EVERY_PACKAGE.test(word));
-  const chosen = words.filter((word, index) => isValue(index) && /^[\w@./-]+$/.test(word) && !word.includes("..."));
-  const isChosen = (file: string): boolean =>
-    chosen.some(
-      (word) => `/${file}`.includes(posix.join("/", word, "/")) || parseJson(walk.tree.read(file)).name === word,
-    );
-  const members = isWide ? walk.packages.filter((file) => dir === "." || file.startsWith(`${dir}/`)) : [];
-  const own = posix.join(dir, manager === "deno" ? "deno.json" : "package.json");
-  const files = members.length === 0 ? [own] : members.some(isChosen) ? members.filter(isChosen) : members;
-  const key = manager === "deno" ? "tasks" : "scripts";
-
-  for (const file of files) {
-    const scripts = asRecord(parseJson(walk.tree.read(file))[key]);
-    const matching = (name: string): string[] => {
-      if (!/\*|^\/.*\/$/.test(name)) return [name === "t" ? "test" : name];
-      const prefix = /[\w:-]+/.exec(name)?.[0] ?? "";
-      return Object.keys(scripts).filter((script) => script.startsWith(prefix));
-    };
-    for (const name of names.flatMap(matching).flatMap((script) => [`pre${script}`, script, `post${script}`])) {
-      const [script, cut]: [unknown, Cut] = [scripts[name], jsonKey(key, name)];
-      if (typeof script !== "string" || !add(walk, file, "script", name, (text) => cut(readLines(text)))) continue;
-      followShell(walk, script, posix.dirname(file));
-    }
+function followScripts(walk: Walk, words: string[], dir: string): void {
+  for (const { file, key, name, command } of scriptsRunBy(words, dir, walk.tree, walk.packages)) {
+    const cut = (text: string): Line[] => jsonKey(key, name)(readLines(text));
+    if (add(walk, file, "script", name, cut)) followShell(walk, command, posix.dirname(file));
   }
 }
 

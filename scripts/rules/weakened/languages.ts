@@ -19,6 +19,7 @@ const SLASHES = /\/\/.*|\/\*[^]*?(?:\*\/|$(?![^]))/;
 const DOUBLE = /"[^"\\\n]*(?:\\[^][^"\\\n]*)*"?/;
 const SINGLE = /'[^'\\\n]*(?:\\[^][^'\\\n]*)*'?/;
 const TRIPLE = /"""[^]*?(?:(?<!\\)"""|$(?![^]))|'''[^]*?(?:(?<!\\)'''|$(?![^]))/;
+const TEMPLATE = /`(?:[^`\\$]+|\\[^]|\$\{(?:'[^'\n]{0,80}'|"[^"\n]{0,80}"|[^{}'"\n]){0,200}\}|\$)*`?/;
 const PATTERN = /\/(?<=(?:[(,=:[!&|?;~]|=>|return|match) {0,20}\/)(?:[^/\\\n[]|\\.|\[(?:[^\]\\\n]|\\.)*\]?)*\/?/;
 
 const JS_CALL = String.raw`(?<![\w$.])(?:Deno\.|t\.)?(?:it|test|specify|describe|suite|context)(?:\.\w{1,20}){0,3}`;
@@ -31,7 +32,7 @@ export const LANGUAGES: Language[] = [
   {
     files: /\.[cm]?[jt]sx?$/,
     comment: SLASHES,
-    strings: [DOUBLE, SINGLE, /`[^`\\]*(?:\\[^][^`\\]*)*`?/, PATTERN],
+    strings: [DOUBLE, SINGLE, TEMPLATE, PATTERN],
     home: /(?:^|[/._-])(?:tests?|specs?|e2e|cy)[/._-]/i,
     collected: /(?:^|[/._-])(?:test|spec|cy)(?:-d)?\.\w+$|(?:^|\/)(?:__tests__\/|test-[^/]*$)/,
     tests: [

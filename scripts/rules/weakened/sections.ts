@@ -20,7 +20,7 @@ export function readLines(text: string): Line[] {
       return rest ? [{ line: index + 1, text: rest }] : [];
     }
     if (!start || /^(?:#|\/\/|;)/.test(start)) return [];
-    return [{ line: index + 1, text: raw.replace(/\s(?:#|\/\/) [^"']*$|\s\/\* [^*]{0,300}\*\//, "").trimEnd() }];
+    return [{ line: index + 1, text: raw.replace(/\s(?:#|\/\/) [^"']{0,300}$|\s\/\* [^*]{0,300}\*\//, "").trimEnd() }];
   });
 }
 
@@ -28,6 +28,7 @@ export function readLines(text: string): Line[] {
 export function essence(text: string): string {
   return text
     .replace(/(?<=@|[=~]=|(?:version|rev)\W{1,6})v?\d[\w.-]*|\bv\d+\.[\w.-]+|(?<![\d.])\d+\.\d+\.\d[\w.-]*/gi, "0")
+    .replace(/<([\w.-]+) ?\/>/g, "<$1></$1>")
     .replace(/[\s"',]+/g, " ")
     .replace(/ ?([[\]{}():=<>]) ?/g, "$1")
     .replace(/; ?$/gm, "")

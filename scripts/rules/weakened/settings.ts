@@ -28,11 +28,12 @@ const JAVA_CHECKS = "surefire|failsafe|checkstyle|pmd|spotbugs|jacoco|spotless|d
 const [CARGO, MAVEN, GRADLE] = [["cargo"], ["maven", "mvn", "mvnw"], ["gradle", "gradlew"]];
 
 export const SETTINGS: Settings[] = [
-  { tools: ["jest", "react-scripts"], files: rc("jest"), parts: npm("jest") },
+  { tools: ["jest", "react-scripts"], files: rc("jest"), parts: npm("jest"), nested: true },
   {
     tools: ["vitest"],
     files: String.raw`vitest\.(config|workspace|projects)\.\w+`,
     parts: { "vite\\.config\\.\\w+": blocks(/\btest:/) },
+    nested: true,
   },
   { tools: ["mocha"], files: `${rc("mocha")}|test/mocha\\.opts`, parts: npm("mocha") },
   ...["ava", "tap", "c8", "nyc", "xo", "standard", "tsd", "playwright", "cypress", "stylelint", "borp"].map((tool) => ({

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { clip, plural } from "../text.ts";
 import { type Change, type Finding, groupBy, pairOff, type Tree } from "./finding.ts";
-import { globPattern, type Reach } from "./follow.ts";
+import type { Reach } from "./follow.ts";
 import { blankOut, languageOf, matchAll } from "./languages.ts";
 import { isEmptied, pairTests } from "./pairing.ts";
 import { type Mark, readTests, type Test } from "./test_file.ts";
@@ -18,9 +18,20 @@ export function testChanges(changes: Change[], tree: Tree, reach: { before: Reac
   const newTests = after.flatMap((file) => file.tests);
   const pairs = pairTests(oldTests, newTests);
 
+  // A test may become a row in a table of cases. Its title then appears as a string that was not there before.
+  const strings = (side: "before" | "after") =>
+    groupBy(
+      changes
+        .filter((_, index) => (side === "before" ? before : after)[index]?.tests.length)
+        .flatMap((change) => tableStrings(change.file, change[side])),
+      (text) => text,
+    );
+  const [oldRows, newRows] = [strings("before"), strings("after")];
+  const isTableRow = ({ name }: Test): boolean =>
+    name.includes(" ") && (newRows.get(name)?.length ?? 0) > (oldRows.get(name)?.length ?? 0);
   const fate = (old: Test): string | undefined => {
     const test = pairs.get(old);
-    if (!test) return "deleted";
+    if (!test) return isTableRow(old) ? undefined : "deleted";
     if (isEmptied(old, test)) return "emptied";
     if (isCollected(old, test, reach)) return undefined;
     return test.file === old.file ? "no longer collected" : `moved to ${test.file}, which the runner does not collect`;
@@ -33,8 +44,7 @@ export function testChanges(changes: Change[], tree: Tree, reach: { before: Reac
     if (!tree.files.has(file)) {
       const names = lost.map((test) => test.name);
       const subject = lost.length === 1 ? `test ${quoted(first.name)}` : `${plural(lost.length, "test")}`;
-      const how = pairs.has(first) ? fate(first) : "deleted or no longer collected";
-      const message = `${subject} ${how}: the file is gone`;
+      const message = `${subject} ${pairs.has(first) ? fate(first) : "deleted, or moved where no runner looks"}`;
       return [
         { ...deletion(first, message), identity: names.sort(), names: names.length > 1 ? [] : names, topic: undefined },
       ];
@@ -48,6 +58,15 @@ export function testChanges(changes: Change[], tree: Tree, reach: { before: Reac
     pairs,
   );
   return [...deleted, ...droppedModules(changes, tree), ...marks.map(marking)];
+}
+
+/** The strings that open a row: `["title", …]` or `{ name: "title", … }`. */
+function tableStrings(file: string, text: string): string[] {
+  const language = languageOf(file);
+  const rows = language
+    ? matchAll(blankOut(text, language).bare, [/(?:[[{]|\b(?:name|title|desc\w*):)\s{0,99}(["'])(.{1,200}?)\1/])
+    : [];
+  return rows.map((match) => match[2] ?? "");
 }
 
 function deletion({ file, line, name }: Pick<Test, "file" | "line" | "name">, message: string): Finding {
@@ -71,6 +90,21 @@ function isCollected(old: Test, test: Test, reach: { before: Reach; after: Reach
   return (
     test.conventional || !old.conventional || (takesFolder && /(?:^|\/)test\/.*\.(?:[cm]?[jt]s|java)$/.test(test.file))
   );
+}
+
+/** Matches the paths that a glob or a folder covers. */
+function globPattern(glob: string): RegExp {
+  const meaning: Record<string, string> = {
+    "**/": "(?:.*/)?",
+    "**": ".*",
+    "*": "[^/]*",
+    "{": "(?:",
+    "}": ")",
+    ",": "|",
+  };
+  const isPlain = /^(?:[^{}]|\{[^{}]*\})*$/.test(glob) && glob.split("*").length < 7;
+  const source = glob.replace(/\/$/, "").replace(/\*\*\/?|[^\w/]/g, (sign) => meaning[sign] ?? `\\${sign}`);
+  return new RegExp(isPlain && glob !== "." ? `^(?:${source})(?:/|$)` : "^");
 }
 
 function addedMarks(before: Mark[], after: Mark[], pairs: Map<Test, Test>): Mark[] {

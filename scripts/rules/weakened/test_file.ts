@@ -36,18 +36,25 @@ export function readTests(file: string, text: string): { tests: Test[]; marks: M
   const titleAt = (at: number): string => bare.slice(at, at + (TITLE.exec(code.slice(at, at + 500))?.[0].length ?? 0));
   const classes = file.endsWith(".py") ? matchAll(code, [/^(?:class|def|async def) .{0,200}/]) : [];
   const classStarts = classes.map((match) => match.index);
+  const ownerOf = (match: RegExpExecArray) => classes[countBelow(classStarts, match.index + 1) - 1];
   const junit3 = /\bextends \w{0,60}Test/.test(code);
 
   const heads = new Map<number, RegExpExecArray>();
   for (const match of matchAll(code, language.tests)) {
     const at = match.index + match[0].length;
+    // A Python function inside another is a helper, whatever its name.
+    if (
+      /^(?:async )?def/.test(ownerOf(match)?.[0] ?? "") &&
+      (ownerOf(match)?.index ?? 0) < match.index - "async ".length
+    )
+      continue;
     if (match.groups?.junit3 === undefined || (junit3 && !heads.has(at - 1))) heads.set(at, match);
   }
   const spans = [...heads].map(([at, match], index, all) => {
     const title = match.groups?.name ? "" : titleAt(at);
     const end = endOfBlock(code, match.groups?.name ? at : match.index, all[index + 1]?.[1].index);
     const body = bare.slice(at + title.length, end).replace(/\s+/g, " ");
-    const owner = classes[countBelow(classStarts, match.index + 1) - 1]?.[0] ?? "";
+    const owner = ownerOf(match)?.[0] ?? "";
     const test: Test = {
       file,
       line: lineAt(at - 1),
@@ -62,7 +69,7 @@ export function readTests(file: string, text: string): { tests: Test[]; marks: M
   const marks = Object.entries(language.marks).flatMap(([kind, patterns]) =>
     matchAll(code, patterns).map((match): Mark => {
       const mark = { file, line: lineAt(match.index), kind: kind as Kind, text: match[0].replace(/: *$/, "") };
-      const ahead = code.slice(match.index, match.index + 2000);
+      const ahead = code.slice(match.index, match.index + LONGEST_BODY);
       const index = countBelow(starts, match.index + 1);
       const next = spans[index]?.test;
       const nearby = spans.slice(Math.max(0, index - 20), index + 1);
