@@ -20,6 +20,8 @@ export type Payload = z.infer<typeof Payload>;
 /** Hooks deny, ask, inform or stay silent. They never grant a permission. */
 export type Answer =
   | undefined
+  | string
+  | { handOver: string }
   | { decision: "block"; reason: string }
   | { systemMessage: string }
   | { hookSpecificOutput: { hookEventName: "PostToolUse" | "SessionStart"; additionalContext: string } }

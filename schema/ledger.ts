@@ -25,8 +25,9 @@ const Known = z.object({
 export const GateResult = z.object({
   name: z.string(),
   command: z.string(),
-  /** `no-worse`: red, with no failure beyond the baseline's. `flaky`: red, then green on the same tree. */
-  outcome: z.enum(["passed", "no-worse", "flaky", "failed"]),
+  /** `no-worse`: red, with no failure beyond the baseline's. `flaky`: red, then green on the same tree.
+   * `skipped`: waived before the run. */
+  outcome: z.enum(["passed", "no-worse", "flaky", "failed", "skipped"]),
   /** The faster form ran, or the step's check: it says nothing about the baseline. */
   partial: z.boolean(),
   why: z.optional(z.string()),
@@ -60,9 +61,14 @@ export const Step = z.looseObject({
   startedAt: maybeText,
   completedAt: maybeText,
   commit: maybeText,
-  blocked: z.optional(z.object({ by: z.enum(["request", "review"]), tasks: z.array(z.string()) })),
+  /** `left`: work has moved on, so the working tree is no longer this step's. */
+  blocked: z.optional(
+    z.object({ by: z.enum(["request", "review"]), tasks: z.array(z.string()), left: z.optional(z.boolean()) }),
+  ),
   deferred: z.optional(z.string()),
   reopened: z.optional(z.string()),
+  /** Its commits from before it was reopened. */
+  earlierCommits: z.optional(z.array(z.string())),
   /** Reopened steps that this one was built on. */
   recheck: z.optional(z.array(z.int())),
   /** The ref that holds its edits while they are out of the tree. */
@@ -113,10 +119,21 @@ export const Ledger = z.looseObject({
   /** How many of the learnings the commits already carry. */
   learningsCommitted: z._default(count, 0),
   waivers: list(Waiver),
+  /** Gates that object to our own files, and so run with those set aside. */
+  hideFrom: list(z.string()),
+  /** Set until the worktree's setup and the baseline have run. */
+  preparing: z.optional(z.boolean()),
   /** The last run of the full gates outside a step: for `sync`, `recover --adopt` or `finish`. */
   checked: z.optional(GateEvidence),
   /** A merge of the base that `sync` has begun. */
-  merging: z.optional(z.object({ from: z.string(), commit: objectId, conflicts: list(z.string()) })),
+  merging: z.optional(
+    z.object({
+      from: z.string(),
+      commit: objectId,
+      conflicts: list(z.string()),
+      baseline: z.optional(z.record(z.string(), GateBaseline)),
+    }),
+  ),
   closed: z.optional(z.object({ how: z.enum(["merge", "pr", "keep", "discard"]), at: z.string() })),
   pullRequest: z.optional(z.string()),
 });

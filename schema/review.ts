@@ -41,6 +41,7 @@ export const Round = z.object({
   id: z.string(),
   stepId: z.int(),
   fingerprint: z.string(),
+  base: z.string(),
   tree: z.string(),
   perspectives: z.array(z.string()),
   reports: z.record(z.string(), z.array(KeyedFinding)),

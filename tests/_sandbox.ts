@@ -73,7 +73,8 @@ export function place(dir, env) {
   /** Runs a shell line, and asserts its exit code if one is given. */
   async function sh(line, code?, options = {}) {
     const result = await launch(["sh", "-c", line], options).ended;
-    if (code !== undefined) assert.equal(result.code, code, `\`${line}\` exited ${result.code}:\n${result.out}`);
+    if (code !== undefined)
+      assert.equal(result.code, code, `\`${line}\` exited ${String(result.code)}:\n${result.out}`);
     return result;
   }
 

@@ -112,3 +112,7 @@ function asStop(error: unknown): Stop {
   const detail = error instanceof Error ? error.stack : message;
   return new Stop(EXIT.bug, `dev-loop failed, and this is our bug: ${detail}`, "dev-loop doctor");
 }
+
+export function verbName(): string {
+  return verb;
+}

@@ -102,3 +102,10 @@ export function activePlanFile(cwd: string): string | undefined {
   const ledger = place && glance(place);
   return place && ledger && join(place.root, ledger.planDoc);
 }
+
+/** HEAD's commit, where it is in a plain file, as it is after any commit. That saves starting git. */
+export function headOf(checkout: Checkout): string | undefined {
+  const branch = branchOf(checkout);
+  const file = branch ? join(checkout.commonDir, "refs", "heads", branch) : join(checkout.gitDir, "HEAD");
+  return /^[0-9a-f]{40,}/.exec(readIfExists(file) ?? "")?.[0];
+}

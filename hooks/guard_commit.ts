@@ -1,0 +1,40 @@
+// Takes over from `guard_bash`. Only one plain commit of a verified tree, under the step's subject, may pass.
+import { type Answer, Payload } from "../schema/hooks.ts";
+import { readWork } from "../scripts/io/open.ts";
+import { nextFor } from "../scripts/io/snapshot.ts";
+import { subjectOf } from "../scripts/rules/message.ts";
+import { decisionsIn } from "../scripts/rules/shell/decisions.ts";
+import { readShell } from "../scripts/rules/shell/read.ts";
+import { Stop } from "../scripts/rules/stop.ts";
+import { inert } from "../scripts/rules/text.ts";
+import { HOME, planCommits } from "./_commits.ts";
+import { askFor, decide, from } from "./_shared.ts";
+
+export async function answer(input: unknown): Promise<Answer> {
+  const { cwd, tool_input: tool } = Payload.parse(input);
+  const { calls } = readShell(tool?.command ?? "", cwd, HOME);
+  const [commit, second] = planCommits(calls);
+  if (!commit) return undefined;
+  const deny = (why: string, next: string | null): Answer =>
+    decide(
+      "deny",
+      `Cannot commit on plan ${commit.plan.slug}'s branch: ${inert(why)}\nNext: ${from(cwd, commit.plan, next)}`,
+    );
+
+  try {
+    const work = await readWork(commit.plan);
+    if (!work) return undefined;
+    const { kind, why, command, step } = await nextFor(work);
+    const others = commit.plain ? "" : ". The base comes in through `dev-loop sync`";
+    if (kind !== "commit" || !step) return deny(`only a verified step is committed here, and ${why}${others}`, command);
+    const subject = subjectOf(work.ledger, step);
+    if (commit.plain && !second && commit.message?.startsWith(subject)) return askFor(decisionsIn(calls));
+    return deny(
+      `the step is verified, but only one plain \`git commit\` with the subject "${subject}" passes`,
+      command,
+    );
+  } catch (error) {
+    if (error instanceof Stop) return deny(error.message, error.next ?? null);
+    throw error;
+  }
+}

@@ -1,0 +1,50 @@
+// SessionStart. After a start, `/clear` or compaction: the plan, the step and the next command, in a few lines.
+import { type Answer, Payload } from "../schema/hooks.ts";
+import { update } from "../scripts/io/ledger.ts";
+import { nextFor } from "../scripts/io/snapshot.ts";
+import { doneCount } from "../scripts/rules/overview.ts";
+import { currentStepOf } from "../scripts/rules/steps.ts";
+import { Stop } from "../scripts/rules/stop.ts";
+import { clip, inert, listed, oneLine } from "../scripts/rules/text.ts";
+import { reconciled } from "./_reconciled.ts";
+import { from, planAt, plansNear, type Running, sessionPlan } from "./_shared.ts";
+
+const MOST_PLANS = 3;
+
+export async function answer(input: unknown): Promise<Answer> {
+  const payload = Payload.parse(input);
+  const near = plansNear(payload.cwd);
+  // `/clear` gives the session a new id and, after a `cd`, its old folder. Its process stays the same.
+  const cleared = payload.source === "clear" ? near.find((plan) => wasOurs(payload, plan)) : undefined;
+  const mine = cleared ?? sessionPlan(payload);
+  const lines: string[] = [];
+  if (mine) lines.push(await describe(payload, mine, cleared !== undefined));
+  else if (near.length > 0) {
+    lines.push("dev-loop plans run in other folders. They matter only if the user asks for one (/step, /plan-status):");
+    for (const plan of near.slice(0, MOST_PLANS)) lines.push(await describe(payload, plan, false));
+    if (near.length > MOST_PLANS) lines.push(`Also: ${listed(near.slice(MOST_PLANS).map(({ slug }) => slug))}`);
+  }
+  return lines.length > 0
+    ? { hookSpecificOutput: { hookEventName: "SessionStart", additionalContext: lines.join("\n") } }
+    : undefined;
+}
+
+function wasOurs({ cwd }: Payload, { ledger: { owner }, root }: Running): boolean {
+  return owner?.pid
+    ? owner.pid === (process.env.CLAUDE_PID ?? String(process.ppid))
+    : owner !== undefined && planAt(cwd)?.root === root;
+}
+
+async function describe({ cwd, session_id: session }: Payload, plan: Running, takeBack: boolean): Promise<string> {
+  const work = await reconciled(plan);
+  if (work instanceof Stop)
+    return `dev-loop plan ${plan.slug}: ${inert(work.message)}\nNext: ${from(cwd, plan, work.next ?? null)}`;
+  if (takeBack && session) await update(work, (ledger) => (ledger.owner = { ...ledger.owner, session }));
+  const [{ ledger }, { why, command }] = [work, await nextFor(work)];
+  const step = currentStepOf(ledger);
+  return [
+    `dev-loop plan ${plan.slug} in ${plan.root}: ${doneCount(ledger)} of ${ledger.steps.length} steps done.`,
+    `${step ? `Step ${step.id} (${step.status}): ${clip(oneLine(step.title), 80)}. ` : ""}Now: ${clip(oneLine(why), 200)}`,
+    `Next: ${from(cwd, plan, command)}`,
+  ].join("\n");
+}

@@ -1,0 +1,17 @@
+// One line for Claude Code's `statusLine` setting, such as `auth 3/7 · gates green · review 1/3`.
+import { type Answer, Payload } from "../schema/hooks.ts";
+import { readLedger } from "../scripts/io/ledger.ts";
+import { isLocked } from "../scripts/io/lock.ts";
+import { lockOf } from "../scripts/io/places.ts";
+import { progressLine } from "../scripts/rules/progress_line.ts";
+import { stepInProgress } from "../scripts/rules/steps.ts";
+import { shownPlan } from "./_shared.ts";
+
+export function answer(input: unknown): Answer {
+  const plan = shownPlan(Payload.parse(input));
+  if (!plan) return undefined;
+  const [ledger, busy] = [readLedger(plan), isLocked(lockOf(plan, "work"))];
+  // A result on record may be stale. Only then is it worth hashing the tree.
+  if (!busy && stepInProgress(ledger)?.evidence?.gates) return { handOver: "status_line_checked" };
+  return progressLine(ledger, busy ? "busy" : undefined);
+}

@@ -1,0 +1,52 @@
+#!/usr/bin/env -S npx tsx
+// Change a running plan: add, edit, split or drop open steps (a person's decision).
+//
+// Usage: dev-loop amend --plan FILE|- [--reason TEXT] [--dry-run]
+//   --plan     the whole revised plan. Ids never change: a new step takes an unused id, at any position
+//   --reason   kept with the steps that are dropped
+//   --dry-run  only show what would change
+import { cli, done, required, say } from "./io/cli.ts";
+import { consumeDraft, readPlan } from "./io/draft.ts";
+import { update } from "./io/ledger.ts";
+import { takeWork } from "./io/open.ts";
+import { park } from "./io/park.ts";
+import { acceptedPlan, writePlan } from "./io/plan_file.ts";
+import { inspectFor, nextFor } from "./io/snapshot.ts";
+import { amend, displacedBy, suspend } from "./rules/amend.ts";
+import { hash } from "./rules/hash.ts";
+import { refreshed } from "./rules/plan/changes.ts";
+import { stepById } from "./rules/steps.ts";
+import { command, oneLine } from "./rules/text.ts";
+
+const { flags } = cli(import.meta.url, {
+  plan: { type: "string" },
+  reason: { type: "string" },
+  "dry-run": { type: "boolean" },
+});
+const [file, reason] = [required("--plan", flags.plan), flags.reason && oneLine(flags.reason)];
+const { source, plan } = await readPlan(file);
+const work = await takeWork();
+await inspectFor("amend the plan", work, "drift");
+
+const [accepted, trial] = [await acceptedPlan(work), structuredClone(work.ledger)];
+let changes = amend(trial, plan, accepted, reason);
+if (flags["dry-run"]) {
+  say(...changes, "Nothing was changed: this is a dry run.");
+  done(command("dev-loop", "amend", ...process.argv.slice(2).filter((arg) => arg !== "--dry-run")), { changes });
+} else {
+  const displaced = displacedBy(work.ledger, trial);
+  if (displaced) await park(work, displaced);
+  const revised = structuredClone(work.ledger);
+  amend(revised, plan, accepted, reason);
+  // The file goes first: if we die before the ledger follows, it counts as a hand edit, which leads back here.
+  const text = refreshed(source, revised);
+  await writePlan(work, text);
+  changes = await update(work, (ledger) => {
+    if (displaced) suspend(stepById(ledger, displaced.id));
+    ledger.planHash = hash(text);
+    return amend(ledger, plan, accepted, reason);
+  });
+  consumeDraft(work, file);
+  say(...(changes.length > 0 ? changes : ["No step or setting changed."]));
+  done((await nextFor(work)).command, { changes });
+}

@@ -1,0 +1,25 @@
+#!/usr/bin/env -S npx tsx
+// Stop the step in progress, with a task for a person.
+//
+// Usage: dev-loop block --reason TEXT
+// Its edits stay in the tree. `dev-loop start ID` resumes it.
+import { cli, done, required, say } from "./io/cli.ts";
+import { update } from "./io/ledger.ts";
+import { openWork } from "./io/open.ts";
+import { nextFor } from "./io/snapshot.ts";
+import { refusal } from "./rules/next.ts";
+import { block, stepById, stepInTree } from "./rules/steps.ts";
+import { oneLine } from "./rules/text.ts";
+
+const { flags } = cli(import.meta.url, { reason: { type: "string" } });
+const reason = oneLine(required("--reason", flags.reason));
+const work = await openWork();
+const id = stepInTree(work.ledger)?.id;
+if (id === undefined) throw refusal("block a step, as none is in progress", await nextFor(work));
+
+await update(work, (ledger) => {
+  const step = stepById(ledger, id);
+  if (step.status !== "done") block(step, "request", [...new Set([...(step.blocked?.tasks ?? []), reason])]);
+});
+say(`Step ${id} is blocked. For a person: ${reason}`, `Afterwards, /step ${id} resumes it.`);
+done((await nextFor(work)).command, { step: id });

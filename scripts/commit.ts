@@ -1,0 +1,69 @@
+#!/usr/bin/env -S npx tsx
+// Commit the verified tree as the step's one commit, and advance.
+//
+// Usage: dev-loop commit
+import type { Step } from "../schema/ledger.ts";
+import { cli, done, say } from "./io/cli.ts";
+import { commitTree } from "./io/commit.ts";
+import { changedPaths, git } from "./io/git.ts";
+import { update } from "./io/ledger.ts";
+import { takeWork } from "./io/open.ts";
+import { planHashAfter, planText, refreshPlan, writePlan } from "./io/plan_file.ts";
+import { currentHead } from "./io/reconcile.ts";
+import { inspectFor, nextFor } from "./io/snapshot.ts";
+import { completeStep } from "./rules/complete.ts";
+import { commitMessage } from "./rules/message.ts";
+import { nextAction, refusal, waiveCommand } from "./rules/next.ts";
+import { isWaived, stepById } from "./rules/steps.ts";
+import { EXIT, Stop } from "./rules/stop.ts";
+import { listed } from "./rules/text.ts";
+
+cli(import.meta.url, {});
+const work = await takeWork();
+const { root, ledger } = work;
+const snapshot = await inspectFor("commit", work);
+const action = nextAction(snapshot);
+const last = ledger.steps.find(({ commit }) => commit === ledger.head);
+
+if (action.kind === "commit" && action.step) await commit(action.step, snapshot.tree.hash);
+else if (last && !ledger.steps.some(({ status }) => status === "in-progress") && snapshot.tree.changed.length === 0) {
+  say(`Step ${last.id} is committed already, as ${ledger.head.slice(0, 7)}.`);
+  done(action.command, { step: last.id, commit: ledger.head });
+} else throw refusal(action.step?.status === "in-progress" ? `commit step ${action.step.id}` : "commit", action);
+
+async function commit(step: Step, tree: string): Promise<void> {
+  const [before, message] = [planText(work) ?? "", commitMessage(ledger, step)];
+  await refreshPlan(work, step);
+  const written = planText(work);
+  try {
+    await commitTree(work, { tree, message, withPlan: true, again: "dev-loop gate" });
+    await refuseHookChanges(step, tree);
+  } catch (error) {
+    if (written !== before) await writePlan(work, before);
+    throw error;
+  }
+
+  const [head, planHash] = [await currentHead(work), await planHashAfter(work, written)];
+  await update(work, (now) => {
+    completeStep(now, stepById(now, step.id), head, new Date().toISOString());
+    // A note that came in while git was committing goes into the next commit.
+    Object.assign(now, { planHash, learningsCommitted: ledger.globalLearnings.length });
+  });
+  const [added, next] = [work.ledger.steps.slice(ledger.steps.length), await nextFor(work)];
+  say(
+    `Committed ${head.slice(0, 7)}: ${message.split("\n")[0]}`,
+    ...added.map(({ id, title }) => `Added step ${id}: ${title}`),
+  );
+  say(`Now: ${next.why}`);
+  done(next.command, { step: step.id, commit: head, added: added.map(({ id }) => id) });
+}
+
+/** A hook that changes the files while git commits leaves a commit that nothing has verified. */
+async function refuseHookChanges(step: Step, tree: string): Promise<void> {
+  const changed = await changedPaths(root, tree, "HEAD", [ledger.planDoc]);
+  if (changed.length === 0 || isWaived(ledger, step, "commit-hook")) return;
+  await git(root, ["reset", "-q", "--soft", ledger.head]);
+  const always = `If it does so every time, a person can accept that: ${waiveCommand({ key: "commit-hook" }, "--plan-wide")}`;
+  const why = `Cannot commit step ${step.id}: a git hook changed ${listed(changed)} after the gates ran, so the commit was undone`;
+  throw new Stop(EXIT.failed, `${why}. ${always}`, "dev-loop gate");
+}

@@ -1,0 +1,32 @@
+#!/usr/bin/env -S npx tsx
+// Put a step off, with the steps that depend on it (a person's decision).
+//
+// Usage: dev-loop defer ID --reason TEXT
+// Its edits are parked under a ref. `dev-loop start ID` revives it and brings them back.
+import { cli, done, required, say } from "./io/cli.ts";
+import { update } from "./io/ledger.ts";
+import { takeWork } from "./io/open.ts";
+import { park } from "./io/park.ts";
+import { inspectFor, nextFor } from "./io/snapshot.ts";
+import { dependantsOf, isOpen, stepById, stepInTree } from "./rules/steps.ts";
+import { EXIT, Stop } from "./rules/stop.ts";
+import { oneLine } from "./rules/text.ts";
+
+const { flags, args } = cli(import.meta.url, { reason: { type: "string" } }, 1);
+const [id, reason] = [required("ID", args[0]), oneLine(required("--reason", flags.reason))];
+const work = await takeWork();
+const step = stepById(work.ledger, id);
+if (step.status === "done") throw new Stop(EXIT.refused, `Cannot defer step ${id}: it is done`, "dev-loop status");
+await inspectFor(`defer step ${id}`, work);
+
+const deferred = [step, ...dependantsOf(work.ledger, step).filter(isOpen)];
+const current = deferred.find((candidate) => candidate === stepInTree(work.ledger));
+if (current) await park(work, current);
+await update(work, (ledger) => {
+  for (const other of deferred) {
+    const why = other === step ? reason : `depends on step ${step.id}: ${reason}`;
+    Object.assign(stepById(ledger, other.id), { status: "deferred", deferred: why, blocked: undefined });
+  }
+});
+say(...deferred.map((other) => `Deferred step ${other.id}${other === step ? "" : " with it"}: ${other.title}`));
+done((await nextFor(work)).command, { deferred: deferred.map((other) => other.id) });

@@ -1,0 +1,59 @@
+#!/usr/bin/env -S npx tsx
+// Run the gates and the step's check on the working files.
+//
+// Usage: dev-loop gate
+// A pass is reused while nothing changes. If a run is under way, this waits for it.
+import { audit } from "./io/audit.ts";
+import { cli, done, say } from "./io/cli.ts";
+import { afterPreCommit } from "./io/commit.ts";
+import { update } from "./io/ledger.ts";
+import { takeWork } from "./io/open.ts";
+import { thisSession } from "./io/session.ts";
+import { inspectFor, nextFor } from "./io/snapshot.ts";
+import { verify } from "./io/verify.ts";
+import { nextAction, objectionLines, refusal } from "./rules/next.ts";
+import { freshGates, standing, stepById, stepInProgress } from "./rules/steps.ts";
+import { EXIT } from "./rules/stop.ts";
+import { listed } from "./rules/text.ts";
+
+cli(import.meta.url, {});
+const work = await takeWork();
+const snapshot = await inspectFor("run the gates", work);
+const [action, step, owner] = [nextAction(snapshot), stepInProgress(work.ledger), thisSession()];
+if (!step || action.kind === "held" || action.kind === "start") throw refusal("run the gates", action);
+if (owner && owner.session !== work.ledger.owner?.session) await update(work, (ledger) => (ledger.owner = owner));
+
+const tree = freshGates(work.ledger, snapshot.tree.hash, step)
+  ? snapshot.tree
+  : await afterPreCommit(work, snapshot.tree);
+if (tree.unseen.length > 0)
+  say(`Warning: git skips these files, so edits to them are not committed: ${listed(tree.unseen)}`);
+const evidence = await verify(work, tree, {
+  step,
+  again: "dev-loop gate",
+  audit: (results) => audit(work, step, tree, results),
+});
+
+const objections = standing(work.ledger, stepById(work.ledger, step.id), evidence.objections);
+const [failed, others] = [true, false].map((isGate) =>
+  objections.filter(({ key }) => key.startsWith("gate:") === isGate),
+);
+const next = await nextFor(work, tree);
+if (failed?.length) {
+  if (others?.length) say("Also in the way:", objectionLines(others));
+  say(`If a gate cannot pass, a person can waive ${failed.map(({ key }) => key).join(", ")}.`);
+} else if (next.kind !== "commit" && next.kind !== "review") say(`Step ${step.id} cannot go on yet: ${next.why}`);
+
+const gates = evidence.results.map(({ name, command, outcome, why, seconds, logs }) => ({
+  name,
+  command,
+  outcome,
+  why,
+  seconds,
+  logs,
+}));
+done(
+  next.command,
+  { step: step.id, gates, objections },
+  failed?.length ? EXIT.failed : objections.length > 0 ? EXIT.person : EXIT.ok,
+);

@@ -1,0 +1,136 @@
+#!/usr/bin/env -S npx tsx
+// Start a plan: its worktree, plan file and ledger, then the setup and the baseline.
+//
+// Usage: dev-loop init --plan FILE|- [options]
+//   --gate NAME=CMD         a gate; repeat for each. It adds to, or overrides, the plan's front matter
+//   --setup CMD             run in the new worktree before the baseline, such as "npm ci"
+//   --gate-timeout SECONDS  for each gate (default 1800)
+//   --slug NAME             the name of the branch and the worktree (default: from the plan's title)
+//   --base BRANCH           the branch to start from and merge into (default: the current one)
+//   --worktree-dir DIR      the folder in which the worktree is made (default .worktrees)
+//   --current-tree          no worktree: run here, on the current branch
+//   --no-review             commit steps after the gates, without a review
+//   --replace               archive this tree's unfinished plan (a person's decision)
+import { join, resolve } from "node:path";
+import { cli, done, positive, required, say } from "./io/cli.ts";
+import { createPlan, type Undo } from "./io/create_plan.ts";
+import { getReady } from "./io/establish.ts";
+import { consumeDraft, readPlan } from "./io/draft.ts";
+import { gitLine } from "./io/git.ts";
+import { warnAbout } from "./io/init_warnings.ts";
+import { findLedger, type Work } from "./io/ledger.ts";
+import { lock } from "./io/lock.ts";
+import { layOut } from "./io/new_plan.ts";
+import { takeTurn } from "./io/open.ts";
+import { backupOf, placeOf, placesOf, requireCheckout } from "./io/places.ts";
+import { slugsOf } from "./io/checkout.cjs";
+import { nextFor } from "./io/snapshot.ts";
+import { worktreesFolder } from "./io/worktree.ts";
+import { hash } from "./rules/hash.ts";
+import { changedSteps, refreshed } from "./rules/plan/changes.ts";
+import { isSlug, slugOf } from "./rules/plan/slug.ts";
+import { settingsWithFlags } from "./rules/settings.ts";
+import { EXIT, Stop } from "./rules/stop.ts";
+import { command, plural } from "./rules/text.ts";
+
+const [text, on] = [{ type: "string" }, { type: "boolean" }] as const;
+const { flags } = cli(import.meta.url, {
+  plan: text,
+  gate: { ...text, multiple: true },
+  setup: text,
+  "gate-timeout": text,
+  slug: text,
+  base: text,
+  "worktree-dir": text,
+  "current-tree": on,
+  "no-review": on,
+  replace: on,
+});
+const file = required("--plan", flags.plan);
+const { source, plan } = await readPlan(file);
+const gateTimeout =
+  flags["gate-timeout"] === undefined ? undefined : positive("--gate-timeout", flags["gate-timeout"], "decimal");
+const settings = settingsWithFlags(plan.frontMatter, {
+  gates: flags.gate ?? [],
+  setup: flags.setup,
+  gateTimeout,
+  review: !flags["no-review"],
+});
+const slug = flags.slug ?? slugOf(plan.title);
+if (!isSlug(slug))
+  throw new Stop(EXIT.usage, `Cannot use "${slug}" as a slug: it must be letters, digits, - and _, up to 100 bytes`);
+
+const checkout = requireCheckout();
+const isSubmodule = (await gitLine(checkout.root, ["rev-parse", "--show-superproject-working-tree"])) !== "";
+const inPlace = flags["current-tree"] || checkout.gitDir !== checkout.commonDir || isSubmodule;
+const parent = inPlace ? undefined : resolve(flags["worktree-dir"] ?? worktreesFolder(checkout));
+
+const work = (flags.replace ? undefined : samePlan()) ?? (await create());
+const { root, ledger } = work;
+say(`Plan ${ledger.slug}: ${plural(ledger.steps.length, "step")}, on branch ${ledger.branch}, in ${root}`);
+const next = (await nextFor(work)).command;
+done(root === checkout.root ? next : `${command("cd", root)} && ${next}`, {
+  worktree: root,
+  branch: ledger.branch,
+  planDoc: ledger.planDoc,
+  slug: ledger.slug,
+});
+
+/** `init` is safe to repeat: a running plan with this name and these steps is this plan. */
+function samePlan(): Work | undefined {
+  for (const known of inPlace ? [placeOf(checkout)?.slug ?? []].flat() : slugsOf(checkout)) {
+    const found = findLedger(backupOf({ ...checkout, slug: known }).ledger);
+    if (
+      found?.kind !== "ours" ||
+      found.ledger.closed ||
+      (flags.slug ? known !== slug : found.ledger.title !== plan.title)
+    )
+      continue;
+    if (found.ledger.steps.length !== plan.steps.length || changedSteps(plan, found.ledger.steps).length > 0) continue;
+    const place = placesOf(checkout).find((candidate) => candidate.slug === known);
+    if (!place)
+      throw new Stop(
+        EXIT.refused,
+        `Cannot start plan ${known} again: it exists, but its worktree is gone`,
+        `dev-loop resume ${known}`,
+      );
+    say("This plan is running already, and keeps the settings in its ledger.");
+    return { ...place, ledger: found.ledger };
+  }
+  return undefined;
+}
+
+async function create(): Promise<Work> {
+  const undo: Undo = [];
+  const release = await lock(join(checkout.commonDir, "dev-loop-init"), Infinity);
+  try {
+    const fresh = await layOut(checkout, plan, settings, {
+      slug,
+      exact: flags.slug !== undefined,
+      base: flags.base,
+      parent,
+    });
+    const planText = refreshed(source, fresh);
+    const made = await createPlan(
+      checkout,
+      { ...fresh, planHash: hash(planText) },
+      planText,
+      flags.replace === true,
+      undo,
+    ).finally(release);
+    await takeTurn(made);
+    await getReady(made);
+    await warnAbout(made, checkout);
+    consumeDraft(checkout, file);
+    return made;
+  } catch (error) {
+    for (const step of undo.toReversed()) await step();
+    if (!(error instanceof Stop) || undo.length === 0) throw error;
+    const again = file === "-" ? undefined : command("dev-loop", "init", ...process.argv.slice(2));
+    throw new Stop(
+      error.exit,
+      `${error.message}\nNothing was left behind.`,
+      error.exit === EXIT.person ? again : error.next,
+    );
+  }
+}

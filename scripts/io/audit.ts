@@ -1,0 +1,54 @@
+// Reads a step's diff for what green gates do not show: no change at all, weakened checks, a flaky test of its own.
+import type { GateEvidence, GateResult, Objection, Step } from "../../schema/ledger.ts";
+import { readFailures } from "../rules/failures/read.ts";
+import { tellingLines } from "../rules/failures/telling.ts";
+import { addedCulprit } from "../rules/flaky.ts";
+import type { Tree } from "../rules/next.ts";
+import { gatesOf } from "../rules/settings.ts";
+import { diffOf } from "./diff.ts";
+import { tailOf } from "./gate_run.ts";
+import type { Work } from "./ledger.ts";
+import { findWeakenings, type Weakening } from "./weakened.ts";
+
+export async function audit(
+  work: Work,
+  step: Step,
+  tree: Tree,
+  results: GateResult[],
+): Promise<Pick<GateEvidence, "objections" | "remarks">> {
+  const { root, ledger } = work;
+  if (tree.changed.length === 0) {
+    return {
+      objections: [{ key: "empty-diff", message: `step ${step.id} has changed no file: the diff is empty` }],
+      remarks: [],
+    };
+  }
+  const quick = gatesOf(ledger, step)
+    .filter(({ quick }) => quick)
+    .map(({ name, command }) => [`${name} (quick)`, command]);
+  const gates = { ...ledger.gateCommands, ...Object.fromEntries(quick) };
+  const found = await findWeakenings({
+    root,
+    from: ledger.head,
+    to: tree.hash,
+    ignore: [],
+    gates,
+    stepText: step.text,
+  });
+  const text = ({ file, line, message }: Weakening): string => `${file}:${line}: ${message}`;
+  const objections: Objection[] = found.stops.map((stop) => ({ key: stop.key, message: text(stop) }));
+
+  for (const { name, logs } of results.filter(({ outcome }) => outcome === "flaky")) {
+    const output = tailOf(logs[0] ?? "");
+    const failures = readFailures(output, root, 1).failures.map((failure) => failure.text);
+    const { diff } = await diffOf(work, ledger.head, tree.hash);
+    const culprit = addedCulprit(diff, failures.length > 0 ? failures : tellingLines(output));
+    if (culprit)
+      objections.push({
+        key: `flaky:${name}`,
+        message: `this step adds "${culprit}", which failed and then passed on the same files`,
+      });
+  }
+  const declared = found.declared.map((weakening) => `${text(weakening)} (declared in the plan)`);
+  return { objections, remarks: [...declared, ...found.suppressions.map(text)] };
+}

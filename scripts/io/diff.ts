@@ -1,0 +1,49 @@
+// A diff fit for reading. Lockfiles and generated files are named, not pasted, and nothing else is ever cut.
+import { waiveCommand } from "../rules/next.ts";
+import { EXIT, Stop } from "../rules/stop.ts";
+import { git, gitList } from "./git.ts";
+import type { Work } from "./ledger.ts";
+
+const MOST_LINES = 20_000;
+const MOST_BYTES = 2_000_000;
+const GENERATED =
+  /(?:^|\/)(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|packages\.lock\.json|go\.sum|[^/]+\.(?:lock|lockb|lockfile))$|\.(?:min\.(?:js|css)|(?:js|css)\.map|pb\.go|generated\.\w+)$|_pb2\.py$/;
+
+export interface Diff {
+  paths: string[];
+  /** Of `paths`, those that `diff` leaves out. */
+  omitted: string[];
+  diff: string;
+}
+
+export async function diffOf({ root, ledger }: Work, from: string, to: string): Promise<Diff> {
+  const counts = (await gitList(root, ["diff-tree", "-r", "-z", "--numstat", from, to])).flatMap((entry) => {
+    const [added, removed, ...name] = entry.split("\t");
+    return name.join("\t") === ledger.planDoc
+      ? []
+      : [{ path: name.join("\t"), lines: Number(added) + Number(removed) || 0 }];
+  });
+  const paths = counts.map(({ path }) => path);
+  const marks = await git(root, ["check-attr", "-z", "--stdin", "linguist-generated"], { input: paths.join("\0") });
+  const isMarked = (path: string): boolean =>
+    ["set", "true"].some((value) => marks.includes(`${path}\0linguist-generated\0${value}\0`));
+  const omitted = paths.filter((path) => GENERATED.test(path) || isMarked(path));
+
+  const refuse = (limit: string): never => {
+    const why = `Cannot review the change: its diff is over the limit of ${limit}. Split the step, mark generated files linguist-generated in .gitattributes, or a person waives the review`;
+    throw new Stop(EXIT.person, why, waiveCommand({ key: "review" }));
+  };
+  // Renames count twice here, so this only spares reading a diff that is far too long.
+  const lines = counts.reduce((sum, count) => sum + (omitted.includes(count.path) ? 0 : count.lines), 0);
+  if (lines > 50 * MOST_LINES) refuse(`${MOST_LINES} lines`);
+
+  const whole = await git(root, ["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "-U5", from, to]);
+  const left = [...omitted, ledger.planDoc].map((path) => ` b/${path}`);
+  const sections = whole.split(/^(?=diff --git )/m);
+  const diff = sections
+    .filter((section) => !left.some((end) => section.slice(0, section.indexOf("\n")).endsWith(end)))
+    .join("");
+  if (diff.length > MOST_BYTES) refuse(`${MOST_BYTES} characters`);
+  if (diff.split("\n").length > MOST_LINES) refuse(`${MOST_LINES} lines`);
+  return { paths, omitted, diff };
+}

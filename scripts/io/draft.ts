@@ -1,0 +1,19 @@
+// A plan that someone hands to `init` or `amend`.
+import { rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Plan } from "../../schema/plan.ts";
+import { parsePlan } from "../rules/plan/parse.ts";
+import { MOST_PLAN_BYTES } from "../rules/plan/problem.ts";
+import type { Checkout } from "./checkout.cjs";
+import { readInput } from "./files.ts";
+import { DRAFT } from "./places.ts";
+
+export async function readPlan(file: string): Promise<{ source: string; plan: Plan }> {
+  const source = (await readInput(file, MOST_PLAN_BYTES)).replace(/\r\n?/g, "\n");
+  return { source, plan: parsePlan(source) };
+}
+
+/** Our own draft has done its job once the plan file holds it. Left there, it would pass for a newer one. */
+export function consumeDraft({ root }: Checkout, file: string): void {
+  if (resolve(file) === join(root, DRAFT)) rmSync(file);
+}

@@ -1,0 +1,37 @@
+// What a user should hear once, when a plan starts.
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { propose } from "../rules/detect/propose.ts";
+import { chainWarnings, collectorWarnings } from "../rules/detect/warnings.ts";
+import { listed } from "../rules/text.ts";
+import type { Checkout } from "./checkout.cjs";
+import { say } from "./cli.ts";
+import { gitList } from "./git.ts";
+import type { Work } from "./ledger.ts";
+import { projectAt } from "./project.ts";
+import { inside } from "./worktree.ts";
+
+export async function warnAbout({ root, ledger }: Work, from: Checkout): Promise<void> {
+  const project = projectAt(root);
+  const warnings = chainWarnings(project, ledger.gateCommands);
+  if (Object.keys(ledger.gateCommands).length === 0) {
+    warnings.push(
+      "the plan has no gates, so a step without a Check needs a waiver. `dev-loop detect` proposes some for gateCommands in the ledger.",
+    );
+  }
+  if (root !== from.root) {
+    const within = inside(from, root);
+    if (within)
+      warnings.push(...collectorWarnings(projectAt(from.root), dirname(within) === "." ? within : dirname(within)));
+    if (within && existsSync(join(from.root, "node_modules")) && !existsSync(join(root, "node_modules"))) {
+      const setup = propose(project).setup ?? "your install command";
+      warnings.push(
+        `the worktree has no node_modules, so the gates load the main checkout's packages. Run ${setup} there, or give --setup next time.`,
+      );
+    }
+    const uncommitted = await gitList(from.root, ["diff", "--name-only", "-z", "HEAD", "--"]);
+    if (uncommitted.length > 0)
+      warnings.push(`uncommitted changes stay behind in ${from.root}: ${listed(uncommitted, 5)}`);
+  }
+  say(...warnings.map((warning) => `Warning: ${warning}`));
+}

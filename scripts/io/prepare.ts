@@ -1,0 +1,56 @@
+// Makes a checkout able to run its gates: submodules, the ignored files in `.worktreeinclude`, the setup command.
+import { cpSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import { tellingLines } from "../rules/failures/telling.ts";
+import { EXIT, Stop } from "../rules/stop.ts";
+import { listed } from "../rules/text.ts";
+import { progress } from "./cli.ts";
+import { runCommand } from "./gate_run.ts";
+import { git, gitList, tryGit } from "./git.ts";
+import type { Work } from "./ledger.ts";
+import { mainRoot } from "./places.ts";
+
+export async function prepare(work: Work, folder = work.root): Promise<void> {
+  await initSubmodules(folder);
+  const source = mainRoot(work);
+  if (source && source !== folder) await copyIncluded(source, folder);
+  await runSetup(work, folder);
+}
+
+/** Only those that are not there yet: one that the user has checked out stays where it is. */
+async function initSubmodules(folder: string): Promise<void> {
+  if (!existsSync(join(folder, ".gitmodules"))) return;
+  const status = await git(folder, ["submodule", "status"]);
+  const paths = [...status.matchAll(/^-\w+ (.+)$/gm)].map((match) => match[1] ?? "");
+  if (paths.length === 0) return;
+  progress(`Initialising submodules: ${listed(paths)}`);
+  await git(folder, ["submodule", "update", "--init", "--recursive", "--", ...paths]);
+}
+
+/** A file is copied when `.worktreeinclude` lists it and git ignores it, so none can end up in a commit. */
+async function copyIncluded(source: string, folder: string): Promise<void> {
+  const list = join(source, ".worktreeinclude");
+  if (!existsSync(list)) return;
+  const listedFiles = await gitList(source, ["ls-files", "-z", "--others", "--ignored", `--exclude-from=${list}`]);
+  const input = listedFiles.filter((path) => !path.endsWith("/")).join("\0");
+  const { stdout } = await tryGit(folder, ["check-ignore", "-z", "--stdin"], { input });
+  const files = stdout.split("\0").filter(Boolean);
+  for (const file of files) cpSync(join(source, file), join(folder, file), { force: false, verbatimSymlinks: true });
+  if (files.length > 0) progress(`Copied from .worktreeinclude: ${listed(files)}`);
+}
+
+export async function runSetup(work: Work, folder = work.root): Promise<void> {
+  const { setup, gateTimeout } = work.ledger;
+  if (!setup) return;
+  const { red } = await runCommand(
+    work,
+    { name: "setup", command: setup, timeout: Math.max(gateTimeout, 1800) },
+    folder,
+  );
+  if (!red) return;
+  const lines = tellingLines(red.output).map((line) => `\n  ${line}`);
+  throw new Stop(
+    EXIT.person,
+    `Cannot set up the checkout: the setup command failed (${red.why}): ${setup}${lines.join("")}`,
+  );
+}

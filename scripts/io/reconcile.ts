@@ -1,0 +1,117 @@
+// Compares HEAD with the ledger. A new commit that holds a verified tree is accepted, whoever made it.
+import type { Ledger, Step } from "../../schema/ledger.ts";
+import { acceptHead } from "../rules/baseline.ts";
+import { completeStep } from "../rules/complete.ts";
+import { commitMessage, trailersIn } from "../rules/message.ts";
+import { isVerified } from "../rules/review/verdict.ts";
+import { gatesPassed, stepById, stepInProgress } from "../rules/steps.ts";
+import { oneLine } from "../rules/text.ts";
+import { say } from "./cli.ts";
+import { git, gitLine, isPushed, tryGit } from "./git.ts";
+import { readLedger, update, type Work } from "./ledger.ts";
+import { lock } from "./lock.ts";
+import { branchOf, headOf, lockOf } from "./places.ts";
+import { driftOf, planHashAfter, planText, refreshPlan } from "./plan_file.ts";
+
+/** "write" is for the holder of the work lock. Whoever else holds it is in mid-commit, and will reconcile by itself. */
+export async function reconcile(work: Work, mode: "read" | "write" | "write unless busy"): Promise<void> {
+  const { closed, branch, head } = work.ledger;
+  if (closed || (branch !== null && branch !== branchOf(work)) || (await currentHead(work)) === head) return;
+  if (mode !== "write unless busy") return accept(work, mode === "write");
+
+  const release = await lock(lockOf(work, "work"), 0);
+  if (!release) return;
+  try {
+    work.ledger = readLedger(work);
+    await accept(work, true);
+  } finally {
+    release();
+  }
+}
+
+export async function currentHead(work: Work): Promise<string> {
+  return headOf(work) ?? (await gitLine(work.root, ["rev-parse", "HEAD"]));
+}
+
+/** Whether HEAD holds exactly `tree`, but for the plan file. */
+export async function headHolds({ root, ledger }: Work, tree: string): Promise<boolean> {
+  const { ok, stdout } = await tryGit(root, [
+    "diff-tree",
+    "-r",
+    "-z",
+    "--name-only",
+    "--ignore-submodules=none",
+    tree,
+    "HEAD",
+  ]);
+  return ok && stdout.split("\0").every((path) => path === "" || path === ledger.planDoc);
+}
+
+async function accept(work: Work, write: boolean): Promise<void> {
+  const { root, ledger } = work;
+  const apply = async (change: (ledger: Ledger) => void): Promise<void> =>
+    write ? update(work, change) : change(ledger);
+  const log = await git(root, ["log", "-1", "--no-show-signature", "--format=%H%x00%P%x00%b", "HEAD", "--"]);
+  const [head = "", parents, body = ""] = log.split("\0");
+
+  const { merging, checked } = ledger;
+  if (merging && checked && parents === `${ledger.head} ${merging.commit}`) {
+    if (!gatesPassed(ledger, checked.tree) || !(await headHolds(work, checked.tree))) return;
+    return apply((now) => {
+      acceptHead(now, head, checked.results);
+      now.merging = undefined;
+    });
+  }
+  if (parents !== ledger.head) return;
+
+  const step = stepInProgress(ledger);
+  const tree = step?.evidence?.gates?.tree;
+  if (step && tree && isVerified(ledger, step, tree) && (await headHolds(work, tree))) {
+    const written = write ? await annotate(work, step, body) : undefined;
+    const [commit, planHash] = [await currentHead(work), await planHashAfter(work, written)];
+    await apply((now) => {
+      completeStep(now, stepById(now, step.id), commit, new Date().toISOString());
+      now.planHash = planHash;
+    });
+    if (write) say(`Step ${step.id} is done: commit ${commit.slice(0, 7)} holds the verified tree.`);
+  } else if (trailersIn(body, "Plan").includes(ledger.planDoc) && trailersIn(body, "Step").length === 0) {
+    if (await headHolds(work, ledger.head)) await apply((now) => acceptHead(now, head, []));
+  }
+}
+
+/** Gives someone's plain commit what ours would have had: the plan, the review tail and the trailers. */
+async function annotate(work: Work, step: Step, body: string): Promise<string | undefined> {
+  const { root, ledger } = work;
+  const drifted = await driftOf(work);
+  if (!drifted) await refreshPlan(work, step);
+  const written = drifted ? undefined : planText(work);
+  if (trailersIn(body, "Step").includes(String(step.id))) return written;
+  if (await isPushed(root, "HEAD")) {
+    say("The commit is pushed already, so its message stays as it is, without dev-loop's trailers.");
+    return written;
+  }
+  const subject = await gitLine(root, ["log", "-1", "--no-show-signature", "--format=%s", "HEAD", "--"]);
+  const message = commitMessage(ledger, step, body);
+  const input = message.startsWith(subject) ? message : commitMessage(ledger, step, `${subject}\n\n${body}`);
+  const plan = drifted ? [] : [ledger.planDoc];
+  if (!drifted) await git(root, ["add", "-f", "--sparse", "--", ...plan]);
+  // The user's hooks have seen these files already, and a second run could change them.
+  const args = [
+    "-c",
+    "core.hooksPath=/dev/null",
+    "commit",
+    "--amend",
+    "--only",
+    "--allow-empty",
+    "--cleanup=whitespace",
+    "-F",
+    "-",
+  ];
+  const { ok, stderr } = await tryGit(root, [...args, "--", ...plan], { input });
+  say(
+    ok
+      ? "Amended the commit: it gained the step's subject, the trailers and the plan."
+      : `Could not add the trailers: ${oneLine(stderr)}`,
+  );
+  return written;
+}

@@ -1,0 +1,170 @@
+// Runs the gates on a tree and records the evidence: for a step, or in full for `sync`, `recover --adopt` and `finish`.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { GateEvidence, GateResult, Objection, Step } from "../../schema/ledger.ts";
+import { allowedFailures } from "../rules/baseline.ts";
+import { compare, remember } from "../rules/failures/compare.ts";
+import { tellingLines } from "../rules/failures/telling.ts";
+import { outcomeText } from "../rules/message.ts";
+import { objectionLines, type Tree, waiveCommand } from "../rules/next.ts";
+import { type Gate, gatesOf } from "../rules/settings.ts";
+import { evidenceOf, fingerprintOf, freshGates, isWaived, standing, stepById } from "../rules/steps.ts";
+import { EXIT, Stop } from "../rules/stop.ts";
+import { clip, listed } from "../rules/text.ts";
+import { baselineAt, removeScratchCheckout } from "./baseline.ts";
+import { say } from "./cli.ts";
+import { type Run, runGates } from "./gate_run.ts";
+import { changedPaths } from "./git.ts";
+import { update, type Work } from "./ledger.ts";
+import { SCRATCH } from "./places.ts";
+import { workingTree } from "./tree.ts";
+
+export interface Verification {
+  step?: Step;
+  /** The command that runs this again. */
+  again: string;
+  /** Run every gate, even one that has passed on this tree. */
+  fresh?: boolean;
+  /** What else is wrong with the tree, given the results. */
+  audit?: (results: GateResult[]) => Promise<Pick<GateEvidence, "objections" | "remarks">>;
+}
+
+export async function verify(
+  work: Work,
+  tree: Tree,
+  { step, again, fresh, audit }: Verification,
+): Promise<GateEvidence> {
+  const [fingerprint, gates] = [fingerprintOf(work.ledger, tree.hash, step), gatesOf(work.ledger, step)];
+  const earlier = freshGates(work.ledger, tree.hash, step)?.results ?? [];
+  const results = new Map(
+    earlier.filter(({ outcome }) => !fresh || outcome === "failed").map((result) => [result.name, result]),
+  );
+  const isDue = ({ name }: Gate): boolean =>
+    (results.get(name)?.outcome ?? "failed") === "failed" && !isWaived(work.ledger, step, `gate:${name}`);
+  const shown = new Map<string, string[]>();
+  if (existsSync(join(work.root, SCRATCH, "base"))) await removeScratchCheckout(work);
+
+  for (
+    let attempt = 0, due = gates.filter(isDue);
+    due.length > 0;
+    due = due.filter((gate) => isDue(gate) && attempt <= (gate.retries ?? 0))
+  ) {
+    const runs = await runGates(work, due);
+    await refuseChanges(work, tree, again);
+    if (attempt++ === 0) await extendBaseline(work, runs);
+    for (const [gate, run] of runs) {
+      const { result, lines } = resultOf(work, gate, run, results.get(gate.name));
+      results.set(gate.name, result);
+      shown.set(gate.name, lines);
+    }
+  }
+
+  const all = gates.map(
+    ({ name, command, partial }): GateResult =>
+      results.get(name) ?? { name, command, partial, outcome: "skipped", seconds: 0, logs: [] },
+  );
+  for (const result of all) report(result, shown.get(result.name));
+  const objections: Objection[] = all
+    .filter(({ outcome }) => outcome === "failed")
+    .map(({ name, why }) => ({ key: `gate:${name}`, message: `${name} failed: ${why}` }));
+  if (gates.length === 0)
+    objections.push({
+      key: "no-gates",
+      message: "there are no gates, so nothing was checked; add one to gateCommands in the ledger",
+    });
+  const more = await audit?.(all);
+  const evidence = {
+    fingerprint,
+    tree: tree.hash,
+    results: all,
+    objections: [...objections, ...(more?.objections ?? [])],
+    remarks: more?.remarks ?? [],
+  };
+  await update(work, (ledger) => {
+    if (step) evidenceOf(stepById(ledger, step.id)).gates = evidence;
+    else ledger.checked = evidence;
+  });
+  return evidence;
+}
+
+/** Runs the full gates outside a step, and stops unless they pass. */
+export async function verifyInFull(
+  work: Work,
+  tree: Tree,
+  what: string,
+  options: Verification & { advice: string },
+): Promise<GateEvidence> {
+  const evidence = await verify(work, tree, options);
+  const objections = standing(work.ledger, undefined, evidence.objections);
+  const [first] = objections;
+  if (!first) return evidence;
+  const [waive, lines] = [waiveCommand(first, "--plan-wide"), objectionLines(objections)];
+  if (first.key === "no-gates") throw new Stop(EXIT.person, `Cannot ${what}:\n${lines}`, waive);
+  const message = `Cannot ${what}: the gates failed. ${options.advice}, or a person accepts that with \`${waive}\`\n${lines}`;
+  throw new Stop(EXIT.failed, message, options.again, { gates: evidence.results });
+}
+
+async function refuseChanges(work: Work, before: Tree, again: string): Promise<void> {
+  const after = await workingTree(work);
+  if (after.hash === before.hash && after.held.length === 0) return;
+  const paths = after.trouble ? after.changed : await changedPaths(work.root, before.hash, after.hash);
+  const names = listed([...paths, ...after.held.map(({ message }) => message)], 20);
+  const advice = "If a gate wrote them, ignore them in git, or keep them and run again";
+  throw new Stop(
+    EXIT.failed,
+    `Cannot record a pass: files changed while the gates ran, so the result is stale: ${names}. ${advice}`,
+    again,
+  );
+}
+
+/** Measures the baseline where a red gate has none, and at the base's tip where a merge brings new failures. */
+async function extendBaseline(work: Work, runs: Map<Gate, Run>): Promise<void> {
+  const { baseline, merging, head } = work.ledger;
+  const red = [...runs].filter(
+    ([gate, run]) => run.red && !run.red.reading.doubt && !resultOf(work, gate, run).result.known,
+  );
+  const due = gatesOf(work.ledger).filter(
+    ({ name, command }) =>
+      red.some(([gate]) => gate.name === name) && (merging || baseline.gates[name]?.command !== command),
+  );
+  if (due.length === 0) return;
+  const measured = await baselineAt(work, merging?.commit ?? head, due);
+  await update(work, (ledger) => {
+    if (ledger.merging) ledger.merging.baseline = measured;
+    else Object.assign(ledger.baseline.gates, measured);
+  });
+}
+
+function resultOf(
+  work: Work,
+  gate: Gate,
+  { red, log, seconds }: Run,
+  before?: GateResult,
+): { result: GateResult; lines: string[] } {
+  const { name, command, partial } = gate;
+  const common = { name, command, partial, seconds, logs: [...(before?.logs.slice(-1) ?? []), log] };
+  if (!red) return { result: { ...common, outcome: before ? "flaky" : "passed" }, lines: [] };
+
+  const known = allowedFailures(work.ledger, name);
+  const comparison = known && compare(known, red.reading, { partial });
+  if (comparison?.noWorse)
+    return { result: { ...common, outcome: before ? "flaky" : "no-worse", known: remember(red.reading) }, lines: [] };
+  const fresh =
+    known?.doubt || red.reading.doubt ? [] : (comparison?.fresh ?? []).flatMap(({ text }) => text.split("\n"));
+  const lines =
+    fresh.length > 0 ? [...fresh.slice(0, 20), ...(fresh.length > 20 ? ["…"] : [])] : tellingLines(red.output);
+  const why = [red.why, fresh.length > 0 ? `${comparison?.fresh.length} new against the baseline` : comparison?.why]
+    .filter(Boolean)
+    .join(", ");
+  return { result: { ...common, outcome: "failed", why }, lines };
+}
+
+/** `lines` is absent for a result that this call did not run. */
+function report(result: GateResult, lines: string[] | undefined): void {
+  const { name, outcome, why, seconds, logs } = result;
+  const time = lines ? ` (${seconds.toFixed(1)} s)` : outcome === "skipped" ? "" : " (reused: nothing changed)";
+  if (outcome === "flaky")
+    say(`${name}: flaky: it failed, then passed on the same files${time}. Logs: ${logs.join(", ")}`);
+  else if (outcome !== "failed" || !lines) say(`${name}: ${outcomeText(result)}${time}`);
+  else say(`${name}: FAILED, ${why}${time}. Log: ${logs.at(-1)}`, ...lines.map((line) => `  ${clip(line, 240)}`));
+}

@@ -1,0 +1,73 @@
+#!/usr/bin/env -S npx tsx
+// Deal with a stray commit: undo it and keep its files, or adopt it.
+//
+// Usage: dev-loop recover [--adopt]
+//   --adopt  run the gates on HEAD and accept it; this completes no step (a person's decision)
+import { cli, done, say } from "./io/cli.ts";
+import { git, isAncestor } from "./io/git.ts";
+import { followHistory } from "./io/history.ts";
+import { takeWork } from "./io/open.ts";
+import { keepRef, park, unpark } from "./io/park.ts";
+import { inspectFor, nextFor } from "./io/snapshot.ts";
+import { workingTree } from "./io/tree.ts";
+import { verifyInFull } from "./io/verify.ts";
+import { acceptHead } from "./rules/baseline.ts";
+import { dirty, loosePaths } from "./rules/next.ts";
+import { stepInProgress, stepInTree } from "./rules/steps.ts";
+import { EXIT, Stop } from "./rules/stop.ts";
+
+const { flags } = cli(import.meta.url, { adopt: { type: "boolean" } });
+const work = await takeWork();
+const { root, ledger } = work;
+const snapshot = await inspectFor("recover", work, "stray", "drift", "sync");
+const { stray } = snapshot;
+
+if (!stray) say("There is no stray commit.");
+else if (flags.adopt) await adopt(stray.head);
+else if (stray.remedy !== "undo") {
+  const why =
+    "Cannot undo HEAD: it is pushed, or comes from a merge or a rebase, so its changes are not this step's alone";
+  throw new Stop(EXIT.person, why, stray.remedy === "adopt" ? "dev-loop recover --adopt" : "dev-loop resume");
+} else if (await isAncestor(root, stray.head, ledger.head)) {
+  await restoreBranch();
+} else {
+  const ref = await keepRef(work, "recovered", stray.head);
+  await git(root, ["reset", "-q", "--soft", ledger.head]);
+  say(`Undid ${stray.head.slice(0, 7)} and kept its files. The commit itself stays under ${ref}.`);
+}
+done((await nextFor(work)).command);
+
+/** The branch was reset to an earlier commit. After a soft or mixed reset the files are all still there. */
+async function restoreBranch(): Promise<void> {
+  const wasHard = snapshot.tree.changed.length === 0;
+  await git(root, wasHard ? ["merge", "-q", "--ff-only", ledger.head] : ["reset", "-q", "--mixed", ledger.head]);
+  say(
+    `The branch had been reset. It is back at ${ledger.head.slice(0, 7)}${wasHard ? "" : ", with the files as you have them"}.`,
+  );
+}
+
+async function adopt(head: string): Promise<void> {
+  const [current, loose] = [stepInTree(ledger), loosePaths(snapshot.tree).length > 0];
+  if (loose && !current) {
+    const { why, command } = dirty(snapshot);
+    throw new Stop(EXIT.refused, `Cannot gate HEAD: ${why}`, command);
+  }
+  if (loose && current) await park(work, current);
+  try {
+    const again = stray?.remedy === "undo" ? "dev-loop recover" : "dev-loop recover --adopt";
+    const advice = "Commit a fix and adopt again";
+    const { results } = await verifyInFull(work, await workingTree(work), `adopt ${head.slice(0, 7)}`, {
+      again,
+      advice,
+    });
+    await keepRef(work, "before-adopt", ledger.head).catch(() => {}); // Git may have collected that commit.
+    await followHistory(work, (now) => {
+      acceptHead(now, head, results);
+      now.merging = undefined;
+    });
+    say(`Adopted ${head.slice(0, 7)}. It completes no step.`);
+  } finally {
+    const working = stepInProgress(work.ledger);
+    if (working) await unpark(work, working);
+  }
+}

@@ -1,0 +1,39 @@
+#!/usr/bin/env -S npx tsx
+// Redo a done step as a new commit, and flag the steps that were built on it.
+//
+// Usage: dev-loop reopen ID --reason TEXT
+// Its first commit stays in the history.
+import { cli, done, required, say } from "./io/cli.ts";
+import { update } from "./io/ledger.ts";
+import { takeWork } from "./io/open.ts";
+import { park } from "./io/park.ts";
+import { inspectFor, nextFor } from "./io/snapshot.ts";
+import { displacedBy, reopen, suspend } from "./rules/amend.ts";
+import { stepById } from "./rules/steps.ts";
+import { EXIT, Stop } from "./rules/stop.ts";
+import { oneLine } from "./rules/text.ts";
+
+const { flags, args } = cli(import.meta.url, { reason: { type: "string" } }, 1);
+const [id, reason] = [required("ID", args[0]), oneLine(required("--reason", flags.reason))];
+const work = await takeWork();
+const step = stepById(work.ledger, id);
+await inspectFor(`reopen step ${id}`, work, "drift");
+
+let flagged: number[] = [];
+if (step.status === "done") {
+  const trial = structuredClone(work.ledger);
+  reopen(trial, stepById(trial, id), reason);
+  const displaced = displacedBy(work.ledger, trial);
+  if (displaced) await park(work, displaced);
+  flagged = await update(work, (ledger) => {
+    if (displaced) suspend(stepById(ledger, displaced.id));
+    return reopen(ledger, stepById(ledger, id), reason).map((other) => other.id);
+  });
+} else if (!step.reopened)
+  throw new Stop(EXIT.refused, `Cannot reopen step ${id}: it is ${step.status}, not done`, "dev-loop status");
+
+say(
+  `Step ${step.id} is open again.`,
+  ...flagged.map((other) => `Step ${other} was built on it; check it afterwards, and reopen it if need be.`),
+);
+done((await nextFor(work)).command, { step: step.id, flagged });

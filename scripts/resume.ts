@@ -1,0 +1,116 @@
+#!/usr/bin/env -S npx tsx
+// Rebuild a lost ledger or worktree, follow a rebase, or take a plan up in another clone.
+//
+// Usage: dev-loop resume [SLUG] [--trust]
+//   --trust  accept the commands of a plan that came from a clone or a pull (a person's decision)
+// It goes by the ledger's backup, or else by the plan file and the commits' trailers.
+import { join } from "node:path";
+import type { Ledger } from "../schema/ledger.ts";
+import { cli, done, say } from "./io/cli.ts";
+import { establish, getReady } from "./io/establish.ts";
+import { readIfExists } from "./io/files.ts";
+import { type Committed, committedPlans, planAt } from "./io/from_commits.ts";
+import { followHistory } from "./io/history.ts";
+import { findLedger, type Work } from "./io/ledger.ts";
+import { takeTurn } from "./io/open.ts";
+import { backupOf, LEDGER, type Place, placeOf, requireCheckout } from "./io/places.ts";
+import { type Listed, plansOf } from "./io/plans.ts";
+import { reconcile } from "./io/reconcile.ts";
+import { checkoutFor, keepUnreadable } from "./io/restore.ts";
+import { nextFor, survey } from "./io/snapshot.ts";
+import { takeOver } from "./io/take_over.ts";
+import { distrust } from "./io/trust.ts";
+import { repairWorktrees } from "./io/worktree.ts";
+import { doneCount } from "./rules/overview.ts";
+import { overlay } from "./rules/rebuild.ts";
+import { isOpen } from "./rules/steps.ts";
+import { EXIT, Stop } from "./rules/stop.ts";
+import { command, listed } from "./rules/text.ts";
+
+const { flags, args } = cli(import.meta.url, { trust: { type: "boolean" } }, 1);
+const checkout = requireCheckout();
+await repairWorktrees(checkout);
+const wanted = args[0] ?? placeOf(checkout)?.slug;
+const copied = wanted === undefined ? findLedger(join(checkout.root, LEDGER)) : undefined;
+const recorded = plansOf(checkout).filter(({ slug, ledger }) => (wanted ? slug === wanted : !ledger?.closed));
+
+let work: Work;
+if (copied && copied.kind !== "foreign" && !recorded.some(({ place }) => !place)) {
+  work = await takeOver(checkout, copied, flags.trust ? "trusted" : "write");
+} else {
+  const known = only(recorded, ({ slug }) => slug);
+  if (known) await takeTurn({ ...(known.place ?? checkout), slug: known.slug });
+  // The ledger may have changed while we waited for our turn.
+  const current = plansOf(checkout).find(({ slug }) => slug === known?.slug)?.ledger;
+  work = await (current ? fromRecord(current, known?.place) : fromCommits(known));
+}
+
+await reconcile(work, "write");
+const { stray } = await survey(work);
+if (stray?.remedy === "relink") await followHistory(work, (ledger) => (ledger.head = stray.head));
+if (stray?.remedy === "pulled") await takePulled();
+if (work.ledger.preparing) await getReady(work);
+
+const { root, ledger } = work;
+const next = await nextFor(work);
+say(
+  `Resumed plan ${ledger.slug} in ${root}: ${doneCount(ledger)} of ${ledger.steps.length} steps done.`,
+  `Now: ${next.why}`,
+);
+const line = next.command ?? "dev-loop status";
+done(root === checkout.root ? line : `${command("cd", root)} && ${line}`, {
+  worktree: root,
+  branch: ledger.branch,
+  planDoc: ledger.planDoc,
+});
+
+function only<T>(candidates: T[], slugOf: (candidate: T) => string): T | undefined {
+  if (candidates.length <= 1) return candidates[0];
+  const slugs = candidates.map(slugOf);
+  throw new Stop(
+    EXIT.usage,
+    `Cannot tell which plan to resume: ${listed(slugs)}`,
+    command("dev-loop", "resume", slugs[0] ?? ""),
+  );
+}
+
+async function fromRecord(ledger: Ledger, place: Place | undefined): Promise<Work> {
+  const { slug } = ledger;
+  const target = place ?? (await checkoutFor(checkout, ledger));
+  await keepUnreadable(target, slug);
+  return establish(target, ledger, readIfExists(backupOf({ ...target, slug }).plan));
+}
+
+/** `known` is a plan that began in this repository, so its commands are the user's own. */
+async function fromCommits(known: Listed | undefined): Promise<Work> {
+  const all = await committedPlans(known?.place ?? checkout);
+  const slug = known?.slug ?? wanted;
+  const unfinished = all.filter(({ ledger }) => ledger.steps.some(isOpen) || ledger.branch !== ledger.baseBranch);
+  const found = only(slug ? all.filter(({ ledger }) => ledger.slug === slug) : unfinished, ({ ledger }) => ledger.slug);
+  if (!found) {
+    const why = `Cannot resume${slug ? ` ${slug}` : ""}: there is no backup, and no commit holds such a plan. If its branch is on the remote, fetch or switch to it`;
+    throw new Stop(EXIT.refused, why, known ? "dev-loop init --help" : "git branch --all");
+  }
+  if (!known) requireTrust(found);
+  const target = await checkoutFor(checkout, found.ledger, found.remote);
+  if (!known) await takeTurn({ ...target, slug: found.ledger.slug });
+  await keepUnreadable(target, found.ledger.slug);
+  return establish(target, found.ledger, found.plan);
+}
+
+async function takePulled(): Promise<void> {
+  const pulled = await planAt(work, `refs/heads/${work.ledger.branch}`);
+  if (pulled?.ledger.planDoc !== work.ledger.planDoc) {
+    throw new Stop(
+      EXIT.person,
+      "Cannot follow the branch: its new commits belong to another plan",
+      "dev-loop recover --adopt",
+    );
+  }
+  requireTrust(pulled);
+  work = await establish(work, overlay(work.ledger, pulled.ledger), pulled.plan);
+}
+
+function requireTrust({ ledger }: Committed): void {
+  if (!flags.trust) throw distrust(ledger, command("dev-loop", "resume", ledger.slug, "--trust"));
+}

@@ -1,0 +1,167 @@
+#!/usr/bin/env -S npx tsx
+// Open a review round on the gated tree, or show its verdict.
+//
+// Usage: dev-loop review [--with claude|codex] [--timeout SECONDS] [--findings FILE]
+//        dev-loop review --dismiss KEY --reason TEXT
+//        dev-loop review [ID] --dry-run
+//   --with      run the reviewers headless, each within --timeout, instead of as subagents
+//   --findings  fill the open round from a JSON list of reports (a person's decision)
+//   --dismiss   set aside a finding that is wrong; the commit records the reason
+//   --dry-run   review without green gates, or review a done step's commit; it counts as no evidence
+import type { Step } from "../schema/ledger.ts";
+import type { Round } from "../schema/review.ts";
+import { cli, done, oneOf, positive, required, say } from "./io/cli.ts";
+import { commitOf } from "./io/git.ts";
+import { update } from "./io/ledger.ts";
+import { takeWork } from "./io/open.ts";
+import { newRound, promptFor, writePackets } from "./io/packets.ts";
+import { changeRound, dryRound, saveDryRound } from "./io/rounds.ts";
+import { inspectFor, nextFor } from "./io/snapshot.ts";
+import { nextAction, refusal } from "./rules/next.ts";
+import { dismiss } from "./rules/review/dismiss.ts";
+import { findingsOf } from "./rules/review/findings.ts";
+import { findingLines } from "./rules/review/render.ts";
+import { freshRound, isComplete, judge, needsReview } from "./rules/review/verdict.ts";
+import { currentStepOf, evidenceOf, fingerprintOf, gatesPassed, stepById, stepInTree } from "./rules/steps.ts";
+import { EXIT, Stop } from "./rules/stop.ts";
+import { plural } from "./rules/text.ts";
+
+const MOST_FRUITLESS_CALLS = 6;
+const text = { type: "string" } as const;
+const options = {
+  with: text,
+  timeout: text,
+  findings: text,
+  dismiss: text,
+  reason: text,
+  "dry-run": { type: "boolean" },
+} as const;
+const { flags, args } = cli(import.meta.url, options, 1);
+const dry = flags["dry-run"] === true;
+const backend = flags.with === undefined ? undefined : oneOf("--with", flags.with, ["claude", "codex"]);
+const timeoutMs = flags.timeout === undefined ? undefined : positive("--timeout", flags.timeout, "decimal") * 1000;
+if (
+  [backend, flags.findings, flags.dismiss].filter((flag) => flag !== undefined).length > 1 ||
+  (dry && flags.dismiss)
+) {
+  throw new Stop(
+    EXIT.usage,
+    "Cannot review: give only one of --with, --findings and --dismiss, and no --dismiss in a dry run",
+  );
+}
+
+const work = await takeWork();
+const snapshot = await inspectFor("review", work);
+const named = args[0] === undefined ? undefined : stepById(work.ledger, args[0]);
+const lastDone = work.ledger.steps.findLast(({ commit }) => commit === work.ledger.head);
+const forDryRun =
+  stepInTree(work.ledger) ?? (snapshot.tree.changed.length > 0 ? currentStepOf(work.ledger) : undefined) ?? lastDone;
+const subject = dry ? (named ?? forDryRun) : stepInTree(work.ledger);
+if (!subject) throw refusal("review", nextAction(snapshot));
+if (named && named !== subject) {
+  throw new Stop(
+    EXIT.refused,
+    `Cannot review step ${named.id}: it is not in progress`,
+    `dev-loop review ${named.id} --dry-run`,
+  );
+}
+
+if (flags.dismiss !== undefined) {
+  const [key, reason] = [flags.dismiss, required("--reason", flags.reason)];
+  await update(work, (ledger) => dismiss(ledger, stepById(ledger, subject.id), key, reason, snapshot.tree.hash));
+  say(`Dismissed ${key}.`);
+  done((await nextFor(work, snapshot.tree)).command);
+} else if (!dry && (snapshot.tree.held.length > 0 || !gatesPassed(work.ledger, snapshot.tree.hash, subject))) {
+  throw refusal(`review step ${subject.id}`, nextAction(snapshot));
+} else if (!dry && !needsReview(work.ledger, subject)) {
+  say(`Step ${subject.id} needs no review: review is off or waived, or there is no diff.`);
+  done(nextAction(snapshot).command, { reviewers: [] });
+} else {
+  await present(await fill(await (dry ? openDryRound(subject) : openRound(subject))));
+}
+
+async function openRound(step: Step): Promise<Round> {
+  const open = freshRound(work.ledger, step, snapshot.tree.hash);
+  if (open) return open;
+  if (step.status === "blocked") throw refusal(`review step ${step.id}`, nextAction(snapshot));
+  if (flags.findings)
+    throw new Stop(
+      EXIT.refused,
+      "Cannot record findings: no round is open on these files; an earlier one is stale",
+      "dev-loop review",
+    );
+  const round = await newRound(work, step, work.ledger.head, snapshot.tree.hash);
+  await writePackets(work, step, round);
+  await update(work, (ledger) => evidenceOf(stepById(ledger, step.id)).rounds.push(round));
+  return round;
+}
+
+async function openDryRound(step: Step): Promise<Round> {
+  const commit = step.status === "done" && snapshot.tree.changed.length === 0 ? step.commit : null;
+  const [base, tree] = commit
+    ? [await commitOf(work.root, `${commit}^`), commit]
+    : [work.ledger.head, snapshot.tree.hash];
+  if (!base)
+    throw new Stop(
+      EXIT.refused,
+      `Cannot review step ${step.id}: its commit is not in this repository`,
+      "dev-loop resume",
+    );
+  const open = dryRound(work);
+  if (open?.fingerprint === fingerprintOf(work.ledger, tree, step) && !open.unavailable) return open;
+  const round = await newRound(work, step, base, tree);
+  await saveDryRound(work, round);
+  return round;
+}
+
+async function fill(round: Round): Promise<Round> {
+  if (!isComplete(round)) await writePackets(work, stepById(work.ledger, round.stepId), round);
+  if (backend) return (await import("./io/fill_round.ts")).fillHeadless(work, round, backend, timeoutMs);
+  if (flags.findings) return (await import("./io/fill_round.ts")).fillFromFile(work, round, flags.findings);
+  return changeRound(work, round, (now) => {
+    if (!isComplete(now) && ++now.fruitlessCalls > MOST_FRUITLESS_CALLS) now.unavailable ??= "no reviewer reports back";
+  });
+}
+
+async function present(round: Round): Promise<void> {
+  const step = stepById(work.ledger, round.stepId);
+  const judgement = judge(work.ledger, step, round);
+  const { state, missing, blocking, tasks } = judgement;
+  const number = (step.evidence?.rounds.filter((other) => other !== round && isComplete(other)).length ?? 0) + 1;
+  const title = `${dry ? "Dry-run review" : `Review round ${number}`} of step ${step.id}`;
+  const reviewers =
+    state === "waiting"
+      ? missing.map((perspective) => ({ perspective, prompt: promptFor(work, round, perspective) }))
+      : [];
+  const next = await nextFor(work, backend ? undefined : snapshot.tree);
+  if (!dry && backend && next.kind === "gate") throw refusal("count the review, which is stale", next);
+
+  if (state === "waiting") {
+    say(
+      `${title} waits for ${plural(missing.length, "reviewer")}. Unless they are running, launch one dev-loop:dev-reviewer subagent for each prompt, all at once:`,
+    );
+    say(
+      ...reviewers.map(({ prompt }) => `- ${prompt}`),
+      "A hook records their reports. Outside Claude Code, add --with claude or --with codex.",
+    );
+  } else {
+    say(
+      `${title}: ${state === "fix" ? `${plural(blocking.length, "finding")} to fix` : state}.`,
+      ...findingLines(work.ledger, step, round, judgement),
+    );
+    if (state === "blocked") say("For a person:", ...tasks.map((task) => `- ${task}`));
+    if (!dry && blocking.some((finding) => !finding.requiresHuman))
+      say("A finding that is wrong: dev-loop review --dismiss KEY --reason TEXT");
+    if (!dry && round.unavailable && state === "blocked")
+      say("A person can also accept the step unreviewed: dev-loop waive review --reason TEXT");
+  }
+  const exit =
+    state === "blocked" && !(dry && missing.length === 0)
+      ? EXIT.person
+      : blocking.length > 0 && missing.length === 0
+        ? EXIT.failed
+        : EXIT.ok;
+  const verdict = state === "waiting" || state === "fix" ? null : state;
+  const fields = { step: step.id, round: number, state, verdict, reviewers, findings: findingsOf(round), tasks };
+  done(dry && state === "waiting" ? `dev-loop review ${step.id} --dry-run` : next.command, fields, exit);
+}

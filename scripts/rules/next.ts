@@ -1,0 +1,204 @@
+// The one function that says what comes next. Every verb, the status view and the hooks ask it.
+import type { Ledger, Objection, Step } from "../../schema/ledger.ts";
+import { freshRound, isVerified, judge } from "./review/verdict.ts";
+import {
+  freshGates,
+  gatesPassed,
+  isOpen,
+  readySteps,
+  standing,
+  stepInProgress,
+  stepInTree,
+  unmetDependencies,
+} from "./steps.ts";
+import { EXIT, Stop } from "./stop.ts";
+import { command, listed, oneLine, plural } from "./text.ts";
+
+/** The working files, with the plan file left out. */
+export interface Tree {
+  hash: string;
+  /** Paths that differ from HEAD. */
+  changed: string[];
+  /** New files that look like secrets or are very large. They are not in `hash` until a person waives them. */
+  held: Objection[];
+  /** Files on disk that git is told not to look at (skip-worktree). */
+  unseen: string[];
+  /** A state in which `hash` cannot stand for the files. */
+  trouble?: { why: string; command: string };
+}
+
+/** `relink`: a rebase, with the same changes. `pulled`: steps that someone did in another clone. */
+export type Remedy = "undo" | "adopt" | "relink" | "pulled";
+
+export interface Snapshot {
+  ledger: Ledger;
+  branch: string | null;
+  /** A merge or rebase that git has not finished. */
+  operation?: "merge" | "rebase";
+  /** HEAD, where the ledger has not accepted it, and what puts it right. */
+  stray?: { head: string; remedy: Remedy };
+  /** How the plan file differs from the accepted plan. */
+  drift?: { why: string; command: string };
+  tree: Tree;
+}
+
+export interface Action {
+  kind:
+    | "closed"
+    | "branch"
+    | "stray"
+    | "drift"
+    | "trouble"
+    | "sync"
+    | "held"
+    | "dirty"
+    | "blocked"
+    | "start"
+    | "implement"
+    | "gate"
+    | "waive"
+    | "review"
+    | "fix"
+    | "commit"
+    | "finish";
+  why: string;
+  command: string | null;
+  step?: Step;
+}
+
+/** Refuses to do `what`, because `action` comes first. */
+export function refusal(what: string, { kind, why, command }: Action): Stop {
+  const exit = ["held", "waive", "blocked"].includes(kind) ? EXIT.person : EXIT.refused;
+  return new Stop(exit, `Cannot ${what}: ${why}`, command ?? "dev-loop status");
+}
+
+export function nextAction(snapshot: Snapshot): Action {
+  const { ledger, tree } = snapshot;
+  const first = obstacleOf(snapshot);
+  if (first) return first;
+  if (ledger.merging) {
+    return { kind: "sync", why: `the merge of ${ledger.merging.from} is pending`, command: "dev-loop sync" };
+  }
+  if (tree.trouble) return { kind: "trouble", ...tree.trouble };
+  const working = stepInProgress(ledger);
+  if (working) return { ...withinStep(snapshot, working), step: working };
+
+  const [ready] = readySteps(ledger);
+  const blocked = stepInTree(ledger) ?? (ready ? undefined : startable(ledger, "blocked"));
+  if (blocked) {
+    const tasks = (blocked.blocked?.tasks ?? []).map((task) => `\n  - ${oneLine(task)}`).join("");
+    const why = `step ${blocked.id} is blocked. A person sees to this, then resumes it with /step ${blocked.id}:${tasks}`;
+    return { kind: "blocked", why, command: `dev-loop start ${(ready ?? blocked).id}`, step: blocked };
+  }
+  const step = ready ?? (ledger.steps.some(isOpen) ? startable(ledger, "deferred") : undefined);
+  if (loosePaths(tree).length > 0) return { kind: "dirty", ...dirty(snapshot, step), step };
+  if (step) return { kind: "start", why: `step ${step.id} is next`, command: `dev-loop start ${step.id}`, step };
+  return {
+    kind: "finish",
+    why: "every step is done or deferred; /plan-finish closes the plan",
+    command: "dev-loop finish",
+  };
+}
+
+function startable(ledger: Ledger, status: Step["status"]): Step | undefined {
+  return ledger.steps.find((step) => step.status === status && unmetDependencies(ledger, step).length === 0);
+}
+
+/** What stands in the way of any work on the plan. */
+export function obstacleOf({ ledger, branch, operation, stray, drift }: Omit<Snapshot, "tree">): Action | undefined {
+  if (ledger.closed) return { kind: "closed", why: `the plan is closed (finish ${ledger.closed.how})`, command: null };
+  if (ledger.preparing) return { kind: "trouble", why: "the setup did not finish", command: "dev-loop resume" };
+  if (operation === "rebase") {
+    return { kind: "branch", why: "a rebase is under way; finish or abort it", command: "git status" };
+  }
+  if (ledger.branch !== null && branch !== ledger.branch) {
+    const why = `the plan runs on branch ${ledger.branch}, but ${branch ?? "a detached HEAD"} is checked out`;
+    return { kind: "branch", why, command: command("git", "switch", ledger.branch) };
+  }
+  if (operation === "merge" && !ledger.merging) {
+    const why = "a merge that `dev-loop sync` did not begin is under way. `git merge --abort` drops its changes";
+    return { kind: "branch", why, command: "git merge --quit" };
+  }
+  if (stray) {
+    const why = `HEAD is a stray commit: ${stray.head.slice(0, 7)} was not verified (the last accepted is ${ledger.head.slice(0, 7)})`;
+    if (stray.remedy === "relink") return { kind: "stray", why: "the branch was rebased", command: "dev-loop resume" };
+    if (stray.remedy === "pulled")
+      return { kind: "stray", why: "the branch has steps from another clone", command: "dev-loop resume" };
+    if (stray.remedy === "adopt") return { kind: "stray", why, command: "dev-loop recover --adopt" };
+    return stepInTree(ledger) || ledger.merging
+      ? { kind: "stray", why, command: "dev-loop recover" }
+      : {
+          kind: "stray",
+          why: `${why}. \`dev-loop recover\` would undo it and keep its files`,
+          command: "dev-loop recover --adopt",
+        };
+  }
+  return drift && { kind: "drift", ...drift };
+}
+
+function withinStep({ ledger, tree }: Snapshot, step: Step): Action {
+  const gate = "dev-loop gate";
+  if (step.parked)
+    return { kind: "start", why: `step ${step.id}'s edits are parked`, command: `dev-loop start ${step.id}` };
+  const [held] = tree.held;
+  if (held) {
+    const why = `these would enter the commit; ignore or remove them, or a person waives them:\n${objectionLines(tree.held)}`;
+    return { kind: "held", why, command: waiveCommand(held) };
+  }
+  if (isVerified(ledger, step, tree.hash)) {
+    return { kind: "commit", why: `step ${step.id} is verified`, command: "dev-loop commit" };
+  }
+  if (gatesPassed(ledger, tree.hash, step)) {
+    const round = freshRound(ledger, step, tree.hash);
+    const judgement = round && judge(ledger, step, round);
+    if (judgement?.state === "fix") {
+      const why = `the review left ${plural(judgement.blocking.length, "finding")} to fix (\`dev-loop review\` lists them)`;
+      return { kind: "fix", why, command: gate };
+    }
+    const waiting =
+      judgement?.state === "waiting" ? `waits for ${judgement.missing.join(", ")}` : "has not passed on these files";
+    return { kind: "review", why: `the review ${waiting}`, command: "dev-loop review" };
+  }
+  const evidence = freshGates(ledger, tree.hash, step);
+  const objections = standing(ledger, step, evidence?.objections ?? []);
+  if (objections.some(({ key }) => key.startsWith("gate:")))
+    return { kind: "gate", why: "the gates failed", command: gate };
+  if (objections[0]) {
+    const why = `mend these and run \`${gate}\`, or a person waives them:\n${objectionLines(objections)}`;
+    return { kind: "waive", why, command: waiveCommand(objections[0]) };
+  }
+  if (tree.changed.length === 0)
+    return { kind: "implement", why: `step ${step.id} has changed no file yet`, command: gate };
+  return {
+    kind: "gate",
+    why: step.evidence?.gates ? "files changed after the gates ran" : "the gates have not run",
+    command: gate,
+  };
+}
+
+export function loosePaths({ changed, held }: Tree): string[] {
+  return [...changed, ...held.map(({ message }) => message)];
+}
+
+/** Uncommitted changes that belong to no step. */
+export function dirty({ ledger, tree }: Snapshot, step?: Step): { why: string; command: string } {
+  const why = `the tree is dirty, with changes that belong to no step: ${listed(loosePaths(tree))}`;
+  if (step) return { why, command: `dev-loop start ${step.id} --keep-changes` };
+  const stash = ["git", "stash", "push", "--include-untracked", "-m", `left over from ${ledger.slug}`];
+  return {
+    why: `${why}. Commit, remove or stash them`,
+    command: command(...stash, "--", ":/", `:(top,exclude)${ledger.planDoc}`),
+  };
+}
+
+export function objectionLines(objections: Objection[]): string {
+  return objections.map(({ key, message }) => `  [${key}] ${message}`).join("\n");
+}
+
+export function waiveCommand({ key }: Pick<Objection, "key">, ...flags: string[]): string {
+  const reasons: Record<string, string> = {
+    "empty-diff": "the step needs no change",
+    "no-gates": "the project has no gates",
+  };
+  return command("dev-loop", "waive", key, ...flags, "--reason", reasons[key] ?? "checked and accepted");
+}

@@ -1,0 +1,60 @@
+#!/usr/bin/env -S npx tsx
+// Begin or resume a step, and print its brief.
+//
+// Usage: dev-loop start [ID] [--keep-changes]
+//   ID              also resumes a blocked step, with fresh review rounds, or revives a deferred one
+//   --keep-changes  take the tree's uncommitted changes into the step
+import { warnOfMovedBase } from "./io/base.ts";
+import { cli, done, say } from "./io/cli.ts";
+import { update } from "./io/ledger.ts";
+import { takeWork } from "./io/open.ts";
+import { park, unpark } from "./io/park.ts";
+import { thisSession } from "./io/session.ts";
+import { inspectFor, nextFor } from "./io/snapshot.ts";
+import { briefOf } from "./rules/brief.ts";
+import { dirty, loosePaths, nextAction, refusal } from "./rules/next.ts";
+import { beginStep, isOpen, stepById, stepInTree, unmetDependencies } from "./rules/steps.ts";
+import { EXIT, Stop } from "./rules/stop.ts";
+import { listed } from "./rules/text.ts";
+
+const { flags, args } = cli(import.meta.url, { "keep-changes": { type: "boolean" } }, 1);
+const work = await takeWork();
+const { ledger } = work;
+const named = args[0] === undefined ? undefined : stepById(ledger, args[0]);
+const snapshot = await inspectFor("start a step", work);
+const [action, current] = [nextAction(snapshot), stepInTree(ledger)];
+
+const step = named ?? (action.kind === "blocked" ? undefined : action.step);
+if (!step) throw refusal("start a step", action);
+const refuse = (why: string, next = action.command ?? undefined): never => {
+  throw new Stop(EXIT.refused, `Cannot start step ${step.id}: ${why}`, next);
+};
+const unmet = unmetDependencies(ledger, step).map(({ id, status }) => `step ${id} (${status})`);
+if (step.status === "done")
+  refuse(`it is done. A person can redo it with \`dev-loop reopen ${step.id} --reason TEXT\``);
+if (unmet.length > 0) refuse(`it depends on unfinished ${listed(unmet)}`);
+if (current?.status === "in-progress" && current !== step) {
+  refuse(`step ${current.id} is in progress; finish, block or defer it first`, `dev-loop start ${current.id}`);
+}
+if (!current && loosePaths(snapshot.tree).length > 0 && !flags["keep-changes"]) {
+  const { why, command } = dirty(snapshot, step);
+  refuse(`${why}. Remove or ignore them, or take them into the step`, command);
+}
+
+const leaving = current !== undefined && current !== step;
+if (leaving) await park(work, current);
+await update(work, (now) => {
+  beginStep(stepById(now, step.id), new Date().toISOString());
+  now.owner = thisSession() ?? now.owner;
+});
+await unpark(work, step);
+
+const next = await nextFor(work, leaving || step.parked ? undefined : snapshot.tree);
+say(...briefOf(ledger, step, work.root));
+await warnOfMovedBase(
+  work,
+  ledger.steps.filter((other) => other === step || isOpen(other)),
+);
+if (next.kind !== "implement") say(`Now: ${next.why}`);
+const { id, title, goal, check, text } = step;
+done(next.command, { step: { id, title, goal, check, text }, learnings: ledger.globalLearnings, worktree: work.root });

@@ -1,0 +1,40 @@
+#!/usr/bin/env -S npx tsx
+// Merge the base branch in, and gate the result.
+//
+// Usage: dev-loop sync
+// It merges origin/<base>, or the local base where there is none. After conflicts or red gates, fix the files and run
+// it again. A step's edits are parked meanwhile.
+import { baseTips, fetchBase } from "./io/base.ts";
+import { cli, done, say } from "./io/cli.ts";
+import { update } from "./io/ledger.ts";
+import { concludeMerge, hasMoved, isMerging, mergeBase } from "./io/merge_base.ts";
+import { takeWork } from "./io/open.ts";
+import { park, unpark } from "./io/park.ts";
+import { inspectFor, nextFor } from "./io/snapshot.ts";
+import { dirty, loosePaths } from "./rules/next.ts";
+import { stepInProgress, stepInTree } from "./rules/steps.ts";
+import { EXIT, Stop } from "./rules/stop.ts";
+
+cli(import.meta.url, {});
+const work = await takeWork();
+if (work.ledger.merging && !(await isMerging(work))) await update(work, (ledger) => delete ledger.merging);
+const snapshot = await inspectFor("sync", work, "sync");
+
+if (work.ledger.merging) await concludeMerge(work);
+else {
+  await fetchBase(work);
+  const [tip] = await baseTips(work);
+  const current = stepInTree(work.ledger);
+  if (!tip) say(`There is no other ${work.ledger.baseBranch} to merge.`);
+  else if (!(await hasMoved(work, tip))) say(`Up to date with ${tip.name}.`);
+  else {
+    if (loosePaths(snapshot.tree).length > 0) {
+      if (!current) throw new Stop(EXIT.refused, `Cannot sync: ${dirty(snapshot).why}`, dirty(snapshot).command);
+      await park(work, current);
+    }
+    await mergeBase(work, tip);
+  }
+}
+const working = stepInProgress(work.ledger);
+if (working) await unpark(work, working);
+done((await nextFor(work)).command, { head: work.ledger.head });

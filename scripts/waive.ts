@@ -1,0 +1,26 @@
+#!/usr/bin/env -S npx tsx
+// Accept one objection, by the key printed with it (a person's decision).
+//
+// Usage: dev-loop waive KEY --reason TEXT [--plan-wide]
+//   KEY          empty-diff, no-gates, gate:<name>, review, commit-hook, or a key in [brackets]
+//   --plan-wide  for every step and for the finish, not only for this step
+// The commit records the waiver and its reason.
+import { cli, done, required, say } from "./io/cli.ts";
+import { update } from "./io/ledger.ts";
+import { openWork } from "./io/open.ts";
+import { nextFor } from "./io/snapshot.ts";
+import { workingTree } from "./io/tree.ts";
+import { waive } from "./rules/review/dismiss.ts";
+import { stepInTree } from "./rules/steps.ts";
+
+const { flags, args } = cli(import.meta.url, { reason: { type: "string" }, "plan-wide": { type: "boolean" } }, 1);
+const request = {
+  key: required("KEY", args[0]),
+  reason: required("--reason", flags.reason),
+  planWide: flags["plan-wide"] === true,
+};
+const work = await openWork();
+const tree = await workingTree(work);
+await update(work, (ledger) => waive(ledger, stepInTree(ledger), tree, request));
+say(`Waived ${request.key} for ${request.planWide ? "the whole plan" : "this step"}.`);
+done((await nextFor(work)).command ?? "dev-loop finish", { key: request.key });
