@@ -22,7 +22,8 @@ export function test(title, body) {
       count.passed++;
     } catch (thrown) {
       // uvu prints only its own assertions well, and drops the remaining tests after anything that is no Error.
-      throw new Error(thrown instanceof Error ? thrown.stack : `threw ${JSON.stringify(thrown)}`);
+      const places = thrown instanceof Error ? (thrown.stack?.match(/\w+_test\.ts:\d+/g) ?? []).join(", ") : "";
+      throw Object.assign(new Error(`${String(thrown)}\n${places}`), { stack: "" });
     } finally {
       clearTimeout(timer);
     }

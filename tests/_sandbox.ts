@@ -23,8 +23,8 @@ export function findProgram(name) {
   return candidates.find((path) => fs.existsSync(path));
 }
 
-/** Runs `body` with a fresh sandbox, and removes it afterwards. */
-export async function withSandbox(body) {
+/** Runs `body` with a fresh sandbox, and removes it afterwards. With `throughTsx`, `dev-loop` is not `_build.ts`'s. */
+export async function withSandbox(body, { throughTsx = false } = {}) {
   const top = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "dl-test-")));
   const env = {
     PATH: join(top, "bin"),
@@ -37,7 +37,7 @@ export async function withSandbox(body) {
   const link = (name, target) => fs.symlinkSync(target, join(env.PATH, name));
   fs.mkdirSync(env.PATH);
   link("node", process.execPath);
-  link("dev-loop", BIN);
+  link("dev-loop", (!throughTsx && process.env.TEST_BIN) || BIN);
   for (const name of TOOLS.filter(findProgram)) link(name, findProgram(name));
   const box = { top, env, link, at: (...parts) => place(join(top, ...parts), env) };
   box
@@ -65,7 +65,7 @@ export function place(dir, env) {
       stderr,
       out: stderr + stdout,
       next: /^Next: (.*)$/m.exec(stdout)?.[1],
-      json: stdout.startsWith("{") ? JSON.parse(stdout) : undefined,
+      json: stdout.startsWith('{"') ? JSON.parse(stdout) : undefined,
     }));
     return { child, ended };
   }

@@ -11,6 +11,7 @@ const traces = async (repo) =>
 test("a bad plan, a bad flag and a failed setup each leave nothing behind", () =>
   withSandbox(async (box) => {
     const repo = makeRepo(box);
+    repo.git("pack-refs"); // Deleting a branch would create this file.
     const before = await traces(repo);
     assert.match(
       (await repo.dl("init --plan -", 2, { input: planOf("Depends on: 7") })).out,

@@ -1,5 +1,6 @@
 // The loop from `init` to the merge, and what `start`, `gate` and `status` refuse or report on the way.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "./_harness.ts";
 import { GATE, planOf, withPlan, workAt } from "./_plan.ts";
 import { isAlive, makeRepo, withSandbox } from "./_sandbox.ts";
@@ -22,7 +23,7 @@ test("three steps reach their merge by running only the printed Next: commands",
     assert.match(repo.git("ls-files", ".claude"), /^\.claude\/dev-plans\/\d{4}-\d\d-\d\d-demo\.md$/);
     assert.deepEqual([repo.git("status", "--porcelain"), repo.git("branch")], ["", "* main"]);
     await repo.sh(next, 0);
-  }));
+  }, { throughTsx: true }));
 
 test("start refuses the wrong tree, the wrong branch, unfinished dependencies and a dirty tree", () =>
   withPlan({ plan: planOf("", "Depends on: 1") }, async ({ repo, work }) => {
@@ -151,6 +152,6 @@ test("a damaged ledger is reported and never reset; resume restores it and keeps
     const refused = await work.dl("note x", 3);
     assert.equal(work.read(".claude/dev-state.json"), truncated);
     const kept = /kept at (.*)/.exec((await work.sh(refused.next, 0)).out)[1];
-    assert.equal((await work.sh(`cat '${kept}'`)).stdout, truncated);
+    assert.equal(readFileSync(kept, "utf8"), truncated);
     assert.deepEqual(work.statuses(), ["done", "pending"]);
   }));

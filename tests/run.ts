@@ -1,10 +1,11 @@
 // Runs each `*_test.ts` in a process of its own, one per core. Arguments keep only the files whose path holds one of them.
 import { spawn } from "node:child_process";
-import { readdirSync, statSync } from "node:fs";
-import { availableParallelism } from "node:os";
+import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
+import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
+import { buildVerbs } from "./_build.ts";
 
 const folder = process.env.TEST_FOLDER ?? fileURLToPath(new URL(".", import.meta.url));
 const filters = process.argv.slice(2);
@@ -34,6 +35,10 @@ async function work() {
   for (let name = queue.shift(); name; name = queue.shift()) await runFile(name);
 }
 
+// TEST_BIN=$PWD/bin/dev-loop runs everything through tsx instead.
+const built = mkdtempSync(join(tmpdir(), "dl-verbs-"));
+process.on("exit", () => rmSync(built, { recursive: true }));
+process.env.TEST_BIN ??= await buildVerbs(built);
 // One more than the cores, since several files mostly wait for a timeout or a lock.
 await Promise.all(Array.from({ length: availableParallelism() + 1 }, work));
 console.log(`${total.passed} passed, ${total.failed} failed, ${total.skipped} skipped`);
