@@ -10,7 +10,10 @@ import { BIN, ROOT } from "./_sandbox.ts";
 const inPlace = {
   name: "in-place",
   setup(compiler) {
-    compiler.onResolve({ filter: /\/(?:packages|checkout)\.cjs$/ }, ({ path, resolveDir }) => ({ path: join(resolveDir, path), external: true }));
+    compiler.onResolve({ filter: /\/(?:packages|checkout)\.cjs$/ }, ({ path, resolveDir }) => ({
+      path: join(resolveDir, path),
+      external: true,
+    }));
     compiler.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
       contents: readFileSync(path, "utf8").replaceAll("import.meta.url", JSON.stringify(pathToFileURL(path).href)),
       loader: "ts",
@@ -21,7 +24,9 @@ const inPlace = {
 /** Returns a program that takes the arguments of `bin/dev-loop`. */
 export async function buildVerbs(outdir) {
   const scripts = readdirSync(join(ROOT, "scripts")).filter((name) => name.endsWith(".ts"));
-  const banner = { js: 'import { createRequire as $r } from "node:module"; const require = $r(import.meta.url), __filename = "";' };
+  const banner = {
+    js: 'import { createRequire as $r } from "node:module"; const require = $r(import.meta.url), __filename = "";',
+  };
   const entryPoints = scripts.map((name) => join(ROOT, "scripts", name));
   const options = { bundle: true, splitting: true, platform: "node", format: "esm", outExtension: { ".js": ".mjs" } };
   await build({ ...options, entryPoints, outdir, banner, plugins: [inPlace], logLevel: "error" });

@@ -2,7 +2,9 @@
 // there is no `run` to forget, and no `only`, `before` or `after`.
 import { suite } from "uvu";
 
-const TIMEOUT_MS = 180_000;
+/** Set by `npm run test:long`. */
+export const LONG = process.env.TEST_LONG === "1";
+const TIMEOUT_MS = LONG ? 3_600_000 : 180_000;
 const tests = suite("");
 const count = { registered: 0, passed: 0, skipped: 0 };
 
@@ -23,7 +25,7 @@ export function test(title, body) {
     } catch (thrown) {
       // uvu prints only its own assertions well, and drops the remaining tests after anything that is no Error.
       const places = thrown instanceof Error ? (thrown.stack?.match(/\w+_test\.ts:\d+/g) ?? []).join(", ") : "";
-      throw Object.assign(new Error(`${String(thrown)}\n${places}`), { stack: "" });
+      throw Object.assign(new Error(`${String(thrown)}\n${String(thrown?.cause ?? "")}\n${places}`), { stack: "" });
     } finally {
       clearTimeout(timer);
     }

@@ -6,24 +6,27 @@ import { GATE, planOf, withPlan, workAt } from "./_plan.ts";
 import { isAlive, makeRepo, withSandbox } from "./_sandbox.ts";
 
 test("three steps reach their merge by running only the printed Next: commands", () =>
-  withSandbox(async (box) => {
-    const repo = makeRepo(box, { "a.txt": "a\n", ".gitignore": ".claude/\n" }, "私の repo");
-    const input = `\uFEFF${planOf("", "Depends on: 1", "Depends on: 2").replaceAll("\n", "\r\n")}`;
-    let { next } = await repo.dl(`init --plan - ${GATE} --no-review`, 0, { input });
-    const work = workAt(repo.path(".worktrees/demo"), box.env);
-    const ran = [];
-    while (work.has(".")) {
-      ran.push(next.replace(/.*dev-loop /, ""));
-      const result = await (ran.length === 1 ? repo : work).sh(next, 0);
-      if (/start \d$/.test(next)) work.write(`file ${ran.length}.txt`, "x\n");
-      assert.ok(result.stdout.trimEnd().endsWith(`Next: ${(next = result.next)}`));
-    }
-    assert.equal(ran.join(), "start 1,gate,commit,start 2,gate,commit,start 3,gate,commit,finish,finish merge");
-    assert.equal(repo.git("log", "--format=%s"), "Step 3: Part 3\nStep 2: Part 2\nStep 1: Part 1\nBegin");
-    assert.match(repo.git("ls-files", ".claude"), /^\.claude\/dev-plans\/\d{4}-\d\d-\d\d-demo\.md$/);
-    assert.deepEqual([repo.git("status", "--porcelain"), repo.git("branch")], ["", "* main"]);
-    await repo.sh(next, 0);
-  }, { throughTsx: true }));
+  withSandbox(
+    async (box) => {
+      const repo = makeRepo(box, { "a.txt": "a\n", ".gitignore": ".claude/\n" }, "私の repo");
+      const input = `\uFEFF${planOf("", "Depends on: 1", "Depends on: 2").replaceAll("\n", "\r\n")}`;
+      let { next } = await repo.dl(`init --plan - ${GATE} --no-review`, 0, { input });
+      const work = workAt(repo.path(".worktrees/demo"), box.env);
+      const ran = [];
+      while (work.has(".")) {
+        ran.push(next.replace(/.*dev-loop /, ""));
+        const result = await (ran.length === 1 ? repo : work).sh(next, 0);
+        if (/start \d$/.test(next)) work.write(`file ${ran.length}.txt`, "x\n");
+        assert.ok(result.stdout.trimEnd().endsWith(`Next: ${(next = result.next)}`));
+      }
+      assert.equal(ran.join(), "start 1,gate,commit,start 2,gate,commit,start 3,gate,commit,finish,finish merge");
+      assert.equal(repo.git("log", "--format=%s"), "Step 3: Part 3\nStep 2: Part 2\nStep 1: Part 1\nBegin");
+      assert.match(repo.git("ls-files", ".claude"), /^\.claude\/dev-plans\/\d{4}-\d\d-\d\d-demo\.md$/);
+      assert.deepEqual([repo.git("status", "--porcelain"), repo.git("branch")], ["", "* main"]);
+      await repo.sh(next, 0);
+    },
+    { throughTsx: true },
+  ));
 
 test("start refuses the wrong tree, the wrong branch, unfinished dependencies and a dirty tree", () =>
   withPlan({ plan: planOf("", "Depends on: 1") }, async ({ repo, work }) => {

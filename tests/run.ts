@@ -18,7 +18,7 @@ async function runFile(name) {
   const started = Date.now();
   const child = spawn(process.execPath, ["--import", import.meta.resolve("tsx"), join(folder, name)], {
     stdio: ["ignore", "pipe", "pipe"],
-    timeout: 600_000,
+    timeout: process.env.TEST_LONG ? 7_200_000 : 600_000,
   });
   const ended = new Promise((resolve) => child.on("close", resolve));
   const [out, err, code] = await Promise.all([text(child.stdout), text(child.stderr), ended]);
@@ -28,7 +28,7 @@ async function runFile(name) {
   total.failed += ok ? 0 : Math.max(failed, 1);
   total.skipped += skipped;
   console.log(`${ok ? "ok  " : "FAIL"} ${name} (${passed} in ${((Date.now() - started) / 1000).toFixed(1)} s)`);
-  for (const line of ok ? (out.match(/^SKIP .*/gm) ?? []) : [out, err]) console.log(line);
+  for (const line of ok ? (out.match(/(?:SKIP|NOTE) .*/g) ?? []) : [out, err]) console.log(line);
 }
 
 async function work() {

@@ -27,8 +27,7 @@ export async function inspect(work: Work, tree?: Tree): Promise<Snapshot> {
 }
 
 export async function nextFor(work: Work, tree?: Tree): Promise<Action> {
-  const state = await survey(work);
-  return obstacleOf(state) ?? nextAction({ ...state, tree: tree ?? (await workingTree(work)) });
+  return nextAction(await inspect(work, tree));
 }
 
 /** The snapshot, for a verb that needs the plan in order. `despite` names what that verb itself puts right. */

@@ -14,6 +14,12 @@ import {
 import { EXIT, Stop } from "./stop.ts";
 import { command, listed, oneLine, plural } from "./text.ts";
 
+/** Why something cannot go on, and the command that leads out. */
+export interface Way {
+  why: string;
+  command: string;
+}
+
 /** The working files, with the plan file left out. */
 export interface Tree {
   hash: string;
@@ -24,11 +30,16 @@ export interface Tree {
   /** Files on disk that git is told not to look at (skip-worktree). */
   unseen: string[];
   /** A state in which `hash` cannot stand for the files. */
-  trouble?: { why: string; command: string };
+  trouble?: Way;
 }
 
 /** `relink`: a rebase, with the same changes. `pulled`: steps that someone did in another clone. */
 export type Remedy = "undo" | "adopt" | "relink" | "pulled";
+
+export interface Stray {
+  head: string;
+  remedy: Remedy;
+}
 
 export interface Snapshot {
   ledger: Ledger;
@@ -36,9 +47,9 @@ export interface Snapshot {
   /** A merge or rebase that git has not finished. */
   operation?: "merge" | "rebase";
   /** HEAD, where the ledger has not accepted it, and what puts it right. */
-  stray?: { head: string; remedy: Remedy };
+  stray?: Stray;
   /** How the plan file differs from the accepted plan. */
-  drift?: { why: string; command: string };
+  drift?: Way;
   tree: Tree;
 }
 
@@ -105,7 +116,8 @@ function startable(ledger: Ledger, status: Step["status"]): Step | undefined {
 }
 
 /** What stands in the way of any work on the plan. */
-export function obstacleOf({ ledger, branch, operation, stray, drift }: Omit<Snapshot, "tree">): Action | undefined {
+export function obstacleOf(snapshot: Snapshot): Action | undefined {
+  const { ledger, branch, operation, stray, drift } = snapshot;
   if (ledger.closed) return { kind: "closed", why: `the plan is closed (finish ${ledger.closed.how})`, command: null };
   if (ledger.preparing) return { kind: "trouble", why: "the setup did not finish", command: "dev-loop resume" };
   if (operation === "rebase") {
@@ -119,21 +131,22 @@ export function obstacleOf({ ledger, branch, operation, stray, drift }: Omit<Sna
     const why = "a merge that `dev-loop sync` did not begin is under way. `git merge --abort` drops its changes";
     return { kind: "branch", why, command: "git merge --quit" };
   }
-  if (stray) {
-    const why = `HEAD is a stray commit: ${stray.head.slice(0, 7)} was not verified (the last accepted is ${ledger.head.slice(0, 7)})`;
-    if (stray.remedy === "relink") return { kind: "stray", why: "the branch was rebased", command: "dev-loop resume" };
-    if (stray.remedy === "pulled")
-      return { kind: "stray", why: "the branch has steps from another clone", command: "dev-loop resume" };
-    if (stray.remedy === "adopt") return { kind: "stray", why, command: "dev-loop recover --adopt" };
-    return stepInTree(ledger) || ledger.merging
-      ? { kind: "stray", why, command: "dev-loop recover" }
-      : {
-          kind: "stray",
-          why: `${why}. \`dev-loop recover\` would undo it and keep its files`,
-          command: "dev-loop recover --adopt",
-        };
-  }
+  if (stray) return { kind: "stray", ...remedyOf(snapshot, stray) };
   return drift && { kind: "drift", ...drift };
+}
+
+function remedyOf(snapshot: Snapshot, { head, remedy }: Stray): Way {
+  const { ledger, tree } = snapshot;
+  if (remedy === "relink") return { why: "the branch was rebased", command: "dev-loop resume" };
+  if (remedy === "pulled") return { why: "the branch has steps from another clone", command: "dev-loop resume" };
+  const stray = `HEAD is a stray commit: it is at ${head.slice(0, 7)}, but the last verified commit is ${ledger.head.slice(0, 7)}`;
+  // In mid-step it is probably the agent's. Between steps it is probably a person's.
+  if (remedy === "undo" && (stepInTree(ledger) || ledger.merging)) return { why: stray, command: "dev-loop recover" };
+  const why = remedy === "undo" ? `${stray} (\`dev-loop recover\` goes back there, and keeps the files)` : stray;
+  const loose = !stepInTree(ledger) && loosePaths(tree).length > 0 && dirty(snapshot);
+  return loose
+    ? { ...loose, why: `${why}. It cannot be adopted while ${loose.why}` }
+    : { why, command: "dev-loop recover --adopt" };
 }
 
 function withinStep({ ledger, tree }: Snapshot, step: Step): Action {
@@ -181,7 +194,7 @@ export function loosePaths({ changed, held }: Tree): string[] {
 }
 
 /** Uncommitted changes that belong to no step. */
-export function dirty({ ledger, tree }: Snapshot, step?: Step): { why: string; command: string } {
+export function dirty({ ledger, tree }: Snapshot, step?: Step): Way {
   const why = `the tree is dirty, with changes that belong to no step: ${listed(loosePaths(tree))}`;
   if (step) return { why, command: `dev-loop start ${step.id} --keep-changes` };
   const stash = ["git", "stash", "push", "--include-untracked", "-m", `left over from ${ledger.slug}`];

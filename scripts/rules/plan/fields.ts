@@ -17,6 +17,7 @@ const LABELS = {
 interface Field {
   kind: keyof typeof LABELS;
   line: number;
+  indent: number;
   /** What follows the label, then the lines that continue it. */
   value: string;
   below: Line[];
@@ -50,51 +51,43 @@ export function readStep({ id, title, lines }: Section): PlanStep {
 
 function readFields(lines: Line[]): Field[] {
   const fields: Field[] = [];
-  let open: { field: Field; indent: number } | undefined;
-  for (const line of lines) {
-    const indent = line.text.search(/\S/);
-    const label = line.code ? undefined : labelOf(line.text);
-    const kind = (Object.keys(LABELS) as Field["kind"][]).find((name) => label && LABELS[name].test(label.name));
-    if (!line.code && /depends on[*_]*:/i.test(kind ? (label?.value ?? "") : line.text.replace(/`[^`]*`/g, ""))) {
+  let open: Field | undefined;
+  for (const line of lines.filter(({ text }) => text.trim() !== "")) {
+    const field = line.code ? undefined : fieldAt(line);
+    if (!line.code && /depends on[*_]*:/i.test((field?.value ?? line.text).replace(/`[^`]*`/g, ""))) {
       throw misplacedDependency(line);
     }
-    // "Check: ..." as a criterion under another label is prose, unless it is a command in backticks.
-    const criterion =
-      kind === "check" && /^\s+[-*+] /.test(line.text) && indent > (lines.find(isText)?.text.search(/\S/) ?? 0);
-    if (label && kind && !(criterion && !label.value.startsWith("`"))) {
-      open = { field: { kind, line: line.number, value: label.value, below: [] }, indent };
-      fields.push(open.field);
-    } else if (open && indent >= 0 && continues(open.field, open.indent, line)) open.field.below.push(line);
-    else if (open && (indent >= 0 || open.field.value || open.field.below.some((below) => !below.code)) && !line.code) {
-      open = undefined;
-    }
+    if (field) fields.push((open = field));
+    else if (open && continues(open, line)) open.below.push(line);
+    else open = undefined;
   }
   return fields;
 }
 
-function isText(line: Line): boolean {
-  return line.text.trim() !== "";
+function continues({ kind, line: first, indent, value, below }: Field, { number, text, code }: Line): boolean {
+  if (code) return value === "";
+  if (kind === "depends" && /^\s*(?:[-*+] +)?(?:and |step |#)?\d(?!\d*[.)] )/i.test(text)) return true;
+  const adjoins = number === (below.at(-1)?.number ?? first) + 1;
+  if (!adjoins && (value !== "" || below.length > 0)) return false;
+  if (text.search(/\S/) > indent) return true;
+  const isAnotherLabel = /^\s*(?:[-*+] +)?(?:\*\*|__|#|---|<|[\p{L} ]{1,24}[:：])/u.test(text);
+  return !isAnotherLabel && (value === "" || (kind === "goal" && !/^\s*[-*+] /.test(text)));
 }
 
-function continues(field: Field, indent: number, line: Line): boolean {
-  if (line.code) return field.value === "";
-  if (line.text.search(/\S/) > indent) return true;
-  if (/^\s*(?:[-*+] +)?(?:\*\*|__|#|---|<)|^\s*(?:[-*+] +)?[\p{L} ]{1,24}[:：]/u.test(line.text)) return false;
-  return field.value === "" || (field.kind === "goal" && !/^\s*[-*+] /.test(line.text));
-}
-
-function labelOf(text: string): { name: string; value: string } | undefined {
-  const line = text.trim().replace(/^(?:[-*+•–>|]\s+|\d{1,3}[.)]\s+|#{1,6}\s+|\[[ xX]\]\s+){0,3}/, "");
-  const [, name, value = ""] =
+/** The field that the line opens, if it starts with one of our labels. A criterion's checkbox opens none. */
+function fieldAt({ number, text }: Line): Field | undefined {
+  const line = text.trim().replace(/^(?:[-*+•–>|]\s+|\d{1,3}[.)]\s+|#{1,6}\s+){0,3}/, "");
+  const [, label = "", rest = ""] =
     /^([*_]{1,2}[^*:：]{1,30}[:：]\s?[*_]{1,2})(.*)$/su.exec(line) ??
     /^([^:：|]{1,34})[:：|](.*)$/su.exec(line) ??
-    /^(\*\*[^*]{1,30}\*\*|depends on\b|goal(?=\s[-–—]))(?:\s*[-–—]\s)?(.*)$/isu.exec(line) ??
+    /^(\*\*[^*]{1,30}\*\*|goal(?=\s[-–—]))(?:\s*[-–—]\s)?(.*)$/isu.exec(line) ??
     (text.startsWith("#") ? ["", line] : []);
-  if (name === undefined) return undefined;
-  const bare = oneLine(name.replace(/^[*_]+|[*:：]|_+\s*$/g, "")).toLowerCase();
-  const [, prose] = /^depends on (.+)/.exec(bare) ?? [];
-  if (prose) return { name: "depends on", value: `${prose} (${value})` };
-  return { name: bare, value: (text.trim().startsWith("|") ? value.replace(/\|$/, "") : value).trim() };
+  const name = oneLine(label.replace(/^[*_]+|[*:：]|_+\s*$/g, "")).toLowerCase();
+  const kind = (Object.keys(LABELS) as Field["kind"][]).find((key) => LABELS[key].test(name));
+  const place = { line: number, indent: text.search(/\S/), below: [] };
+  if (kind) return { ...place, kind, value: (text.trim().startsWith("|") ? rest.replace(/\|$/, "") : rest).trim() };
+  const [, sentence] = /^depends on (.+)/i.exec(line) ?? [];
+  return sentence === undefined ? undefined : { ...place, kind: "mayDepend", value: sentence };
 }
 
 function textOf({ value, below }: Field): string {

@@ -22,6 +22,7 @@ const UNUSED =
 const OPTIONS = { extensions: [{ disable: { null: UNUSED.split(" ") } }] };
 
 const STEP = /^[^\p{L}\p{N}]{0,12}(?:step|task|ステップ) ?#?([0-9０-９]+)(.*)$/iu;
+const SPELLED = /^(?:step|task) (one|two|three|four|five|six|seven|eight|nine|ten|[a-z]|[ivx]+) ?(?:[:.)—–]|- )/i;
 const FENCE = /^(?:`{3,}|~{3,})/;
 
 export function outline(texts: string[], firstLine: number): { title: string; sections: Section[] } {
@@ -74,6 +75,8 @@ function headingText({ text }: Line): string {
 
 function openStep(line: Line, inside: number | undefined): Section | undefined {
   const [, digits, rest = ""] = STEP.exec(headingText(line)) ?? [];
+  const [, word] = SPELLED.exec(headingText(line)) ?? [];
+  if (word && inside === undefined) throw problem(line.number, `a step's id must be a whole number, got "${word}"`);
   if (digits === undefined) return undefined;
   const id = Number(digits.normalize("NFKC"));
   if (/^(?:\.\d|[a-z]\b|[-–]\d)/i.test(rest)) {

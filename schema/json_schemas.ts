@@ -1,0 +1,14 @@
+// The formats that people write by hand, as JSON Schemas for their editors. `npm run schemas` writes them out.
+import * as z from "zod/mini";
+import { Ledger } from "./ledger.ts";
+import { Report } from "./review.ts";
+import { FrontMatter } from "./settings.ts";
+
+export function jsonSchemas(): [URL, string][] {
+  return Object.entries({ ledger: Ledger, front_matter: FrontMatter, findings: z.array(Report) }).map(
+    ([name, schema]) => [
+      new URL(`${name}.schema.json`, import.meta.url),
+      `${JSON.stringify(z.toJSONSchema(schema, { io: "input" }), null, 2)}\n`,
+    ],
+  );
+}
