@@ -1,0 +1,122 @@
+// One fresh headless Claude Code process on one step, ended early if it oversteps or a limit is reached.
+import { delimiter, join } from "node:path";
+import type { Ledger, Step } from "../../../schema/ledger.ts";
+import { AgentEvent } from "../../../schema/run.ts";
+import { deadlineOf, usdOf } from "../../rules/run/account.ts";
+import { promptFor, wasResumed } from "../../rules/run/attempts.ts";
+import { type Heard, hear, nothingHeard, tokensOf } from "../../rules/run/events.ts";
+import { permissionFlags } from "../../rules/run/permissions.ts";
+import { Stop } from "../../rules/stop.ts";
+import { readIfExists } from "../files.ts";
+import { readLedger } from "../ledger.ts";
+import { ownPath } from "../places.ts";
+import { runJob } from "../process.ts";
+import { jsonOf } from "../reviewers/client.ts";
+import { LOG, PLUGIN, type Run, WITHOUT_PARENT } from "./plan.ts";
+
+export interface Session extends Heard {
+  /** Why we ended the process, if we did. */
+  cut?: "limit" | "login" | "overstep";
+  /** A step as it was before the agent lifted its block. */
+  resumed?: Step;
+  /** The exit code and the end of stderr, for a process that gave no result. */
+  complaint: string;
+}
+
+const GRACE_MS = 5000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** The first 401 may only mean that a token needs renewing. Left alone, the client would retry for minutes. */
+const MOST_REFUSALS = 2;
+
+export async function runAgent(run: Run, id: number, attempt: number): Promise<Session> {
+  const { work, account, display } = run;
+  const session: Session = { ...nothingHeard(), complaint: "" };
+  const kill = new AbortController();
+  let pid: number | undefined;
+  let ledger = readLedger(work);
+
+  function watch(): void {
+    if (session.cut || session.result || !pid) return;
+    const earlier = ledger;
+    ledger = readable(run) ?? ledger;
+    session.resumed = earlier.steps.find((was) =>
+      ledger.steps.some((now) => now.id === was.id && wasResumed(was, now)),
+    );
+    const wentOn = ledger.steps.some((step) => step.status === "in-progress" && step.id !== id);
+    if (run.signal.aborted || Date.now() >= deadlineOf(account)) session.cut = "limit";
+    else if (session.refusals >= MOST_REFUSALS) session.cut = "login";
+    else if (session.resumed || wentOn) session.cut = "overstep";
+    else return;
+    // On SIGINT the client ends its commands and reports its cost. On the SIGTERM that `runJob` sends, it reports nothing.
+    interrupt(pid);
+    setTimeout(() => kill.abort(), GRACE_MS).unref();
+  }
+
+  function onLine(line: string): void {
+    pid ??= Number(line);
+    const event = AgentEvent.safeParse(jsonOf(line)).data;
+    if (event) hear(session, event);
+    if (event?.type === "result") setTimeout(() => kill.abort(), GRACE_MS).unref();
+    display.show(`step ${id}, attempt ${attempt}`, session.phase, tokensOf(session));
+    watch();
+  }
+
+  const timer = setInterval(watch, 200);
+  const { code } = await runJob({
+    argv: ["sh", "-c", 'echo $$; exec claude "$@"', "sh", ...argumentsFor(run, ledger, id)],
+    cwd: work.root,
+    env: environment(deadlineOf(account) - Date.now()),
+    input: promptFor(id, attempt),
+    log: join(work.root, LOG),
+    timeoutMs: Infinity,
+    signal: kill.signal,
+    onLine,
+  }).finally(() => clearInterval(timer));
+  const stderr = readIfExists(ownPath(work, LOG))?.trim().slice(-500);
+  return { ...session, complaint: `exit code ${code}${stderr ? `: ${stderr}` : ""}` };
+}
+
+/** `--plugin-dir` takes the place of an installed plugin of the same name, so the hooks run once. */
+function argumentsFor({ account, extra }: Run, ledger: Ledger, id: number): string[] {
+  return [
+    ...permissionFlags(ledger, id),
+    "--print",
+    "--verbose",
+    "--output-format=stream-json",
+    `--plugin-dir=${PLUGIN}`,
+    `--max-budget-usd=${account.limits.usd - usdOf(account)}`,
+    ...extra,
+  ];
+}
+
+function environment(msLeft: number): NodeJS.ProcessEnv {
+  // Longer than the run, so that only a gate's own timeout or the run's limit cuts it short.
+  const timeout = String(Math.min(Math.ceil(msLeft) + 60_000, LONGEST_TIMER_MS));
+  return {
+    ...WITHOUT_PARENT,
+    // The client adds our `bin` to the end, where another copy of dev-loop would win.
+    PATH: `${join(PLUGIN, "bin")}${delimiter}${process.env.PATH}`,
+    BASH_DEFAULT_TIMEOUT_MS: timeout,
+    BASH_MAX_TIMEOUT_MS: timeout,
+    // Gates and reviewers run in the foreground, so the process has one result, and nothing is running when it comes.
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+  };
+}
+
+/** A damaged ledger is reported once the process has ended. */
+function readable({ work }: Run): Ledger | undefined {
+  try {
+    return readLedger(work);
+  } catch (error) {
+    if (error instanceof Stop) return undefined;
+    throw error;
+  }
+}
+
+function interrupt(pid: number): void {
+  try {
+    process.kill(pid, "SIGINT");
+  } catch {
+    // It has ended already.
+  }
+}

@@ -1,0 +1,57 @@
+// What the unattended agent may do, and which rule would have allowed a call that it was denied.
+import type { Ledger } from "../../../schema/ledger.ts";
+import type { Denied, DeniedCall } from "../../../schema/run.ts";
+import { known } from "../shell/args.ts";
+import { readShell } from "../shell/read.ts";
+import { clip, oneLine } from "../text.ts";
+
+export interface Denial {
+  tool: string;
+  call: string;
+  /** Empty where no allow rule would help, or where we would not suggest one. */
+  rules: string[];
+}
+
+const STEP_VERBS = ["gate", "review", "commit", "note", "block", "status", "recover"];
+/** Denied whatever the user's settings allow. A headless reviewer would spend outside the budget. */
+const NEVER = ["dev-loop init *", "dev-loop run *", "dev-loop finish *", "dev-loop review *--with*", "git push *"];
+
+/** `start` is for this step alone: after a commit or a block, a `Next:` line offers another. */
+export function permissionFlags({ steps }: Ledger, id: number): string[] {
+  const allowed = ["start", `start ${id} *`, ...STEP_VERBS.map((verb) => `${verb} *`)];
+  const others = steps.filter((step) => step.id !== id).map((step) => `dev-loop start ${step.id} *`);
+  return [
+    "--permission-mode=acceptEdits",
+    "--allowedTools",
+    ...allowed.map((words) => `Bash(dev-loop ${words})`),
+    "--disallowedTools",
+    ...[...NEVER, ...others].map((words) => `Bash(${words})`),
+  ];
+}
+
+/** The client gives no `cause` where a hook denied the call. */
+export function denialOf({ tool_name: tool, tool_input: input }: DeniedCall, cause: Denied | undefined): Denial {
+  const path = input.file_path ?? input.notebook_path ?? input.path;
+  const call = clip(oneLine(input.command ?? path ?? input.url ?? ""), 200);
+  const denial = (...rules: string[]): Denial => ({ tool, call, rules });
+  if (!cause || isBeyondRules(cause)) return denial();
+  if (input.command !== undefined) return denial(...shellRules(input.command));
+  if (input.url && URL.canParse(input.url)) return denial(`${tool}(domain:${new URL(input.url).hostname})`);
+  if (path?.startsWith("/")) return denial(`${/Edit|Write/.test(tool) ? "Edit" : "Read"}(/${path})`);
+  return denial(tool);
+}
+
+/** A deny rule, a person's decision, a protected file, or a shell command on a path outside the worktree. */
+function isBeyondRules({ decision_reason_type: type = "", message = "" }: Denied): boolean {
+  return ["hook", "rule", "safetyCheck"].includes(type) || /has been denied|working director/.test(message);
+}
+
+/** One rule for each program in the line, with its first argument. Our other verbs are never suggested. */
+function shellRules(line: string): string[] {
+  const calls = readShell(line, "/", "~").calls.map(({ argv }) => argv.slice(0, 2));
+  const named = calls.filter(([program]) => program && known(program) && !/^cd$|(?:^|\/)dev-loop$/.test(program));
+  const prefixes = named.map(([program, first = ""]) =>
+    /^[\w./:=@-]+$/.test(first) ? `${program} ${first}` : program,
+  );
+  return [...new Set(prefixes)].map((prefix) => `Bash(${prefix} *)`);
+}
