@@ -1,6 +1,13 @@
 // A plan, the real `claude` on the PATH, and a scripted model with a script for each step.
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { CLAUDE, claudeEnv, startModel } from "./_claude.ts";
 import { withPlan } from "./_plan.ts";
+
+/** One folder of plugin data for a file's tests, so that each hook is compiled once. */
+const pluginData = mkdtempSync(join(tmpdir(), "dl-data-"));
+process.on("exit", () => rmSync(pluginData, { recursive: true }));
 
 export const shell = (command) => ({ tool: "Bash", input: { command } });
 export const write = (file_path, content = "x\n") => ({ tool: "Write", input: { file_path, content } });
@@ -19,6 +26,9 @@ export function withRun({ steps = {}, agents = {}, ...options }, body) {
     const marker = (id) => `/dev-loop:step</command-name>\n<command-args>${id}\n`;
     const lanes = Object.entries(steps).map(([id, turns]) => [marker(id), turns]);
     const model = await startModel({ agents: { ...Object.fromEntries(lanes), ...agents } });
+    const plugins = box.at("home", ".claude", "plugins");
+    mkdirSync(plugins.dir, { recursive: true });
+    symlinkSync(pluginData, plugins.path("data"));
     box.link("claude", CLAUDE);
     Object.assign(box.env, claudeEnv(model));
     const run = async (flags = "", code = 4, env = {}) => (await work.dl(`run --json ${flags}`, code, { env })).json;
