@@ -1,6 +1,6 @@
 // Which of a shell line's calls would add a commit to a plan's branch.
 import { execFileSync } from "node:child_process";
-import { branchOf } from "../scripts/io/places.ts";
+import { branchOf } from "../scripts/io/head.ts";
 import { type Commit, commitsIn } from "../scripts/rules/shell/git_calls.ts";
 import type { Call } from "../scripts/rules/shell/read.ts";
 import { planAt, type Running } from "./_shared.ts";

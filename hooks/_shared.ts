@@ -4,7 +4,8 @@ import { basename, dirname, join, resolve } from "node:path";
 import type { Glance } from "../schema/glance.ts";
 import type { Answer, Payload } from "../schema/hooks.ts";
 import { checkoutOf } from "../scripts/io/checkout.cjs";
-import { glance, homeFolder, LEDGER, type Place, placeOf, placesOf, SCRATCH } from "../scripts/io/places.ts";
+import { glance } from "../scripts/io/glance.ts";
+import { homeFolder, LEDGER, type Place, placeOf, placesOf, SCRATCH } from "../scripts/io/places.ts";
 
 export interface Running extends Place {
   ledger: Glance;

@@ -1,6 +1,6 @@
 // PostToolUse on Bash. It hands over to `after_commit` only when a plan's HEAD has moved.
 import { type Answer, Payload } from "../schema/hooks.ts";
-import { headOf } from "../scripts/io/places.ts";
+import { headOf } from "../scripts/io/head.ts";
 import { plansNear } from "./_shared.ts";
 
 export function answer(input: unknown): Answer {

@@ -1,8 +1,9 @@
 // Takes over from `after_bash`. Completes the step that a commit holds, or tells the plan's session of a stray.
 import { type Answer, Payload } from "../schema/hooks.ts";
 import { takeSaid } from "../scripts/io/cli.ts";
+import { headOf } from "../scripts/io/head.ts";
 import { isLocked } from "../scripts/io/lock.ts";
-import { headOf, lockOf } from "../scripts/io/places.ts";
+import { lockOf } from "../scripts/io/places.ts";
 import { nextFor } from "../scripts/io/snapshot.ts";
 import { Stop } from "../scripts/rules/stop.ts";
 import { inert } from "../scripts/rules/text.ts";

@@ -5,12 +5,13 @@
 //   --plan     the whole revised plan. Ids never change: a new step takes an unused id, at any position
 //   --reason   kept with the steps that are dropped
 //   --dry-run  only show what would change
+import { join, resolve } from "node:path";
 import { cli, done, required, say } from "./io/cli.ts";
 import { consumeDraft, readPlan } from "./io/draft.ts";
 import { update } from "./io/ledger.ts";
 import { takeWork } from "./io/open.ts";
 import { park } from "./io/park.ts";
-import { acceptedPlan, writePlan } from "./io/plan_file.ts";
+import { acceptedPlan, keepHandEdit, writePlan } from "./io/plan_file.ts";
 import { inspectFor, nextFor } from "./io/snapshot.ts";
 import { amend, displacedBy, suspend } from "./rules/amend.ts";
 import { hash } from "./rules/hash.ts";
@@ -40,6 +41,7 @@ if (flags["dry-run"]) {
   amend(revised, plan, accepted, reason);
   // The file goes first: if we die before the ledger follows, it counts as a hand edit, which leads back here.
   const text = refreshed(source, revised);
+  if (resolve(file) !== join(work.root, work.ledger.planDoc)) await keepHandEdit(work);
   await writePlan(work, text);
   changes = await update(work, (ledger) => {
     if (displaced) suspend(stepById(ledger, displaced.id));

@@ -6,10 +6,10 @@ import type { Step } from "../schema/ledger.ts";
 import { cli, done, say } from "./io/cli.ts";
 import { commitTree } from "./io/commit.ts";
 import { changedPaths, git } from "./io/git.ts";
+import { headOf } from "./io/head.ts";
 import { update } from "./io/ledger.ts";
 import { takeWork } from "./io/open.ts";
 import { planHashAfter, planText, refreshPlan, writePlan } from "./io/plan_file.ts";
-import { currentHead } from "./io/reconcile.ts";
 import { inspectFor, nextFor } from "./io/snapshot.ts";
 import { completeStep } from "./rules/complete.ts";
 import { commitMessage } from "./rules/message.ts";
@@ -43,7 +43,7 @@ async function commit(step: Step, tree: string): Promise<void> {
     throw error;
   }
 
-  const [head, planHash] = [await currentHead(work), await planHashAfter(work, written)];
+  const [head, planHash] = [headOf(work), await planHashAfter(work, written)];
   await update(work, (now) => {
     completeStep(now, stepById(now, step.id), head, new Date().toISOString());
     // A note that came in while git was committing goes into the next commit.

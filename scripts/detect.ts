@@ -9,12 +9,11 @@
 import { join, relative } from "node:path";
 import { cli, done, say } from "./io/cli.ts";
 import { tryGit } from "./io/git.ts";
+import { DRAFT } from "./io/places.ts";
 import { projectAt } from "./io/project.ts";
 import { propose } from "./rules/detect/propose.ts";
 import { collectorWarnings } from "./rules/detect/warnings.ts";
 import { command } from "./rules/text.ts";
-
-const DRAFT = ".dev-loop/plan.md";
 
 cli(import.meta.url, {});
 const top = await tryGit(process.cwd(), ["rev-parse", "--show-toplevel"]);
@@ -27,7 +26,7 @@ const found = Object.entries(gates);
 const flags = found.flatMap(([name, line]) => ["--gate", `${name}=${line}`]).concat(setup ? ["--setup", setup] : []);
 if (found.length === 0) say("No gates found. Give your own to init, each as --gate NAME=COMMAND.");
 else say("Gates:", ...found.map(([name, line]) => `  ${name}: ${line}`));
-if (setup) say(`Setup: ${setup}`);
+say(`Setup: ${setup ?? "none"}`);
 say(...warnings.map((warning) => `Warning: ${warning}`));
 if (flags.length > 0) say(`Flags for init: ${command(...flags)}`);
 

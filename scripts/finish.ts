@@ -11,11 +11,10 @@ import { baseTips, fetchBase, hasOrigin, isOnBase } from "./io/base.ts";
 import { cleanUp, isOurs, recoveryRef } from "./io/cleanup.ts";
 import { cli, done, oneOf, say } from "./io/cli.ts";
 import { isAncestor, tryGit } from "./io/git.ts";
+import { branchOf, headOf } from "./io/head.ts";
 import { landOnBase, openPullRequest } from "./io/land.ts";
 import { update } from "./io/ledger.ts";
 import { takeWork } from "./io/open.ts";
-import { branchOf } from "./io/places.ts";
-import { currentHead } from "./io/reconcile.ts";
 import { inspect } from "./io/snapshot.ts";
 import { workingTree } from "./io/tree.ts";
 import { commitPlan, syncAndGate } from "./io/wrap_up.ts";
@@ -60,12 +59,13 @@ else if (choice === "merge") {
     ? ["keep"]
     : ["merge", ...((await hasOrigin(work.root)) ? ["pr"] : []), "keep", "discard"];
   say(`The plan is ready to finish. A person chooses: ${choices.map((name) => `dev-loop finish ${name}`).join(", ")}`);
+  if (!isOnBase(work) && !choices.includes("pr")) say("A pull request needs a remote named origin.");
   done(`dev-loop finish ${choices[0]}`, { choices });
 }
 
 async function getReady(): Promise<"ready" | "landed"> {
   // Commits on a closed plan are ordinary work. The gates below see them.
-  const ledger = closed ? { ...work.ledger, closed: undefined, head: await currentHead(work) } : work.ledger;
+  const ledger = closed ? { ...work.ledger, closed: undefined, head: headOf(work) } : work.ledger;
   const snapshot = await inspect({ ...work, ledger });
   const action = nextAction(closed ? { ...snapshot, drift: undefined } : snapshot);
   const open = ledger.steps.filter(isOpen).map(({ id }) => id);

@@ -12,10 +12,11 @@
 //   --no-review             commit steps after the gates, without a review
 //   --replace               archive this tree's unfinished plan (a person's decision)
 import { join, resolve } from "node:path";
+import { slugsOf } from "./io/checkout.cjs";
 import { cli, done, positive, required, say } from "./io/cli.ts";
 import { createPlan, type Undo } from "./io/create_plan.ts";
-import { getReady } from "./io/establish.ts";
 import { consumeDraft, readPlan } from "./io/draft.ts";
+import { getReady } from "./io/establish.ts";
 import { gitLine } from "./io/git.ts";
 import { warnAbout } from "./io/init_warnings.ts";
 import { findLedger, type Work } from "./io/ledger.ts";
@@ -23,7 +24,6 @@ import { lock } from "./io/lock.ts";
 import { layOut } from "./io/new_plan.ts";
 import { takeTurn } from "./io/open.ts";
 import { backupOf, placeOf, placesOf, requireCheckout } from "./io/places.ts";
-import { slugsOf } from "./io/checkout.cjs";
 import { nextFor } from "./io/snapshot.ts";
 import { worktreesFolder } from "./io/worktree.ts";
 import { hash } from "./rules/hash.ts";

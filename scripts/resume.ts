@@ -49,7 +49,7 @@ await reconcile(work, "write");
 const { stray } = await survey(work);
 if (stray?.remedy === "relink") await followHistory(work, (ledger) => (ledger.head = stray.head));
 if (stray?.remedy === "pulled") await takePulled();
-if (work.ledger.preparing) await getReady(work);
+if (work.ledger.preparing) await getReady(work).catch(explainSetup);
 
 const { root, ledger } = work;
 const next = await nextFor(work);
@@ -109,6 +109,12 @@ async function takePulled(): Promise<void> {
   }
   requireTrust(pulled);
   work = await establish(work, overlay(work.ledger, pulled.ledger), pulled.plan);
+}
+
+function explainSetup(error: unknown): never {
+  if (!(error instanceof Stop) || error.next) throw error;
+  const advice = `Mend the cause, or change "setup" in ${join(work.root, LEDGER)}`;
+  throw new Stop(error.exit, `${error.message}\n${advice}`, command("dev-loop", "resume", work.slug));
 }
 
 function requireTrust({ ledger }: Committed): void {

@@ -16,6 +16,7 @@ import { update } from "./io/ledger.ts";
 import { takeWork } from "./io/open.ts";
 import { newRound, promptFor, writePackets } from "./io/packets.ts";
 import { changeRound, dryRound, saveDryRound } from "./io/rounds.ts";
+import { thisSession } from "./io/session.ts";
 import { inspectFor, nextFor } from "./io/snapshot.ts";
 import { nextAction, refusal } from "./rules/next.ts";
 import { dismiss } from "./rules/review/dismiss.ts";
@@ -128,7 +129,7 @@ async function present(round: Round): Promise<void> {
   const judgement = judge(work.ledger, step, round);
   const { state, missing, blocking, tasks } = judgement;
   const number = (step.evidence?.rounds.filter((other) => other !== round && isComplete(other)).length ?? 0) + 1;
-  const title = `${dry ? "Dry-run review" : `Review round ${number}`} of step ${step.id}`;
+  const title = `${dry ? "Dry-run review" : `Review round ${number}`} of step ${step.id}${round.tree === step.commit ? ` (commit ${round.tree.slice(0, 7)})` : ""}`;
   const reviewers =
     state === "waiting"
       ? missing.map((perspective) => ({ perspective, prompt: promptFor(work, round, perspective) }))
@@ -142,11 +143,11 @@ async function present(round: Round): Promise<void> {
     );
     say(
       ...reviewers.map(({ prompt }) => `- ${prompt}`),
-      "A hook records their reports. Outside Claude Code, add --with claude or --with codex.",
+      thisSession() ? "A hook records their reports." : "Outside Claude Code, add --with claude or --with codex.",
     );
   } else {
     say(
-      `${title}: ${state === "fix" ? `${plural(blocking.length, "finding")} to fix` : state}.`,
+      `${title}: ${state === "fix" ? `fix ${plural(blocking.length, "blocking finding")}, then run the gates again` : state}.`,
       ...findingLines(work.ledger, step, round, judgement),
     );
     if (state === "blocked") say("For a person:", ...tasks.map((task) => `- ${task}`));

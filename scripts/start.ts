@@ -24,11 +24,17 @@ const named = args[0] === undefined ? undefined : stepById(ledger, args[0]);
 const snapshot = await inspectFor("start a step", work);
 const [action, current] = [nextAction(snapshot), stepInTree(ledger)];
 
-const step = named ?? (action.kind === "blocked" ? undefined : action.step);
+// A blocked or deferred step is taken up only when it is named.
+const step = named ?? (["pending", "in-progress"].includes(action.step?.status ?? "") ? action.step : undefined);
 if (!step) throw refusal("start a step", action);
 const refuse = (why: string, next = action.command ?? undefined): never => {
   throw new Stop(EXIT.refused, `Cannot start step ${step.id}: ${why}`, next);
 };
+// `run` sets this for its agent, which does one step and decides nothing that is a person's.
+const only = process.env.DEV_LOOP_ONLY_STEP;
+if (only !== undefined && (String(step.id) !== only || step.status !== "in-progress")) {
+  refuse(`this unattended session has finished with step ${only}. End your turn`, "dev-loop status");
+}
 const unmet = unmetDependencies(ledger, step).map(({ id, status }) => `step ${id} (${status})`);
 if (step.status === "done")
   refuse(`it is done. A person can redo it with \`dev-loop reopen ${step.id} --reason TEXT\``);
@@ -55,6 +61,6 @@ await warnOfMovedBase(
   work,
   ledger.steps.filter((other) => other === step || isOpen(other)),
 );
-if (next.kind !== "implement") say(`Now: ${next.why}`);
+say(`Now: ${next.kind === "implement" ? "implement it, with tests" : next.why}`);
 const { id, title, goal, check, text } = step;
 done(next.command, { step: { id, title, goal, check, text }, learnings: ledger.globalLearnings, worktree: work.root });

@@ -94,20 +94,12 @@ for (const mode of ["foreground", "background"]) {
       });
       const report = (...findings) => JSON.stringify({ perspective: "correctness", findings });
       const wait = mode === "background" ? ["Waiting for the reviewer."] : [];
-      const turns = [
-        ...[
-          bash("echo 'let b = 1' > b.js && dev-loop gate && dev-loop review"),
-          launch,
-          ...wait,
-          bash("dev-loop review"),
-        ],
-        ...[
-          bash("echo 'let b = 2' > b.js && dev-loop gate && dev-loop review"),
-          launch,
-          ...wait,
-          bash("dev-loop commit"),
-        ],
+      const upToReview = (value) => [
+        bash(`echo 'let b = ${value}' > b.js && dev-loop gate && dev-loop review`),
+        launch,
+        ...wait,
       ];
+      const turns = [...upToReview(1), bash("dev-loop review"), ...upToReview(2), bash("dev-loop commit")];
       const agents = {
         "Your correctness review packet": [read, "Looks fine to me!", report(finding("b must be 2")), read, report()],
       };

@@ -11,36 +11,18 @@ const REVIEWED = ["gate", "review", "review --findings ~/clean.json", "commit"];
 
 /** One plan's life, through every verb that writes. A function is a person's edit in between. */
 const LIFE = [
-  `init --plan ~/plan.md ${WITNESS}`,
-  ...["start 1", ({ work }) => work.write("one", "1"), "note first", ...REVIEWED],
-  ...[
-    "start 2",
-    ({ work }) => work.write("two", "2"),
-    "block --reason ask",
-    "start 3",
-    ({ work }) => work.write("three", "3"),
-    "defer 3 --reason later",
-  ],
-  ...[({ repo }) => commitFiles(repo, { base: "b" }), "start 2", "sync", "amend --plan ~/amended.md"],
-  ...[
-    ({ work }) => commitFiles(work, { two: work.read("two") }),
-    "recover",
-    "waive review --reason test",
-    "gate",
-    "commit",
-  ],
-  ...[
-    "reopen 1 --reason again",
-    ({ work }) => work.remove(LEDGER),
-    "resume",
-    "start 3",
-    ...REVIEWED,
-    "start 1",
-    ({ work }) => work.write("one", "11"),
-    ...REVIEWED,
-  ],
-  "finish merge",
-];
+  [`init --plan ~/plan.md ${WITNESS}`],
+  ["start 1", writes("one", "1"), "note first", ...REVIEWED],
+  ["start 2", writes("two", "2"), "block --reason ask", "start 3", writes("three", "3"), "defer 3 --reason later"],
+  [({ repo }) => commitFiles(repo, { base: "b" }), "start 2", "sync", "amend --plan ~/amended.md"],
+  [({ work }) => commitFiles(work, { two: work.read("two") }), "recover", "waive review --reason x", "gate", "commit"],
+  ["reopen 1 --reason again", ({ work }) => work.remove(LEDGER), "resume", "start 3", ...REVIEWED],
+  ["start 1", writes("one", "11"), ...REVIEWED, "finish merge"],
+].flat();
+
+function writes(name, content) {
+  return ({ work }) => work.write(name, content);
+}
 
 /** Runs the life, and calls `delay()` before each verb for the moment at which to kill it, if at all. Returns the kills. */
 function live(delay) {

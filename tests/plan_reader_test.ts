@@ -133,7 +133,7 @@ test("any title gives a slug that git and file systems take", () => {
 
 test("the reader never crashes or hangs", () => {
   const pieces = [
-    ..."\n\n\n `*_#-[]()<>|:&!\\\t",
+    ..."\n\n\n `*_#-[]()<>|:&!\\\t".split(""),
     "```",
     "---\n",
     "<!--",

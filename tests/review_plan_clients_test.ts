@@ -94,7 +94,10 @@ for (const [name, { answer, failing, hang }] of Object.entries(CLIENTS)) {
       const { out, next } = await repo.sh(json.next, 0);
       assert.match(model.sent()[2], /Second version.*Third version/);
       assert.match(out, /Final report: 3 rounds/);
-      assert.match(out, /no longer raised\)\n\n.*No rollback\n\n### Issues that remain\n\n.*A typo/);
+      assert.match(
+        out,
+        /no longer raised\)\n\n.*No rollback\n\n### Issues that remained in the last round\n\n.*A typo/,
+      );
       assert.match(out, /- Added: Undo/);
       assert.ok(out.includes(`Tokens used: ${3 * perRequest.input} in, ${3 * perRequest.output} out`), out);
       assert.match(next, /^true/);

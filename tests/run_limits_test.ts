@@ -8,11 +8,11 @@ import { isAlive, until } from "./_sandbox.ts";
 const many = (turn) => Array.from({ length: 12 }, () => turn);
 
 test("--max-steps holds though the agent goes on by itself", () => {
-  const steps = { 1: [...doing("b.txt"), shell("dev-loop start 2"), shell("dev-loop start"), silence] };
+  const steps = { 1: [...doing("b.txt"), shell("dev-loop start 2"), shell("dev-loop start"), "Stopping."] };
   return withRun({ steps }, async ({ work, run, requestsOf }) => {
     const { ended, next, usd, steps: rows } = await run("--max-steps=1");
     assert.deepEqual([ended, next], ["steps", "dev-loop run --max-steps=1"]);
-    assert.deepEqual([rows[0].status, rows[0].denied[0].call], ["done", "dev-loop start 2"]);
+    assert.deepEqual([rows[0].status, work.statuses()[1]], ["done", "pending"]);
     assert.deepEqual([work.git("rev-list", "--count", "HEAD"), requestsOf(2).length], ["2", 0]);
     assert.ok(usd > 0, "a process that we end still reports its cost");
   });

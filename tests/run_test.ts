@@ -4,7 +4,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { textOf } from "./_claude.ts";
 import { test } from "./_harness.ts";
 import { commitFiles, GATE, planOf } from "./_plan.ts";
-import { doing, OVERLOADED, shell, silence, withRun, write } from "./_run.ts";
+import { doing, OVERLOADED, shell, withRun, write } from "./_run.ts";
 import { ROOT } from "./_sandbox.ts";
 
 const FREE = "- **Depends on**: none";
@@ -54,7 +54,6 @@ test("of five steps one blocks, one only claims to be done and one meets a 529; 
       `| 4 | done | Part 4 | clean, 1r | ${short("HEAD")} | 1 |`,
       "| 5 | pending, needs 2 | Part 5 |  |  |  |  |  |",
       "- step 2: Get a \\<b\\>key\\</b\\> \\| soon",
-      "- step 2: Bash dev-loop start 3 (no allow rule applies)",
       "- step 4: waited 1 time",
     ];
     for (const row of rows) assert.ok(report.includes(row), `${row}\n${report}`);
@@ -108,7 +107,7 @@ test("a denied tool is reported with a rule that allows it, and the plugin loads
 });
 
 test("a block stands: against the agent that lifts its own, and against a later run", () => {
-  const steps = { 1: [write("b.txt"), shell("dev-loop block --reason 'Ask'"), shell("dev-loop start 1"), silence] };
+  const steps = { 1: [write("b.txt"), shell("dev-loop block --reason 'Ask' && dev-loop start 1"), "Stopping."] };
   return withRun({ plan: planOf(""), steps }, async ({ work, model, run }) => {
     assert.deepEqual((await run()).tasks, ["step 1: Ask"]);
     assert.ok(!work.has("b.txt") && work.ledger().steps[0].parked);

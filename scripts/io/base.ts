@@ -3,8 +3,8 @@ import type { Step } from "../../schema/ledger.ts";
 import { listed, oneLine } from "../rules/text.ts";
 import { say } from "./cli.ts";
 import { commitOf, tryGit } from "./git.ts";
+import { branchOf } from "./head.ts";
 import type { Work } from "./ledger.ts";
-import { branchOf } from "./places.ts";
 
 export async function guessBase(root: string): Promise<string | undefined> {
   const { ok, stdout } = await tryGit(root, ["symbolic-ref", "-q", "refs/remotes/origin/HEAD"]);

@@ -1,12 +1,14 @@
 // Ends a plan's life: archives the ledger, and removes the worktree if dev-loop made it, after saving what it alone holds.
 import { cpSync, existsSync, lstatSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { listed } from "../rules/text.ts";
 import { say } from "./cli.ts";
 import { commitOf, git, gitLine, gitList, tryGit } from "./git.ts";
+import { branchOf } from "./head.ts";
 import type { Work } from "./ledger.ts";
 import { keepRef } from "./park.ts";
-import { branchOf, LEDGER, madeFile, mainRoot, SCRATCH } from "./places.ts";
+import { LEDGER, madeFile, mainRoot, SCRATCH } from "./places.ts";
+import { keepHandEdit } from "./plan_file.ts";
 import { archive, archiveFolder } from "./registry.ts";
 import { workingTree } from "./tree.ts";
 
@@ -38,6 +40,7 @@ export async function cleanUp(work: Work): Promise<string | undefined> {
   const [folder, home, branch] = [archiveFolder(work, work.slug), mainRoot(work) ?? commonDir, branchOf(work)];
   const stays = isOurs(work) ? await reasonToKeep(work) : "dev-loop did not make it";
   const saved = stays ? [] : await saveIgnored(work, `${folder}-files`);
+  if (!stays) await keepHandEdit(work);
   archive(work, folder);
   say(`Archived the ledger and the plan in ${folder}`);
   const parked = ledger.steps.flatMap((step) => step.parked ?? []);
@@ -69,6 +72,12 @@ async function reasonToKeep(work: Work): Promise<string | undefined> {
   return stdout.trim() ? "a submodule has commits that exist nowhere else" : undefined;
 }
 
+/** Git lists a folder that ignores itself, as caches and virtual environments do, entry by entry. */
+function rebuiltFolder(path: string): string | undefined {
+  const folder = path.endsWith("/") && REBUILT.test(basename(path)) ? path : `${dirname(path)}/`;
+  return folder === path || /^\.?venv$|^\.\w*cache$|^\.[tn]ox$/.test(basename(folder)) ? folder : undefined;
+}
+
 async function saveIgnored(work: Work, folder: string): Promise<string[]> {
   const { root } = work;
   const entries = await gitList(root, [
@@ -80,8 +89,11 @@ async function saveIgnored(work: Work, folder: string): Promise<string[]> {
     "--ignored=matching",
   ]);
   const ignored = entries.filter((entry) => entry.startsWith("!! ")).map((entry) => entry.slice(3));
-  const rebuilt = ignored.filter((path) => path.endsWith("/") && REBUILT.test(basename(path)));
-  if (rebuilt.length > 0) say(`Going with the worktree, since a build makes them again: ${listed(rebuilt)}`);
+  const rebuilt = ignored.filter((path) => rebuiltFolder(path) !== undefined);
+  if (rebuilt.length > 0)
+    say(
+      `Going with the worktree, since a build makes them again: ${listed([...new Set(rebuilt.flatMap((path) => rebuiltFolder(path) ?? []))])}`,
+    );
 
   const isCopy = (path: string): boolean => {
     const [ours, theirs] = [join(root, path), join(mainRoot(work) ?? "", path)];

@@ -1,5 +1,5 @@
 // Creates a plan's record, worktree and files, with the means to take all of it back.
-import { existsSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Ledger } from "../../schema/ledger.ts";
 import { EXIT, Stop } from "../rules/stop.ts";
@@ -50,6 +50,11 @@ export async function createPlan(
     await clearTheWay(target, replace, undo);
   }
   const { root } = target;
+  if (lstatSync(join(root, ".claude"), { throwIfNoEntry: false })?.isDirectory() === false) {
+    const why =
+      "Cannot start the plan: .claude is a link or a file, and git cannot commit the plan through it. Make it a folder, and link its entries instead";
+    throw new Stop(EXIT.refused, why, command("ls", "-ld", join(checkout.root, ".claude")));
+  }
   const hadScratch = existsSync(join(root, SCRATCH));
   undo.push(() => {
     const made = [

@@ -5,6 +5,7 @@ import type { Plan } from "../../schema/plan.ts";
 import { parsePlan } from "../rules/plan/parse.ts";
 import { MOST_PLAN_BYTES } from "../rules/plan/problem.ts";
 import type { Checkout } from "./checkout.cjs";
+import { say } from "./cli.ts";
 import { readInput } from "./files.ts";
 import { DRAFT } from "./places.ts";
 
@@ -15,5 +16,7 @@ export async function readPlan(file: string): Promise<{ source: string; plan: Pl
 
 /** Our own draft has done its job once the plan file holds it. Left there, it would pass for a newer one. */
 export function consumeDraft({ root }: Checkout, file: string): void {
-  if (resolve(file) === join(root, DRAFT)) rmSync(file);
+  if (resolve(file) !== join(root, DRAFT)) return;
+  rmSync(file);
+  say(`The draft ${DRAFT} has become the plan file.`);
 }

@@ -8,8 +8,9 @@ import { newLedger, replay } from "../rules/rebuild.ts";
 import { settingsFrom } from "../rules/settings.ts";
 import type { Checkout } from "./checkout.cjs";
 import { commitOf, gitLine, tryGit } from "./git.ts";
+import { branchOf } from "./head.ts";
 import { commitsIn } from "./history.ts";
-import { branchOf, PLANS } from "./places.ts";
+import { PLANS } from "./places.ts";
 import { worktreesFolder } from "./worktree.ts";
 
 export interface Committed {

@@ -1,7 +1,7 @@
 // Reads and changes the ledger: validated, locked while it changes, written atomically and backed up.
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { type Ledger, LEDGER_VERSION } from "../../schema/ledger.ts";
+import { Ledger, LEDGER_VERSION } from "../../schema/ledger.ts";
 import { type Found, identify } from "../rules/formats.ts";
 import { hash } from "../rules/hash.ts";
 import { currentStepOf, stepInProgress } from "../rules/steps.ts";
@@ -73,7 +73,7 @@ export async function writeLedger(place: Place, ledger: Ledger): Promise<void> {
   ledger.currentStep = currentStepOf(ledger)?.id ?? null;
   ledger.worktree = place.root;
   if (!stepInProgress(ledger)) ledger.owner = undefined;
-  const [backup, text] = [backupOf(place), ledgerText(ledger)];
+  const [backup, text] = [backupOf(place), ledgerText(Ledger.parse(ledger))];
   for (const path of [backup.ledger, ownPath(place, LEDGER)]) {
     await writeAtomically(path, text);
     sweep(path);

@@ -50,7 +50,7 @@ export async function isMerging(work: Work): Promise<boolean> {
 }
 
 function conflicted(from: string, files: string[]): Stop {
-  const why = `Cannot finish merging ${from}: conflicts in ${listed(files, 30)}. Edit those files; \`git merge --abort\` goes back`;
+  const why = `Cannot merge ${from} into the plan yet: conflicts in ${listed(files, 30)}. Edit those files, and sync commits them; \`git merge --abort\` goes back`;
   return new Stop(EXIT.refused, why, AGAIN, { conflicts: files });
 }
 
@@ -60,12 +60,10 @@ export async function concludeMerge(work: Work): Promise<void> {
   if (unresolved.length > 0) throw conflicted(from, unresolved);
 
   let tree = await workingTree(work);
-  if (tree.trouble)
-    throw new Stop(EXIT.refused, `Cannot finish merging ${from}: ${tree.trouble.why}`, tree.trouble.command);
   if (tree.held[0]) {
     throw new Stop(
       EXIT.person,
-      `Cannot finish merging ${from}:\n${objectionLines(tree.held)}`,
+      `Cannot merge ${from} into the plan yet:\n${objectionLines(tree.held)}`,
       waiveCommand(tree.held[0], "--plan-wide"),
     );
   }

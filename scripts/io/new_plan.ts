@@ -10,7 +10,8 @@ import { command, oneLine } from "../rules/text.ts";
 import { guessBase } from "./base.ts";
 import { type Checkout, slugsOf } from "./checkout.cjs";
 import { commitOf, gitLine, gitList, tryGit } from "./git.ts";
-import { branchOf, PLANS } from "./places.ts";
+import { branchOf } from "./head.ts";
+import { PLANS } from "./places.ts";
 import { freeName } from "./registry.ts";
 import { holderOf } from "./worktree.ts";
 

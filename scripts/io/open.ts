@@ -1,14 +1,14 @@
 // How a verb gets hold of the plan in its checkout, reconciled with HEAD.
-import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { EXIT, Stop } from "../rules/stop.ts";
 import { command } from "../rules/text.ts";
 import { putBack } from "./aside.ts";
 import { type Checkout, slugsOf } from "./checkout.cjs";
 import { progress, verbName } from "./cli.ts";
+import { glance } from "./glance.ts";
 import { findLedger, readLedger, type Work } from "./ledger.ts";
 import { lock } from "./lock.ts";
-import { glance, LEDGER, lockOf, type Place, placeOf, placesOf, requireCheckout } from "./places.ts";
+import { LEDGER, lockOf, type Place, placeOf, placesOf, requireCheckout } from "./places.ts";
 import { reconcile } from "./reconcile.ts";
 
 /** For looking only: nothing is written, and a commit that completes a step counts in memory. */
@@ -54,19 +54,21 @@ async function requirePlace(): Promise<Place> {
 
   const running = placesOf(checkout).filter(glance);
   const [only] = running;
-  const why = `Cannot run ${verbName()}: ${realpathSync(checkout.root)} holds no plan`;
+  const why = `Cannot run ${verbName()} here`;
   if (only && running.length === 1) {
     const next = `${command("cd", only.root)} && ${command("dev-loop", verbName(), ...process.argv.slice(2).filter((arg) => arg !== "--json"))}`;
     throw new Stop(
       EXIT.refused,
-      `${why}. Plan ${only.slug} runs in ${only.root}`,
+      `${why}: plan ${only.slug} runs in ${only.root}`,
       next.includes("\n") ? command("cd", only.root) : next,
     );
   }
   const others = running.map(({ slug, root }) => `\n  ${slug} runs in ${root}`).join("");
   throw new Stop(
     EXIT.refused,
-    slugsOf(checkout).length > 0 ? `${why}${others}` : `${why}. /plan-init makes one`,
+    slugsOf(checkout).length > 0
+      ? `${why}: this checkout holds no plan${others}`
+      : `${why}: there is no plan. /plan-init makes one`,
     "dev-loop status",
   );
 }

@@ -1,7 +1,6 @@
 // Where a plan's files are. Everything here is found through `.git`, so a moved repository still resolves.
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { Glance } from "../../schema/glance.ts";
 import { EXIT, Stop } from "../rules/stop.ts";
 import { type Checkout, checkoutOf, pointerIn } from "./checkout.cjs";
 import { readIfExists } from "./files.ts";
@@ -76,36 +75,4 @@ export function placesOf(checkout: Checkout): Place[] {
     const place = root === undefined ? undefined : placeOf(checkoutOf(root));
     return place && place.root === root ? [place] : [];
   });
-}
-
-/** The branch checked out here, or null when HEAD is detached. */
-export function branchOf({ gitDir }: Checkout): string | null {
-  return /^ref: refs\/heads\/(.+)/.exec(readIfExists(join(gitDir, "HEAD")) ?? "")?.[1] ?? null;
-}
-
-/** The few facts that a guard needs of a running plan: from the ledger, or its backup where that is unreadable. */
-export function glance(place: Place): Glance | undefined {
-  for (const file of [ownPath(place, LEDGER), backupOf(place).ledger]) {
-    try {
-      const ledger = Glance.parse(JSON.parse(readIfExists(file) ?? ""));
-      return ledger.closed ? undefined : ledger;
-    } catch {
-      // The verbs report a damaged ledger. A guard still has to answer.
-    }
-  }
-  throw new Error(`the ledger of plan ${place.slug} and its backup are both unreadable`);
-}
-
-/** The file of the plan that is running in the checkout around `cwd`. */
-export function activePlanFile(cwd: string): string | undefined {
-  const place = placeOf(checkoutOf(cwd));
-  const ledger = place && glance(place);
-  return place && ledger && join(place.root, ledger.planDoc);
-}
-
-/** HEAD's commit, where it is in a plain file, as it is after any commit. That saves starting git. */
-export function headOf(checkout: Checkout): string | undefined {
-  const branch = branchOf(checkout);
-  const file = branch ? join(checkout.commonDir, "refs", "heads", branch) : join(checkout.gitDir, "HEAD");
-  return /^[0-9a-f]{40,}/.exec(readIfExists(file) ?? "")?.[0];
 }

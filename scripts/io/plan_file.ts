@@ -8,9 +8,11 @@ import { followupSteps } from "../rules/review/followups.ts";
 import { stepInTree } from "../rules/steps.ts";
 import { Stop } from "../rules/stop.ts";
 import { command, listed } from "../rules/text.ts";
+import { say } from "./cli.ts";
 import { readIfExists, writeAtomically } from "./files.ts";
 import { sweep, type Work } from "./ledger.ts";
 import { backupOf, ownPath } from "./places.ts";
+import { archiveFolder } from "./registry.ts";
 
 export function planText(work: Work): string | undefined {
   return readIfExists(ownPath(work, work.ledger.planDoc));
@@ -53,6 +55,15 @@ export async function driftOf(work: Work): Promise<Snapshot["drift"]> {
     if (!(error instanceof Stop)) throw error;
     return { why: `the plan file was edited by hand. ${error.message}. Mend it first. ${undo}`, command: amend };
   }
+}
+
+/** Before the plan file is replaced or removed: saves it in the archive, if it has edits that were never accepted. */
+export async function keepHandEdit(work: Work): Promise<void> {
+  const text = planText(work);
+  if (text === undefined || hash(text) === work.ledger.planHash) return;
+  const copy = `${archiveFolder(work, work.slug)}-edited-plan.md`;
+  await writeAtomically(copy, text);
+  say(`The plan file had been edited by hand. That version is kept at ${copy}`);
 }
 
 export async function writePlan(work: Work, text: string): Promise<void> {

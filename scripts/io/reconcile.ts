@@ -8,15 +8,16 @@ import { gatesPassed, stepById, stepInProgress } from "../rules/steps.ts";
 import { oneLine } from "../rules/text.ts";
 import { say } from "./cli.ts";
 import { git, gitLine, isPushed, tryGit } from "./git.ts";
+import { branchOf, headOf } from "./head.ts";
 import { readLedger, update, type Work } from "./ledger.ts";
 import { lock } from "./lock.ts";
-import { branchOf, headOf, lockOf } from "./places.ts";
+import { lockOf } from "./places.ts";
 import { driftOf, planHashAfter, planText, refreshPlan } from "./plan_file.ts";
 
 /** "write" is for the holder of the work lock. Whoever else holds it is in mid-commit, and will reconcile by itself. */
 export async function reconcile(work: Work, mode: "read" | "write" | "write unless busy"): Promise<void> {
   const { closed, branch, head } = work.ledger;
-  if (closed || (branch !== null && branch !== branchOf(work)) || (await currentHead(work)) === head) return;
+  if (closed || (branch !== null && branch !== branchOf(work)) || headOf(work) === head) return;
   if (mode !== "write unless busy") return accept(work, mode === "write");
 
   const release = await lock(lockOf(work, "work"), 0);
@@ -27,10 +28,6 @@ export async function reconcile(work: Work, mode: "read" | "write" | "write unle
   } finally {
     release();
   }
-}
-
-export async function currentHead(work: Work): Promise<string> {
-  return headOf(work) ?? (await gitLine(work.root, ["rev-parse", "HEAD"]));
 }
 
 /** Whether HEAD holds exactly `tree`, but for the plan file. */
@@ -68,7 +65,7 @@ async function accept(work: Work, write: boolean): Promise<void> {
   const tree = step?.evidence?.gates?.tree;
   if (step && tree && isVerified(ledger, step, tree) && (await headHolds(work, tree))) {
     const written = write ? await annotate(work, step, body) : undefined;
-    const [commit, planHash] = [await currentHead(work), await planHashAfter(work, written)];
+    const [commit, planHash] = [headOf(work), await planHashAfter(work, written)];
     await apply((now) => {
       completeStep(now, stepById(now, step.id), commit, new Date().toISOString());
       now.planHash = planHash;

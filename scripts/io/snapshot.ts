@@ -4,10 +4,9 @@ import { join } from "node:path";
 import { type Action, nextAction, obstacleOf, refusal, type Remedy, type Snapshot, type Tree } from "../rules/next.ts";
 import { baseTips } from "./base.ts";
 import { commitOf, git, isPushed } from "./git.ts";
+import { branchOf, headOf } from "./head.ts";
 import type { Work } from "./ledger.ts";
-import { branchOf } from "./places.ts";
 import { driftOf } from "./plan_file.ts";
-import { currentHead } from "./reconcile.ts";
 import { workingTree } from "./tree.ts";
 
 /** Everything but the working files, which are the costly part. */
@@ -15,7 +14,7 @@ export async function survey(work: Work): Promise<Omit<Snapshot, "tree">> {
   const { ledger } = work;
   const has = (name: string): boolean => existsSync(join(work.gitDir, name));
   const operation = has("rebase-merge") || has("rebase-apply") ? "rebase" : has("MERGE_HEAD") ? "merge" : undefined;
-  const head = await currentHead(work);
+  const head = headOf(work);
   const stray =
     head === ledger.head || (await isPendingMerge(work)) ? undefined : { head, remedy: await remedyFor(work, head) };
   return { ledger, branch: branchOf(work), operation, stray, drift: await driftOf(work) };

@@ -12,8 +12,9 @@ import { type Checkout, slugsOf } from "./checkout.cjs";
 import { say } from "./cli.ts";
 import { readIfExists, writeAtomically } from "./files.ts";
 import { commitOf, git } from "./git.ts";
+import { branchOf } from "./head.ts";
 import { readLedger, unreadable, withLedgerLock, type Work } from "./ledger.ts";
-import { backupOf, branchOf, LEDGER, placeOf } from "./places.ts";
+import { backupOf, LEDGER, placeOf } from "./places.ts";
 import { freeName, register } from "./registry.ts";
 import { distrust } from "./trust.ts";
 

@@ -34,6 +34,7 @@ export async function verify(
   tree: Tree,
   { step, again, fresh, audit }: Verification,
 ): Promise<GateEvidence> {
+  if (tree.trouble) throw new Stop(EXIT.refused, `Cannot run the gates: ${tree.trouble.why}`, tree.trouble.command);
   const [fingerprint, gates] = [fingerprintOf(work.ledger, tree.hash, step), gatesOf(work.ledger, step)];
   const earlier = freshGates(work.ledger, tree.hash, step)?.results ?? [];
   const results = new Map(

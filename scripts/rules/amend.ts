@@ -1,6 +1,7 @@
 // Changes of course in a running plan. Ids never change, and a done step changes only by being reopened.
 import type { Ledger, Step } from "../../schema/ledger.ts";
 import type { Plan, PlanStep } from "../../schema/plan.ts";
+import type { FrontMatter } from "../../schema/settings.ts";
 import { changedSettings, changedSteps } from "./plan/changes.ts";
 import { settingsAsFrontMatter, settingsFrom } from "./settings.ts";
 import { dependantsOf, newStep, stepInTree, unmetDependencies } from "./steps.ts";
@@ -40,11 +41,21 @@ export function amend(ledger: Ledger, plan: Plan, accepted: Plan, reason: string
     lines.push("Reordered the steps");
 
   const [settings, present] = [changedSettings(plan, accepted, ledger), settingsAsFrontMatter(ledger)];
-  for (const [key, value] of Object.entries(settings)) {
-    lines.push(`Changed ${key}: ${JSON.stringify(present[key] ?? null)} → ${JSON.stringify(value ?? null)}`);
+  const [was, now] = [spelledOut(present), spelledOut({ ...present, ...settings })];
+  for (const name of new Set([...was.keys(), ...now.keys()])) {
+    if (was.get(name) !== now.get(name))
+      lines.push(`Changed ${name}: ${was.get(name) ?? "none"} → ${now.get(name) ?? "none"}`);
   }
   Object.assign(ledger, settingsFrom({ ...present, ...settings }), { title: plan.title });
   return lines;
+}
+
+function spelledOut({ gates = {}, ...others }: FrontMatter): Map<string, string | undefined> {
+  const entries = [
+    ...Object.entries(gates).map(([name, gate]) => [`gate ${name}`, gate] as const),
+    ...Object.entries(others),
+  ];
+  return new Map(entries.map(([name, value]) => [name, JSON.stringify(value)]));
 }
 
 function refuseRenumbering({ id, title }: PlanStep, before: Step[], plan: Plan, ledger: Ledger): void {

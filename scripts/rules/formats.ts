@@ -30,7 +30,7 @@ export function identify(text: string): Found {
   }
   if (typeof json.version === "number" && json.version > LEDGER_VERSION)
     return { kind: "newer", version: json.version };
-  if (typeof json.version !== "number" && !("planHash" in json)) {
+  if (!("planHash" in json)) {
     return { kind: "original", json: { ...json, planDoc: json.planDoc } };
   }
   return validated(json);

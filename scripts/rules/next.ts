@@ -92,23 +92,28 @@ export function nextAction(snapshot: Snapshot): Action {
   }
   if (tree.trouble) return { kind: "trouble", ...tree.trouble };
   const working = stepInProgress(ledger);
-  if (working) return { ...withinStep(snapshot, working), step: working };
+  return working ? { ...withinStep(snapshot, working), step: working } : betweenSteps(snapshot);
+}
 
-  const [ready] = readySteps(ledger);
-  const blocked = stepInTree(ledger) ?? (ready ? undefined : startable(ledger, "blocked"));
-  if (blocked) {
-    const tasks = (blocked.blocked?.tasks ?? []).map((task) => `\n  - ${oneLine(task)}`).join("");
-    const why = `step ${blocked.id} is blocked. A person sees to this, then resumes it with /step ${blocked.id}:${tasks}`;
-    return { kind: "blocked", why, command: `dev-loop start ${(ready ?? blocked).id}`, step: blocked };
+function betweenSteps(snapshot: Snapshot): Action {
+  const { ledger, tree } = snapshot;
+  const [[ready], inTree] = [readySteps(ledger), stepInTree(ledger)];
+  // An open step may be waiting for one that was deferred.
+  const waitedFor = ledger.steps.some(isOpen) ? startable(ledger, "deferred") : undefined;
+  const step = inTree ?? ready ?? startable(ledger, "blocked") ?? waitedFor;
+  if (!inTree && loosePaths(tree).length > 0) return { kind: "dirty", ...dirty(snapshot, step), step };
+  if (!step) {
+    return {
+      kind: "finish",
+      why: "every step is done or deferred; /plan-finish closes the plan",
+      command: "dev-loop finish",
+    };
   }
-  const step = ready ?? (ledger.steps.some(isOpen) ? startable(ledger, "deferred") : undefined);
-  if (loosePaths(tree).length > 0) return { kind: "dirty", ...dirty(snapshot, step), step };
-  if (step) return { kind: "start", why: `step ${step.id} is next`, command: `dev-loop start ${step.id}`, step };
-  return {
-    kind: "finish",
-    why: "every step is done or deferred; /plan-finish closes the plan",
-    command: "dev-loop finish",
-  };
+  if (step.status !== "blocked")
+    return { kind: "start", why: `step ${step.id} is next`, command: `dev-loop start ${step.id}`, step };
+  const tasks = (step.blocked?.tasks ?? []).map((task) => `\n  - ${oneLine(task)}`).join("");
+  const why = `step ${step.id} is blocked. A person sees to this, then resumes it with /step ${step.id}:${tasks}`;
+  return { kind: "blocked", why, command: `dev-loop start ${(ready ?? step).id}`, step };
 }
 
 function startable(ledger: Ledger, status: Step["status"]): Step | undefined {

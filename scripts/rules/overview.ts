@@ -62,7 +62,7 @@ function finalCheck(ledger: Ledger): Ledger["checked"] {
 
 function baselineText({ baseline }: Ledger, name: string): string {
   const gate = baseline.gates[name];
-  if (!gate?.known) return gate ? "green" : "none";
+  if (!gate?.known) return gate ? "green" : "not measured yet";
   const failures = Object.values(gate.known.failures).reduce((sum, count) => sum + count, 0);
   return gate.known.doubt ? "red, must go green" : `red, ${plural(failures, "known failure")}`;
 }

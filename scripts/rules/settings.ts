@@ -8,7 +8,6 @@ import {
   ReviewSettings,
   Settings,
 } from "../../schema/settings.ts";
-
 import { EXIT, Stop } from "./stop.ts";
 
 export const SETTING_KEYS = ["gates", "gateTimeout", "setup", "commitSubject", "review"] as const;

@@ -7,7 +7,8 @@ import { EXIT, messageOf, Stop } from "../../rules/stop.ts";
 import { command } from "../../rules/text.ts";
 import { say } from "../cli.ts";
 import { readIfExists, writeAtomically } from "../files.ts";
-import { activePlanFile, DRAFT, requireCheckout } from "../places.ts";
+import { activePlanFile } from "../glance.ts";
+import { DRAFT, requireCheckout } from "../places.ts";
 import { allLoops, folderOf } from "./store.ts";
 
 export const CLAUDE_HOME = process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");

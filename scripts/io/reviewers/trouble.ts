@@ -7,7 +7,10 @@ export type Trouble = "missing" | "login" | "limit" | "connection" | "timeout" |
 const SIGNS: [Trouble, RegExp][] = [
   ["login", /status:? 40[13]\b|unauthorized|not logged in|\/login|sign in again|invalid api key/i],
   ["limit", /status:? 429\b|rate.?limit|usage limit|quota|credit balance/i],
-  ["connection", /status:? 5\d\d\b|high demand|overloaded|stream|connect|socket|timed out|idle timeout/i],
+  [
+    "connection",
+    /status:? 5\d\d\b|high demand|overloaded|\bstream\b|\b(?:dis|re)?connect(?:ion|ed|ing)?\b|ECONN|socket|timed out|idle timeout/i,
+  ],
 ];
 
 export function troubleIn(error: string): Trouble | undefined {

@@ -1,14 +1,11 @@
-// One fresh headless Claude Code process on one step, ended early if it oversteps or a limit is reached.
+// One fresh headless Claude Code process on one step, ended early if the login fails or a limit is reached.
 import { delimiter, join } from "node:path";
-import type { Ledger, Step } from "../../../schema/ledger.ts";
 import { AgentEvent } from "../../../schema/run.ts";
 import { deadlineOf, usdOf } from "../../rules/run/account.ts";
-import { promptFor, wasResumed } from "../../rules/run/attempts.ts";
+import { promptFor } from "../../rules/run/attempts.ts";
 import { type Heard, hear, nothingHeard, tokensOf } from "../../rules/run/events.ts";
-import { permissionFlags } from "../../rules/run/permissions.ts";
-import { Stop } from "../../rules/stop.ts";
+import { PERMISSION_FLAGS } from "../../rules/run/permissions.ts";
 import { readIfExists } from "../files.ts";
-import { readLedger } from "../ledger.ts";
 import { ownPath } from "../places.ts";
 import { runJob } from "../process.ts";
 import { jsonOf } from "../reviewers/client.ts";
@@ -16,9 +13,7 @@ import { LOG, PLUGIN, type Run, WITHOUT_PARENT } from "./plan.ts";
 
 export interface Session extends Heard {
   /** Why we ended the process, if we did. */
-  cut?: "limit" | "login" | "overstep";
-  /** A step as it was before the agent lifted its block. */
-  resumed?: Step;
+  cut?: "limit" | "login";
   /** The exit code and the end of stderr, for a process that gave no result. */
   complaint: string;
 }
@@ -33,19 +28,11 @@ export async function runAgent(run: Run, id: number, attempt: number): Promise<S
   const session: Session = { ...nothingHeard(), complaint: "" };
   const kill = new AbortController();
   let pid: number | undefined;
-  let ledger = readLedger(work);
 
   function watch(): void {
     if (session.cut || session.result || !pid) return;
-    const earlier = ledger;
-    ledger = readable(run) ?? ledger;
-    session.resumed = earlier.steps.find((was) =>
-      ledger.steps.some((now) => now.id === was.id && wasResumed(was, now)),
-    );
-    const wentOn = ledger.steps.some((step) => step.status === "in-progress" && step.id !== id);
     if (run.signal.aborted || Date.now() >= deadlineOf(account)) session.cut = "limit";
     else if (session.refusals >= MOST_REFUSALS) session.cut = "login";
-    else if (session.resumed || wentOn) session.cut = "overstep";
     else return;
     // On SIGINT the client ends its commands and reports its cost. On the SIGTERM that `runJob` sends, it reports nothing.
     interrupt(pid);
@@ -63,9 +50,9 @@ export async function runAgent(run: Run, id: number, attempt: number): Promise<S
 
   const timer = setInterval(watch, 200);
   const { code } = await runJob({
-    argv: ["sh", "-c", 'echo $$; exec claude "$@"', "sh", ...argumentsFor(run, ledger, id)],
+    argv: ["sh", "-c", 'echo $$; exec claude "$@"', "sh", ...argumentsFor(run)],
     cwd: work.root,
-    env: environment(deadlineOf(account) - Date.now()),
+    env: environment(id, deadlineOf(account) - Date.now()),
     input: promptFor(id, attempt),
     log: join(work.root, LOG),
     timeoutMs: Infinity,
@@ -77,9 +64,9 @@ export async function runAgent(run: Run, id: number, attempt: number): Promise<S
 }
 
 /** `--plugin-dir` takes the place of an installed plugin of the same name, so the hooks run once. */
-function argumentsFor({ account, extra }: Run, ledger: Ledger, id: number): string[] {
+function argumentsFor({ account, extra }: Run): string[] {
   return [
-    ...permissionFlags(ledger, id),
+    ...PERMISSION_FLAGS,
     "--print",
     "--verbose",
     "--output-format=stream-json",
@@ -89,11 +76,12 @@ function argumentsFor({ account, extra }: Run, ledger: Ledger, id: number): stri
   ];
 }
 
-function environment(msLeft: number): NodeJS.ProcessEnv {
+function environment(id: number, msLeft: number): NodeJS.ProcessEnv {
   // Longer than the run, so that only a gate's own timeout or the run's limit cuts it short.
   const timeout = String(Math.min(Math.ceil(msLeft) + 60_000, LONGEST_TIMER_MS));
   return {
     ...WITHOUT_PARENT,
+    DEV_LOOP_ONLY_STEP: String(id),
     // The client adds our `bin` to the end, where another copy of dev-loop would win.
     PATH: `${join(PLUGIN, "bin")}${delimiter}${process.env.PATH}`,
     BASH_DEFAULT_TIMEOUT_MS: timeout,
@@ -101,16 +89,6 @@ function environment(msLeft: number): NodeJS.ProcessEnv {
     // Gates and reviewers run in the foreground, so the process has one result, and nothing is running when it comes.
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
   };
-}
-
-/** A damaged ledger is reported once the process has ended. */
-function readable({ work }: Run): Ledger | undefined {
-  try {
-    return readLedger(work);
-  } catch (error) {
-    if (error instanceof Stop) return undefined;
-    throw error;
-  }
 }
 
 function interrupt(pid: number): void {

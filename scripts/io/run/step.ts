@@ -1,6 +1,5 @@
 // Takes one step as far as its attempts go. The ledger alone says how an attempt went.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Step } from "../../../schema/ledger.ts";
 import { nextAction } from "../../rules/next.ts";
 import {
   backOffMs,
@@ -59,7 +58,6 @@ async function attempt(run: Run, spent: Spent): Promise<{ ending?: Ending; lastW
   for (let failures = 0; ; failures++) {
     const session = await runAgent(run, spent.id, spent.attempts);
     charge(spent, session);
-    if (session.resumed) await blockAgain(run, session.resumed);
 
     const { result } = session;
     const lastWords = result?.result ?? result?.errors.join(" ") ?? "";
@@ -103,14 +101,6 @@ function failureOf({ cut, result, complaint }: Session): Ending | "passing" | un
   if (trouble === "login") return login;
   if (status >= 500 || status === 429 || status === 408 || (trouble && !status)) return "passing";
   return { reason: "failed", why: `claude failed: ${clip(result.result ?? "", 500)}` };
-}
-
-/** Resuming a blocked step is a person's decision. */
-async function blockAgain({ work }: Run, { id, blocked }: Step): Promise<void> {
-  await update(work, (ledger) => {
-    const step = stepById(ledger, id);
-    if (step.status === "in-progress") block(step, "request", blocked?.tasks ?? []);
-  });
 }
 
 /** Says how the step ended, and parks a blocked one's edits unless something else must be put right first. */

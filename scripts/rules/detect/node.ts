@@ -1,8 +1,8 @@
 // The recipe for npm, pnpm, yarn and bun. Gates come only from package scripts, since those hold the project's flags.
 import { commandsIn, scriptCall, scriptsBehind } from "./behind.ts";
+import { objectionTo } from "./hazards.ts";
 import { dependenciesOf, jsonAt, membersOf, scriptsAt } from "./manifests.ts";
 import { type Found, isShared, type Kind, KINDS, present, type Project, readAll } from "./project.ts";
-import { objectionTo } from "./hazards.ts";
 import { chainIn } from "./warnings.ts";
 
 const SCRIPT_NAMES: Record<Kind, string> = {

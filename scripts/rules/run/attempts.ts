@@ -33,14 +33,6 @@ export function givingUp(snapshot: Snapshot, spent: Spent, changed: boolean, las
   return oneLine(parts.join(" "));
 }
 
-/** Whether `start` has lifted the block that `earlier` had. Dismissing a finding lifts one too, and is the agent's to do. */
-export function wasResumed(earlier: Step, now: Step): boolean {
-  if (earlier.status !== "blocked" || now.status !== "in-progress") return false;
-  return (
-    earlier.blocked?.by !== "review" || now.evidence?.earlierRounds.length !== earlier.evidence?.earlierRounds.length
-  );
-}
-
 export function promptFor(id: number, attempt: number): string {
   return [
     `/dev-loop:step ${id}`,

@@ -1,5 +1,4 @@
 // What the unattended agent may do, and which rule would have allowed a call that it was denied.
-import type { Ledger } from "../../../schema/ledger.ts";
 import type { Denied, DeniedCall } from "../../../schema/run.ts";
 import { known } from "../shell/args.ts";
 import { readShell } from "../shell/read.ts";
@@ -12,22 +11,17 @@ export interface Denial {
   rules: string[];
 }
 
-const STEP_VERBS = ["gate", "review", "commit", "note", "block", "status", "recover"];
+const STEP_VERBS = ["start", "gate", "review", "commit", "note", "block", "status", "recover"];
 /** Denied whatever the user's settings allow. A headless reviewer would spend outside the budget. */
 const NEVER = ["dev-loop init *", "dev-loop run *", "dev-loop finish *", "dev-loop review *--with*", "git push *"];
 
-/** `start` is for this step alone: after a commit or a block, a `Next:` line offers another. */
-export function permissionFlags({ steps }: Ledger, id: number): string[] {
-  const allowed = ["start", `start ${id} *`, ...STEP_VERBS.map((verb) => `${verb} *`)];
-  const others = steps.filter((step) => step.id !== id).map((step) => `dev-loop start ${step.id} *`);
-  return [
-    "--permission-mode=acceptEdits",
-    "--allowedTools",
-    ...allowed.map((words) => `Bash(dev-loop ${words})`),
-    "--disallowedTools",
-    ...[...NEVER, ...others].map((words) => `Bash(${words})`),
-  ];
-}
+export const PERMISSION_FLAGS = [
+  "--permission-mode=acceptEdits",
+  "--allowedTools",
+  ...STEP_VERBS.map((verb) => `Bash(dev-loop ${verb} *)`),
+  "--disallowedTools",
+  ...NEVER.map((words) => `Bash(${words})`),
+];
 
 /** The client gives no `cause` where a hook denied the call. */
 export function denialOf({ tool_name: tool, tool_input: input }: DeniedCall, cause: Denied | undefined): Denial {
