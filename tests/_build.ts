@@ -23,7 +23,8 @@ const inPlace = {
 
 /** Returns a program that takes the arguments of `bin/dev-loop`. */
 export async function buildVerbs(outdir) {
-  const scripts = readdirSync(join(ROOT, "scripts")).filter((name) => name.endsWith(".ts"));
+  // `status` has a compiled form of its own.
+  const scripts = readdirSync(join(ROOT, "scripts")).filter((name) => name.endsWith(".ts") && name !== "status.ts");
   const banner = {
     js: 'import { createRequire as $r } from "node:module"; const require = $r(import.meta.url), __filename = "";',
   };

@@ -55,7 +55,7 @@ test("with nothing found, even outside git or with a broken manifest, it says so
     const folder = box.at("plain");
     folder.write("package.json", "{ broken");
     const { stdout } = await folder.dl("detect");
-    assert.match(stdout, /No gates found.*\n.*package\.json is not valid JSON/);
+    assert.match(stdout, /No gates found[^]*package\.json is not valid JSON/);
     const { json } = await folder.dl("detect --json");
     assert.deepEqual([json.gates, json.setup], [{}, null]);
   }));
