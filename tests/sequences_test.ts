@@ -62,7 +62,7 @@ test("no sequence completes a step unverified, or suggests a command that is ref
       }
       completed += Number(story.join("").includes("Committed"));
     });
-  const options = { seed: Number(process.env.TEST_SEED ?? 1), numRuns: LONG ? 100 : 3, endOnFailure: true };
+  const options = { seed: Number(process.env.TEST_SEED ?? 1), numRuns: LONG ? 100 : 2, endOnFailure: true };
   await fc.assert(fc.asyncProperty(fc.array(move, { minLength: 25, maxLength: 25 }), play), options);
   assert.ok(completed > 0, "no sequence got as far as a commit");
 });

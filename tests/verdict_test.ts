@@ -1,5 +1,6 @@
 // What follows from a review's findings: fixing, dismissing, blocking, new steps, and the end of an endless loop.
 import assert from "node:assert/strict";
+import { judge } from "../scripts/rules/review/verdict.ts";
 import { test } from "./_harness.ts";
 import { planOf } from "./_plan.ts";
 import { finding, openRound, packetOf, reviewerStops, round, withReview } from "./_review.ts";
@@ -34,15 +35,19 @@ test("scenario 28: new blockers halt at the cap, dismissals persist, and a perso
 test("the loop stops when it oscillates: nothing resolved, a fixed finding back, or a tree repeated", () =>
   withReview({ maxRounds: 9 }, async ({ work }) => {
     await round(work, 1, [alpha], 1);
-    assert.match((await round(work, 2, [alpha, beta], 4)).tasks[0], /resolved nothing/);
-    await work.dl("start 1");
-    await round(work, 3, [alpha], 1);
-    await round(work, 4, [beta], 1);
-    assert.match((await round(work, 5, [alpha], 4)).tasks[0], /fixed finding returned/);
-    await work.dl("start 1");
-    await round(work, 6, [alpha], 1);
-    await round(work, 7, [beta], 1);
-    work.write("b.js", "let b = 6;\n");
+    await round(work, 2, [beta], 1);
+    const ledger = work.ledger();
+    const [step] = ledger.steps;
+    const [first, second] = step.evidence.rounds;
+    const outcome = (...rounds) => {
+      step.evidence.rounds = rounds.map((earlier) => ({ ...earlier }));
+      return judge(ledger, step, step.evidence.rounds.at(-1)).tasks.join();
+    };
+    assert.equal(outcome(first, second), "");
+    assert.match(outcome(first, first), /resolved nothing/);
+    assert.match(outcome(first, second, first), /fixed finding returned/);
+
+    work.write("b.js", "let b = 1;\n");
     await work.dl("gate");
     assert.match((await work.dl("review", 4)).out, /tree repeats/);
   }));

@@ -53,7 +53,6 @@ export function toolChecks(): Check[] {
     // Hooks start the `node` on PATH, which need not be this one.
     atLeast("node", versionOf("node"), [20, 6]),
     atLeast("git", versionOf("git"), [2, 36]),
-    atLeast("bash", versionOf("bash"), [3, 2]),
     {
       name: "packages",
       result: missing.length > 0 ? "fail" : "ok",

@@ -1,7 +1,7 @@
 // Runs git, and other short commands, through zx. Arguments are always passed as words, never as shell text.
-import { $, quote } from "zx/core";
+import { $ } from "zx/core";
 import { EXIT, Stop } from "../rules/stop.ts";
-import { command } from "../rules/text.ts";
+import { command, quote } from "../rules/text.ts";
 
 export interface RunOptions {
   input?: string;
@@ -15,8 +15,8 @@ export interface Ran {
   stderr: string;
 }
 
-/** Variables that would point git at another repository, or make bash run someone's start-up file. */
-const UNSET = { BASH_ENV: undefined, GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+/** Variables that would point git at another repository. */
+const UNSET = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
 export async function run(cwd: string, argv: string[], { input, env }: RunOptions = {}): Promise<Ran> {
   const job = $({
@@ -25,8 +25,8 @@ export async function run(cwd: string, argv: string[], { input, env }: RunOption
     input: input || undefined,
     stdio: [input ? "pipe" : "ignore", "pipe", "pipe"],
     // Spelled out, because zx would take them from the user's ZX_ variables.
-    shell: "bash",
-    prefix: "",
+    shell: "sh",
+    prefix: "exec ",
     postfix: "",
     quote,
     quiet: true,
