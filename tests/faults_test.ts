@@ -1,10 +1,10 @@
 // Killed verbs, concurrent writers and a disk that refuses. `npm run test:long` kills 200 times.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { LONG, test } from "./_harness.ts";
+import { LONG, skip, test } from "./_harness.ts";
 import { assertDoneStepsVerified, seeded, WITNESS } from "./_invariants.ts";
 import { commitFiles, LEDGER, planOf, startPlan, withPlan, workAt } from "./_plan.ts";
-import { makeRepo, withSandbox } from "./_sandbox.ts";
+import { findProgram, makeRepo, withSandbox } from "./_sandbox.ts";
 
 const PLAN = `---\nreview: { perspectives: [correctness] }\n---\n${planOf("", "", "")}`;
 const REVIEWED = ["gate", "review", "review --findings ~/clean.json", "commit"];
@@ -121,3 +121,18 @@ test("a write that is cut short, as on a full disk, is a clear error and leaves 
     assert.equal(work.read(LEDGER), before);
     await work.dl("note x");
   }));
+
+const READ_ONLY = "a read-only folder is a clear error, while status still reads";
+// Root writes anywhere, unless it gives that right up.
+const unprivileged = process.getuid() === 0 ? findProgram("setpriv")?.concat(" --bounding-set=-dac_override") : "";
+if (unprivileged === undefined) skip(READ_ONLY, "running as root, without setpriv");
+else {
+  test(READ_ONLY, () =>
+    withPlan({}, async ({ work }) => {
+      await work.sh("chmod a-w .claude", 0);
+      const refused = await work.sh(`${unprivileged} dev-loop start`);
+      await work.sh(`${unprivileged} dev-loop status && chmod u+w .claude`, 0);
+      assert.deepEqual([refused.code, work.statuses()[0]], [4, "pending"]);
+      assert.match(refused.out, /Cannot run start: permission is denied.*\.claude/);
+    }));
+}

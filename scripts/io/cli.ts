@@ -107,7 +107,8 @@ function asStop(error: unknown): Stop {
   const code = codeOf(error) ?? "";
   const message = oneLine(messageOf(error));
   if (code.startsWith("ERR_PARSE_ARGS")) return new Stop(EXIT.usage, `Cannot run ${verb}: ${message}`);
-  const trouble = DISK_TROUBLE[code];
+  const isSystemError = error instanceof Error && "syscall" in error;
+  const trouble = DISK_TROUBLE[code] ?? (isSystemError && "the system refused a file operation");
   if (trouble) return new Stop(EXIT.person, `Cannot run ${verb}: ${trouble} (${message})`, "dev-loop status");
   const detail = error instanceof Error ? error.stack : message;
   return new Stop(EXIT.bug, `dev-loop failed, and this is our bug: ${detail}`, "dev-loop doctor");

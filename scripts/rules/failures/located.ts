@@ -30,17 +30,28 @@ function readFormats(lines: string[], formats: RegExp[]): Run[] {
     const text = lines[at] ?? "";
     const groups = text && formats.find((format) => format.test(text))?.exec(text)?.groups;
     if (!groups) continue;
-    const { file = "", line, rule, message = "" } = groups;
+    const wrapped = wrappedRest(lines, at);
+    const { file = "", line, rule } = groups;
+    const message = [groups.message, ...wrapped].join(" ");
     // Only tsc --pretty quotes source at the margin. Elsewhere such a line is another tool's.
     const end = text.includes(" - error TS")
       ? pass(lines, QUOTED, at + 1)
-      : seek(lines, UNINDENTED, at + 1, lines.length);
+      : seek(lines, UNINDENTED, at + 1 + wrapped.length, lines.length);
     spans.push([at, end]);
     at = end - 1;
     if (message.startsWith("note: ")) continue;
     failures.push(diagnostic(file, line, rule ? `${rule}: ${message}` : message.replace(" [*] ", " ")));
   }
   return spans.length > 0 ? [{ spans, failures, exitCode: 2 }] : [];
+}
+
+/** `mypy --pretty` wraps a long message at the margin. Its last line ends with the error's code. */
+function wrappedRest(lines: string[], at: number): string[] {
+  if (!/:\d+: error:/.test(lines[at] ?? "")) return [];
+  const ahead = lines.slice(at, at + 30);
+  const last = ahead.findIndex((line) => /(?:^| )\[[a-z-]+\]$/.test(line));
+  const rest = ahead.slice(1, last + 1);
+  return rest.every((line) => /^\S/.test(line) && !/^\S+:\d+:/.test(line)) ? rest : [];
 }
 
 export function readLocated(lines: string[]): Run[] {

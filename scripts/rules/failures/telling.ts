@@ -13,7 +13,7 @@ const NOISE = [
 ];
 
 const FAILURE =
-  /^\s*(?:not ok\b|--- FAIL|FAIL|[✖✕×●] (?!Console)|\d+\) |E {2}|panic:|Traceback|error[:[])|panicked at|^[^\s:]+(?::\d+:|\(\d+,\d+\):)/;
+  /^\s*(?:not ok\b|--- FAIL|FAIL|[✖✕×●] (?!Console)|\d+\) |E {2}|panic:|Traceback|error[:[])|panicked at|^[A-Z]{1,4}\d{3,4} |^[^\s:]+(?::\d+:|\(\d+,\d+\):)/;
 /** Weaker, since passing tests log errors too. */
 const ERROR = /error\b|\bfatal\b|exception\b/i;
 const DETAIL =
