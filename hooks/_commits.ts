@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { branchOf } from "../scripts/io/head.ts";
 import { type Commit, commitsIn } from "../scripts/rules/shell/git_calls.ts";
 import type { Call } from "../scripts/rules/shell/read.ts";
-import { planAt, type Running } from "./_shared.ts";
+import { planAt, type Running } from "./_plans.ts";
 
 export const HOME = process.env.HOME ?? "/";
 

@@ -7,8 +7,8 @@ import { lockOf } from "../scripts/io/places.ts";
 import { nextFor } from "../scripts/io/snapshot.ts";
 import { Stop } from "../scripts/rules/stop.ts";
 import { inert } from "../scripts/rules/text.ts";
+import { from, plansNear, sessionPlan } from "./_plans.ts";
 import { reconciled } from "./_reconciled.ts";
-import { from, plansNear, sessionPlan } from "./_shared.ts";
 
 export async function answer(input: unknown): Promise<Answer> {
   const payload = Payload.parse(input);

@@ -4,8 +4,10 @@ import { basename, dirname, join } from "node:path";
 import { type Answer, Payload } from "../schema/hooks.ts";
 import { decisionsIn } from "../scripts/rules/shell/decisions.ts";
 import { type Call, readShell } from "../scripts/rules/shell/read.ts";
+import { askFor, decide } from "./_answers.ts";
 import { HOME, planCommits } from "./_commits.ts";
-import { askFor, decide, protection, realPath } from "./_shared.ts";
+import { realPath } from "./_paths.ts";
+import { protection } from "./_protected.ts";
 
 export function answer(input: unknown): Answer {
   const { cwd, tool_input: tool } = Payload.parse(input);

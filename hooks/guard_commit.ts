@@ -7,8 +7,9 @@ import { decisionsIn } from "../scripts/rules/shell/decisions.ts";
 import { readShell } from "../scripts/rules/shell/read.ts";
 import { Stop } from "../scripts/rules/stop.ts";
 import { inert } from "../scripts/rules/text.ts";
+import { askFor, decide } from "./_answers.ts";
 import { HOME, planCommits } from "./_commits.ts";
-import { askFor, decide, from } from "./_shared.ts";
+import { from } from "./_plans.ts";
 
 export async function answer(input: unknown): Promise<Answer> {
   const { cwd, tool_input: tool } = Payload.parse(input);

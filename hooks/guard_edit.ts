@@ -3,7 +3,10 @@ import { join, relative, resolve } from "node:path";
 import { type Answer, Payload } from "../schema/hooks.ts";
 import { checkoutOf } from "../scripts/io/checkout.cjs";
 import { SCRATCH } from "../scripts/io/places.ts";
-import { decide, protection, realPath, sessionPlan } from "./_shared.ts";
+import { decide } from "./_answers.ts";
+import { realPath } from "./_paths.ts";
+import { sessionPlan } from "./_plans.ts";
+import { protection } from "./_protected.ts";
 
 export function answer(input: unknown): Answer {
   const payload = Payload.parse(input);

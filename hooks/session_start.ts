@@ -6,8 +6,8 @@ import { doneCount } from "../scripts/rules/overview.ts";
 import { currentStepOf } from "../scripts/rules/steps.ts";
 import { Stop } from "../scripts/rules/stop.ts";
 import { clip, inert, listed, oneLine } from "../scripts/rules/text.ts";
+import { from, planAt, plansNear, type Running, sessionPlan } from "./_plans.ts";
 import { reconciled } from "./_reconciled.ts";
-import { from, planAt, plansNear, type Running, sessionPlan } from "./_shared.ts";
 
 const MOST_PLANS = 3;
 

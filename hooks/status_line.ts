@@ -5,7 +5,7 @@ import { isLocked } from "../scripts/io/lock.ts";
 import { lockOf } from "../scripts/io/places.ts";
 import { progressLine } from "../scripts/rules/progress_line.ts";
 import { stepInProgress } from "../scripts/rules/steps.ts";
-import { shownPlan } from "./_shared.ts";
+import { shownPlan } from "./_plans.ts";
 
 export function answer(input: unknown): Answer {
   const plan = shownPlan(Payload.parse(input));

@@ -3,7 +3,7 @@ import { type Answer, Payload } from "../schema/hooks.ts";
 import { readLedger } from "../scripts/io/ledger.ts";
 import { workingTree } from "../scripts/io/tree.ts";
 import { progressLine } from "../scripts/rules/progress_line.ts";
-import { shownPlan } from "./_shared.ts";
+import { shownPlan } from "./_plans.ts";
 
 export async function answer(input: unknown): Promise<Answer> {
   const plan = shownPlan(Payload.parse(input));

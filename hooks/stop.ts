@@ -10,8 +10,8 @@ import { type Action, nextAction } from "../scripts/rules/next.ts";
 import { evidenceOf, fingerprintOf, stepById, stepInProgress } from "../scripts/rules/steps.ts";
 import { Stop } from "../scripts/rules/stop.ts";
 import { inert } from "../scripts/rules/text.ts";
+import { from, owns, sessionPlan } from "./_plans.ts";
 import { reconciled } from "./_reconciled.ts";
-import { from, owns, sessionPlan } from "./_shared.ts";
 
 const MOST_REMINDERS = 3;
 const UNFINISHED: Action["kind"][] = ["gate", "review", "fix", "commit", "stray"];

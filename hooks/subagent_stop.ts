@@ -7,7 +7,7 @@ import { readLedger, type Work } from "../scripts/io/ledger.ts";
 import { changeRound, recordReport, roundsOf } from "../scripts/io/rounds.ts";
 import { reportFormat } from "../scripts/rules/review/packet.ts";
 import { isComplete } from "../scripts/rules/review/verdict.ts";
-import { plansNear, sessionPlan } from "./_shared.ts";
+import { plansNear, sessionPlan } from "./_plans.ts";
 
 const MOST_MALFORMED = 3;
 const PACKET = /\.dev-loop\/review\/(\w+)\/([\w-]+)\.txt/;

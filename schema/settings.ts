@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 
 export const count = z.int().check(z.minimum(0));
-export const aboveZero = z.int().check(z.minimum(1));
+const aboveZero = z.int().check(z.minimum(1));
 const seconds = z.number().check(z.positive());
 const shellLine = z.string().check(z.regex(/\S/, "expected a command"));
 

@@ -13,7 +13,8 @@ import { planHashAfter, planText, refreshPlan, writePlan } from "./io/plan_file.
 import { inspectFor, nextFor } from "./io/snapshot.ts";
 import { completeStep } from "./rules/complete.ts";
 import { commitMessage } from "./rules/message.ts";
-import { nextAction, refusal, waiveCommand } from "./rules/next.ts";
+import { nextAction, refusal } from "./rules/next.ts";
+import { waiveCommand } from "./rules/objections.ts";
 import { isWaived, stepById } from "./rules/steps.ts";
 import { EXIT, Stop } from "./rules/stop.ts";
 import { listed } from "./rules/text.ts";

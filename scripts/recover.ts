@@ -12,7 +12,8 @@ import { inspectFor, nextFor } from "./io/snapshot.ts";
 import { workingTree } from "./io/tree.ts";
 import { verifyInFull } from "./io/verify.ts";
 import { acceptHead } from "./rules/baseline.ts";
-import { dirty, loosePaths } from "./rules/next.ts";
+import { dirty } from "./rules/next.ts";
+import { loosePaths } from "./rules/snapshot.ts";
 import { stepInProgress, stepInTree } from "./rules/steps.ts";
 import { EXIT, Stop } from "./rules/stop.ts";
 

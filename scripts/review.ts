@@ -21,11 +21,10 @@ import { inspectFor, nextFor } from "./io/snapshot.ts";
 import { nextAction, refusal } from "./rules/next.ts";
 import { dismiss } from "./rules/review/dismiss.ts";
 import { findingsOf } from "./rules/review/findings.ts";
-import { findingLines } from "./rules/review/render.ts";
+import { verdictLines, waitingLines, waysOut } from "./rules/review/render.ts";
 import { freshRound, isComplete, judge, needsReview } from "./rules/review/verdict.ts";
 import { currentStepOf, evidenceOf, fingerprintOf, gatesPassed, stepById, stepInTree } from "./rules/steps.ts";
 import { EXIT, Stop } from "./rules/stop.ts";
-import { plural } from "./rules/text.ts";
 
 const MOST_FRUITLESS_CALLS = 6;
 const text = { type: "string" } as const;
@@ -125,44 +124,39 @@ async function fill(round: Round): Promise<Round> {
 }
 
 async function present(round: Round): Promise<void> {
+  // Headless reviewers take minutes, in which the files may have changed.
+  const next = await nextFor(work, backend ? undefined : snapshot.tree);
+  if (!dry && next.kind === "gate") throw refusal("count the review, which is stale", next);
+
   const step = stepById(work.ledger, round.stepId);
   const judgement = judge(work.ledger, step, round);
   const { state, missing, blocking, tasks } = judgement;
   const number = (step.evidence?.rounds.filter((other) => other !== round && isComplete(other)).length ?? 0) + 1;
-  const title = `${dry ? "Dry-run review" : `Review round ${number}`} of step ${step.id}${round.tree === step.commit ? ` (commit ${round.tree.slice(0, 7)})` : ""}`;
-  const reviewers =
-    state === "waiting"
-      ? missing.map((perspective) => ({ perspective, prompt: promptFor(work, round, perspective) }))
-      : [];
-  const next = await nextFor(work, backend ? undefined : snapshot.tree);
-  if (!dry && backend && next.kind === "gate") throw refusal("count the review, which is stale", next);
+  const commit = round.tree === step.commit ? ` (commit ${round.tree.slice(0, 7)})` : "";
+  const title = `${dry ? "Dry-run review" : `Review round ${number}`} of step ${step.id}${commit}`;
+  const fields = {
+    step: step.id,
+    round: number,
+    state,
+    verdict: null,
+    reviewers: [],
+    findings: findingsOf(round),
+    tasks,
+  };
 
   if (state === "waiting") {
+    const reviewers = missing.map((perspective) => ({ perspective, prompt: promptFor(work, round, perspective) }));
     say(
-      `${title} waits for ${plural(missing.length, "reviewer")}. Unless they are running, launch one dev-loop:dev-reviewer subagent for each prompt, all at once:`,
+      ...waitingLines(
+        title,
+        reviewers.map(({ prompt }) => prompt),
+        thisSession() !== undefined,
+      ),
     );
-    say(
-      ...reviewers.map(({ prompt }) => `- ${prompt}`),
-      thisSession() ? "A hook records their reports." : "Outside Claude Code, add --with claude or --with codex.",
-    );
-  } else {
-    say(
-      `${title}: ${state === "fix" ? `fix ${plural(blocking.length, "blocking finding")}, then run the gates again` : state}.`,
-      ...findingLines(work.ledger, step, round, judgement),
-    );
-    if (state === "blocked") say("For a person:", ...tasks.map((task) => `- ${task}`));
-    if (!dry && blocking.some((finding) => !finding.requiresHuman))
-      say("A finding that is wrong: dev-loop review --dismiss KEY --reason TEXT");
-    if (!dry && round.unavailable && state === "blocked")
-      say("A person can also accept the step unreviewed: dev-loop waive review --reason TEXT");
+    return done(dry ? `dev-loop review ${step.id} --dry-run` : next.command, { ...fields, reviewers });
   }
-  const exit =
-    state === "blocked" && !(dry && missing.length === 0)
-      ? EXIT.person
-      : blocking.length > 0 && missing.length === 0
-        ? EXIT.failed
-        : EXIT.ok;
-  const verdict = state === "waiting" || state === "fix" ? null : state;
-  const fields = { step: step.id, round: number, state, verdict, reviewers, findings: findingsOf(round), tasks };
-  done(dry && state === "waiting" ? `dev-loop review ${step.id} --dry-run` : next.command, fields, exit);
+  say(...verdictLines(title, work.ledger, step, round, judgement), ...(dry ? [] : waysOut(judgement)));
+  const needsPerson = missing.length > 0 || (state === "blocked" && !dry);
+  const exit = needsPerson ? EXIT.person : blocking.length > 0 ? EXIT.failed : EXIT.ok;
+  done(next.command, { ...fields, verdict: state === "fix" ? null : state }, exit);
 }

@@ -11,7 +11,8 @@ import { readWork } from "./io/open.ts";
 import { requireCheckout } from "./io/places.ts";
 import { type Listed, plansOf } from "./io/plans.ts";
 import { nextFor } from "./io/snapshot.ts";
-import { mermaidOf, percentOf, regressionsOf, statusLines, tasksOf, verdictOf } from "./rules/overview.ts";
+import { mermaidOf } from "./rules/graph.ts";
+import { percentOf, regressionsOf, statusLines, tasksOf, verdictOf } from "./rules/overview.ts";
 import { currentStepOf } from "./rules/steps.ts";
 import { command, oneLine } from "./rules/text.ts";
 

@@ -11,7 +11,8 @@ import { concludeMerge, hasMoved, isMerging, mergeBase } from "./io/merge_base.t
 import { takeWork } from "./io/open.ts";
 import { park, unpark } from "./io/park.ts";
 import { inspectFor, nextFor } from "./io/snapshot.ts";
-import { dirty, loosePaths } from "./rules/next.ts";
+import { dirty } from "./rules/next.ts";
+import { loosePaths } from "./rules/snapshot.ts";
 import { stepInProgress, stepInTree } from "./rules/steps.ts";
 import { EXIT, Stop } from "./rules/stop.ts";
 

@@ -10,8 +10,8 @@ import { update } from "./io/ledger.ts";
 import { openWork } from "./io/open.ts";
 import { nextFor } from "./io/snapshot.ts";
 import { workingTree } from "./io/tree.ts";
-import { waive } from "./rules/review/dismiss.ts";
 import { stepInTree } from "./rules/steps.ts";
+import { waive } from "./rules/waive.ts";
 
 const { flags, args } = cli(import.meta.url, { reason: { type: "string" }, "plan-wide": { type: "boolean" } }, 1);
 const request = {

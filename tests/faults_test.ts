@@ -134,5 +134,6 @@ else {
       await work.sh(`${unprivileged} dev-loop status && chmod u+w .claude`, 0);
       assert.deepEqual([refused.code, work.statuses()[0]], [4, "pending"]);
       assert.match(refused.out, /Cannot run start: permission is denied.*\.claude/);
-    }));
+    }),
+  );
 }

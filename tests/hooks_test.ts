@@ -136,7 +136,7 @@ test("a hook is compiled again when a source changes, and runs through tsx where
         (await bash(work, "dev-loop waive x", { root: copy.dir, env: { CLAUDE_PLUGIN_DATA: data } })).text;
       assert.match(await ask(box.at("data").dir), /needs your approval/);
       assert.equal(readdirSync(box.at("data/compiled").dir).length, 1);
-      copy.write("hooks/_shared.ts", copy.read("hooks/_shared.ts").replace("your approval", "your blessing"));
+      copy.write("hooks/_answers.ts", copy.read("hooks/_answers.ts").replace("your approval", "your blessing"));
       assert.match(await ask(box.at("data").dir), /needs your blessing/);
       assert.match(await ask(work.path("boom.ts")), /needs your blessing/);
     },

@@ -3,8 +3,8 @@ import type { GateEvidence, GateResult, Objection, Step } from "../../schema/led
 import { readFailures } from "../rules/failures/read.ts";
 import { tellingLines } from "../rules/failures/telling.ts";
 import { addedCulprit } from "../rules/flaky.ts";
-import type { Tree } from "../rules/next.ts";
 import { gatesOf } from "../rules/settings.ts";
+import type { Tree } from "../rules/snapshot.ts";
 import { diffOf } from "./diff.ts";
 import { tailOf } from "./gate_run.ts";
 import type { Work } from "./ledger.ts";

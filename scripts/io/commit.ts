@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { tellingLines } from "../rules/failures/telling.ts";
-import type { Tree } from "../rules/next.ts";
+import type { Tree } from "../rules/snapshot.ts";
 import { EXIT, Stop } from "../rules/stop.ts";
 import { mentionsOwnFiles, withOwnFilesAside } from "./aside.ts";
 import { say } from "./cli.ts";

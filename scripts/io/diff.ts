@@ -1,5 +1,5 @@
 // A diff fit for reading. Lockfiles and generated files are named, not pasted, and nothing else is ever cut.
-import { waiveCommand } from "../rules/next.ts";
+import { waiveCommand } from "../rules/objections.ts";
 import { EXIT, Stop } from "../rules/stop.ts";
 import { git, gitList } from "./git.ts";
 import type { Work } from "./ledger.ts";

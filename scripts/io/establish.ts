@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Ledger } from "../../schema/ledger.ts";
-import { loosePaths } from "../rules/next.ts";
+import { loosePaths } from "../rules/snapshot.ts";
 import { listed } from "../rules/text.ts";
 import { runBaseline } from "./baseline.ts";
 import type { Checkout } from "./checkout.cjs";

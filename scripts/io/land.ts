@@ -1,7 +1,7 @@
 // Lands the plan's branch: on the local base by fast-forward, or as a pull request. It never stashes or overwrites.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { pullRequestBody } from "../rules/overview.ts";
+import { pullRequestBody } from "../rules/pull_request.ts";
 import { EXIT, Stop } from "../rules/stop.ts";
 import { oneLine } from "../rules/text.ts";
 import { say } from "./cli.ts";

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { mergeMessage } from "../rules/message.ts";
-import { objectionLines, waiveCommand } from "../rules/next.ts";
+import { objectionLines, waiveCommand } from "../rules/objections.ts";
 import { freshGates } from "../rules/steps.ts";
 import { EXIT, Stop } from "../rules/stop.ts";
 import { listed } from "../rules/text.ts";

@@ -31,7 +31,7 @@ export async function reconcile(work: Work, mode: "read" | "write" | "write unle
 }
 
 /** Whether HEAD holds exactly `tree`, but for the plan file. */
-export async function headHolds({ root, ledger }: Work, tree: string): Promise<boolean> {
+async function headHolds({ root, ledger }: Work, tree: string): Promise<boolean> {
   const { ok, stdout } = await tryGit(root, [
     "diff-tree",
     "-r",

@@ -1,7 +1,8 @@
 // Gathers what `nextAction` decides on: the ledger, the state of git, the plan file and the working files.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Action, nextAction, obstacleOf, refusal, type Remedy, type Snapshot, type Tree } from "../rules/next.ts";
+import { type Action, nextAction, obstacleOf, refusal } from "../rules/next.ts";
+import type { Remedy, Snapshot, Tree } from "../rules/snapshot.ts";
 import { baseTips } from "./base.ts";
 import { commitOf, git, isPushed } from "./git.ts";
 import { branchOf, headOf } from "./head.ts";

@@ -3,7 +3,7 @@ import { copyFileSync, existsSync, lstatSync, mkdtempSync, rmSync, statSync, uti
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { objectionTo } from "../rules/junk.ts";
-import type { Tree } from "../rules/next.ts";
+import type { Tree } from "../rules/snapshot.ts";
 import { isWaived, stepInTree } from "../rules/steps.ts";
 import { command, listed, quote } from "../rules/text.ts";
 import { readIfExists } from "./files.ts";

@@ -2,17 +2,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { GateEvidence, GateResult, Objection, Step } from "../../schema/ledger.ts";
-import { allowedFailures } from "../rules/baseline.ts";
-import { compare, remember } from "../rules/failures/compare.ts";
-import { tellingLines } from "../rules/failures/telling.ts";
-import { outcomeText } from "../rules/message.ts";
-import { objectionLines, type Tree, waiveCommand } from "../rules/next.ts";
+import { objectionLines, waiveCommand } from "../rules/objections.ts";
 import { type Gate, gatesOf } from "../rules/settings.ts";
+import type { Tree } from "../rules/snapshot.ts";
 import { evidenceOf, fingerprintOf, freshGates, isWaived, standing, stepById } from "../rules/steps.ts";
 import { EXIT, Stop } from "../rules/stop.ts";
-import { clip, listed } from "../rules/text.ts";
+import { listed } from "../rules/text.ts";
 import { baselineAt, removeScratchCheckout } from "./baseline.ts";
-import { say } from "./cli.ts";
+import { report, resultOf } from "./gate_results.ts";
 import { type Run, runGates } from "./gate_run.ts";
 import { changedPaths } from "./git.ts";
 import { update, type Work } from "./ledger.ts";
@@ -134,38 +131,4 @@ async function extendBaseline(work: Work, runs: Map<Gate, Run>): Promise<void> {
     if (ledger.merging) ledger.merging.baseline = measured;
     else Object.assign(ledger.baseline.gates, measured);
   });
-}
-
-function resultOf(
-  work: Work,
-  gate: Gate,
-  { red, log, seconds }: Run,
-  before?: GateResult,
-): { result: GateResult; lines: string[] } {
-  const { name, command, partial } = gate;
-  const common = { name, command, partial, seconds, logs: [...(before?.logs.slice(-1) ?? []), log] };
-  if (!red) return { result: { ...common, outcome: before ? "flaky" : "passed" }, lines: [] };
-
-  const known = allowedFailures(work.ledger, name);
-  const comparison = known && compare(known, red.reading, { partial });
-  if (comparison?.noWorse)
-    return { result: { ...common, outcome: before ? "flaky" : "no-worse", known: remember(red.reading) }, lines: [] };
-  const fresh =
-    known?.doubt || red.reading.doubt ? [] : (comparison?.fresh ?? []).flatMap(({ text }) => text.split("\n"));
-  const lines =
-    fresh.length > 0 ? [...fresh.slice(0, 20), ...(fresh.length > 20 ? ["…"] : [])] : tellingLines(red.output);
-  const why = [red.why, fresh.length > 0 ? `${comparison?.fresh.length} new against the baseline` : comparison?.why]
-    .filter(Boolean)
-    .join(", ");
-  return { result: { ...common, outcome: "failed", why }, lines };
-}
-
-/** `lines` is absent for a result that this call did not run. */
-function report(result: GateResult, lines: string[] | undefined): void {
-  const { name, outcome, why, seconds, logs } = result;
-  const time = lines ? ` (${seconds.toFixed(1)} s)` : outcome === "skipped" ? "" : " (reused: nothing changed)";
-  if (outcome === "flaky")
-    say(`${name}: flaky: it failed, then passed on the same files${time}. Logs: ${logs.join(", ")}`);
-  else if (outcome !== "failed" || !lines) say(`${name}: ${outcomeText(result)}${time}`);
-  else say(`${name}: FAILED, ${why}${time}. Log: ${logs.at(-1)}`, ...lines.map((line) => `  ${clip(line, 240)}`));
 }

@@ -1,6 +1,6 @@
 // Gets a plan whose steps are all done ready to land: its plan file committed, the base merged in, every gate passed.
 import { planCommitMessage } from "../rules/message.ts";
-import type { Tree } from "../rules/next.ts";
+import type { Tree } from "../rules/snapshot.ts";
 import type { BaseTip } from "./base.ts";
 import { commitTree } from "./commit.ts";
 import { git } from "./git.ts";

@@ -1,11 +1,7 @@
 // What the implementer is told when a step starts. `step` is as it was before that.
 import type { Ledger, Step } from "../../schema/ledger.ts";
 import { learningText } from "./steps.ts";
-import { oneLine } from "./text.ts";
-
-export function bulleted(title: string, items: string[]): string[] {
-  return items.length > 0 ? ["", `${title}:`, ...items.map((item) => `- ${oneLine(item)}`)] : [];
-}
+import { bulleted } from "./text.ts";
 
 export function briefOf(ledger: Ledger, step: Step, root: string): string[] {
   return [

@@ -1,6 +1,8 @@
 // The one function that says what comes next. Every verb, the status view and the hooks ask it.
-import type { Ledger, Objection, Step } from "../../schema/ledger.ts";
+import type { Ledger, Step } from "../../schema/ledger.ts";
+import { objectionLines, waiveCommand } from "./objections.ts";
 import { freshRound, isVerified, judge } from "./review/verdict.ts";
+import { loosePaths, type Snapshot, type Stray, type Way } from "./snapshot.ts";
 import {
   freshGates,
   gatesPassed,
@@ -13,45 +15,6 @@ import {
 } from "./steps.ts";
 import { EXIT, Stop } from "./stop.ts";
 import { command, listed, oneLine, plural } from "./text.ts";
-
-/** Why something cannot go on, and the command that leads out. */
-export interface Way {
-  why: string;
-  command: string;
-}
-
-/** The working files, with the plan file left out. */
-export interface Tree {
-  hash: string;
-  /** Paths that differ from HEAD. */
-  changed: string[];
-  /** New files that look like secrets or are very large. They are not in `hash` until a person waives them. */
-  held: Objection[];
-  /** Files on disk that git is told not to look at (skip-worktree). */
-  unseen: string[];
-  /** A state in which `hash` cannot stand for the files. */
-  trouble?: Way;
-}
-
-/** `relink`: a rebase, with the same changes. `pulled`: steps that someone did in another clone. */
-export type Remedy = "undo" | "adopt" | "relink" | "pulled";
-
-export interface Stray {
-  head: string;
-  remedy: Remedy;
-}
-
-export interface Snapshot {
-  ledger: Ledger;
-  branch: string | null;
-  /** A merge or rebase that git has not finished. */
-  operation?: "merge" | "rebase";
-  /** HEAD, where the ledger has not accepted it, and what puts it right. */
-  stray?: Stray;
-  /** How the plan file differs from the accepted plan. */
-  drift?: Way;
-  tree: Tree;
-}
 
 export interface Action {
   kind:
@@ -194,10 +157,6 @@ function withinStep({ ledger, tree }: Snapshot, step: Step): Action {
   };
 }
 
-export function loosePaths({ changed, held }: Tree): string[] {
-  return [...changed, ...held.map(({ message }) => message)];
-}
-
 /** Uncommitted changes that belong to no step. */
 export function dirty({ ledger, tree }: Snapshot, step?: Step): Way {
   const why = `the tree is dirty, with changes that belong to no step: ${listed(loosePaths(tree))}`;
@@ -207,16 +166,4 @@ export function dirty({ ledger, tree }: Snapshot, step?: Step): Way {
     why: `${why}. Commit, remove or stash them`,
     command: command(...stash, "--", ":/", `:(top,exclude)${ledger.planDoc}`),
   };
-}
-
-export function objectionLines(objections: Objection[]): string {
-  return objections.map(({ key, message }) => `  [${key}] ${message}`).join("\n");
-}
-
-export function waiveCommand({ key }: Pick<Objection, "key">, ...flags: string[]): string {
-  const reasons: Record<string, string> = {
-    "empty-diff": "the step needs no change",
-    "no-gates": "the project has no gates",
-  };
-  return command("dev-loop", "waive", key, ...flags, "--reason", reasons[key] ?? "checked and accepted");
 }

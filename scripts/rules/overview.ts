@@ -1,10 +1,9 @@
-// The plan's state in words, tables and a picture: for `status` and for the pull request.
+// The plan's state in words and tables: for `status`, and in part for the pull request and a run's report.
 import type { Ledger, Step } from "../../schema/ledger.ts";
-import { bulleted } from "./brief.ts";
 import { waiverText } from "./message.ts";
 import { isComplete, judge } from "./review/verdict.ts";
 import { learningText, stepInTree } from "./steps.ts";
-import { clip, markdownTable, markdownText, oneLine, plural } from "./text.ts";
+import { bulleted, clip, markdownTable, oneLine, plural } from "./text.ts";
 
 export function doneCount({ steps }: Ledger): number {
   return steps.filter(({ status }) => status === "done").length;
@@ -28,7 +27,7 @@ export function verdictText(ledger: Ledger, step: Step): string {
   return review ? `${review.verdict}, ${review.rounds}r` : "";
 }
 
-function stepTable(ledger: Ledger): string {
+export function stepTable(ledger: Ledger): string {
   const rows = ledger.steps.map((step) => {
     const { id, status, title, dependsOn, commit } = step;
     return [
@@ -68,7 +67,7 @@ function baselineText({ baseline }: Ledger, name: string): string {
 }
 
 /** What was set aside or learned on the way, by heading. */
-function notesOf(ledger: Ledger): Record<string, string[]> {
+export function notesOf(ledger: Ledger): Record<string, string[]> {
   const each = (of: (step: Step) => string[]): string[] =>
     ledger.steps.flatMap((step) => of(step).map((text) => `step ${step.id}: ${text}`));
   return {
@@ -108,45 +107,4 @@ export function statusLines(ledger: Ledger): string[] {
     ...Object.entries(lists).flatMap(([title, items]) => bulleted(title, items)),
     "",
   ];
-}
-
-const FILLS = {
-  done: "#c8e6c9",
-  "in-progress": "#bbdefb",
-  blocked: "#ffcdd2",
-  deferred: "#eeeeee",
-  pending: "#ffffff",
-};
-
-export function mermaidOf({ steps }: Ledger): string {
-  // Anything but letters, digits and plain punctuation becomes a Mermaid entity.
-  const label = (text: string): string =>
-    clip(oneLine(text), 60).replace(/[^\p{L}\p{N} .,…/-]/gu, (char) => `#${char.codePointAt(0)};`);
-  const style = (status: string): string => status.replace("-", "_");
-  return [
-    "flowchart TD",
-    ...steps.map(({ id, title, status }) => `  s${id}["Step ${id}: ${label(title)} (${status})"]:::${style(status)}`),
-    ...steps.flatMap(({ id, dependsOn }) => dependsOn.map((before) => `  s${before} --> s${id}`)),
-    ...Object.entries(FILLS).map(([status, fill]) => `  classDef ${style(status)} fill:${fill},color:#000000`),
-  ].join("\n");
-}
-
-/** GitHub refuses a body of more than 65,536 characters. */
-const MOST_BODY_CHARACTERS = 65_000;
-
-export function pullRequestBody(ledger: Ledger): string {
-  const gates = (ledger.checked?.results ?? []).map(({ name, command, outcome }) => [name, command, outcome]);
-  const list = (items: string[]): string => items.map((item) => `- ${markdownText(item)}`).join("\n");
-  const sections = {
-    Steps: stepTable(ledger),
-    "Gates, on the merged result": gates.length > 0 ? markdownTable(["Gate", "Command", "Result"], gates) : "",
-    ...Object.fromEntries(Object.entries(notesOf(ledger)).map(([title, items]) => [title, list(items)])),
-    Graph: `\`\`\`mermaid\n${mermaidOf(ledger)}\n\`\`\``,
-  };
-  let body = `The plan is ${markdownText(ledger.planDoc)}.\n`;
-  for (const [title, text] of Object.entries(sections).filter(([, content]) => content)) {
-    const fits = body.length + text.length < MOST_BODY_CHARACTERS;
-    body += `\n## ${title}\n\n${fits ? text : "Too long to show here; see `dev-loop status` and the commits."}\n`;
-  }
-  return body;
 }

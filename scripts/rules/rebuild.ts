@@ -19,7 +19,7 @@ export function newLedger(plan: Plan, settings: Settings, facts: Facts): Ledger 
   return Ledger.parse({ version: LEDGER_VERSION, title: plan.title, ...facts, ...settings, ...start });
 }
 
-export function isOfPlan({ planDoc }: Pick<Ledger, "planDoc">, { message }: PastCommit): boolean {
+function isOfPlan({ planDoc }: Pick<Ledger, "planDoc">, { message }: PastCommit): boolean {
   return trailersIn(message, "Plan").includes(planDoc);
 }
 

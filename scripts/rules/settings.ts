@@ -52,7 +52,7 @@ export function frontMatterOf(ledger: Ledger): FrontMatter {
 }
 
 /** The name under which a step's `Check` runs. */
-export const STEP_CHECK = "step-check";
+const STEP_CHECK = "step-check";
 
 export interface Gate extends GateOptions {
   name: string;

@@ -49,3 +49,7 @@ export function listed(items: readonly (string | number)[], most = 10): string {
   const shown = items.slice(0, most).join(", ");
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;
 }
+
+export function bulleted(title: string, items: string[]): string[] {
+  return items.length > 0 ? ["", `${title}:`, ...items.map((item) => `- ${oneLine(item)}`)] : [];
+}

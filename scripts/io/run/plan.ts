@@ -2,8 +2,9 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { nextAction, type Snapshot } from "../../rules/next.ts";
+import { nextAction } from "../../rules/next.ts";
 import { type Account, deadlineOf } from "../../rules/run/account.ts";
+import type { Snapshot } from "../../rules/snapshot.ts";
 import { EXIT, Stop } from "../../rules/stop.ts";
 import { putBack } from "../aside.ts";
 import { readLedger, type Work } from "../ledger.ts";

@@ -1,7 +1,8 @@
 // The decisions of an unattended run: which step it may work on, whether an attempt got anywhere, and when to give up.
 import type { Ledger, Step } from "../../../schema/ledger.ts";
 import { hash } from "../hash.ts";
-import { type Action, nextAction, type Snapshot } from "../next.ts";
+import { type Action, nextAction } from "../next.ts";
+import type { Snapshot } from "../snapshot.ts";
 import { gatesPassed, readySteps, stepById } from "../steps.ts";
 import { clip, listed, oneLine, plural } from "../text.ts";
 import type { Spent } from "./account.ts";

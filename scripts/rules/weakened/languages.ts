@@ -28,7 +28,7 @@ const jsMark = (words: string): RegExp[] => [
   new RegExp(String.raw`(?<=${JS_CALL}\([^(){};]{0,300}\{[^{}]{0,200})\b(?:${words}): {0,9}(?! |false)`),
 ];
 
-export const LANGUAGES: Language[] = [
+const LANGUAGES: Language[] = [
   {
     files: /\.[cm]?[jt]sx?$/,
     comment: SLASHES,
