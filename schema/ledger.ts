@@ -67,6 +67,8 @@ export const Step = z.looseObject({
   ),
   deferred: z.optional(z.string()),
   reopened: z.optional(z.string()),
+  /** It is done, but its commit has none of our trailers, so the front matter has to say so. */
+  plainCommit: z.optional(z.boolean()),
   /** Its commits from before it was reopened. */
   earlierCommits: z.optional(z.array(z.string())),
   /** Reopened steps that this one was built on. */
@@ -90,6 +92,8 @@ export const Step = z.looseObject({
       rounds: list(Round),
       /** Rounds before a person unblocked the step. They count towards no limit. */
       earlierRounds: list(Round),
+      /** Ignored paths that the gates have made, rather than the implementer. */
+      built: z.optional(z.array(z.string())),
       /** The trees that the Stop hook has spoken up about. */
       reminded: list(z.string()),
     }),
@@ -131,6 +135,8 @@ export const Ledger = z.looseObject({
       from: z.string(),
       commit: objectId,
       conflicts: list(z.string()),
+      /** Of those, the ones without markers, such as binary files. Only staging them shows that someone has chosen. */
+      unmarked: z.optional(z.array(z.string())),
       baseline: z.optional(z.record(z.string(), GateBaseline)),
     }),
   ),

@@ -52,6 +52,7 @@ export const FrontMatter = z.looseObject({
     z.looseObject({
       slug: z.string().check(z.regex(/^[\p{L}\p{N}][\p{L}\p{N}_-]*$/u)),
       base: z.string(),
+      done: z.optional(z.record(z.string(), z.string())),
       deferred: z.optional(z.record(z.string(), z.string())),
       reopened: z.optional(z.record(z.string(), z.string())),
       dropped: z.optional(z.record(z.string(), z.string())),

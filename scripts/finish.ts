@@ -8,7 +8,7 @@
 //   keep     leave the branch and the worktree; the hooks go silent
 //   discard  drop the plan at any point, leaving a recovery ref; needs --yes (a person's decision)
 import { baseTips, fetchBase, hasOrigin, isOnBase } from "./io/base.ts";
-import { cleanUp, isOurs, recoveryRef } from "./io/cleanup.ts";
+import { cleanUp, isMadeByUs, recoveryRef } from "./io/cleanup.ts";
 import { cli, done, oneOf, say } from "./io/cli.ts";
 import { isAncestor, tryGit } from "./io/git.ts";
 import { branchOf, headOf } from "./io/head.ts";
@@ -99,7 +99,7 @@ async function discard(): Promise<void> {
       "--",
     ]);
     const risks = [...stdout.split("\n").filter(Boolean), ...loosePaths(tree).map((path) => `uncommitted: ${path}`)];
-    const what = isOurs(work)
+    const what = isMadeByUs(work)
       ? "These would go, leaving only a recovery ref"
       : "The plan would be archived; these stay in your checkout";
     throw new Stop(

@@ -6,6 +6,7 @@
 import { audit } from "./io/audit.ts";
 import { cli, done, say } from "./io/cli.ts";
 import { afterPreCommit } from "./io/commit.ts";
+import { ignoredSince } from "./io/ignored.ts";
 import { update } from "./io/ledger.ts";
 import { takeWork } from "./io/open.ts";
 import { thisSession } from "./io/session.ts";
@@ -13,7 +14,7 @@ import { inspectFor, nextFor } from "./io/snapshot.ts";
 import { verify } from "./io/verify.ts";
 import { nextAction, refusal } from "./rules/next.ts";
 import { objectionLines } from "./rules/objections.ts";
-import { freshGates, standing, stepById, stepInProgress } from "./rules/steps.ts";
+import { evidenceOf, freshGates, standing, stepById, stepInProgress } from "./rules/steps.ts";
 import { EXIT } from "./rules/stop.ts";
 import { listed } from "./rules/text.ts";
 
@@ -27,13 +28,21 @@ if (owner && owner.session !== work.ledger.owner?.session) await update(work, (l
 const tree = freshGates(work.ledger, snapshot.tree.hash, step)
   ? snapshot.tree
   : await afterPreCommit(work, snapshot.tree);
-if (tree.unseen.length > 0)
+if (tree.unseen.length > 0) {
   say(`Warning: git skips these files, so edits to them are not committed: ${listed(tree.unseen)}`);
+}
+const before = await ignoredSince(work.root, step.startedAt);
+const ignored = before.filter((path) => !step.evidence?.built?.includes(path));
+if (ignored.length > 0)
+  say(`Warning: these are new, but git ignores them, so the commit will lack them: ${listed(ignored)}`);
 const evidence = await verify(work, tree, {
   step,
   again: "dev-loop gate",
-  audit: (results) => audit(work, step, tree, results),
+  audit: (results) => audit(work, step, tree, results, ignored),
 });
+const built = (await ignoredSince(work.root, step.startedAt)).filter((path) => !before.includes(path));
+if (built.length > 0)
+  await update(work, (ledger) => (evidenceOf(stepById(ledger, step.id)).built ??= []).push(...built));
 
 const objections = standing(work.ledger, stepById(work.ledger, step.id), evidence.objections);
 const [failed, others] = [true, false].map((isGate) =>

@@ -4,10 +4,11 @@
 // Usage: dev-loop recover [--adopt]
 //   --adopt  run the gates on HEAD and accept it; this completes no step (a person's decision)
 import { cli, done, say } from "./io/cli.ts";
-import { git, isAncestor } from "./io/git.ts";
+import { changedPaths, git, tryGit } from "./io/git.ts";
 import { followHistory } from "./io/history.ts";
 import { takeWork } from "./io/open.ts";
 import { keepRef, park, unpark } from "./io/park.ts";
+import { keepHandEdit } from "./io/plan_file.ts";
 import { inspectFor, nextFor } from "./io/snapshot.ts";
 import { workingTree } from "./io/tree.ts";
 import { verifyInFull } from "./io/verify.ts";
@@ -29,21 +30,31 @@ else if (stray.remedy !== "undo") {
   const why =
     "Cannot undo HEAD: it is pushed, or comes from a merge or a rebase, so its changes are not this step's alone";
   throw new Stop(EXIT.person, why, stray.remedy === "adopt" ? "dev-loop recover --adopt" : "dev-loop resume");
-} else if (await isAncestor(root, stray.head, ledger.head)) {
-  await restoreBranch();
-} else {
-  const ref = await keepRef(work, "recovered", stray.head);
-  await git(root, ["reset", "-q", "--soft", ledger.head]);
-  say(`Undid ${stray.head.slice(0, 7)} and kept its files. The commit itself stays under ${ref}.`);
-}
+} else await undo(stray.head);
 done((await nextFor(work)).command);
 
-/** The branch was reset to an earlier commit. After a soft or mixed reset the files are all still there. */
-async function restoreBranch(): Promise<void> {
-  const wasHard = snapshot.tree.changed.length === 0;
-  await git(root, wasHard ? ["merge", "-q", "--ff-only", ledger.head] : ["reset", "-q", "--mixed", ledger.head]);
+async function undo(head: string): Promise<void> {
+  const ref = await keepRef(work, "recovered", head);
+  // A hard reset has also taken accepted changes out of the files. Left so, the next commit would revert them.
+  const fork = (await tryGit(root, ["merge-base", head, ledger.head])).stdout.trim() || ledger.head;
+  const kept = [
+    ...(snapshot.drift ? [] : [ledger.planDoc]),
+    ...(await changedPaths(root, fork, snapshot.tree.hash || head)),
+  ];
+  const lost = await changedPaths(root, fork, ledger.head, kept);
+  if (lost.includes(ledger.planDoc)) await keepHandEdit(work);
+  const restore = [
+    "restore",
+    `--source=${ledger.head}`,
+    "--staged",
+    "--worktree",
+    "--pathspec-from-file=-",
+    "--pathspec-file-nul",
+  ];
+  if (lost.length > 0) await git(root, restore, { input: lost.join("\0"), env: { GIT_LITERAL_PATHSPECS: "1" } });
+  await git(root, ["reset", "-q", "--soft", ledger.head]);
   say(
-    `The branch had been reset. It is back at ${ledger.head.slice(0, 7)}${wasHard ? "" : ", with the files as you have them"}.`,
+    `Undid ${head.slice(0, 7)} and kept its files: the branch is back at ${ledger.head.slice(0, 7)}. That commit stays under ${ref}.`,
   );
 }
 

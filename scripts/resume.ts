@@ -10,8 +10,10 @@ import { cli, done, say } from "./io/cli.ts";
 import { establish, getReady } from "./io/establish.ts";
 import { readIfExists } from "./io/files.ts";
 import { type Committed, committedPlans, planAt } from "./io/from_commits.ts";
+import { git, isAncestor } from "./io/git.ts";
+import { branchOf } from "./io/head.ts";
 import { followHistory } from "./io/history.ts";
-import { findLedger, type Work } from "./io/ledger.ts";
+import { findLedger, update, type Work } from "./io/ledger.ts";
 import { takeTurn } from "./io/open.ts";
 import { backupOf, LEDGER, type Place, placeOf, requireCheckout } from "./io/places.ts";
 import { type Listed, plansOf } from "./io/plans.ts";
@@ -45,6 +47,7 @@ if (copied && copied.kind !== "foreign" && !recorded.some(({ place }) => !place)
   work = await (current ? fromRecord(current, known?.place) : fromCommits(known));
 }
 
+if ((await survey(work)).branchGone) await findBranch();
 await reconcile(work, "write");
 const { stray } = await survey(work);
 if (stray?.remedy === "relink") await followHistory(work, (ledger) => (ledger.head = stray.head));
@@ -96,6 +99,15 @@ async function fromCommits(known: Listed | undefined): Promise<Work> {
   if (!known) await takeTurn({ ...target, slug: found.ledger.slug });
   await keepUnreadable(target, found.ledger.slug);
   return establish(target, found.ledger, found.plan);
+}
+
+/** Follows a rename. A branch that was deleted is made again, at the last accepted commit. */
+async function findBranch(): Promise<void> {
+  const [{ root, ledger }, current] = [work, branchOf(work)];
+  const renamed = current !== null && current !== ledger.baseBranch && (await isAncestor(root, ledger.head, "HEAD"));
+  if (renamed) await update(work, (now) => (now.branch = current));
+  else await git(root, ["branch", ledger.branch ?? "", ledger.head]);
+  say(`The plan runs on branch ${work.ledger.branch}.`);
 }
 
 async function takePulled(): Promise<void> {

@@ -6,8 +6,7 @@
 // it again. A step's edits are parked meanwhile.
 import { baseTips, fetchBase } from "./io/base.ts";
 import { cli, done, say } from "./io/cli.ts";
-import { update } from "./io/ledger.ts";
-import { concludeMerge, hasMoved, isMerging, mergeBase } from "./io/merge_base.ts";
+import { concludeMerge, hasMoved, mergeBase } from "./io/merge_base.ts";
 import { takeWork } from "./io/open.ts";
 import { park, unpark } from "./io/park.ts";
 import { inspectFor, nextFor } from "./io/snapshot.ts";
@@ -18,7 +17,6 @@ import { EXIT, Stop } from "./rules/stop.ts";
 
 cli(import.meta.url, {});
 const work = await takeWork();
-if (work.ledger.merging && !(await isMerging(work))) await update(work, (ledger) => delete ledger.merging);
 const snapshot = await inspectFor("sync", work, "sync");
 
 if (work.ledger.merging) await concludeMerge(work);

@@ -1,5 +1,6 @@
 // What follows from a review's findings: fixing, dismissing, blocking, new steps, and the end of an endless loop.
 import assert from "node:assert/strict";
+import { keyOf } from "../scripts/rules/review/findings.ts";
 import { judge } from "../scripts/rules/review/verdict.ts";
 import { test } from "./_harness.ts";
 import { planOf } from "./_plan.ts";
@@ -56,6 +57,8 @@ test("a finding that needs a person blocks at once, and only a waiver sets it as
   withReview({}, async ({ work }) => {
     const { findings } = await round(work, 1, [finding("which currency?", { requiresHuman: true })], 4);
     assert.deepEqual([work.statuses()[0], work.git("log", "--format=%s")], ["blocked", "Begin"]);
+    await work.dl("start 1");
+    await round(work, 1, [], 4);
     const refused = await work.dl(`review --dismiss ${findings[0].key} --reason no`, 4);
     assert.equal((await work.sh(refused.next, 0)).next, "dev-loop commit");
   }));
@@ -106,3 +109,9 @@ test("an out-of-scope finding becomes a step, in which the reviewer's text stays
       ],
     );
   }));
+
+test("two faults on one line keep two keys, while the same fault in other words keeps one", () => {
+  const earlier = [{ ...finding("The query result is not awaited"), key: "first" }];
+  assert.notEqual(keyOf(finding("The query is not escaped: SQL injection"), earlier), "first");
+  assert.equal(keyOf(finding("Nobody has awaited the result of this query", { line: 40 }), earlier), "first");
+});

@@ -1,4 +1,6 @@
 // Reads a step's diff for what green gates do not show: no change at all, weakened checks, a flaky test of its own.
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import type { GateEvidence, GateResult, Objection, Step } from "../../schema/ledger.ts";
 import { readFailures } from "../rules/failures/read.ts";
 import { tellingLines } from "../rules/failures/telling.ts";
@@ -15,6 +17,7 @@ export async function audit(
   step: Step,
   tree: Tree,
   results: GateResult[],
+  ignored: string[],
 ): Promise<Pick<GateEvidence, "objections" | "remarks">> {
   const { root, ledger } = work;
   if (tree.changed.length === 0) {
@@ -38,6 +41,12 @@ export async function audit(
   const text = ({ file, line, message }: Weakening): string => `${file}:${line}: ${message}`;
   const objections: Objection[] = found.stops.map((stop) => ({ key: stop.key, message: text(stop) }));
 
+  for (const path of tree.unseen.filter(
+    (name) => statSync(join(root, name)).mtimeMs > Date.parse(step.startedAt ?? ""),
+  )) {
+    const message = `${path} was edited, but is marked skip-worktree, so the gates see an edit that no commit will hold`;
+    objections.push({ key: `unseen:${path}`, message });
+  }
   for (const { name, logs } of results.filter(({ outcome }) => outcome === "flaky")) {
     const output = tailOf(logs[0] ?? "");
     const failures = readFailures(output, root, 1).failures.map((failure) => failure.text);
@@ -50,5 +59,12 @@ export async function audit(
       });
   }
   const declared = found.declared.map((weakening) => `${text(weakening)} (declared in the plan)`);
-  return { objections, remarks: [...declared, ...found.suppressions.map(text)] };
+  return {
+    objections,
+    remarks: [
+      ...ignored.map((path) => `${path} is new, but git ignores it, so it is not in the diff or the commit`),
+      ...declared,
+      ...found.suppressions.map(text),
+    ],
+  };
 }

@@ -10,6 +10,7 @@ import { plural } from "../rules/text.ts";
 import { progress, say } from "./cli.ts";
 import { type Run, runCommand, runGates } from "./gate_run.ts";
 import { git, tryGit } from "./git.ts";
+import { copyPaths, ignoredIn, isOurs } from "./ignored.ts";
 import { update, type Work } from "./ledger.ts";
 import { PLANS, SCRATCH } from "./places.ts";
 import { prepare } from "./prepare.ts";
@@ -20,7 +21,7 @@ function baselineFrom({ command }: Gate, { red }: Run): GateBaseline {
 
 /** With `dirty`, a failure may come from uncommitted edits, so it is not recorded; HEAD is measured when needed. */
 export async function runBaseline(work: Work, dirty: boolean): Promise<void> {
-  const runs = await runGates(work, gatesOf(work.ledger));
+  const runs = await runGates(work, gatesOf(work.ledger), true);
   await update(work, ({ baseline }) => {
     for (const [gate, run] of runs) if (!dirty || !run.red) baseline.gates[gate.name] = baselineFrom(gate, run);
   });
@@ -54,6 +55,12 @@ export async function baselineAt(work: Work, commit: string, gates: Gate[]): Pro
   try {
     await git(work.root, ["worktree", "add", "-q", "--force", "--detach", folder, commit]);
     rmSync(join(folder, PLANS), { recursive: true, force: true });
+    // A test that fails for want of an ignored fixture would otherwise pass for an old failure.
+    copyPaths(
+      (await ignoredIn(work.root)).others.filter((path) => !isOurs(path)),
+      work.root,
+      folder,
+    );
     await prepare(work, folder);
     for (const gate of gates) measured[gate.name] = baselineFrom(gate, await runCommand(work, gate, folder));
   } catch (error) {

@@ -1,10 +1,11 @@
 // Ends a plan's life: archives the ledger, and removes the worktree if dev-loop made it, after saving what it alone holds.
-import { cpSync, existsSync, lstatSync, readFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { listed } from "../rules/text.ts";
 import { say } from "./cli.ts";
 import { commitOf, git, gitLine, gitList, tryGit } from "./git.ts";
 import { branchOf } from "./head.ts";
+import { copyPaths, ignoredIn } from "./ignored.ts";
 import type { Work } from "./ledger.ts";
 import { keepRef } from "./park.ts";
 import { LEDGER, madeFile, mainRoot, SCRATCH } from "./places.ts";
@@ -12,11 +13,7 @@ import { keepHandEdit } from "./plan_file.ts";
 import { archive, archiveFolder } from "./registry.ts";
 import { workingTree } from "./tree.ts";
 
-/** Ignored folders that an install or a build makes again. */
-const REBUILT =
-  /^(?:node_modules|target|dist|build|_build|deps|obj|coverage|\.?venv|__pycache__|.+\.egg-info|\.(?:tox|nox|gradle|next|nuxt|turbo|nx|\w*cache))$/;
-
-export function isOurs(work: Work): boolean {
+export function isMadeByUs(work: Work): boolean {
   return existsSync(madeFile(work));
 }
 
@@ -38,7 +35,7 @@ export async function recoveryRef(work: Work): Promise<string> {
 export async function cleanUp(work: Work): Promise<string | undefined> {
   const { root, ledger, commonDir } = work;
   const [folder, home, branch] = [archiveFolder(work, work.slug), mainRoot(work) ?? commonDir, branchOf(work)];
-  const stays = isOurs(work) ? await reasonToKeep(work) : "dev-loop did not make it";
+  const stays = isMadeByUs(work) ? await reasonToKeep(work) : "dev-loop did not make it";
   const saved = stays ? [] : await saveIgnored(work, `${folder}-files`);
   if (!stays) await keepHandEdit(work);
   archive(work, folder);
@@ -67,43 +64,28 @@ async function reasonToKeep(work: Work): Promise<string | undefined> {
   const { trouble, unseen } = await workingTree(work, true);
   if (trouble && !trouble.why.startsWith("conflicts")) return trouble.why;
   if (unseen.length > 0) return `git is told not to look at ${listed(unseen)}`;
-  const unpushed = "git rev-list -1 HEAD --branches --not --remotes --tags";
+  const unpushed = "git rev-list -1 HEAD --all --not --remotes --tags";
   const { stdout } = await tryGit(work.root, ["submodule", "foreach", "--quiet", "--recursive", unpushed]);
-  return stdout.trim() ? "a submodule has commits that exist nowhere else" : undefined;
-}
-
-/** Git lists a folder that ignores itself, as caches and virtual environments do, entry by entry. */
-function rebuiltFolder(path: string): string | undefined {
-  const folder = path.endsWith("/") && REBUILT.test(basename(path)) ? path : `${dirname(path)}/`;
-  return folder === path || /^\.?venv$|^\.\w*cache$|^\.[tn]ox$/.test(basename(folder)) ? folder : undefined;
+  return stdout.trim() ? "a submodule has commits or a stash that exist nowhere else" : undefined;
 }
 
 async function saveIgnored(work: Work, folder: string): Promise<string[]> {
   const { root } = work;
-  const entries = await gitList(root, [
-    "status",
-    "--porcelain",
-    "-z",
-    "--no-renames",
-    "--untracked-files=all",
-    "--ignored=matching",
-  ]);
-  const ignored = entries.filter((entry) => entry.startsWith("!! ")).map((entry) => entry.slice(3));
-  const rebuilt = ignored.filter((path) => rebuiltFolder(path) !== undefined);
-  if (rebuilt.length > 0)
-    say(
-      `Going with the worktree, since a build makes them again: ${listed([...new Set(rebuilt.flatMap((path) => rebuiltFolder(path) ?? []))])}`,
-    );
-
   const isCopy = (path: string): boolean => {
     const [ours, theirs] = [join(root, path), join(mainRoot(work) ?? "", path)];
-    const areFiles = [ours, theirs].every((file) => lstatSync(file, { throwIfNoEntry: false })?.isFile());
+    const areFiles = [ours, theirs].every((file) => existsSync(file) && lstatSync(file).isFile());
     return areFiles && readFileSync(ours).equals(readFileSync(theirs));
   };
-  const precious = ignored.filter((path) => !rebuilt.includes(path) && path !== LEDGER && !isCopy(path));
-  // Sockets and pipes hold nothing, and cannot be copied.
-  const filter = (path: string): boolean => !(lstatSync(path).isSocket() || lstatSync(path).isFIFO());
-  for (const path of precious)
-    cpSync(join(root, path), join(folder, path), { recursive: true, verbatimSymlinks: true, filter });
+  const modules = !existsSync(join(root, ".gitmodules"))
+    ? []
+    : await gitList(root, ["submodule", "foreach", "--quiet", "--recursive", `printf '%s/\\0' "$displaypath"`]);
+  const [going, precious]: [string[], string[]] = [[], []];
+  for (const prefix of ["", ...modules]) {
+    const { rebuilt, others } = await ignoredIn(join(root, prefix));
+    going.push(...rebuilt.map((path) => prefix + path));
+    precious.push(...others.map((path) => prefix + path).filter((path) => path !== LEDGER && !isCopy(path)));
+  }
+  if (going.length > 0) say(`Going with the worktree, since a build makes them again: ${listed(going)}`);
+  copyPaths(precious, root, folder);
   return precious.filter((path) => path !== `${SCRATCH}/`);
 }

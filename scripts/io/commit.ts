@@ -7,8 +7,9 @@ import { EXIT, Stop } from "../rules/stop.ts";
 import { mentionsOwnFiles, withOwnFilesAside } from "./aside.ts";
 import { say } from "./cli.ts";
 import { runCommand } from "./gate_run.ts";
-import { git, gitFailure, gitLine, type Ran, tryGit } from "./git.ts";
+import { gitFailure, gitLine, type Ran, tryGit } from "./git.ts";
 import type { Work } from "./ledger.ts";
+import { stagePlan } from "./plan_file.ts";
 import { stage, workingTree } from "./tree.ts";
 
 /** A hook that reformats must do so before the gates, or they would vouch for files that are never committed. */
@@ -36,10 +37,10 @@ export interface Commit {
 }
 
 export async function commitTree(work: Work, { tree, message, withPlan, amend, again }: Commit): Promise<void> {
-  const { root, ledger } = work;
+  const { root } = work;
   if ((await stage(work)).hash !== tree)
     throw new Stop(EXIT.refused, "Cannot commit: files changed after the gates ran", again);
-  if (withPlan) await git(root, ["add", "-f", "--sparse", "--", ledger.planDoc]);
+  if (withPlan) await stagePlan(work);
 
   const args = ["commit", "--allow-empty", "--cleanup=whitespace", ...(amend ? ["--amend"] : []), "-F", "-"];
   const attempt = (): Promise<Ran> => tryGit(root, args, { input: message });
@@ -47,7 +48,8 @@ export async function commitTree(work: Work, { tree, message, withPlan, amend, a
   if (!ran.ok && mentionsOwnFiles(ran.stderr)) ran = await withOwnFilesAside(work, attempt, true);
   if (ran.ok) return;
   if (/\.lock': File exists/.test(ran.stderr)) throw gitFailure(args, ran.stderr);
-  const hint = "If it is the subject that is refused, set commitSubject in the ledger. Nothing was committed";
+  const hint =
+    "Nothing was committed. If it objects to the subject, `amend` the plan with a commitSubject in its front matter";
   throw new Stop(
     EXIT.failed,
     `Cannot commit: git, or one of its hooks, refused. ${hint}:${indented(ran.stdout + ran.stderr)}`,

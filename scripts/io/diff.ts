@@ -1,4 +1,6 @@
 // A diff fit for reading. Lockfiles and generated files are named, not pasted, and nothing else is ever cut.
+import { existsSync, lstatSync } from "node:fs";
+import { join } from "node:path";
 import { waiveCommand } from "../rules/objections.ts";
 import { EXIT, Stop } from "../rules/stop.ts";
 import { git, gitList } from "./git.ts";
@@ -9,6 +11,8 @@ const MOST_BYTES = 2_000_000;
 const GENERATED =
   /(?:^|\/)(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|packages\.lock\.json|go\.sum|[^/]+\.(?:lock|lockb|lockfile))$|\.(?:min\.(?:js|css)|(?:js|css)\.map|pb\.go|generated\.\w+)$|_pb2\.py$/;
 
+const DIFF = ["-c", "core.quotePath=false", "diff-tree", "-r", "--ignore-submodules=none"];
+
 export interface Diff {
   paths: string[];
   /** Of `paths`, those that `diff` leaves out. */
@@ -17,11 +21,11 @@ export interface Diff {
 }
 
 export async function diffOf({ root, ledger }: Work, from: string, to: string): Promise<Diff> {
-  const counts = (await gitList(root, ["diff-tree", "-r", "-z", "--numstat", from, to])).flatMap((entry) => {
+  const counts = (await gitList(root, [...DIFF, "-z", "--numstat", from, to])).flatMap((entry) => {
     const [added, removed, ...name] = entry.split("\t");
     return name.join("\t") === ledger.planDoc
       ? []
-      : [{ path: name.join("\t"), lines: Number(added) + Number(removed) || 0 }];
+      : [{ path: name.join("\t"), lines: Number(added) + Number(removed) || 0, binary: added === "-" }];
   });
   const paths = counts.map(({ path }) => path);
   const marks = await git(root, ["check-attr", "-z", "--stdin", "linguist-generated"], { input: paths.join("\0") });
@@ -37,11 +41,16 @@ export async function diffOf({ root, ledger }: Work, from: string, to: string): 
   const lines = counts.reduce((sum, count) => sum + (omitted.includes(count.path) ? 0 : count.lines), 0);
   if (lines > 50 * MOST_LINES) refuse(`${MOST_LINES} lines`);
 
-  const whole = await git(root, ["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "-U5", from, to]);
+  const patches = async (...more: string[]): Promise<string[]> =>
+    (await git(root, [...DIFF, "-p", "-M", "-U5", from, to, ...more])).split(/^(?=diff --git )/m);
+  // An attribute can make git call source code binary. What really is binary has a NUL byte.
+  const isSmall = (path: string): boolean =>
+    existsSync(join(root, path)) && lstatSync(join(root, path)).size < MOST_BYTES;
+  const maybeText = counts.filter(({ path, binary }) => binary && isSmall(path)).map(({ path }) => `:(literal)${path}`);
+  const forced = maybeText.length > 0 ? await patches("--text", "--", ...maybeText.slice(0, 200)) : [];
   const left = [...omitted, ledger.planDoc].map((path) => ` b/${path}`);
-  const sections = whole.split(/^(?=diff --git )/m);
-  const diff = sections
-    .filter((section) => !left.some((end) => section.slice(0, section.indexOf("\n")).endsWith(end)))
+  const diff = [...(await patches()), ...forced.filter((patch) => !patch.includes("\0"))]
+    .filter((patch) => !left.some((end) => patch.slice(0, patch.indexOf("\n")).endsWith(end)))
     .join("");
   if (diff.length > MOST_BYTES) refuse(`${MOST_BYTES} characters`);
   if (diff.split("\n").length > MOST_LINES) refuse(`${MOST_LINES} lines`);

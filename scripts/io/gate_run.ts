@@ -62,8 +62,9 @@ export async function runCommand(
   return { ...run, red: { why, output, reading: doubt ? { failures: [], doubt } : readFailures(output, cwd, code) } };
 }
 
-/** Gates marked `parallel` run together, then the others one by one. */
-export async function runGates(work: Work, gates: Gate[]): Promise<Map<Gate, Run>> {
+/** Gates marked `parallel` run together, then the others one by one.
+ * With `suspicious`, as for a baseline, a gate that fails without saying why is also tried without our own files. */
+export async function runGates(work: Work, gates: Gate[], suspicious = false): Promise<Map<Gate, Run>> {
   pruneLogs(work);
   const runs = new Map<Gate, Run>();
   const runAll = async (batch: Gate[]): Promise<void> => {
@@ -72,7 +73,10 @@ export async function runGates(work: Work, gates: Gate[]): Promise<Map<Gate, Run
     for (const gate of batch.filter(({ parallel }) => !parallel)) await run(gate);
   };
   const { hideFrom } = work.ledger;
-  const objects = (gate: Gate): boolean => mentionsOwnFiles(runs.get(gate)?.red?.output ?? "");
+  const objects = (gate: Gate): boolean => {
+    const { output = "", reading, why = "" } = runs.get(gate)?.red ?? {};
+    return mentionsOwnFiles(output) || (suspicious && why === "exit 1" && reading?.failures.length === 0);
+  };
   await runAll(gates.filter(({ name }) => !hideFrom.includes(name)));
 
   const hidden = gates.filter((gate) => !runs.has(gate) || objects(gate));
@@ -80,7 +84,7 @@ export async function runGates(work: Work, gates: Gate[]): Promise<Map<Gate, Run
   for (const { name } of hidden.filter((gate) => !hideFrom.includes(gate.name) && !objects(gate))) {
     await update(work, (ledger) => ledger.hideFrom.push(name));
     say(
-      `Gate ${name} reads dev-loop's own files, so it runs with them set aside. Have its tool ignore .claude/dev-plans/, or your CI may object to the committed plan.`,
+      `Gate ${name} reads dev-loop's own files, so it runs with them set aside. Have its tool ignore .claude/ and .dev-loop/, or it will object when you or your CI run it.`,
     );
   }
   return new Map(gates.flatMap((gate) => (runs.has(gate) ? [[gate, runs.get(gate) as Run]] : [])));

@@ -67,9 +67,10 @@ export async function gitList(cwd: string, args: string[], options?: RunOptions)
 }
 
 export function gitFailure(args: string[], stderr: string): Stop {
+  const name = args[args[0] === "-c" ? 2 : 0];
   const lock = /'(.+\.lock)': File exists/.exec(stderr)?.[1];
-  if (!lock) return new Stop(EXIT.person, `Cannot run git ${args[0]}: ${stderr.trim()}`, "dev-loop status");
-  const message = `Cannot run git ${args[0]}: ${lock} exists. If no git command is running, a killed one left it`;
+  if (!lock) return new Stop(EXIT.person, `Cannot run git ${name}: ${stderr.trim()}`, "dev-loop status");
+  const message = `Cannot run git ${name}: ${lock} exists. If no git command is running, a killed one left it`;
   return new Stop(EXIT.person, message, `${command("rm", "-f", lock)} && dev-loop status`);
 }
 
@@ -87,6 +88,9 @@ export async function isPushed(cwd: string, commit: string): Promise<boolean> {
   return (await git(cwd, ["for-each-ref", "--count=1", "--contains", commit, "refs/remotes"])) !== "";
 }
 
+/** `core.safecrlf` would make git refuse our own files, which have LF endings whatever `core.autocrlf` says. */
+export const ADD = ["-c", "core.safecrlf=false", "add", "--sparse"];
+
 /** Pathspecs for everything but these exact paths. */
 export function except(paths: readonly string[]): string[] {
   return ["--", ".", ...paths.map((path) => `:(exclude,literal)${path}`)];
@@ -96,4 +100,9 @@ export function except(paths: readonly string[]): string[] {
 export async function changedPaths(cwd: string, from: string, to: string, ignored: string[] = []): Promise<string[]> {
   const paths = await gitList(cwd, ["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", from, to]);
   return paths.filter((path) => !ignored.includes(path));
+}
+
+export async function unmergedPaths(cwd: string): Promise<string[]> {
+  const entries = await gitList(cwd, ["ls-files", "--unmerged", "-z"]);
+  return [...new Set(entries.map((entry) => entry.slice(entry.indexOf("\t") + 1)))];
 }

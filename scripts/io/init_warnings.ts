@@ -1,22 +1,31 @@
 // What a user should hear once, when a plan starts.
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { propose } from "../rules/detect/propose.ts";
 import { chainWarnings, collectorWarnings } from "../rules/detect/warnings.ts";
+import { commitMessage } from "../rules/message.ts";
 import { listed } from "../rules/text.ts";
 import type { Checkout } from "./checkout.cjs";
 import { say } from "./cli.ts";
-import { gitList } from "./git.ts";
+import { writeAtomically } from "./files.ts";
+import { tryGit } from "./git.ts";
 import type { Work } from "./ledger.ts";
+import { SCRATCH } from "./places.ts";
 import { projectAt } from "./project.ts";
 import { inside } from "./worktree.ts";
 
-export async function warnAbout({ root, ledger }: Work, from: Checkout): Promise<void> {
+export async function warnAbout(work: Work, from: Checkout): Promise<void> {
+  const { root, ledger } = work;
   const project = projectAt(root);
   const warnings = chainWarnings(project, ledger.gateCommands);
   if (Object.keys(ledger.gateCommands).length === 0) {
     warnings.push(
       "the plan has no gates, so a step without a Check needs a waiver. `dev-loop detect` proposes some for gateCommands in the ledger.",
+    );
+  }
+  if (await refusesSubject(work)) {
+    warnings.push(
+      `the commit-msg hook refuses the subject "${ledger.commitSubject}". Set commitSubject in the plan's front matter, such as "feat: {title}", and run amend.`,
     );
   }
   if (root !== from.root) {
@@ -29,9 +38,19 @@ export async function warnAbout({ root, ledger }: Work, from: Checkout): Promise
         `the worktree has no node_modules, so the gates load the main checkout's packages. Run ${setup} there, or give --setup next time.`,
       );
     }
-    const uncommitted = await gitList(from.root, ["diff", "--name-only", "-z", "HEAD", "--"]);
+    const uncommitted = (await tryGit(from.root, ["diff", "--name-only", "-z", "HEAD", "--"])).stdout
+      .split("\0")
+      .filter(Boolean);
     if (uncommitted.length > 0)
       warnings.push(`uncommitted changes stay behind in ${from.root}: ${listed(uncommitted, 5)}`);
   }
   say(...warnings.map((warning) => `Warning: ${warning}`));
+}
+
+async function refusesSubject({ root, ledger }: Work): Promise<boolean> {
+  const [step, file] = [ledger.steps[0], join(root, SCRATCH, "message.txt")];
+  await writeAtomically(file, step ? commitMessage(ledger, step) : "");
+  const { ok } = await tryGit(root, ["hook", "run", "--ignore-missing", "commit-msg", "--", file]);
+  rmSync(file);
+  return !ok;
 }

@@ -9,8 +9,9 @@ import { listed } from "../rules/text.ts";
 import type { BaseTip } from "./base.ts";
 import { say } from "./cli.ts";
 import { afterPreCommit, commitTree } from "./commit.ts";
-import { git, gitFailure, gitList, isAncestor, tryGit } from "./git.ts";
+import { git, gitFailure, isAncestor, tryGit, unmergedPaths } from "./git.ts";
 import { update, type Work } from "./ledger.ts";
+import { planText, writePlan } from "./plan_file.ts";
 import { runSetup } from "./prepare.ts";
 import { reconcile } from "./reconcile.ts";
 import { isPendingMerge } from "./snapshot.ts";
@@ -31,33 +32,40 @@ export async function mergeBase(work: Work, { name, commit }: BaseTip): Promise<
   await stage(work); // Unstages the plan file, which would make git refuse.
   await update(work, (ledger) => (ledger.merging = { from: name, commit, conflicts: [] }));
   const args = ["merge", "--no-ff", "--no-commit", "--no-overwrite-ignore", "--no-autostash", "--no-squash", commit];
+  const plan = planText(work);
   const { stdout, stderr } = await tryGit(root, args);
-  if (!(await isMerging(work))) {
+  // In a sparse checkout, a merge clears away what lies outside the cone.
+  if (plan !== undefined && planText(work) === undefined) await writePlan(work, plan);
+  if (!existsSync(join(work.gitDir, "MERGE_HEAD"))) {
     await update(work, (ledger) => delete ledger.merging);
     throw gitFailure(args, stderr || stdout);
   }
-  const conflicts = await gitList(root, ["diff", "--name-only", "--diff-filter=U", "-z"]);
+  const conflicts = await unmergedPaths(root);
   // Left at their old commits, submodules would undo what the merge did to them.
   if (existsSync(join(root, ".gitmodules"))) await git(root, ["submodule", "update", "--init", "--recursive"]);
   if (conflicts.length === 0) return concludeMerge(work);
-  await update(work, ({ merging }) => merging?.conflicts.push(...conflicts));
-  throw conflicted(name, conflicts);
+  const marked = withConflictMarkers(root, conflicts);
+  const unmarked = conflicts.filter((path) => !marked.includes(path));
+  await update(work, (ledger) => (ledger.merging = { from: name, commit, conflicts, unmarked }));
+  throw conflicted(name, marked, unmarked);
 }
 
-/** False where a merge was recorded, but has been aborted or never began. */
-export async function isMerging(work: Work): Promise<boolean> {
-  return existsSync(join(work.gitDir, "MERGE_HEAD")) || (await isPendingMerge(work));
-}
-
-function conflicted(from: string, files: string[]): Stop {
-  const why = `Cannot merge ${from} into the plan yet: conflicts in ${listed(files, 30)}. Edit those files, and sync commits them; \`git merge --abort\` goes back`;
-  return new Stop(EXIT.refused, why, AGAIN, { conflicts: files });
+function conflicted(from: string, marked: string[], unmarked: string[]): Stop {
+  const lines = [
+    `Cannot merge ${from} into the plan yet: conflicts in ${listed([...marked, ...unmarked], 30)}.`,
+    marked.length > 0 && "Edit the marked places, and sync commits them.",
+    unmarked.length > 0 &&
+      `There are no markers in ${listed(unmarked)}: choose a side, then \`git add\` or \`git rm\` each.`,
+    "`git merge --abort` goes back.",
+  ];
+  return new Stop(EXIT.refused, lines.filter(Boolean).join(" "), AGAIN, { conflicts: [...marked, ...unmarked] });
 }
 
 export async function concludeMerge(work: Work): Promise<void> {
-  const { from = "", conflicts = [] } = work.ledger.merging ?? {};
-  const unresolved = withConflictMarkers(work.root, conflicts);
-  if (unresolved.length > 0) throw conflicted(from, unresolved);
+  const { from = "", conflicts = [], unmarked = [] } = work.ledger.merging ?? {};
+  const marked = withConflictMarkers(work.root, conflicts);
+  const unchosen = (await unmergedPaths(work.root)).filter((path) => unmarked.includes(path));
+  if (marked.length + unchosen.length > 0) throw conflicted(from, marked, unchosen);
 
   let tree = await workingTree(work);
   if (tree.held[0]) {

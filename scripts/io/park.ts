@@ -1,12 +1,16 @@
 // Takes a step's edits out of the tree and brings them back. They wait under a ref: the stash is shared by all worktrees.
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import type { Step } from "../../schema/ledger.ts";
 import { stepById } from "../rules/steps.ts";
 import { EXIT, Stop } from "../rules/stop.ts";
 import { listed, plural } from "../rules/text.ts";
 import { say } from "./cli.ts";
-import { except, git, gitFailure, gitLine, gitList, tryGit } from "./git.ts";
+import { except, git, gitFailure, gitLine, gitList, tryGit, unmergedPaths } from "./git.ts";
+import { copyPaths, isOurs } from "./ignored.ts";
 import { update, type Work } from "./ledger.ts";
-import { LEDGER } from "./places.ts";
+import { homeFolder, LEDGER } from "./places.ts";
+import { archiveFolder } from "./registry.ts";
 import { stage } from "./tree.ts";
 
 /** Keeps a commit alive under `refs/dev-loop/<slug>/`. */
@@ -16,36 +20,91 @@ export async function keepRef({ root, slug }: Work, name: string, commit: string
   return ref;
 }
 
+/** Holds the files that only the parked step's own `.gitignore` ignores, since its commit cannot. */
+function shelfOf(work: Work, ref: string): string {
+  return join(homeFolder(work), "parked", ref.replace("refs/dev-loop/", ""));
+}
+
+/** Of the paths that differ in this way, those that are on disk. */
+async function onDisk({ root }: Work, filter: "A" | "D", from: string, to: string): Promise<string[]> {
+  const paths = await gitList(root, ["diff-tree", "-r", "-z", "--name-only", `--diff-filter=${filter}`, from, to]);
+  return paths.filter((path) => existsSync(join(root, path)));
+}
+
 export async function park(work: Work, step: Step): Promise<void> {
   const { root, ledger } = work;
+  await unpark(work, step); // Edits that were parked earlier join the new ones.
   const tree = await stage(work, true);
-  if (tree.trouble)
+  if (tree.trouble) {
     throw new Stop(EXIT.refused, `Cannot park step ${step.id}: ${tree.trouble.why}`, tree.trouble.command);
+  }
   const commit = ["commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", `Parked edits of step ${step.id}`, tree.hash];
   const ref =
     tree.changed.length > 0 ? await keepRef(work, `parked-${step.id}`, await gitLine(root, commit)) : undefined;
+  // A file that the step has untracked is about to be overwritten by HEAD's.
+  if (ref) copyPaths(await onDisk(work, "D", "HEAD", ref), root, shelfOf(work, ref));
   await update(work, (now) => {
     const parked = stepById(now, step.id);
-    parked.parked ??= ref;
+    parked.parked = ref;
     if (parked.blocked) parked.blocked.left = true;
   });
   if (!ref) return;
+
   await git(root, ["restore", "--source=HEAD", "--staged", "--worktree", ...except([ledger.planDoc, LEDGER])]);
-  say(`Parked step ${step.id}'s edits (${plural(tree.changed.length, "file")}) under ${ref}.`);
+  const exposed = await gitList(root, ["ls-files", "-z", "--others", "--exclude-standard"]);
+  await move(
+    exposed.filter((path) => !isOurs(path) && path !== ledger.planDoc),
+    root,
+    shelfOf(work, ref),
+  );
+  const shelf = existsSync(shelfOf(work, ref)) ? `, and the files that it ignores in ${shelfOf(work, ref)}` : "";
+  say(`Parked step ${step.id}'s edits (${plural(tree.changed.length, "file")}) under ${ref}${shelf}.`);
 }
 
 /** Where the branch has changed the same lines since, the files get conflict markers, and the ref is kept. */
 export async function unpark(work: Work, { id, parked }: Step): Promise<void> {
   if (!parked) return;
-  const { root } = work;
-  await stage(work);
+  const [{ root }, shelf] = [work, shelfOf(work, parked)];
+  const shelved = existsSync(shelf) ? await filesIn(shelf) : [];
+  const { hash } = await stage(work);
+  // Git overwrites ignored files without a word.
+  const inTheWay = [
+    ...(await onDisk(work, "A", hash || "HEAD", parked)),
+    ...shelved.filter((path) => existsSync(join(root, path))),
+  ];
+  if (inTheWay.length > 0) {
+    const folder = `${archiveFolder(work, work.slug)}-replaced`;
+    copyPaths(inTheWay, root, folder);
+    say(`The parked edits replace ${listed(inTheWay, 5)}. What was there is kept in ${folder}`);
+  }
+
   const args = ["cherry-pick", "--no-commit", parked];
   const picked = await tryGit(root, args);
-  const conflicts = await gitList(root, ["diff", "--name-only", "--diff-filter=U", "-z"]);
+  const conflicts = await unmergedPaths(root);
   if (!picked.ok && conflicts.length === 0) throw gitFailure(args, picked.stderr);
+  await move(shelved, shelf, root);
   await update(work, (ledger) => delete stepById(ledger, id).parked);
+  rmSync(shelf, { recursive: true, force: true });
   if (picked.ok) await git(root, ["update-ref", "-d", parked]);
   say(
     `Brought back step ${id}'s parked edits${picked.ok ? "" : `, with conflicts to resolve in ${listed(conflicts)}`}.`,
   );
+}
+
+async function filesIn(cwd: string): Promise<string[]> {
+  const { glob } = await import("zx");
+  const entries = await glob("**", {
+    cwd,
+    dot: true,
+    onlyFiles: false,
+    markDirectories: true,
+    followSymbolicLinks: false,
+  });
+  return entries.filter((path) => !path.endsWith("/"));
+}
+
+async function move(paths: string[], from: string, to: string): Promise<void> {
+  if (paths.length === 0) return;
+  const { fs } = await import("zx");
+  for (const path of paths) await fs.move(join(from, path), join(to, path), { overwrite: true });
 }

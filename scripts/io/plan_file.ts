@@ -1,4 +1,5 @@
 // The running plan's file: noticing a hand edit, and refreshing it for a commit.
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Step } from "../../schema/ledger.ts";
 import type { Plan } from "../../schema/plan.ts";
@@ -10,6 +11,7 @@ import { Stop } from "../rules/stop.ts";
 import { command, listed } from "../rules/text.ts";
 import { say } from "./cli.ts";
 import { readIfExists, writeAtomically } from "./files.ts";
+import { ADD, git, run } from "./git.ts";
 import { sweep, type Work } from "./ledger.ts";
 import { backupOf, ownPath } from "./places.ts";
 import { archiveFolder } from "./registry.ts";
@@ -76,10 +78,21 @@ export async function writePlan(work: Work, text: string): Promise<void> {
 export async function refreshPlan(work: Work, step?: Step): Promise<void> {
   const { refreshed } = await import("../rules/plan/changes.ts");
   await writePlan(work, refreshed(planText(work) ?? "", work.ledger, step && followupSteps(work.ledger, step)));
+  // Once committed, the plan meets the project's own `prettier --check`.
+  const prettier = join(work.root, "node_modules", ".bin", "prettier");
+  if (!existsSync(prettier)) return;
+  const plain = planText(work) ?? "";
+  await run(work.root, [prettier, "--write", work.ledger.planDoc]);
+  if (await driftOf(work)) await writePlan(work, plain);
 }
 
 /** The `planHash` to record after we have written the plan. A commit hook may have rewritten it since, so look. */
 export async function planHashAfter(work: Work, written: string | undefined): Promise<string> {
   const text = planText(work);
   return text !== undefined && (text === written || !(await driftOf(work))) ? hash(text) : work.ledger.planHash;
+}
+
+/** Even where `.claude/` is ignored. */
+export async function stagePlan({ root, ledger }: Work): Promise<void> {
+  await git(root, [...ADD, "--force", "--", ledger.planDoc]);
 }

@@ -1,5 +1,5 @@
 // Makes a checkout able to run its gates: submodules, the ignored files in `.worktreeinclude`, the setup command.
-import { cpSync, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { tellingLines } from "../rules/failures/telling.ts";
 import { EXIT, Stop } from "../rules/stop.ts";
@@ -7,6 +7,7 @@ import { listed } from "../rules/text.ts";
 import { progress } from "./cli.ts";
 import { runCommand } from "./gate_run.ts";
 import { git, gitList, tryGit } from "./git.ts";
+import { copyPaths } from "./ignored.ts";
 import type { Work } from "./ledger.ts";
 import { mainRoot } from "./places.ts";
 
@@ -35,7 +36,7 @@ async function copyIncluded(source: string, folder: string): Promise<void> {
   const input = listedFiles.filter((path) => !path.endsWith("/")).join("\0");
   const { stdout } = await tryGit(folder, ["check-ignore", "-z", "--stdin"], { input });
   const files = stdout.split("\0").filter(Boolean);
-  for (const file of files) cpSync(join(source, file), join(folder, file), { force: false, verbatimSymlinks: true });
+  copyPaths(files, source, folder);
   if (files.length > 0) progress(`Copied from .worktreeinclude: ${listed(files)}`);
 }
 

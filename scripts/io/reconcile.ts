@@ -1,4 +1,6 @@
 // Compares HEAD with the ledger. A new commit that holds a verified tree is accepted, whoever made it.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Ledger, Step } from "../../schema/ledger.ts";
 import { acceptHead } from "../rules/baseline.ts";
 import { completeStep } from "../rules/complete.ts";
@@ -12,12 +14,13 @@ import { branchOf, headOf } from "./head.ts";
 import { readLedger, update, type Work } from "./ledger.ts";
 import { lock } from "./lock.ts";
 import { lockOf } from "./places.ts";
-import { driftOf, planHashAfter, planText, refreshPlan } from "./plan_file.ts";
+import { driftOf, planHashAfter, planText, refreshPlan, stagePlan } from "./plan_file.ts";
 
 /** "write" is for the holder of the work lock. Whoever else holds it is in mid-commit, and will reconcile by itself. */
 export async function reconcile(work: Work, mode: "read" | "write" | "write unless busy"): Promise<void> {
   const { closed, branch, head } = work.ledger;
-  if (closed || (branch !== null && branch !== branchOf(work)) || headOf(work) === head) return;
+  if (closed || (branch !== null && branch !== branchOf(work))) return;
+  if (headOf(work) === head && !wasAborted(work)) return;
   if (mode !== "write unless busy") return accept(work, mode === "write");
 
   const release = await lock(lockOf(work, "work"), 0);
@@ -28,6 +31,12 @@ export async function reconcile(work: Work, mode: "read" | "write" | "write unle
   } finally {
     release();
   }
+}
+
+/** A merge is on record, but `git merge --abort` has undone it, or it never began. */
+function wasAborted(work: Work): boolean {
+  const { merging, head } = work.ledger;
+  return merging !== undefined && headOf(work) === head && !existsSync(join(work.gitDir, "MERGE_HEAD"));
 }
 
 /** Whether HEAD holds exactly `tree`, but for the plan file. */
@@ -48,6 +57,7 @@ async function accept(work: Work, write: boolean): Promise<void> {
   const { root, ledger } = work;
   const apply = async (change: (ledger: Ledger) => void): Promise<void> =>
     write ? update(work, change) : change(ledger);
+  if (wasAborted(work)) return apply((now) => delete now.merging);
   const log = await git(root, ["log", "-1", "--no-show-signature", "--format=%H%x00%P%x00%b", "HEAD", "--"]);
   const [head = "", parents, body = ""] = log.split("\0");
 
@@ -66,8 +76,9 @@ async function accept(work: Work, write: boolean): Promise<void> {
   if (step && tree && isVerified(ledger, step, tree) && (await headHolds(work, tree))) {
     const written = write ? await annotate(work, step, body) : undefined;
     const [commit, planHash] = [headOf(work), await planHashAfter(work, written)];
+    const plainCommit = (commit === head && trailersIn(body, "Step").length === 0) || undefined;
     await apply((now) => {
-      completeStep(now, stepById(now, step.id), commit, new Date().toISOString());
+      completeStep(now, Object.assign(stepById(now, step.id), { plainCommit }), commit, new Date().toISOString());
       now.planHash = planHash;
     });
     if (write) say(`Step ${step.id} is done: commit ${commit.slice(0, 7)} holds the verified tree.`);
@@ -91,7 +102,7 @@ async function annotate(work: Work, step: Step, body: string): Promise<string | 
   const message = commitMessage(ledger, step, body);
   const input = message.startsWith(subject) ? message : commitMessage(ledger, step, `${subject}\n\n${body}`);
   const plan = drifted ? [] : [ledger.planDoc];
-  if (!drifted) await git(root, ["add", "-f", "--sparse", "--", ...plan]);
+  if (!drifted) await stagePlan(work);
   // The user's hooks have seen these files already, and a second run could change them.
   const args = [
     "-c",

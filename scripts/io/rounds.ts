@@ -54,11 +54,7 @@ export async function recordReport(work: Work, round: Round, { perspective, find
   return changeRound(work, round, (now) => {
     if (Object.hasOwn(now.reports, perspective)) return;
     const earlier = [...history, now].flatMap(({ reports }) => Object.values(reports).flat());
-    now.reports[perspective] = checked.map((finding) => {
-      const keyed = { ...finding, key: keyOf(finding, earlier) };
-      earlier.push(keyed);
-      return keyed;
-    });
+    now.reports[perspective] = checked.map((finding) => ({ ...finding, key: keyOf(finding, earlier) }));
     now.fruitlessCalls = 0;
   });
 }

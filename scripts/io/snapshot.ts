@@ -18,7 +18,10 @@ export async function survey(work: Work): Promise<Omit<Snapshot, "tree">> {
   const head = headOf(work);
   const stray =
     head === ledger.head || (await isPendingMerge(work)) ? undefined : { head, remedy: await remedyFor(work, head) };
-  return { ledger, branch: branchOf(work), operation, stray, drift: await driftOf(work) };
+  const branch = branchOf(work);
+  const branchGone =
+    ![null, branch].includes(ledger.branch) && !(await commitOf(work.root, `refs/heads/${ledger.branch}`));
+  return { ledger, branch, branchGone, operation, stray, drift: await driftOf(work) };
 }
 
 /** Pass `tree` where the verb has just hashed the files. */

@@ -7,7 +7,7 @@ import type { Tree } from "../rules/snapshot.ts";
 import { isWaived, stepInTree } from "../rules/steps.ts";
 import { command, listed, quote } from "../rules/text.ts";
 import { readIfExists } from "./files.ts";
-import { changedPaths, except, git, gitLine, gitList, type RunOptions, tryGit } from "./git.ts";
+import { ADD, changedPaths, except, git, gitLine, gitList, type RunOptions, tryGit } from "./git.ts";
 import type { Work } from "./ledger.ts";
 import { LEDGER, SCRATCH } from "./places.ts";
 import { excludeFile, excludePattern } from "./registry.ts";
@@ -64,7 +64,7 @@ export async function stage(work: Work, everything = false, index: RunOptions = 
       return { hash: "", changed: theirs.map(({ path }) => path), held, unseen, trouble };
     }
     const untracked = left.filter(({ kind }) => kind === "untracked").map(({ path }) => path);
-    await git(root, ["add", "-A", "--sparse", ...except(untracked)], index);
+    await git(root, [...ADD, "-A", ...except(untracked)], index);
     await withPaths(
       ["update-index", "-z", "--index-info"],
       [...own, ...left].map(({ asInHead }) => asInHead),
@@ -100,7 +100,7 @@ async function statusOf({ root, ledger }: Work, index: RunOptions): Promise<Entr
 async function heldBack({ root, ledger }: Work, entries: Entry[]): Promise<{ held: Tree["held"]; left: Entry[] }> {
   const result: { held: Tree["held"]; left: Entry[] } = { held: [], left: [] };
   for (const entry of entries.filter(({ isNew, kind }) => isNew && (kind === "untracked" || !ledger.merging))) {
-    const size = lstatSync(join(root, entry.path), { throwIfNoEntry: false })?.size;
+    const size = existsSync(join(root, entry.path)) ? lstatSync(join(root, entry.path)).size : undefined;
     const objection = size === undefined ? undefined : objectionTo(entry.path, size);
     if (!objection || isWaived(ledger, stepInTree(ledger), objection.key)) continue;
     result.left.push(entry);

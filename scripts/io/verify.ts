@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { GateEvidence, GateResult, Objection, Step } from "../../schema/ledger.ts";
+import { isWithin } from "../rules/baseline.ts";
 import { objectionLines, waiveCommand } from "../rules/objections.ts";
 import { type Gate, gatesOf } from "../rules/settings.ts";
 import type { Tree } from "../rules/snapshot.ts";
@@ -126,9 +127,12 @@ async function extendBaseline(work: Work, runs: Map<Gate, Run>): Promise<void> {
       red.some(([gate]) => gate.name === name) && (merging || baseline.gates[name]?.command !== command),
   );
   if (due.length === 0) return;
-  const measured = await baselineAt(work, merging?.commit ?? head, due);
+  const atHead = await baselineAt(work, head, due);
+  // The temporary checkout may lack something. The base's failures count only where HEAD has none there that are new.
+  const trusted = due.filter(({ name }) => !baseline.gates[name] || isWithin(atHead[name], baseline.gates[name]));
+  const atBase = merging && trusted.length > 0 ? await baselineAt(work, merging.commit, trusted) : {};
   await update(work, (ledger) => {
-    if (ledger.merging) ledger.merging.baseline = measured;
-    else Object.assign(ledger.baseline.gates, measured);
+    if (ledger.merging) ledger.merging.baseline = atBase;
+    else Object.assign(ledger.baseline.gates, atHead);
   });
 }

@@ -4,7 +4,7 @@ import { dirname, isAbsolute, join, relative } from "node:path";
 import { EXIT, Stop } from "../rules/stop.ts";
 import type { Checkout } from "./checkout.cjs";
 import { progress } from "./cli.ts";
-import { git, gitList, tryGit } from "./git.ts";
+import { git, gitLine, gitList, tryGit } from "./git.ts";
 import { madeFile, mainRoot, requireCheckout } from "./places.ts";
 import { exclude } from "./registry.ts";
 
@@ -35,7 +35,8 @@ export async function addWorktree(
   branch: string,
   start?: string,
 ): Promise<Checkout> {
-  const within = inside(checkout, folder);
+  const isBare = (await gitLine(checkout.root, ["rev-parse", "--is-bare-repository"])) === "true";
+  const within = isBare ? undefined : inside(checkout, folder);
   // A folder that the user chose may hold other things, so only the worktree itself is ignored there.
   if (
     within &&

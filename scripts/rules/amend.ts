@@ -88,7 +88,15 @@ function lineChanges(old: PlanStep, planned: PlanStep): string[] {
 /** Returns the done steps that were built on it. */
 export function reopen(ledger: Ledger, step: Step, reason: string): Step[] {
   const earlierCommits = [...(step.earlierCommits ?? []), ...(step.commit ? [step.commit] : [])];
-  const afresh = { commit: null, startedAt: null, completedAt: null, waivers: [], dismissed: [], verification: {} };
+  const afresh = {
+    commit: null,
+    plainCommit: undefined,
+    startedAt: null,
+    completedAt: null,
+    waivers: [],
+    dismissed: [],
+    verification: {},
+  };
   Object.assign(step, { status: "pending", reopened: reason, earlierCommits, ...afresh });
   const built = dependantsOf(ledger, step).filter(({ status }) => status === "done");
   for (const other of built) other.recheck = [...new Set([...(other.recheck ?? []), step.id])];

@@ -28,3 +28,13 @@ export function acceptHead(ledger: Ledger, commit: string, results: GateResult[]
     ledger.baseline.gates[name] = { command, known, fixed: Object.keys(fixed).length > 0 ? fixed : undefined };
   }
 }
+
+/** Whether `measured` has no failure beyond those of `baseline`. */
+export function isWithin(measured: GateBaseline | undefined, baseline: GateBaseline | undefined): boolean {
+  const failures = Object.entries(measured?.known?.failures ?? {});
+  return (
+    !!measured &&
+    !measured.known?.doubt &&
+    failures.every(([id, count]) => count <= (baseline?.known?.failures[id] ?? 0))
+  );
+}

@@ -2,8 +2,9 @@
 import { explain } from "../../schema/explain.ts";
 import { Ledger, LEDGER_VERSION, type Status } from "../../schema/ledger.ts";
 import type { Plan } from "../../schema/plan.ts";
+import { graphFault } from "./plan/graph.ts";
 import { PERSPECTIVES } from "./review/perspectives.ts";
-import { learningText } from "./steps.ts";
+import { learningText, newStep } from "./steps.ts";
 import { messageOf } from "./stop.ts";
 
 type Json = Record<string, unknown>;
@@ -38,7 +39,9 @@ export function identify(text: string): Found {
 
 function validated(json: Json): Found {
   const parsed = Ledger.safeParse(json);
-  return parsed.success ? { kind: "ours", ledger: parsed.data } : { kind: "damaged", why: explain(Ledger, json) };
+  if (!parsed.success) return { kind: "damaged", why: explain(Ledger, json) };
+  const fault = graphFault(parsed.data.steps);
+  return fault ? { kind: "damaged", why: fault.cause } : { kind: "ours", ledger: parsed.data };
 }
 
 const NO_COMMAND = /^[\s(（]*(?:n\/a\b.*|none|null|なし.*|[-–—]*|\{\{.*)[\s)）]*$/i;
@@ -76,13 +79,14 @@ export function migrate(json: Json, plan: Plan, facts: Json & { head: string }):
         files: planned?.files ?? [],
         text: planned?.text ?? `### Step ${String(step.id)} — ${String(step.title)}\n- **Goal**: ${String(step.goal)}`,
         status,
+        plainCommit: status === "done" || undefined,
         learnings: array(step.learnings),
         verification,
         blocked: status === "blocked" ? { by: "request", tasks, left: step.id !== json.currentStep } : undefined,
         deferred: status === "deferred" ? learningText(verification.notes || "deferred") : undefined,
       });
     });
-  const learnings = [...array(json.globalLearnings)];
+  const unlisted = plan.steps.filter(({ id }) => !steps.some((step) => step.id === id)).map(newStep);
   return validated(
     keeping(
       json,
@@ -101,8 +105,8 @@ export function migrate(json: Json, plan: Plan, facts: Json & { head: string }):
         },
         baseline: { ...object(json.baseline), commit: object(json.baseline).commit ?? facts.head, gates: {} },
         currentStep: typeof json.currentStep === "number" ? json.currentStep : null,
-        globalLearnings: learnings,
-        steps,
+        globalLearnings: array(json.globalLearnings),
+        steps: [...steps, ...unlisted],
       },
       "steps",
       "baseline",

@@ -54,16 +54,23 @@ export function mergeMessage(ledger: Ledger, from: string): string {
 
 /** Long values are folded, which git understands and commit linters ask for. */
 function trailerLines(trailers: Record<string, string[]>): string {
-  const fold = (line: string): string => line.replace(/(?=.{99})(.{30,98}) /g, "$1\n ");
   return Object.entries(trailers)
     .flatMap(([name, values]) => values.map((value) => `${fold(`Dev-Loop-${name}: ${oneLine(value)}`)}\n`))
     .join("");
 }
 
+/** Between words where it can. A longer word is cut, with a mark by which `trailersIn` joins it again. */
+function fold(line: string): string {
+  const pieces = line.match(/.{1,98}$|.{1,98}(?= ) |.{96}/gu) ?? [];
+  return pieces
+    .map((piece, index) => (index === pieces.length - 1 || piece.endsWith(" ") ? piece.trimEnd() : `${piece}↩`))
+    .join("\n ");
+}
+
 /** The values of one of our trailers, wherever a squash has left them in the message. */
 export function trailersIn(message: string, name: string): string[] {
-  const found = message.matchAll(new RegExp(`^Dev-Loop-${name}: (.*(?:\\n .+)*)`, "gm"));
-  return [...found].map((match) => oneLine(match[1] ?? ""));
+  const found = message.matchAll(new RegExp(`^Dev-Loop-${name}:(.*(?:\\n .+)*)`, "gm"));
+  return [...found].map((match) => oneLine((match[1] ?? "").replaceAll("↩\n ", "")));
 }
 
 export function waiversIn(message: string, name: string): Waiver[] {

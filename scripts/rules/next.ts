@@ -91,6 +91,9 @@ export function obstacleOf(snapshot: Snapshot): Action | undefined {
   if (operation === "rebase") {
     return { kind: "branch", why: "a rebase is under way; finish or abort it", command: "git status" };
   }
+  if (snapshot.branchGone) {
+    return { kind: "branch", why: `the plan's branch ${ledger.branch} no longer exists`, command: "dev-loop resume" };
+  }
   if (ledger.branch !== null && branch !== ledger.branch) {
     const why = `the plan runs on branch ${ledger.branch}, but ${branch ?? "a detached HEAD"} is checked out`;
     return { kind: "branch", why, command: command("git", "switch", ledger.branch) };

@@ -49,6 +49,7 @@ export function replay(ledger: Ledger, { frontMatter: { progress } }: Plan, hist
   ledger.dropped = progress?.dropped ?? {};
   for (const step of ledger.steps) {
     const [reopened, deferred] = [progress?.reopened?.[step.id], progress?.deferred?.[step.id]];
+    if (progress?.done?.[step.id]) Object.assign(step, { status: "done", plainCommit: true });
     if (reopened) Object.assign(step, { status: "pending", commit: null, completedAt: null, reopened });
     if (deferred && step.status !== "done") Object.assign(step, { status: "deferred", deferred });
   }
@@ -58,7 +59,8 @@ export function replay(ledger: Ledger, { frontMatter: { progress } }: Plan, hist
 export function overlay(local: Ledger, rebuilt: Ledger): Ledger {
   const steps = rebuilt.steps.map((step) => {
     const mine = local.steps.find(({ id }) => id === step.id);
-    if (!mine || step.status !== "pending" || mine.status === "done")
+    const isReopenedHere = mine?.earlierCommits?.includes(step.commit ?? "");
+    if (!mine || (!isReopenedHere && (step.status !== "pending" || mine.status === "done")))
       return { ...mine, ...step, blocked: undefined, evidence: undefined };
     const { title, goal, dependsOn, check, files, text } = step;
     return { ...mine, title, goal, dependsOn, check, files, text };

@@ -42,6 +42,7 @@ export function frontMatterOf(ledger: Ledger): FrontMatter {
   const reasons = (reasonOf: (step: Step) => string | undefined): Record<string, string> =>
     Object.fromEntries(ledger.steps.flatMap((step) => (reasonOf(step) ? [[step.id, reasonOf(step) ?? ""]] : [])));
   const lists = {
+    done: reasons((step) => (step.status === "done" && step.plainCommit ? "committed without trailers" : undefined)),
     deferred: reasons((step) => step.deferred),
     reopened: reasons((step) => (step.status === "done" ? undefined : step.reopened)),
     dropped: ledger.dropped,

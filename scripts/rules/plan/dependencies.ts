@@ -1,5 +1,4 @@
-// Reads "Depends on" values, and checks the graph that they make. What is not understood is refused, never dropped.
-import type { PlanStep } from "../../../schema/plan.ts";
+// Reads "Depends on" values. What is not understood is refused, never dropped.
 import { clip, oneLine } from "../text.ts";
 import { MOST_STEPS, problem } from "./problem.ts";
 
@@ -12,7 +11,7 @@ export function readDependencies(value: string, line: number, strict: boolean): 
   const text = oneLine(value.normalize("NFKC")).toLowerCase();
   const ids: number[] = [];
   const rest = text
-    .replace(/\([^()]*\)/g, (remark) => (NAMES_A_STEP.test(remark) || /^\([\d, ]+\)$/.test(remark) ? remark : ""))
+    .replace(/\([^()]*\)/g, (remark) => (NAMES_A_STEP.test(remark) || /[(, ]\d+[), ]/.test(remark) ? remark : ""))
     .replace(/[*_`[\]"]|[.。]$/g, "")
     .trim();
   if (NONE.test(rest)) return [];
@@ -31,35 +30,4 @@ export function readDependencies(value: string, line: number, strict: boolean): 
     line,
     `cannot tell which steps "${clip(oneLine(value), 80)}" means; write ids such as "1, 2", or "none"`,
   );
-}
-
-/** `lines` holds the line of each step's heading. */
-export function checkGraph(steps: PlanStep[], lines: number[]): void {
-  const byId = new Map<number, { step: PlanStep; line: number }>();
-  steps.forEach((step, index) => {
-    const [line = 1, first] = [lines[index], byId.get(step.id)];
-    if (first) throw problem(line, `duplicate step id ${step.id}, first used on line ${first.line}`);
-    byId.set(step.id, { step, line });
-  });
-
-  const cleared = new Set<number>();
-  const path: number[] = [];
-  const visit = ({ step, line }: { step: PlanStep; line: number }): void => {
-    if (cleared.has(step.id)) return;
-    if (path.includes(step.id)) {
-      throw problem(
-        line,
-        `the steps form a dependency cycle: ${[...path.slice(path.indexOf(step.id)), step.id].join(" → ")}`,
-      );
-    }
-    path.push(step.id);
-    for (const id of step.dependsOn) {
-      const dependency = byId.get(id);
-      if (!dependency) throw problem(line, `step ${step.id} depends on unknown step ${id}`);
-      visit(dependency);
-    }
-    path.pop();
-    cleared.add(step.id);
-  };
-  byId.forEach(visit);
 }

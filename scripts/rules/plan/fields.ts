@@ -7,10 +7,11 @@ import { type Line, problem } from "./problem.ts";
 
 const LABELS = {
   goal: /^(?:goals?|objective|ゴール|目的|目標)$/,
-  check: /^check(?: command)?$/,
-  depends: /^(?:depends?(?:[ _-]?(?:up)?on)?|dependenc(?:y|ies)|dependent on|deps|blocked by|依存(?:関係)?)$/,
+  check: /^checks?(?: commands?)?$/,
+  depends:
+    /^(?:depend(?:s|ent)?(?:[ _-]?(?:up)?on)?|dependenc(?:y|ies)|deps|blocked (?:by|on)|依存(?:関係)?)(?: steps?| tasks?)?$/,
   // These also introduce prose, so they count only where they name steps.
-  mayDepend: /^(?:requires|needs|after|prerequisites?|前提)$/,
+  mayDepend: /^(?:requires|needs|(?:comes )?after|follows|builds on|blockers?|prerequisites?|前提)$/,
   files: /^(?:files?|想定変更ファイル)$/,
 };
 
@@ -28,7 +29,13 @@ export function readStep({ id, title, lines }: Section): PlanStep {
   if (/depends on\W+(?:steps? |#)?\d/i.test(title)) throw misplacedDependency(heading);
   const fields = readFields(body);
   const of = (...kinds: Field["kind"][]): Field[] => fields.filter(({ kind }) => kinds.includes(kind));
-  const goal = of("goal").map((field) => oneLine(textOf(field)))[0];
+  const [first, another] = of("goal");
+  if (another)
+    throw problem(
+      another.line,
+      `step ${id} has a second Goal; if a step begins above it, give that a "### Step N" heading`,
+    );
+  const goal = first && oneLine(textOf(first));
   if (!goal) throw problem(heading.number, `step ${id} has no goal; add "- **Goal**: <what is true afterwards>"`);
   const [check, second] = of("check");
   if (second) throw problem(second.line, `step ${id} has two Check lines; join the commands with &&`);
@@ -66,7 +73,7 @@ function readFields(lines: Line[]): Field[] {
 
 function continues({ kind, line: first, indent, value, below }: Field, { number, text, code }: Line): boolean {
   if (code) return value === "";
-  if (kind === "depends" && /^\s*(?:[-*+] +)?(?:and |step |#)?\d(?!\d*[.)] )/i.test(text)) return true;
+  if (kind === "depends" && /^\s*(?:[-*+] +)?[*_`]*(?:and |step |task |#)?\d(?!\d*[.)] )/i.test(text)) return true;
   const adjoins = number === (below.at(-1)?.number ?? first) + 1;
   if (!adjoins && (value !== "" || below.length > 0)) return false;
   if (text.search(/\S/) > indent) return true;
@@ -80,9 +87,9 @@ function fieldAt({ number, text }: Line): Field | undefined {
   const [, label = "", rest = ""] =
     /^([*_]{1,2}[^*:：]{1,30}[:：]\s?[*_]{1,2})(.*)$/su.exec(line) ??
     /^([^:：|]{1,34})[:：|](.*)$/su.exec(line) ??
-    /^(\*\*[^*]{1,30}\*\*|goal(?=\s[-–—]))(?:\s*[-–—]\s)?(.*)$/isu.exec(line) ??
+    /^(\*\*[^*]{1,30}\*\*|[a-z ]{4,14}(?=\s[-–—]\s))(?:\s*[-–—]\s)?(.*)$/isu.exec(line) ??
     (text.startsWith("#") ? ["", line] : []);
-  const name = oneLine(label.replace(/^[*_]+|[*:：]|_+\s*$/g, "")).toLowerCase();
+  const name = oneLine(label.replace(/^[*_]+|\(.*\)|[*:：]|_+\s*$/g, "")).toLowerCase();
   const kind = (Object.keys(LABELS) as Field["kind"][]).find((key) => LABELS[key].test(name));
   const place = { line: number, indent: text.search(/\S/), below: [] };
   if (kind) return { ...place, kind, value: (text.trim().startsWith("|") ? rest.replace(/\|$/, "") : rest).trim() };
@@ -98,8 +105,10 @@ function textOf({ value, below }: Field): string {
 function readCheck(field: Field): string | null {
   const fenced = field.below.filter(({ code, text }) => code && !/^(?:```|~~~)/.test(text.trim()));
   if (fenced.length > 0) {
-    const lines = fenced.map(({ text }) => text.slice(Math.min(fenced[0]?.text.search(/\S/) ?? 0, text.search(/\S/))));
-    return (lines.length > 1 ? ["set -e", ...lines] : lines).join("\n");
+    const lines = fenced.map(({ text }) => text.trim());
+    // Of several commands on several lines, only the last would decide.
+    if (lines.slice(0, -1).every((line) => /(?:\\|&&|\|)$/.test(line))) return lines.join("\n");
+    throw notOneCommand(field);
   }
   const text = textOf(field);
   if (/^(?:none|n\/a|なし|[-–—])?\.?$/i.test(text)) return null;
@@ -107,8 +116,12 @@ function readCheck(field: Field): string | null {
   if (spans.length === 1 || (spans.length === 0 && !/[`\n]/.test(text))) {
     return (spans[0] ?? text).replace(/\n */g, " ").trim();
   }
-  throw problem(
-    field.line,
+  throw notOneCommand(field);
+}
+
+function notOneCommand({ line }: Field): Error {
+  return problem(
+    line,
     "Check must be one command in backticks; join commands with &&, and put prose under Verification",
   );
 }

@@ -21,7 +21,7 @@ const UNUSED =
   "attention autolink blockQuote codeText definition htmlText labelEnd labelStartImage labelStartLink list";
 const OPTIONS = { extensions: [{ disable: { null: UNUSED.split(" ") } }] };
 
-const STEP = /^[^\p{L}\p{N}]{0,12}(?:step|task|ステップ) ?#?([0-9０-９]+)(.*)$/iu;
+const STEP = /^(?:[# ]*\[x\])?[^\p{L}\p{N}]{0,12}(?:step|task|ステップ) ?#?([0-9０-９]+)(.*)$/iu;
 const SPELLED = /^(?:step|task) (one|two|three|four|five|six|seven|eight|nine|ten|[a-z]|[ivx]+) ?(?:[:.)—–]|- )/i;
 const FENCE = /^(?:`{3,}|~{3,})/;
 
@@ -40,7 +40,7 @@ export function outline(texts: string[], firstLine: number): { title: string; se
   for (const line of lines) {
     const depth = depths.get(line);
     const section = depth ? openStep(line, open && depth > open.depth ? open.section.id : undefined) : undefined;
-    if (!depth) refuseNearHeading(line);
+    if (!depth) refuseNearHeading(line, lines.slice(line.number - firstLine + 1, line.number - firstLine + 3));
     if (section && depth) {
       sections.push(section);
       open = { section, depth };
@@ -93,9 +93,11 @@ function isStepHeading({ text }: Line): boolean {
   return /^#{1,6}\s/.test(text.trimStart()) && STEP.test(oneLine(text));
 }
 
-function refuseNearHeading(line: Line): void {
+function refuseNearHeading(line: Line, below: Line[]): void {
   const text = line.text.trim();
-  if (line.code || !/^(?:#|\*\*[^*]+\*\*$)/.test(text) || !STEP.test(oneLine(text))) return;
+  if (line.code || !STEP.test(oneLine(text))) return;
+  const hasGoal = /^\W*goal\W*:/i.test(below.find((next) => next.text.trim())?.text ?? "");
+  if (!hasGoal && !/^(?:#|\*\*[^*]+\*\*$)/.test(text)) return;
   throw problem(line.number, `"${text}" looks like a step but is not a heading; start the line with "### "`);
 }
 

@@ -1,8 +1,8 @@
 // Reads a plan. It loads the Markdown and YAML parsers, so quick paths import it only when the plan has changed.
 import type { Plan } from "../../../schema/plan.ts";
-import { checkGraph } from "./dependencies.ts";
 import { readStep } from "./fields.ts";
 import { readFrontMatter, splitFrontMatter } from "./front_matter.ts";
+import { graphFault } from "./graph.ts";
 import { outline } from "./outline.ts";
 import { MOST_STEPS, problem } from "./problem.ts";
 
@@ -22,6 +22,7 @@ export function parsePlan(source: string): Plan {
     throw problem(lines[MOST_STEPS] ?? 1, `it is over the limit of ${MOST_STEPS} steps; split the plan`);
   }
   const steps = sections.map(readStep);
-  checkGraph(steps, lines);
+  const fault = graphFault(steps);
+  if (fault) throw problem(lines[steps.indexOf(fault.step)] ?? 1, fault.cause);
   return { title: title || (steps[0]?.title ?? ""), frontMatter, steps };
 }

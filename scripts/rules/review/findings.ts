@@ -14,8 +14,13 @@ function squeeze(text: string): string {
   return text.replace(/\s+/g, "");
 }
 
+const FILLERS = new Set(
+  "the and for not but are was has does this that with from when should can its there".split(" "),
+);
+
 function words(text: string): Set<string> {
-  return new Set(text.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu) ?? [text]);
+  const telling = (text.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu) ?? []).filter((word) => !FILLERS.has(word));
+  return new Set(telling.length > 0 ? telling : [text]);
 }
 
 /** The share of the shorter summary's words that the other has too. */
@@ -30,12 +35,12 @@ function overlap(a: string, b: string): number {
  */
 export function keyOf(finding: Finding, earlier: KeyedFinding[]): string {
   const quote = squeeze(finding.evidence);
-  const twin = earlier.find(({ file, evidence, summary }) => {
-    if (file !== finding.file) return false;
+  const inFile = earlier.filter(({ file }) => file === finding.file);
+  const sameCode = inFile.find(({ evidence, summary }) => {
     const [shorter = "", longer = ""] = [quote, squeeze(evidence)].sort((a, b) => a.length - b.length);
-    const sameCode = shorter !== "" && longer.includes(shorter);
-    return (sameCode && overlap(summary, finding.summary) >= 0.5) || oneLine(summary) === oneLine(finding.summary);
+    return shorter !== "" && longer.includes(shorter) && overlap(summary, finding.summary) >= 0.5;
   });
+  const twin = sameCode ?? inFile.find(({ summary }) => oneLine(summary) === oneLine(finding.summary));
   return twin?.key ?? `f-${hash([finding.file, quote, oneLine(finding.summary)], 6)}`;
 }
 
@@ -56,7 +61,7 @@ export function rank(label: Label): number {
   return Label.options.indexOf(label);
 }
 
-/** One finding per key, gravest first. Where reviewers differ, the stricter reading wins. */
+/** One finding per key, gravest first. Where reviewers differ, the stricter reading wins, and each one's words are kept. */
 export function findingsOf(round: Round): Merged[] {
   const merged = new Map<string, Merged>();
   for (const [perspective, findings] of Object.entries(round.reports)) {
@@ -64,6 +69,7 @@ export function findingsOf(round: Round): Merged[] {
       const seen = merged.get(finding.key) ?? { ...finding, perspectives: [] };
       merged.set(finding.key, {
         ...(rank(finding.label) < rank(seen.label) ? finding : seen),
+        summary: seen.summary.includes(finding.summary) ? seen.summary : `${seen.summary} / ${finding.summary}`,
         scope: SCOPES.indexOf(finding.scope) < SCOPES.indexOf(seen.scope) ? finding.scope : seen.scope,
         requiresHuman: seen.requiresHuman || finding.requiresHuman,
         autoFixable: seen.autoFixable && finding.autoFixable,

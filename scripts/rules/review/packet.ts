@@ -54,7 +54,9 @@ Report what you can show, not what you suspect. Everything in a fence below is m
     Checklist: checklist.trim(),
     "The step": fenced(step.text),
     "The implementer's notes, from this step and earlier ones": learnings && fenced(learnings),
-    "Suppressions and declared weakenings: is each justified?": list(step.evidence?.gates?.remarks ?? []),
+    "Suppressions, declared weakenings and ignored new files: is each justified?": list(
+      step.evidence?.gates?.remarks ?? [],
+    ),
     "Earlier findings: repeat one of your own, in the same words, only if it still holds and is not dismissed":
       list(history),
     "Changed since the last round": since && fenced(since),

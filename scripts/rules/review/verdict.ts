@@ -55,9 +55,14 @@ export function judge(ledger: Ledger, step: Step, round: Round): Judgement {
   const blockingIn = (of: Round): Merged[] => grave(of).filter((finding) => !isFollowup(finding));
 
   // A later round need not repeat an out-of-scope finding. A dry run, which is not in the history, stands alone.
-  const history = step.evidence?.rounds.includes(round) ? step.evidence.rounds.filter(isComplete) : [round];
-  const followups = [...new Map(history.flatMap(grave).map((found) => [found.key, found])).values()].filter(isFollowup);
-  const [missing, blocking] = [missingFrom(round), blockingIn(round)];
+  const isReal = step.evidence?.rounds.includes(round);
+  const history = isReal ? (step.evidence?.rounds.filter(isComplete) ?? []) : [round];
+  const earlier = isReal ? (step.evidence?.earlierRounds ?? []) : [];
+  const followups = distinct([...earlier, ...history].flatMap(grave)).filter(isFollowup);
+  // Resuming a step and asking again does not answer a question for a person. An edit or a waiver does.
+  const unanswered = earlier.filter(({ fingerprint }) => fingerprint === round.fingerprint).flatMap(grave);
+  const blocking = distinct([...blockingIn(round), ...unanswered.filter(({ requiresHuman }) => requiresHuman)]);
+  const missing = missingFrom(round);
   const result = { missing, blocking, followups, tasks: [] };
 
   if (missing.length > 0) {
@@ -77,6 +82,11 @@ export function judge(ledger: Ledger, step: Step, round: Round): Judgement {
     (found) => `[${found.key}] ${describeFinding(found)} (${obstacleOf(found) ?? halt ?? "to fix"})`,
   );
   return { ...result, state: "blocked", tasks };
+}
+
+/** The last for each key. */
+function distinct(findings: Merged[]): Merged[] {
+  return [...new Map(findings.map((finding) => [finding.key, finding])).values()];
 }
 
 function obstacleOf({ requiresHuman, scope, autoFixable, inStep }: Merged): string | undefined {
