@@ -1,7 +1,8 @@
 // Plans as people type and save them give the same steps as a clean one, or a message that names the line and the cause.
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { parsePlan } from "../scripts/rules/plan/parse.ts";
+import { essenceOf } from "../scripts/rules/plan/essence.ts";
+import { parsePlan, withBullets } from "../scripts/rules/plan/parse.ts";
 import { slugOf } from "../scripts/rules/plan/slug.ts";
 import { Stop } from "../scripts/rules/stop.ts";
 import { test } from "./_harness.ts";
@@ -80,7 +81,12 @@ test("every way of typing or saving it gives the same steps", () => {
       "- Requires: Node 20\nDepends on the weather.\n- Criteria:\n  - [ ] check: it looks right\n- **Check**",
     ),
   ];
-  for (const variant of variants) assert.deepEqual(facts(variant), facts(CLEAN), variant);
+  for (const variant of variants) {
+    assert.deepEqual(facts(variant), facts(CLEAN), variant);
+    const saved = withBullets(variant.replace(/\r\n?/g, "\n"));
+    assert.deepEqual(parsePlan(saved).steps.map(essenceOf), parsePlan(variant).steps.map(essenceOf), saved);
+  }
+  assert.equal(withBullets(CLEAN.replace(/^- /gm, "")), CLEAN);
 });
 
 test("scenario 20: a step heading in a code fence or a comment is no step", () => {

@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Plan } from "../../schema/plan.ts";
-import { parsePlan } from "../rules/plan/parse.ts";
+import { parsePlan, withBullets } from "../rules/plan/parse.ts";
 import { MOST_PLAN_BYTES } from "../rules/plan/problem.ts";
 import type { Checkout } from "./checkout.cjs";
 import { say } from "./cli.ts";
@@ -10,8 +10,9 @@ import { readInput } from "./files.ts";
 import { DRAFT } from "./places.ts";
 
 export async function readPlan(file: string): Promise<{ source: string; plan: Plan }> {
-  const source = (await readInput(file, MOST_PLAN_BYTES)).replace(/\r\n?/g, "\n");
-  return { source, plan: parsePlan(source) };
+  const typed = (await readInput(file, MOST_PLAN_BYTES)).replace(/\r\n?/g, "\n");
+  const plan = parsePlan(typed);
+  return { source: withBullets(typed), plan };
 }
 
 /** Our own draft has done its job once the plan file holds it. Left there, it would pass for a newer one. */

@@ -82,7 +82,7 @@ function continues({ kind, line: first, indent, value, below }: Field, { number,
 }
 
 /** The field that the line opens, if it starts with one of our labels. A criterion's checkbox opens none. */
-function fieldAt({ number, text }: Line): Field | undefined {
+export function fieldAt({ number, text }: Line): Field | undefined {
   const line = text.trim().replace(/^(?:[-*+•–>|]\s+|\d{1,3}[.)]\s+|#{1,6}\s+){0,3}/, "");
   const [, label = "", rest = ""] =
     /^([*_]{1,2}[^*:：]{1,30}[:：]\s?[*_]{1,2})(.*)$/su.exec(line) ??

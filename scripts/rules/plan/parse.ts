@@ -1,6 +1,6 @@
 // Reads a plan. It loads the Markdown and YAML parsers, so quick paths import it only when the plan has changed.
 import type { Plan } from "../../../schema/plan.ts";
-import { readStep } from "./fields.ts";
+import { fieldAt, readStep } from "./fields.ts";
 import { readFrontMatter, splitFrontMatter } from "./front_matter.ts";
 import { graphFault } from "./graph.ts";
 import { outline } from "./outline.ts";
@@ -25,4 +25,16 @@ export function parsePlan(source: string): Plan {
   const fault = graphFault(steps);
   if (fault) throw problem(lines[steps.indexOf(fault.step)] ?? 1, fault.cause);
   return { title: title || (steps[0]?.title ?? ""), frontMatter, steps };
+}
+
+/** Bare labels on adjoining lines are one paragraph to Markdown, which a formatter may run together. Bullets stay apart. */
+export function withBullets(source: string): string {
+  const { body, bodyLine } = splitFrontMatter(source);
+  const lines = outline(body, bodyLine).sections.flatMap((section) => section.lines.slice(1));
+  const bare = lines.filter((line) => !line.code && /^(?:\p{L}|\*\*)/u.test(line.text) && fieldAt(line)?.value);
+  const numbers = new Set(bare.map(({ number }) => number));
+  return source
+    .split("\n")
+    .map((text, index) => (numbers.has(index + 1) ? `- ${text}` : text))
+    .join("\n");
 }
