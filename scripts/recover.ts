@@ -4,13 +4,12 @@
 // Usage: dev-loop recover [--adopt]
 //   --adopt  run the gates on HEAD and accept it; this completes no step (a person's decision)
 import { cli, done, say } from "./io/cli.ts";
-import { changedPaths, git, tryGit } from "./io/git.ts";
 import { followHistory } from "./io/history.ts";
 import { takeWork } from "./io/open.ts";
 import { keepRef, park, unpark } from "./io/park.ts";
-import { keepHandEdit } from "./io/plan_file.ts";
 import { inspectFor, nextFor } from "./io/snapshot.ts";
 import { workingTree } from "./io/tree.ts";
+import { undoStray } from "./io/undo.ts";
 import { verifyInFull } from "./io/verify.ts";
 import { acceptHead } from "./rules/baseline.ts";
 import { dirty } from "./rules/next.ts";
@@ -20,7 +19,7 @@ import { EXIT, Stop } from "./rules/stop.ts";
 
 const { flags } = cli(import.meta.url, { adopt: { type: "boolean" } });
 const work = await takeWork();
-const { root, ledger } = work;
+const { ledger } = work;
 const snapshot = await inspectFor("recover", work, "stray", "drift", "sync");
 const { stray } = snapshot;
 
@@ -35,24 +34,7 @@ done((await nextFor(work)).command);
 
 async function undo(head: string): Promise<void> {
   const ref = await keepRef(work, "recovered", head);
-  // A hard reset has also taken accepted changes out of the files. Left so, the next commit would revert them.
-  const fork = (await tryGit(root, ["merge-base", head, ledger.head])).stdout.trim() || ledger.head;
-  const kept = [
-    ...(snapshot.drift ? [] : [ledger.planDoc]),
-    ...(await changedPaths(root, fork, snapshot.tree.hash || head)),
-  ];
-  const lost = await changedPaths(root, fork, ledger.head, kept);
-  if (lost.includes(ledger.planDoc)) await keepHandEdit(work);
-  const restore = [
-    "restore",
-    `--source=${ledger.head}`,
-    "--staged",
-    "--worktree",
-    "--pathspec-from-file=-",
-    "--pathspec-file-nul",
-  ];
-  if (lost.length > 0) await git(root, restore, { input: lost.join("\0"), env: { GIT_LITERAL_PATHSPECS: "1" } });
-  await git(root, ["reset", "-q", "--soft", ledger.head]);
+  await undoStray(work, head, snapshot);
   say(
     `Undid ${head.slice(0, 7)} and kept its files: the branch is back at ${ledger.head.slice(0, 7)}. That commit stays under ${ref}.`,
   );

@@ -6,12 +6,13 @@ import { commitFiles, GATE, planOf, startPlan, withPlan } from "./_plan.ts";
 import { makeRepo, withSandbox } from "./_sandbox.ts";
 
 test("parking keeps the files that only the step ignores out of other steps, and brings them back", () =>
-  withPlan({ files: { "config.json": "shared" } }, async ({ work }) => {
+  withPlan({ files: { "config.json": "shared", ".gitignore": ".env\n" } }, async ({ work }) => {
+    work.write(".env", "KEY");
     await work.sh("dev-loop start && git rm -q --cached config.json && mkdir data && ln -s .. data/up", 0);
     const files = { ".gitignore": "config.json\ndata/\n", "config.json": "mine", "data/x": "precious" };
     for (const [name, content] of Object.entries(files)) work.write(name, content);
     assert.equal((await work.dl("defer 1 --reason later")).next, "dev-loop start 2");
-    assert.deepEqual([work.read("config.json"), work.has("data/x")], ["shared", false]);
+    assert.deepEqual([work.read("config.json"), work.has("data/x"), work.read(".env")], ["shared", false, "KEY"]);
     await work.dl("start 1");
     assert.deepEqual(Object.keys(files).map(work.read), Object.values(files));
     assert.ok(work.has("data/up/config.json"));
@@ -34,9 +35,9 @@ test("a conflict without markers waits for a choice, and aborting a merge in mid
 
 test("recover after a hard reset keeps both the done step and the new edits; resume follows a renamed branch", () =>
   withPlan({}, async ({ work }) => {
-    await work.doStep({ one: "1" });
-    await work.sh("dev-loop start && git reset -q --hard HEAD~ && touch two && dev-loop recover", 0);
-    assert.equal(work.git("status", "--porcelain"), "?? two");
+    await work.doStep({ one: "1", "a.txt": "a\nstep\n" });
+    await work.sh("dev-loop start && git reset -q --hard HEAD~ && sed -i '1i mine' a.txt && dev-loop recover", 0);
+    assert.deepEqual([work.git("diff", "--name-only", "HEAD"), work.read("a.txt")], ["a.txt", "mine\na\nstep\n"]);
     work.git("branch", "-m", "feature/x");
     assert.equal((await work.sh((await work.dl("gate", 3)).next, 0)).next, "dev-loop gate");
   }));
@@ -84,13 +85,24 @@ test("a bare layout with safecrlf and a commit linter runs a step, and a long le
 
 test("reviewers see source that an attribute calls binary, and cleanup saves a submodule's ignored files", () =>
   withSandbox(async (box) => {
-    const repo = makeRepo(box, { ".gitattributes": "*.js -diff\n" });
+    const repo = makeRepo(box, { ".gitattributes": "*.js -diff\ngen/** linguist-generated\n" });
     repo.git("config", "--global", "protocol.file.allow", "always");
     repo.git("submodule", "add", "-q", makeRepo(box, { ".gitignore": ".env\n" }, "sub").dir, "sub");
     repo.git("commit", "-qm", "Add sub");
     const work = await startPlan(repo, planOf(""), GATE);
-    await work.sh("dev-loop start && echo 'let hidden' > b.js && echo KEY > sub/.env && dev-loop review --dry-run", 0);
+    await work.sh(
+      "dev-loop start && mkdir gen && echo 'let hidden' | tee gen/b.js > b.js && echo KEY > sub/.env && dev-loop review --dry-run",
+      0,
+    );
     assert.match((await work.sh("cat .dev-loop/review/*/correctness.txt")).stdout, /\+let hidden/);
     const [, saved] = /Saved ignored files in (.*): sub\/\.env$/m.exec((await work.dl("finish discard --yes")).out);
     assert.equal(readFileSync(`${saved}/sub/.env`, "utf8"), "KEY\n");
+  }));
+
+test("an ignored file that the base starts to track is saved before the merge replaces it", () =>
+  withPlan({ files: { ".gitignore": ".env\n" } }, async ({ repo, work }) => {
+    await repo.sh("echo THEIRS > .env && git add -f .env && git commit -qm env", 0);
+    work.write(".env", "MINE");
+    const [, kept] = /Yours are kept in (.*)/.exec((await work.dl("sync")).out);
+    assert.equal(readFileSync(`${kept}/.env`, "utf8"), "MINE");
   }));

@@ -28,9 +28,9 @@ export async function diffOf({ root, ledger }: Work, from: string, to: string): 
       : [{ path: name.join("\t"), lines: Number(added) + Number(removed) || 0, binary: added === "-" }];
   });
   const paths = counts.map(({ path }) => path);
-  const marks = await git(root, ["check-attr", "-z", "--stdin", "linguist-generated"], { input: paths.join("\0") });
+  const marks = `\0${await git(root, ["check-attr", "-z", "--stdin", "linguist-generated"], { input: paths.join("\0") })}`;
   const isMarked = (path: string): boolean =>
-    ["set", "true"].some((value) => marks.includes(`${path}\0linguist-generated\0${value}\0`));
+    ["set", "true"].some((value) => marks.includes(`\0${path}\0linguist-generated\0${value}\0`));
   const omitted = paths.filter((path) => GENERATED.test(path) || isMarked(path));
 
   const refuse = (limit: string): never => {
@@ -48,9 +48,9 @@ export async function diffOf({ root, ledger }: Work, from: string, to: string): 
     existsSync(join(root, path)) && lstatSync(join(root, path)).size < MOST_BYTES;
   const maybeText = counts.filter(({ path, binary }) => binary && isSmall(path)).map(({ path }) => `:(literal)${path}`);
   const forced = maybeText.length > 0 ? await patches("--text", "--", ...maybeText.slice(0, 200)) : [];
-  const left = [...omitted, ledger.planDoc].map((path) => ` b/${path}`);
+  const left = [...omitted, ledger.planDoc].map((path) => `diff --git a/${path} b/${path}`);
   const diff = [...(await patches()), ...forced.filter((patch) => !patch.includes("\0"))]
-    .filter((patch) => !left.some((end) => patch.slice(0, patch.indexOf("\n")).endsWith(end)))
+    .filter((patch) => !left.includes(patch.slice(0, patch.indexOf("\n"))))
     .join("");
   if (diff.length > MOST_BYTES) refuse(`${MOST_BYTES} characters`);
   if (diff.split("\n").length > MOST_LINES) refuse(`${MOST_LINES} lines`);

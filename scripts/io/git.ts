@@ -106,3 +106,9 @@ export async function unmergedPaths(cwd: string): Promise<string[]> {
   const entries = await gitList(cwd, ["ls-files", "--unmerged", "-z"]);
   return [...new Set(entries.map((entry) => entry.slice(entry.indexOf("\t") + 1)))];
 }
+
+/** Sets exactly these paths as they are in `source`. `where` is `--worktree`, `--staged` or both. */
+export async function restorePaths(cwd: string, source: string, paths: string[], ...where: string[]): Promise<void> {
+  const args = ["restore", `--source=${source}`, ...where, "--pathspec-from-file=-", "--pathspec-file-nul"];
+  if (paths.length > 0) await git(cwd, args, { input: paths.join("\0"), env: { GIT_LITERAL_PATHSPECS: "1" } });
+}

@@ -1,8 +1,11 @@
 // Files that git ignores. No commit or ref keeps them, so whatever removes or relies on them has to look here.
-import { cpSync, lstatSync } from "node:fs";
+import { cpSync, existsSync, lstatSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { listed } from "../rules/text.ts";
+import { say } from "./cli.ts";
 import { gitList } from "./git.ts";
-import { LEDGER, PLANS, SCRATCH } from "./places.ts";
+import { LEDGER, type Place, PLANS, SCRATCH } from "./places.ts";
+import { archiveFolder } from "./registry.ts";
 
 /** Folders that an install or a build makes again. */
 const REBUILT =
@@ -44,4 +47,18 @@ const SOURCE = /\/$|\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|rb|exs?|cs|[ch](?:pp)?|sh
 export async function ignoredSince(root: string, time: string | null): Promise<string[]> {
   const isNew = (path: string): boolean => lstatSync(join(root, path)).birthtimeMs > Date.parse(time ?? "");
   return (await ignoredIn(root)).others.filter((path) => SOURCE.test(path) && !isOurs(path) && isNew(path));
+}
+
+/** Of the paths that are added, or deleted, between two trees, those that are on disk. */
+export async function onDisk(root: string, filter: "A" | "D", from: string, to: string): Promise<string[]> {
+  const paths = await gitList(root, ["diff-tree", "-r", "-z", "--name-only", `--diff-filter=${filter}`, from, to]);
+  return paths.filter((path) => existsSync(join(root, path)) && !isOurs(path));
+}
+
+/** Git overwrites ignored files without a word, so they are copied into the archive first. */
+export function keepOverwritten(place: Place, paths: string[]): void {
+  if (paths.length === 0) return;
+  const folder = `${archiveFolder(place, place.slug)}-replaced`;
+  copyPaths(paths, place.root, folder);
+  say(`Ignored files are about to be replaced: ${listed(paths, 5)}. Yours are kept in ${folder}`);
 }

@@ -9,10 +9,11 @@ import { listed } from "../rules/text.ts";
 import type { BaseTip } from "./base.ts";
 import { say } from "./cli.ts";
 import { afterPreCommit, commitTree } from "./commit.ts";
-import { git, gitFailure, isAncestor, tryGit, unmergedPaths } from "./git.ts";
+import { gitFailure, isAncestor, tryGit, unmergedPaths } from "./git.ts";
+import { keepOverwritten, onDisk } from "./ignored.ts";
 import { update, type Work } from "./ledger.ts";
 import { planText, writePlan } from "./plan_file.ts";
-import { runSetup } from "./prepare.ts";
+import { followSubmodules, runSetup } from "./prepare.ts";
 import { reconcile } from "./reconcile.ts";
 import { isPendingMerge } from "./snapshot.ts";
 import { stage, withConflictMarkers, workingTree } from "./tree.ts";
@@ -31,7 +32,8 @@ export async function mergeBase(work: Work, { name, commit }: BaseTip): Promise<
   const { root } = work;
   await stage(work); // Unstages the plan file, which would make git refuse.
   await update(work, (ledger) => (ledger.merging = { from: name, commit, conflicts: [] }));
-  const args = ["merge", "--no-ff", "--no-commit", "--no-overwrite-ignore", "--no-autostash", "--no-squash", commit];
+  const args = ["merge", "--no-ff", "--no-commit", "--no-autostash", "--no-squash", commit];
+  keepOverwritten(work, await onDisk(root, "A", "HEAD", commit));
   const plan = planText(work);
   const { stdout, stderr } = await tryGit(root, args);
   // In a sparse checkout, a merge clears away what lies outside the cone.
@@ -41,8 +43,7 @@ export async function mergeBase(work: Work, { name, commit }: BaseTip): Promise<
     throw gitFailure(args, stderr || stdout);
   }
   const conflicts = await unmergedPaths(root);
-  // Left at their old commits, submodules would undo what the merge did to them.
-  if (existsSync(join(root, ".gitmodules"))) await git(root, ["submodule", "update", "--init", "--recursive"]);
+  await followSubmodules(root);
   if (conflicts.length === 0) return concludeMerge(work);
   const marked = withConflictMarkers(root, conflicts);
   const unmarked = conflicts.filter((path) => !marked.includes(path));

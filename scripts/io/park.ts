@@ -6,11 +6,11 @@ import { stepById } from "../rules/steps.ts";
 import { EXIT, Stop } from "../rules/stop.ts";
 import { listed, plural } from "../rules/text.ts";
 import { say } from "./cli.ts";
-import { except, git, gitFailure, gitLine, gitList, tryGit, unmergedPaths } from "./git.ts";
-import { copyPaths, isOurs } from "./ignored.ts";
+import { except, git, gitFailure, gitLine, gitList, restorePaths, tryGit, unmergedPaths } from "./git.ts";
+import { copyPaths, isOurs, keepOverwritten, onDisk } from "./ignored.ts";
 import { update, type Work } from "./ledger.ts";
 import { homeFolder, LEDGER } from "./places.ts";
-import { archiveFolder } from "./registry.ts";
+import { followSubmodules } from "./prepare.ts";
 import { stage } from "./tree.ts";
 
 /** Keeps a commit alive under `refs/dev-loop/<slug>/`. */
@@ -25,12 +25,6 @@ function shelfOf(work: Work, ref: string): string {
   return join(homeFolder(work), "parked", ref.replace("refs/dev-loop/", ""));
 }
 
-/** Of the paths that differ in this way, those that are on disk. */
-async function onDisk({ root }: Work, filter: "A" | "D", from: string, to: string): Promise<string[]> {
-  const paths = await gitList(root, ["diff-tree", "-r", "-z", "--name-only", `--diff-filter=${filter}`, from, to]);
-  return paths.filter((path) => existsSync(join(root, path)));
-}
-
 export async function park(work: Work, step: Step): Promise<void> {
   const { root, ledger } = work;
   await unpark(work, step); // Edits that were parked earlier join the new ones.
@@ -42,7 +36,7 @@ export async function park(work: Work, step: Step): Promise<void> {
   const ref =
     tree.changed.length > 0 ? await keepRef(work, `parked-${step.id}`, await gitLine(root, commit)) : undefined;
   // A file that the step has untracked is about to be overwritten by HEAD's.
-  if (ref) copyPaths(await onDisk(work, "D", "HEAD", ref), root, shelfOf(work, ref));
+  if (ref) copyPaths(await onDisk(root, "D", "HEAD", ref), root, shelfOf(work, ref));
   await update(work, (now) => {
     const parked = stepById(now, step.id);
     parked.parked = ref;
@@ -51,6 +45,8 @@ export async function park(work: Work, step: Step): Promise<void> {
   if (!ref) return;
 
   await git(root, ["restore", "--source=HEAD", "--staged", "--worktree", ...except([ledger.planDoc, LEDGER])]);
+  await followSubmodules(root);
+  if (tree.changed.some((path) => path.endsWith(".gitignore"))) await leaveIgnored(root, ref, tree.changed);
   const exposed = await gitList(root, ["ls-files", "-z", "--others", "--exclude-standard"]);
   await move(
     exposed.filter((path) => !isOurs(path) && path !== ledger.planDoc),
@@ -61,27 +57,26 @@ export async function park(work: Work, step: Step): Promise<void> {
   say(`Parked step ${step.id}'s edits (${plural(tree.changed.length, "file")}) under ${ref}${shelf}.`);
 }
 
+/** A step that drops a rule from `.gitignore` exposes files such as `.env`, which the other steps still need. */
+async function leaveIgnored(root: string, ref: string, changed: string[]): Promise<void> {
+  const { stdout: input } = await tryGit(root, ["check-ignore", "-z", "--stdin"], { input: changed.join("\0") });
+  if (input) await restorePaths(root, ref, input.split("\0").filter(Boolean), "--worktree");
+}
+
 /** Where the branch has changed the same lines since, the files get conflict markers, and the ref is kept. */
 export async function unpark(work: Work, { id, parked }: Step): Promise<void> {
   if (!parked) return;
   const [{ root }, shelf] = [work, shelfOf(work, parked)];
   const shelved = existsSync(shelf) ? await filesIn(shelf) : [];
   const { hash } = await stage(work);
-  // Git overwrites ignored files without a word.
-  const inTheWay = [
-    ...(await onDisk(work, "A", hash || "HEAD", parked)),
-    ...shelved.filter((path) => existsSync(join(root, path))),
-  ];
-  if (inTheWay.length > 0) {
-    const folder = `${archiveFolder(work, work.slug)}-replaced`;
-    copyPaths(inTheWay, root, folder);
-    say(`The parked edits replace ${listed(inTheWay, 5)}. What was there is kept in ${folder}`);
-  }
+  const taken = shelved.filter((path) => existsSync(join(root, path)));
+  keepOverwritten(work, [...(await onDisk(root, "A", hash || "HEAD", parked)), ...taken]);
 
   const args = ["cherry-pick", "--no-commit", parked];
   const picked = await tryGit(root, args);
   const conflicts = await unmergedPaths(root);
   if (!picked.ok && conflicts.length === 0) throw gitFailure(args, picked.stderr);
+  await followSubmodules(root);
   await move(shelved, shelf, root);
   await update(work, (ledger) => delete stepById(ledger, id).parked);
   rmSync(shelf, { recursive: true, force: true });

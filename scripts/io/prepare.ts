@@ -28,6 +28,11 @@ async function initSubmodules(folder: string): Promise<void> {
   await git(folder, ["submodule", "update", "--init", "--recursive", "--", ...paths]);
 }
 
+/** After the index has changed. Left at their old commits, submodules would count as an edit that undoes the change. */
+export async function followSubmodules(root: string): Promise<void> {
+  if (existsSync(join(root, ".gitmodules"))) await git(root, ["submodule", "update", "--init", "--recursive"]);
+}
+
 /** A file is copied when `.worktreeinclude` lists it and git ignores it, so none can end up in a commit. */
 async function copyIncluded(source: string, folder: string): Promise<void> {
   const list = join(source, ".worktreeinclude");

@@ -40,12 +40,14 @@ function isBeyondRules({ decision_reason_type: type = "", message = "" }: Denied
   return ["hook", "rule", "safetyCheck"].includes(type) || /has been denied|working director/.test(message);
 }
 
-/** One rule for each program in the line, with its first argument. Our other verbs are never suggested. */
+/** One rule for each program in the line, with its variables and first argument. Our other verbs are never suggested. */
 function shellRules(line: string): string[] {
-  const calls = readShell(line, "/", "~").calls.map(({ argv }) => argv.slice(0, 2));
-  const named = calls.filter(([program]) => program && known(program) && !/^cd$|(?:^|\/)dev-loop$/.test(program));
-  const prefixes = named.map(([program, first = ""]) =>
-    /^[\w./:=@-]+$/.test(first) ? `${program} ${first}` : program,
-  );
+  const { calls } = readShell(line, "/", "~");
+  if (calls.some(({ writes }) => writes.some((path) => /\/\.(?:claude|git)\//.test(path)))) return [];
+  const prefixes = calls.flatMap(({ argv: [program, first = ""], source }) => {
+    if (!program || !known(program) || /^cd$|(?:^|\/)dev-loop$/.test(program)) return [];
+    const variables = /^(?:\w+=[\w./:@-]* +)*/.exec(source)?.[0] ?? "";
+    return /^[\w./:=@-]+$/.test(first) ? `${variables}${program} ${first}` : variables + program;
+  });
   return [...new Set(prefixes)].map((prefix) => `Bash(${prefix} *)`);
 }
