@@ -56,7 +56,8 @@ test("no sequence completes a step unverified, or suggests a command that is ref
         if (isOurs) assert.ok(result.next && result.code !== 70, story.join(""));
         // A gate may say no, and a person may be needed. Neither is a refusal.
         if (chosen === "next") assert.ok((isOurs ? [0, 1, 4] : [0]).includes(result.code), story.join(""));
-        if (chosen === "next" && line.startsWith("dev-loop start")) await work.sh("mktemp edit.XXXXXX", 0);
+        const implementing = chosen === "next" && result.out.includes("implement it");
+        if (implementing) await work.sh("mktemp edit.XXXXXX", 0);
         next = isOurs ? result.next : undefined;
         if (isOurs && work.has(".claude/dev-state.json")) await assertDoneStepsVerified(box, work);
       }
