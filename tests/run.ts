@@ -1,4 +1,5 @@
 // Runs each `*_test.ts` in a process of its own, one per core. Arguments keep only the files whose path holds one of them.
+// `_slow` files run only when named, as CI does, which keeps `npm test` well under five minutes on two cores.
 import { spawn } from "node:child_process";
 import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
@@ -10,7 +11,11 @@ import { buildVerbs } from "./_build.ts";
 const folder = process.env.TEST_FOLDER ?? fileURLToPath(new URL(".", import.meta.url));
 const filters = process.argv.slice(2);
 const queue = readdirSync(folder)
-  .filter((name) => name.endsWith("_test.ts") && (filters.length === 0 || filters.some((part) => name.includes(part))))
+  .filter(
+    (name) =>
+      name.endsWith("_test.ts") &&
+      (filters.length === 0 ? !name.includes("_slow") : filters.some((part) => name.includes(part))),
+  )
   .sort((a, b) => statSync(join(folder, b)).size - statSync(join(folder, a)).size);
 const total = { passed: 0, failed: 0, skipped: 0 };
 
