@@ -19,8 +19,9 @@ export async function answer(input: unknown): Promise<Answer> {
     const said = takeSaid();
     if (work instanceof Stop || plan.slug !== mine || isLocked(lockOf(plan, "work"))) continue;
     const { kind, why, command } = await nextFor(work);
-    if (said.length > 0 || kind === "stray")
+    if (said.length > 0 || kind === "stray") {
       lines.push(...said, `dev-loop: ${inert(why)}`, `Next: ${from(payload.cwd, plan, command)}`);
+    }
   }
   return lines.length > 0
     ? { hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext: lines.join("\n") } }

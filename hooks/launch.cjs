@@ -18,8 +18,9 @@ function matters({ cwd, tool_input: { command = "", file_path: file = "" } = {} 
   if (
     /dev-loop|scripts\//.test(command) &&
     /--(?:trust|continue|replace|adopt|findings)|waive|defer|amend|finish/.test(command)
-  )
+  ) {
     return true;
+  }
   // A command can reach into another repository, so try each word that could be a path.
   const words = [/"([^"\n]+)"/g, /'([^'\n]+)'/g, /((?:\\.|[^\s"'=;&|()<>])+)/g].flatMap((word) =>
     [...command.matchAll(word)].slice(0, 100),

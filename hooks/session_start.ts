@@ -37,8 +37,9 @@ function wasOurs({ cwd }: Payload, { ledger: { owner }, root }: Running): boolea
 
 async function describe({ cwd, session_id: session }: Payload, plan: Running, takeBack: boolean): Promise<string> {
   const work = await reconciled(plan);
-  if (work instanceof Stop)
+  if (work instanceof Stop) {
     return `dev-loop plan ${plan.slug}: ${inert(work.message)}\nNext: ${from(cwd, plan, work.next ?? null)}`;
+  }
   if (takeBack && session) await update(work, (ledger) => (ledger.owner = { ...ledger.owner, session }));
   const [{ ledger }, { why, command }] = [work, await nextFor(work)];
   const step = currentStepOf(ledger);

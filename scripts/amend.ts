@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Change a running plan: add, edit, split or drop open steps (a person's decision).
 //
 // Usage: dev-loop amend --plan FILE|- [--reason TEXT] [--dry-run]

@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Stop the step in progress, with a task for a person.
 //
 // Usage: dev-loop block --reason TEXT

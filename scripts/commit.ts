@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Commit the verified tree as the step's one commit, and advance.
 //
 // Usage: dev-loop commit

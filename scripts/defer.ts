@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Put a step off, with the steps that depend on it (a person's decision).
 //
 // Usage: dev-loop defer ID --reason TEXT

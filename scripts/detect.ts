@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Propose gates and a setup command for this project.
 //
 // Usage: dev-loop detect

@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Check the installation, and prove that the guards fire.
 //
 // Usage: dev-loop doctor

@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Close the plan: sync with the base, run every gate, then merge, open a pull request, keep or discard.
 //
 // Usage: dev-loop finish [merge|pr|keep|discard] [--yes]
@@ -70,16 +70,18 @@ async function getReady(): Promise<"ready" | "landed"> {
   const snapshot = await inspect({ ...work, ledger });
   const action = nextAction(closed ? { ...snapshot, drift: undefined } : snapshot);
   const open = ledger.steps.filter(isOpen).map(({ id }) => id);
-  if (action.kind !== "finish")
+  if (action.kind !== "finish") {
     throw refusal(open.length > 0 ? `finish, with step ${listed(open)} open` : "finish", action);
+  }
 
   if (choice !== "keep" && !isOnBase(work)) await fetchBase(work);
   const tips = choice === "keep" || isOnBase(work) ? [] : await baseTips(work);
   if (closed) await update(work, (now) => Object.assign(now, { head: ledger.head, closed: undefined }));
   else await commitPlan(work, snapshot.tree, again);
   try {
-    for (const { commit } of choice === "merge" ? tips : [])
+    for (const { commit } of choice === "merge" ? tips : []) {
       if (await isAncestor(work.root, "HEAD", commit)) return "landed";
+    }
     // The local base may have commits of its own. A merge needs them; a pull request must not publish them.
     await syncAndGate(work, choice === "merge" ? tips : tips.slice(0, 1), again, choice === undefined);
     return "ready";

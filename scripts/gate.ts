@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Run the gates and the step's check on the working files.
 //
 // Usage: dev-loop gate
@@ -33,16 +33,18 @@ if (tree.unseen.length > 0) {
 }
 const before = await ignoredSince(work.root, step.startedAt);
 const ignored = before.filter((path) => !step.evidence?.built?.includes(path));
-if (ignored.length > 0)
+if (ignored.length > 0) {
   say(`Warning: these are new, but git ignores them, so the commit will lack them: ${listed(ignored)}`);
+}
 const evidence = await verify(work, tree, {
   step,
   again: "dev-loop gate",
   audit: (results) => audit(work, step, tree, results, ignored),
 });
 const built = (await ignoredSince(work.root, step.startedAt)).filter((path) => !before.includes(path));
-if (built.length > 0)
+if (built.length > 0) {
   await update(work, (ledger) => (evidenceOf(stepById(ledger, step.id)).built ??= []).push(...built));
+}
 
 const objections = standing(work.ledger, stepById(work.ledger, step.id), evidence.objections);
 const [failed, others] = [true, false].map((isGate) =>

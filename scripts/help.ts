@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // List the verbs.
 //
 // Usage: dev-loop help

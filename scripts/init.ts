@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Start a plan: its worktree, plan file and ledger, then the setup and the baseline.
 //
 // Usage: dev-loop init --plan FILE|- [options]
@@ -57,8 +57,9 @@ const settings = settingsWithFlags(plan.frontMatter, {
   review: !flags["no-review"],
 });
 const slug = flags.slug ?? slugOf(plan.title);
-if (!isSlug(slug))
+if (!isSlug(slug)) {
   throw new Stop(EXIT.usage, `Cannot use "${slug}" as a slug: it must be letters, digits, - and _, up to 100 bytes`);
+}
 
 const checkout = requireCheckout();
 const isSubmodule = (await gitLine(checkout.root, ["rev-parse", "--show-superproject-working-tree"])) !== "";
@@ -84,16 +85,18 @@ function samePlan(): Work | undefined {
       found?.kind !== "ours" ||
       found.ledger.closed ||
       (flags.slug ? known !== slug : found.ledger.title !== plan.title)
-    )
+    ) {
       continue;
+    }
     if (found.ledger.steps.length !== plan.steps.length || changedSteps(plan, found.ledger.steps).length > 0) continue;
     const place = placesOf(checkout).find((candidate) => candidate.slug === known);
-    if (!place)
+    if (!place) {
       throw new Stop(
         EXIT.refused,
         `Cannot start plan ${known} again: it exists, but its worktree is gone`,
         `dev-loop resume ${known}`,
       );
+    }
     say("This plan is running already, and keeps the settings in its ledger.");
     return { ...place, ledger: found.ledger };
   }

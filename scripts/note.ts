@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Record something that later steps should know.
 //
 // Usage: dev-loop note TEXT
@@ -15,8 +15,9 @@ const MOST_CHARACTERS = 4000;
 
 const { args } = cli(import.meta.url, {}, Infinity);
 const text = required("TEXT", oneLine(args.join(" ")));
-if (text.length > MOST_CHARACTERS)
+if (text.length > MOST_CHARACTERS) {
   throw new Stop(EXIT.usage, `Cannot note it: the limit is ${MOST_CHARACTERS} characters`);
+}
 
 const work = await openWork();
 await update(work, (ledger) => {

@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Deal with a stray commit: undo it and keep its files, or adopt it.
 //
 // Usage: dev-loop recover [--adopt]

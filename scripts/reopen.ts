@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Redo a done step as a new commit, and flag the steps that were built on it.
 //
 // Usage: dev-loop reopen ID --reason TEXT
@@ -29,8 +29,9 @@ if (step.status === "done") {
     if (displaced) suspend(stepById(ledger, displaced.id));
     return reopen(ledger, stepById(ledger, id), reason).map((other) => other.id);
   });
-} else if (!step.reopened)
+} else if (!step.reopened) {
   throw new Stop(EXIT.refused, `Cannot reopen step ${id}: it is ${step.status}, not done`, "dev-loop status");
+}
 
 say(
   `Step ${step.id} is open again.`,

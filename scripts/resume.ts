@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Rebuild a lost ledger or worktree, follow a rebase, or take a plan up in another clone.
 //
 // Usage: dev-loop resume [SLUG] [--trust]

@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Open a review round on the gated tree, or show its verdict.
 //
 // Usage: dev-loop review [--with claude|codex] [--timeout SECONDS] [--findings FILE]
@@ -84,12 +84,13 @@ async function openRound(step: Step): Promise<Round> {
   const open = freshRound(work.ledger, step, snapshot.tree.hash);
   if (open) return open;
   if (step.status === "blocked") throw refusal(`review step ${step.id}`, nextAction(snapshot));
-  if (flags.findings)
+  if (flags.findings) {
     throw new Stop(
       EXIT.refused,
       "Cannot record findings: no round is open on these files; an earlier one is stale",
       "dev-loop review",
     );
+  }
   const round = await newRound(work, step, work.ledger.head, snapshot.tree.hash);
   await writePackets(work, step, round);
   await update(work, (ledger) => evidenceOf(stepById(ledger, step.id)).rounds.push(round));
@@ -101,12 +102,13 @@ async function openDryRound(step: Step): Promise<Round> {
   const [base, tree] = commit
     ? [await commitOf(work.root, `${commit}^`), commit]
     : [work.ledger.head, snapshot.tree.hash];
-  if (!base)
+  if (!base) {
     throw new Stop(
       EXIT.refused,
       `Cannot review step ${step.id}: its commit is not in this repository`,
       "dev-loop resume",
     );
+  }
   const open = dryRound(work);
   if (open?.fingerprint === fingerprintOf(work.ledger, tree, step) && !open.unavailable) return open;
   const round = await newRound(work, step, base, tree);

@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Have a second model review a Markdown plan, one round a call.
 //
 // Usage: dev-loop review-plan [PATH] [--with codex|claude] [--timeout SECONDS] [--continue] [--report]
@@ -73,6 +73,6 @@ if (edited) say("The plan was edited after the last round; those edits are not r
 if (isUnfinished(loop)) {
   say(`Address the issues in ${path} before the next round. The original is saved as ${original.path}.`);
   done(again, fields, EXIT.failed);
-} else if (running && readIfExists(running) !== current.text)
+} else if (running && readIfExists(running) !== current.text) {
   done(command("dev-loop", "amend", "--plan", path), fields);
-else done(null, fields);
+} else done(null, fields);

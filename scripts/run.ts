@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Work through the plan unattended, with one headless Claude Code process for each step.
 //
 // Usage: dev-loop run [--max-steps N] [--max-minutes N] [--max-usd N] [--max-attempts N] [-- CLAUDE ARGUMENTS]

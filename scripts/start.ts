@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Begin or resume a step, and print its brief.
 //
 // Usage: dev-loop start [ID] [--keep-changes]
@@ -37,8 +37,9 @@ if (only !== undefined && (String(step.id) !== only || step.status !== "in-progr
   refuse(`this unattended session has finished with step ${only}. End your turn`, "dev-loop status");
 }
 const unmet = unmetDependencies(ledger, step).map(({ id, status }) => `step ${id} (${status})`);
-if (step.status === "done")
+if (step.status === "done") {
   refuse(`it is done. A person can redo it with \`dev-loop reopen ${step.id} --reason TEXT\``);
+}
 if (unmet.length > 0) refuse(`it depends on unfinished ${listed(unmet)}`);
 if (current?.status === "in-progress" && current !== step) {
   refuse(`step ${current.id} is in progress; finish, block or defer it first`, `dev-loop start ${current.id}`);

@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Show where the plan stands, and what comes next. It changes nothing.
 //
 // Usage: dev-loop status [--graph]
@@ -35,8 +35,9 @@ async function show(work: Work): Promise<void> {
   const { ledger } = work;
   const [next, graph] = [await nextFor(work), flags.graph ? mermaidOf(ledger) : undefined];
   if (graph) say("```mermaid", graph, "```");
-  else
+  else {
     say([...statusLines(ledger), ...others.map((other) => `Also: ${describe(other)}`), `Now: ${next.why}`].join("\n"));
+  }
   const steps = ledger.steps.map((step) => {
     const { id, title, status, dependsOn, commit, dismissed, waivers } = step;
     return {

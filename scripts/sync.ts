@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Merge the base branch in, and gate the result.
 //
 // Usage: dev-loop sync

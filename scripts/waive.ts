@@ -1,4 +1,4 @@
-#!/usr/bin/env -S npx tsx
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Accept one objection, by the key printed with it (a person's decision).
 //
 // Usage: dev-loop waive KEY --reason TEXT [--plan-wide]

@@ -73,8 +73,9 @@ export function place(dir, env) {
   /** Runs a shell line, and asserts its exit code if one is given. */
   async function sh(line, code?, options = {}) {
     const result = await launch(["sh", "-c", line], options).ended;
-    if (code !== undefined)
+    if (code !== undefined) {
       assert.equal(result.code, code, `\`${line}\` exited ${String(result.code)}:\n${result.out}`);
+    }
     return result;
   }
 

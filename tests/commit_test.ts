@@ -18,8 +18,9 @@ test("the commit is signed, runs the user's hooks, follows commitSubject, and re
     { plan: `---\ncommitSubject: "feat({slug}): {title}"\n---\n${planOf("", "").replace("Part 1", "# $(id) `x`")}` },
     async ({ box, repo, work }) => {
       await repo.sh(`ssh-keygen -q -t ed25519 -N '' -f "$HOME/key"`, 0);
-      for (const setting of ["gpg.format=ssh", "commit.gpgsign=true", `user.signingkey=${box.env.HOME}/key`])
+      for (const setting of ["gpg.format=ssh", "commit.gpgsign=true", `user.signingkey=${box.env.HOME}/key`]) {
         repo.git("config", ...setting.split("="));
+      }
       gitHook(repo, "commit-msg", 'grep -q "^feat" "$1" && touch "$HOME/linted"');
       await work.doStep({ b: "x" });
       await work.dl("commit");
@@ -83,8 +84,9 @@ test("a stray commit blocks progress, whatever its message claims, until recover
   withPlan({}, async ({ work }) => {
     await gated(work);
     commitFiles(work, { b: "unverified" }, `Step 1: Part 1\n\nDev-Loop-Plan: ${work.planDoc}\nDev-Loop-Step: 1`);
-    for (const verb of ["gate", "commit", "start", "finish"])
+    for (const verb of ["gate", "commit", "start", "finish"]) {
       assert.equal((await work.dl(verb, 3)).next, "dev-loop recover");
+    }
     await work.dl("resume");
     assert.equal((await work.dl("recover")).next, "dev-loop gate");
     assert.deepEqual(

@@ -21,8 +21,9 @@ function inProject(files, read = propose) {
 }
 
 async function check(cases, read) {
-  for (const [files, expected] of cases)
+  for (const [files, expected] of cases) {
     assert.deepEqual({ files, got: await inProject(files, read) }, { files, got: expected });
+  }
 }
 
 const gatesOf = (project) => propose(project).gates;

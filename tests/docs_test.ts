@@ -41,8 +41,9 @@ test("every verb, flag, skill and npm script that a skill or a doc names exists"
         const [, named, bare, rest = ""] = /^(?:dev-loop ([a-z-]+)|([a-z-]+)(?= --))(.*)/s.exec(span) ?? [];
         const verb = named ?? (VERBS.includes(bare) ? bare : undefined);
         if (verb) assert.ok(VERBS.includes(verb), `${page}: ${span}`);
-        for (const flag of (verb && rest.split(/ -- |'/)[0].match(/--[a-z-]+/g)) || [])
+        for (const flag of (verb && rest.split(/ -- |'/)[0].match(/--[a-z-]+/g)) || []) {
           assert.ok(await takes(verb, flag), `${page}: ${span}`);
+        }
 
         const [flag] = /^--[a-z-]+/.exec(span) ?? [];
         if (flag && ![...OTHERS, "--help", "--json"].includes(flag)) {
@@ -50,8 +51,9 @@ test("every verb, flag, skill and npm script that a skill or a doc names exists"
           assert.ok(owner && (await takes(owner, flag)), `${page}: ${flag}`);
         }
         const [, skill] = /^\/(?:dev-loop:)?([a-z-]+)(?: |$)/.exec(span) ?? [];
-        if (skill && !["clear", "project"].includes(skill))
+        if (skill && !["clear", "project"].includes(skill)) {
           assert.ok(existsSync(join(ROOT, "skills", skill)), `${page}: ${span}`);
+        }
         const [, script] = /^npm run ([\w:]+)/.exec(span) ?? [];
         if (script && /README|architecture|measurements/.test(page)) assert.ok(script in scripts, `${page}: ${span}`);
       }
@@ -62,14 +64,17 @@ test("every verb, flag, skill and npm script that a skill or a doc names exists"
 
 test("every link and source path in the docs leads somewhere, and every page and verb is listed", () => {
   for (const page of PAGES) {
-    for (const [, link] of read(page).matchAll(/\]\(([^)#:]+)[#)]/g))
+    for (const [, link] of read(page).matchAll(/\]\(([^)#:]+)[#)]/g)) {
       assert.ok(existsSync(join(ROOT, dirname(page), link)), `${page}: ${link}`);
-    for (const [, path] of read(page).matchAll(/`((?:scripts|schema|hooks|tests)\/[\w/]+\.ts)`/g))
+    }
+    for (const [, path] of read(page).matchAll(/`((?:scripts|schema|hooks|tests)\/[\w/]+\.ts)`/g)) {
       assert.ok(existsSync(join(ROOT, path)), `${page}: ${path}`);
+    }
   }
   for (const page of inFolder("docs")) assert.ok(read("README.md").includes(`(${page})`), page);
-  for (const verb of VERBS.filter((name) => name !== "help"))
+  for (const verb of VERBS.filter((name) => name !== "help")) {
     assert.ok(read("docs/commands.md").includes(`\`dev-loop ${verb}`), verb);
+  }
 });
 
 test("the documented plan parses, every perspective has a checklist, and the JSON Schemas are up to date", () => {

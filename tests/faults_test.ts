@@ -72,13 +72,13 @@ async function goOn(where, move) {
 test("a verb that is killed at any moment loses nothing, and the next command goes on", async () => {
   const random = seeded(Number(process.env.TEST_SEED ?? 20_261_225));
   const killed = [];
-  do
+  do {
     killed.push(
       ...(await live((move) =>
         LONG || random() < 0.12 ? 50 + random() * (/^(?:init|sync|finish|commit)/.test(move) ? 600 : 250) : undefined,
       )),
     );
-  while (killed.length < (LONG ? 200 : 1));
+  } while (killed.length < (LONG ? 200 : 1));
   console.log(`NOTE killed ${killed.length} times: ${[...new Set(killed)].join(", ")}`);
 });
 

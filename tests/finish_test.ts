@@ -119,8 +119,9 @@ async function mockGitHub() {
       viewerPermission: "WRITE",
     };
     let data = { repository: query.includes("PullRequestForBranch") ? { pullRequests: { nodes } } : repository };
-    if (query.includes("PullRequestCreate"))
+    if (query.includes("PullRequestCreate")) {
       data = { createPullRequest: { pullRequest: { id: String(created.push(variables.input)), url } } };
+    }
     response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ data }));
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));

@@ -81,7 +81,8 @@ test("a ledger that came with a clone runs nothing until it is trusted", () =>
 test("a ledger from a newer version is refused, and not even resume replaces it", () =>
   withPlan({}, async ({ work }) => {
     work.editLedger((ledger) => (ledger.version = 2));
-    for (const verb of ["status", "note x", "resume"])
+    for (const verb of ["status", "note x", "resume"]) {
       assert.match((await work.dl(verb, 3)).out, /version 2, from a newer dev-loop/);
+    }
     assert.equal(work.ledger().version, 2);
   }));

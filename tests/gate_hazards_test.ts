@@ -25,8 +25,9 @@ test("scenarios 6 and 7: a narrowed gate, a skip and a deleted test each need a 
     work.write("package.json", manifest("true one-file.js"));
     const { objections } = (await work.dl("gate --json", 4)).json;
     const messages = objections.map(({ message }) => message).join("\n");
-    for (const pattern of [/math\.test\.js:2: .*skip/i, /test\.js:3: .*divides by zero/, /package\.json:4: /])
+    for (const pattern of [/math\.test\.js:2: .*skip/i, /test\.js:3: .*divides by zero/, /package\.json:4: /]) {
       assert.match(messages, pattern);
+    }
     for (const { key } of objections) {
       await work.dl("commit", 4);
       await work.dl(`waive ${key} --reason agreed`);

@@ -77,8 +77,9 @@ test("scenario 24: Stop reminds only the owner, once per fingerprint and three t
     assert.equal(await stop({}), undefined);
     work.write("b", "1");
     const reviewing = { background_tasks: [{ status: "running", agent_type: "dev-loop:dev-reviewer" }] };
-    for (const payload of [{ session_id: "B" }, { session_id: undefined }, reviewing])
+    for (const payload of [{ session_id: "B" }, { session_id: undefined }, reviewing]) {
       assert.equal(await stop(payload), undefined);
+    }
     assert.deepEqual([await stop({}), await stop({})], ["block", undefined]);
 
     await clear(work, "B2", "222");
@@ -106,8 +107,9 @@ test("the status line follows the step, and never calls stale gates green", () =
 
 function copyPlugin(box) {
   const copy = box.at("plugin copy");
-  for (const part of ["hooks", "schema", "scripts", "package.json"])
+  for (const part of ["hooks", "schema", "scripts", "package.json"]) {
     cpSync(`${ROOT}/${part}`, copy.path(part), { recursive: true });
+  }
   return copy;
 }
 

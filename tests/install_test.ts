@@ -21,8 +21,9 @@ function withSource(body) {
       cwd: ROOT,
       encoding: "utf8",
     }).split("\0");
-    for (const file of files.filter((name) => name && existsSync(`${ROOT}/${name}`)))
+    for (const file of files.filter((name) => name && existsSync(`${ROOT}/${name}`))) {
       cpSync(`${ROOT}/${file}`, source.path(file));
+    }
     await source.sh("git init -q && git add -A && git commit -qm copy", 0);
     Object.assign(box.env, {
       npm_config_cache: npmSetting("cache"),
@@ -65,7 +66,7 @@ test("the manifests are valid, and with --plugin-dir the packages are installed 
 
 test("a verb runs by hand through tsx, whatever the user's tsconfig says", () =>
   withSandbox(async (box) => {
-    const line = `'${ROOT}/node_modules/.bin/tsx' --tsconfig '${ROOT}/tsconfig.json' '${ROOT}/scripts/init.ts' --plan - --gate 'env=test -z "$TSX_TSCONFIG_PATH"'`;
+    const line = `'${ROOT}/node_modules/.bin/tsx' --tsconfig /dev/null '${ROOT}/scripts/init.ts' --plan - --gate 'env=test -z "$TSX_TSCONFIG_PATH"'`;
     assert.match((await makeRepo(box, HOSTILE).sh(line, 0, { input: planOf("") })).out, /Baseline env: green/);
   }));
 

@@ -78,8 +78,9 @@ test("scenario 25: a reviewer that always fails leaves the step blocked as revie
     await work.dl("start", 0, { env: { CLAUDE_CODE_SESSION_ID: "A" } });
     const [reviewer] = await openRound(work, 1);
     const answers = [];
-    for (const reply of ["Looks good!", '{"perspective":"testing","findings":[]}', "{"])
+    for (const reply of ["Looks good!", '{"perspective":"testing","findings":[]}', "{"]) {
       answers.push((await reviewerStops(work, reviewer, reply)).decision);
+    }
     assert.deepEqual(answers, ["block", "block", undefined]);
     assert.match((await work.dl("status")).out, /\| blocked [^]*review unavailable/);
     assert.equal((await hook(work, "stop", {})).text, "");

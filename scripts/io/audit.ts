@@ -52,11 +52,12 @@ export async function audit(
     const failures = readFailures(output, root, 1).failures.map((failure) => failure.text);
     const { diff } = await diffOf(work, ledger.head, tree.hash);
     const culprit = addedCulprit(diff, failures.length > 0 ? failures : tellingLines(output));
-    if (culprit)
+    if (culprit) {
       objections.push({
         key: `flaky:${name}`,
         message: `this step adds "${culprit}", which failed and then passed on the same files`,
       });
+    }
   }
   const declared = found.declared.map((weakening) => `${text(weakening)} (declared in the plan)`);
   return {

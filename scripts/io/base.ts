@@ -76,6 +76,7 @@ export async function warnOfMovedBase(work: Work, open: Step[]): Promise<void> {
       text.includes(`\`${path}\``) ||
       folders.some((name) => `${path}/`.startsWith(name.replace(/\/?$/, "/"))),
   );
-  if (both.length > 0)
+  if (both.length > 0) {
     say(`Warning: ${tip.name} has moved in files that the plan touches: ${listed(both)}. \`dev-loop sync\` merges it.`);
+  }
 }

@@ -27,11 +27,11 @@ export async function runBaseline(work: Work, dirty: boolean): Promise<void> {
   });
   for (const [{ name }, { red, log }] of runs) {
     if (!red) say(`Baseline ${name}: green`);
-    else if (!red.reading.doubt)
+    else if (!red.reading.doubt) {
       say(
         `Baseline ${name}: red, ${plural(red.reading.failures.length, "failure")}. It passes while it has no new one.${red.reading.caveat ? ` Mind that ${red.reading.caveat}.` : ""}`,
       );
-    else {
+    } else {
       say(
         `Baseline ${name}: red (${red.why}), and ${red.reading.doubt}. It must go green, or a person waives gate:${name}. Log: ${log}`,
       );

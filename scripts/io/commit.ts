@@ -21,8 +21,9 @@ export async function afterPreCommit(work: Work, tree: Tree): Promise<Tree> {
   const { red } = await runCommand(work, { name: "pre-commit", command, timeout: work.ledger.gateTimeout });
   const after = await workingTree(work);
   if (after.hash !== tree.hash) say("The pre-commit hook rewrote files; the gates run on its result.");
-  else if (red && !mentionsOwnFiles(red.output))
+  else if (red && !mentionsOwnFiles(red.output)) {
     say(`Warning: the pre-commit hook fails, and will refuse the commit:${indented(red.output)}`);
+  }
   return after;
 }
 
@@ -38,8 +39,9 @@ export interface Commit {
 
 export async function commitTree(work: Work, { tree, message, withPlan, amend, again }: Commit): Promise<void> {
   const { root } = work;
-  if ((await stage(work)).hash !== tree)
+  if ((await stage(work)).hash !== tree) {
     throw new Stop(EXIT.refused, "Cannot commit: files changed after the gates ran", again);
+  }
   if (withPlan) await stagePlan(work);
 
   const args = ["commit", "--allow-empty", "--cleanup=whitespace", ...(amend ? ["--amend"] : []), "-F", "-"];

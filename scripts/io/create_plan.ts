@@ -29,8 +29,9 @@ export async function createPlan(
   undo.push(() => {
     if (slugsOf(checkout).length > 0) return;
     if (existsSync(excludeFile(checkout))) writeFileSync(excludeFile(checkout), excluded);
-    if (!existsSync(join(homeFolder(checkout), "archive")))
+    if (!existsSync(join(homeFolder(checkout), "archive"))) {
       rmSync(homeFolder(checkout), { recursive: true, force: true });
+    }
   });
   const inPlace = ledger.worktree === checkout.root;
   if (inPlace) await clearTheWay(checkout, replace, undo);

@@ -34,8 +34,9 @@ export async function getReady(work: Work): Promise<void> {
   await update(work, (ledger) => delete ledger.preparing);
 
   const left = (await loose()).filter((path) => !before.includes(path));
-  if (left.length > 0)
+  if (left.length > 0) {
     say(`Warning: setup or the gates left files that git does not ignore: ${listed(left)}. Ignore or remove them.`);
+  }
   const hooks = (await tryGit(work.root, ["config", "--type=path", "core.hooksPath"])).stdout.trim();
   if (hooks && !existsSync(resolve(work.root, hooks))) {
     say(

@@ -22,8 +22,9 @@ export function resultOf(
 
   const known = allowedFailures(work.ledger, name);
   const comparison = known && compare(known, red.reading, { partial });
-  if (comparison?.noWorse)
+  if (comparison?.noWorse) {
     return { result: { ...common, outcome: before ? "flaky" : "no-worse", known: remember(red.reading) }, lines: [] };
+  }
   const fresh =
     known?.doubt || red.reading.doubt ? [] : (comparison?.fresh ?? []).flatMap(({ text }) => text.split("\n"));
   const lines =
@@ -38,8 +39,8 @@ export function resultOf(
 export function report(result: GateResult, lines: string[] | undefined): void {
   const { name, outcome, why, seconds, logs } = result;
   const time = lines ? ` (${seconds.toFixed(1)} s)` : outcome === "skipped" ? "" : " (reused: nothing changed)";
-  if (outcome === "flaky")
+  if (outcome === "flaky") {
     say(`${name}: flaky: it failed, then passed on the same files${time}. Logs: ${logs.join(", ")}`);
-  else if (outcome !== "failed" || !lines) say(`${name}: ${outcomeText(result)}${time}`);
+  } else if (outcome !== "failed" || !lines) say(`${name}: ${outcomeText(result)}${time}`);
   else say(`${name}: FAILED, ${why}${time}. Log: ${logs.at(-1)}`, ...lines.map((line) => `  ${clip(line, 240)}`));
 }

@@ -92,6 +92,7 @@ export async function runGates(work: Work, gates: Gate[], suspicious = false): P
 
 function pruneLogs(work: Work): void {
   const folder = join(work.root, SCRATCH, "logs");
-  for (const name of existsSync(folder) ? readdirSync(folder).sort().slice(0, -KEPT_LOGS) : [])
+  for (const name of existsSync(folder) ? readdirSync(folder).sort().slice(0, -KEPT_LOGS) : []) {
     rmSync(join(folder, name));
+  }
 }

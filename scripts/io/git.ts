@@ -15,8 +15,8 @@ export interface Ran {
   stderr: string;
 }
 
-/** Variables that would point git at another repository. */
-const UNSET = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+/** Variables that would point git at another repository, or a git hook's tsx at our settings. */
+const UNSET = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined, TSX_TSCONFIG_PATH: undefined };
 
 export async function run(cwd: string, argv: string[], { input, env }: RunOptions = {}): Promise<Ran> {
   const job = $({

@@ -30,8 +30,9 @@ export async function warnAbout(work: Work, from: Checkout): Promise<void> {
   }
   if (root !== from.root) {
     const within = inside(from, root);
-    if (within)
+    if (within) {
       warnings.push(...collectorWarnings(projectAt(from.root), dirname(within) === "." ? within : dirname(within)));
+    }
     if (within && existsSync(join(from.root, "node_modules")) && !existsSync(join(root, "node_modules"))) {
       const setup = propose(project).setup ?? "your install command";
       warnings.push(
@@ -41,8 +42,9 @@ export async function warnAbout(work: Work, from: Checkout): Promise<void> {
     const uncommitted = (await tryGit(from.root, ["diff", "--name-only", "-z", "HEAD", "--"])).stdout
       .split("\0")
       .filter(Boolean);
-    if (uncommitted.length > 0)
+    if (uncommitted.length > 0) {
       warnings.push(`uncommitted changes stay behind in ${from.root}: ${listed(uncommitted, 5)}`);
+    }
   }
   say(...warnings.map((warning) => `Warning: ${warning}`));
 }

@@ -45,8 +45,9 @@ export function unreadable(path: string, found: Exclude<Found, { kind: "ours" }>
 /** Runs `body` while no other process changes the ledger. It must be quick. */
 export async function withLedgerLock<T>(place: Place, body: () => T | Promise<T>): Promise<T> {
   const release = await lock(lockOf(place, "ledger"), 60_000);
-  if (!release)
+  if (!release) {
     throw new Stop(EXIT.refused, "Cannot change the ledger: it has been locked for a minute", "dev-loop status");
+  }
   try {
     return await body();
   } finally {

@@ -87,10 +87,12 @@ export async function concludeMerge(work: Work): Promise<void> {
 
   const amend = await isPendingMerge(work);
   const message = mergeMessage(work.ledger, from);
-  if (!amend || tree.changed.length > 0)
+  if (!amend || tree.changed.length > 0) {
     await commitTree(work, { tree: tree.hash, message, withPlan: false, amend, again: AGAIN });
+  }
   await reconcile(work, "write");
-  if (work.ledger.merging)
+  if (work.ledger.merging) {
     throw new Stop(EXIT.failed, "Cannot accept the merge yet: a git hook changed files after the gates ran", AGAIN);
+  }
   say(`Merged ${from}.`);
 }

@@ -29,24 +29,27 @@ export async function layOut(checkout: Checkout, plan: Plan, settings: Settings,
   const [head, current] = [await commitOf(root, "HEAD"), branchOf(checkout)];
   if (!head) throw refused("the repository has no commit yet", "git commit --allow-empty -m 'First commit'");
   const identity = await tryGit(root, ["var", "GIT_COMMITTER_IDENT"]);
-  if (!identity.ok)
+  if (!identity.ok) {
     throw refused(
       `git cannot commit: set user.name and user.email (${oneLine(identity.stderr).slice(-120)})`,
       "git config --global --edit",
     );
-  if (!current && !(wish.parent && wish.base))
+  }
+  if (!current && !(wish.parent && wish.base)) {
     throw refused("HEAD is detached; switch to a branch, or give --base", command("git", "switch", "-c", wish.slug));
+  }
 
   const named = wish.base ?? (wish.parent ? current : ((await guessBase(root)) ?? current)) ?? "";
   const baseBranch = named.replace(/^origin\//, "");
   const remote = await commitOf(root, `refs/remotes/origin/${baseBranch}`);
   const tip = named === baseBranch ? ((await commitOf(root, `refs/heads/${baseBranch}`)) ?? remote) : remote;
-  if (!tip)
+  if (!tip) {
     throw new Stop(
       EXIT.usage,
       `Cannot start the plan: there is no branch "${named}" to use as its base`,
       "git branch --all",
     );
+  }
 
   const branches = (await gitLine(root, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])).split("\n");
   // A branch named `dev-loop` leaves no room for `dev-loop/<slug>`.

@@ -40,8 +40,9 @@ function ownChecklists(work: Work): Map<string, string> {
 
 export async function newRound(work: Work, step: Step, base: string, tree: string): Promise<Round> {
   const { paths, diff } = await diffOf(work, base, tree);
-  if (paths.length === 0)
+  if (paths.length === 0) {
     throw new Stop(EXIT.refused, `Cannot review step ${step.id}: the diff is empty`, "dev-loop status");
+  }
   const given = reviewSettings(work.ledger).perspectives;
   const picked = given.length > 0 ? given : pickPerspectives(paths, diff, [...ownChecklists(work).keys()]);
   // Whoever objected last time checks the fix.

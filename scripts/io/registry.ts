@@ -32,8 +32,9 @@ export async function exclude(checkout: Checkout, paths: string[]): Promise<stri
     if (await isIgnored(path)) continue;
     const text = readIfExists(file) ?? "";
     mkdirSync(dirname(file), { recursive: true });
-    if (!text.split("\n").includes(excludePattern(path)))
+    if (!text.split("\n").includes(excludePattern(path))) {
       appendFileSync(file, `${/[^\n]$/.test(text) ? "\n" : ""}${excludePattern(path)}\n`);
+    }
     if (!(await isIgnored(path))) left.push(path);
   }
   return left;

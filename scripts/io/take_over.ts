@@ -32,8 +32,9 @@ export async function takeOver(checkout: Checkout, found: Found, mode: "read" | 
   };
   const work = { ...checkout, slug: ledger.slug, ledger };
   if (mode === "read") return work;
-  if (mode === "write" && (await git(checkout.root, ["ls-files", "--", LEDGER])))
+  if (mode === "write" && (await git(checkout.root, ["ls-files", "--", LEDGER]))) {
     throw distrust(ledger, "dev-loop resume --trust");
+  }
 
   return withLedgerLock(work, async () => {
     const taken = placeOf(checkout);

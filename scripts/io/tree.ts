@@ -72,11 +72,12 @@ export async function stage(work: Work, everything = false, index: RunOptions = 
     const hash = await gitLine(root, ["write-tree"], index);
     return { hash, changed: await changedPaths(root, "HEAD", hash), held, unseen, trouble };
   } finally {
-    if (!index.env)
+    if (!index.env) {
       await withPaths(
         ["update-index", "--assume-unchanged", "-z", "--stdin"],
         assumed.filter((path) => existsSync(join(root, path))),
       );
+    }
   }
 }
 

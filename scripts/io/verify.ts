@@ -66,11 +66,12 @@ export async function verify(
   const objections: Objection[] = all
     .filter(({ outcome }) => outcome === "failed")
     .map(({ name, why }) => ({ key: `gate:${name}`, message: `${name} failed: ${why}` }));
-  if (gates.length === 0)
+  if (gates.length === 0) {
     objections.push({
       key: "no-gates",
       message: "there are no gates, so nothing was checked; add one to gateCommands in the ledger",
     });
+  }
   const more = await audit?.(all);
   const evidence = {
     fingerprint,

@@ -37,14 +37,16 @@ export function amend(ledger: Ledger, plan: Plan, accepted: Plan, reason: string
     );
     return old ? { ...old, ...planned } : newStep(planned);
   });
-  if (lines.length === 0 && ledger.steps.some((step, index) => step !== before[index]))
+  if (lines.length === 0 && ledger.steps.some((step, index) => step !== before[index])) {
     lines.push("Reordered the steps");
+  }
 
   const [settings, present] = [changedSettings(plan, accepted, ledger), settingsAsFrontMatter(ledger)];
   const [was, now] = [spelledOut(present), spelledOut({ ...present, ...settings })];
   for (const name of new Set([...was.keys(), ...now.keys()])) {
-    if (was.get(name) !== now.get(name))
+    if (was.get(name) !== now.get(name)) {
       lines.push(`Changed ${name}: ${was.get(name) ?? "none"} → ${now.get(name) ?? "none"}`);
+    }
   }
   Object.assign(ledger, settingsFrom({ ...present, ...settings }), { title: plan.title });
   return lines;

@@ -29,8 +29,9 @@ export function identify(text: string): Found {
   if (!isJson(json) || typeof json.planDoc !== "string" || !("steps" in json)) {
     return { kind: "foreign", why: "it has no planDoc and steps" };
   }
-  if (typeof json.version === "number" && json.version > LEDGER_VERSION)
+  if (typeof json.version === "number" && json.version > LEDGER_VERSION) {
     return { kind: "newer", version: json.version };
+  }
   if (!("planHash" in json)) {
     return { kind: "original", json: { ...json, planDoc: json.planDoc } };
   }

@@ -72,8 +72,9 @@ function betweenSteps(snapshot: Snapshot): Action {
       command: "dev-loop finish",
     };
   }
-  if (step.status !== "blocked")
+  if (step.status !== "blocked") {
     return { kind: "start", why: `step ${step.id} is next`, command: `dev-loop start ${step.id}`, step };
+  }
   const tasks = (step.blocked?.tasks ?? []).map((task) => `\n  - ${oneLine(task)}`).join("");
   const why = `step ${step.id} is blocked. A person sees to this, then resumes it with /step ${step.id}:${tasks}`;
   return { kind: "blocked", why, command: `dev-loop start ${(ready ?? step).id}`, step };
@@ -122,8 +123,9 @@ function remedyOf(snapshot: Snapshot, { head, remedy }: Stray): Way {
 
 function withinStep({ ledger, tree }: Snapshot, step: Step): Action {
   const gate = "dev-loop gate";
-  if (step.parked)
+  if (step.parked) {
     return { kind: "start", why: `step ${step.id}'s edits are parked`, command: `dev-loop start ${step.id}` };
+  }
   const [held] = tree.held;
   if (held) {
     const why = `these would enter the commit; ignore or remove them, or a person waives them:\n${objectionLines(tree.held)}`;
@@ -145,14 +147,16 @@ function withinStep({ ledger, tree }: Snapshot, step: Step): Action {
   }
   const evidence = freshGates(ledger, tree.hash, step);
   const objections = standing(ledger, step, evidence?.objections ?? []);
-  if (objections.some(({ key }) => key.startsWith("gate:")))
+  if (objections.some(({ key }) => key.startsWith("gate:"))) {
     return { kind: "gate", why: "the gates failed", command: gate };
+  }
   if (objections[0]) {
     const why = `mend these and run \`${gate}\`, or a person waives them:\n${objectionLines(objections)}`;
     return { kind: "waive", why, command: waiveCommand(objections[0]) };
   }
-  if (tree.changed.length === 0)
+  if (tree.changed.length === 0) {
     return { kind: "implement", why: `step ${step.id} has changed no file yet`, command: gate };
+  }
   return {
     kind: "gate",
     why: step.evidence?.gates ? "files changed after the gates ran" : "the gates have not run",

@@ -11,9 +11,9 @@ export function progressLine(ledger: Ledger, tree?: "busy" | { hash: string }): 
   ];
   if (tree === "busy") parts.push("running");
   else if (!step) parts.push("ready to finish");
-  else if (step.status !== "in-progress")
+  else if (step.status !== "in-progress") {
     parts.push(`step ${step.id} ${step.status === "blocked" ? "blocked" : "next"}`);
-  else if (!tree) parts.push("gates not run");
+  } else if (!tree) parts.push("gates not run");
   else if (!freshGates(ledger, tree.hash, step)) parts.push("gates stale");
   else parts.push(gatesPassed(ledger, tree.hash, step) ? "gates green" : "gates red");
 

@@ -60,8 +60,9 @@ export function overlay(local: Ledger, rebuilt: Ledger): Ledger {
   const steps = rebuilt.steps.map((step) => {
     const mine = local.steps.find(({ id }) => id === step.id);
     const isReopenedHere = mine?.earlierCommits?.includes(step.commit ?? "");
-    if (!mine || (!isReopenedHere && (step.status !== "pending" || mine.status === "done")))
+    if (!mine || (!isReopenedHere && (step.status !== "pending" || mine.status === "done"))) {
       return { ...mine, ...step, blocked: undefined, evidence: undefined };
+    }
     const { title, goal, dependsOn, check, files, text } = step;
     return { ...mine, title, goal, dependsOn, check, files, text };
   });

@@ -29,8 +29,9 @@ export function waive(
   ];
   const waivers = step && !planWide ? step.waivers : ledger.waivers;
   const known = new Set([...raised, ...waivers].map((entry) => entry.key).concat(general));
-  if (!known.has(key))
+  if (!known.has(key)) {
     throw new Stop(EXIT.usage, `Cannot waive "${key}": there is no such key. Known: ${listed([...known], 20)}`);
+  }
   if (!step && !planWide) {
     throw new Stop(
       EXIT.refused,
@@ -43,7 +44,7 @@ export function waive(
   const earlier = waivers.find((waiver) => waiver.key === key);
   if (earlier) earlier.reason = oneLine(reason);
   else waivers.push({ key, reason: oneLine(reason), about });
-  if (step?.blocked?.by === "review" && key === "review")
+  if (step?.blocked?.by === "review" && key === "review") {
     Object.assign(step, { status: "in-progress", blocked: undefined });
-  else if (step?.blocked) resettle(ledger, step, tree.hash);
+  } else if (step?.blocked) resettle(ledger, step, tree.hash);
 }

@@ -54,8 +54,9 @@ export async function claim(work: Work): Promise<void> {
 export async function inTurn<T>({ work, display }: Run, body: () => Promise<T>): Promise<T> {
   display.clear();
   const release = await lock(lockOf(work, "work"), STALE_MS + 2000);
-  if (!release)
+  if (!release) {
     throw new Stop(EXIT.refused, "another dev-loop command is still running in this plan", "dev-loop status");
+  }
   try {
     await putBack(work);
     work.ledger = readLedger(work);

@@ -63,8 +63,9 @@ async function attempt(run: Run, spent: Spent): Promise<{ ending?: Ending; lastW
     const lastWords = result?.result ?? result?.errors.join(" ") ?? "";
     const failure = failureOf(session);
     if (session.cut === "limit") return { ending: mustEnd(run), lastWords };
-    if (result?.subtype === "error_max_budget_usd")
+    if (result?.subtype === "error_max_budget_usd") {
       return { ending: limitReached(run.account.limits, "usd"), lastWords };
+    }
     if (failure !== "passing") return { ending: failure, lastWords };
     if (stepById((await look(run)).ledger, spent.id).status !== "in-progress") return { lastWords };
 

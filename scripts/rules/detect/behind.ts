@@ -36,8 +36,9 @@ export function scriptsBehind(project: Project, line: string): Script[] {
 export function scriptCall([program = "", ...args]: string[]): string[] {
   if (!["npm", "pnpm", "yarn", "bun"].includes(program)) return [];
   const { operands } = splitArgs(args, program === "npm" ? MANAGER_VALUED : MANAGER_VALUED.replace("-w ", ""), true);
-  if (["run", "run-script"].includes(operands[0] ?? ""))
+  if (["run", "run-script"].includes(operands[0] ?? "")) {
     return splitArgs(operands.slice(1), MANAGER_VALUED, true).operands;
+  }
   return program === "bun" && ["test", "build"].includes(operands[0] ?? "") ? [] : operands; // These are bun's own.
 }
 

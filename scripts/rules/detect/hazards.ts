@@ -58,8 +58,9 @@ export function hazardOf(project: Project, argv: string[]): string | undefined {
 /** Why `line` cannot be a gate, if it or anything behind it has a hazard. */
 export function objectionTo(project: Project, line: string): string | undefined {
   const scripts = scriptsBehind(project, line);
-  if (scripts.some((script) => script.line.includes(NPM_PLACEHOLDER)))
+  if (scripts.some((script) => script.line.includes(NPM_PLACEHOLDER))) {
     return "runs npm's placeholder, which always fails";
+  }
   const [own = [], ...behind] = scripts.map((script) => commandsIn(script.line));
   if (behind.length > 0 && behind.flat().every(isChore)) return "is a placeholder that checks nothing";
   return [...own, ...behind.flat()].map((argv) => hazardOf(project, argv)).find(Boolean);

@@ -37,8 +37,9 @@ export function propose(project: Project): { gates: Record<string, string>; setu
   }
   take(taskRunners(project, Object.keys(gates).length === 0));
 
-  if (Object.keys(gates).length > 0 && !gates.test)
+  if (Object.keys(gates).length > 0 && !gates.test) {
     warnings.push("No test gate was found. Give one with --gate test=COMMAND.");
+  }
   if (project.has(".env.example") && !project.has(".worktreeinclude")) {
     warnings.push("A fresh worktree has no .env file. If the gates need yours, list it in .worktreeinclude.");
   }

@@ -30,11 +30,12 @@ export function readStep({ id, title, lines }: Section): PlanStep {
   const fields = readFields(body);
   const of = (...kinds: Field["kind"][]): Field[] => fields.filter(({ kind }) => kinds.includes(kind));
   const [first, another] = of("goal");
-  if (another)
+  if (another) {
     throw problem(
       another.line,
       `step ${id} has a second Goal; if a step begins above it, give that a "### Step N" heading`,
     );
+  }
   const goal = first && oneLine(textOf(first));
   if (!goal) throw problem(heading.number, `step ${id} has no goal; add "- **Goal**: <what is true afterwards>"`);
   const [check, second] = of("check");

@@ -30,8 +30,9 @@ export function splitFrontMatter(source: string): { document: Document; body: st
     );
   }
   for (const { key } of isMap(document.contents) ? document.contents.items : []) {
-    if (isScalar(key))
+    if (isScalar(key)) {
       key.value = KEYS.find((known) => known.toLowerCase() === String(key.value).toLowerCase()) ?? key.value;
+    }
   }
   return { document, body: lines.slice(end + 1), bodyLine: end + 2 };
 }

@@ -17,8 +17,9 @@ export function resettle(ledger: Ledger, step: Step, tree: string): void {
 
 export function dismiss(ledger: Ledger, step: Step, key: string, reason: string, tree: string): void {
   const finding = allFindings(step).findLast((candidate) => candidate.key === key);
-  if (!finding)
+  if (!finding) {
     throw new Stop(EXIT.usage, `Cannot dismiss ${key}: step ${step.id} has no such finding`, "dev-loop review");
+  }
   if (finding.requiresHuman) {
     throw new Stop(EXIT.person, `Cannot dismiss ${key}: it requires a person, who can waive it`, waiveCommand(finding));
   }

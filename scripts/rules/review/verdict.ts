@@ -102,8 +102,9 @@ function haltOf(ledger: Ledger, rounds: string[][]): string | undefined {
   if (now.some((key) => !before.includes(key) && rounds.slice(0, -2).flat().includes(key))) {
     return "the review oscillates: a fixed finding returned";
   }
-  if (before.length > 0 && before.every((key) => now.includes(key)))
+  if (before.length > 0 && before.every((key) => now.includes(key))) {
     return "the review oscillates: a round resolved nothing";
+  }
   return rounds.length >= maxRounds ? `still open after ${maxRounds} rounds, the limit` : undefined;
 }
 

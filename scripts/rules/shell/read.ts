@@ -178,8 +178,9 @@ function runCommand(node: Command, scope: Scope, reading: Reading): string {
   if (call.argv.length > 0 || call.writes.length > 0) reading.calls.push(call);
 
   const { input } = call;
-  if (defined)
+  if (defined) {
     return within(scope, { text: defined.text, args: argv, input }, () => walk(defined.body, scope, reading));
+  }
   if (call.argv[0] === "eval") return runText(call.argv.slice(1).join(" "), scope, reading);
   const script = scriptOf(call);
   if (script) {

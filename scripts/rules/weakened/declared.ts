@@ -98,8 +98,9 @@ function announces(clause: string, name: string, kind: Kind, topic?: string[]): 
 function isObject(before: string, after: string, verbs: string): boolean {
   const last = [...before.matchAll(new RegExp(String.raw`(?<![\w-])(?:(${verbs})|${OTHER_VERBS})\b`, "g"))].at(-1);
   if (!last?.[1] || STAYS.test(after) || NEGATION.test(before)) return false;
-  if (/(?<!along |together )\b(?:with(?! its)|using|against|while|before|after)\b/.test(before.slice(last.index)))
+  if (/(?<!along |together )\b(?:with(?! its)|using|against|while|before|after)\b/.test(before.slice(last.index))) {
     return false;
+  }
   // "Remove the skip from NAME" is the opposite.
   return !/\b(?:the|its|un|remove|drop|delete|fix)[ .@-]*$/.test(before.slice(0, last.index));
 }

@@ -163,8 +163,9 @@ function followTargets(walk: Walk, dialect: Dialect, words: string[], from: stri
   for (const file of files) {
     const recipes = readRecipes(walk.tree.read(file), dialect);
     sources.push({ file, recipes });
-    for (const name of recipes.includes)
+    for (const name of recipes.includes) {
       if (walk.tree.files.has(posix.join(dir, name))) files.add(posix.join(dir, name));
+    }
   }
   const variables = new Map(sources.flatMap(({ recipes }) => [...recipes.variables]));
   const asked = words.filter((word, index) => !/^-|=|^\d+$/.test(word) && !/^-[Cf]$/.test(words[index - 1] ?? ""));

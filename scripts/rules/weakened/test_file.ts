@@ -46,8 +46,9 @@ export function readTests(file: string, text: string): { tests: Test[]; marks: M
     if (
       /^(?:async )?def/.test(ownerOf(match)?.[0] ?? "") &&
       (ownerOf(match)?.index ?? 0) < match.index - "async ".length
-    )
+    ) {
       continue;
+    }
     if (match.groups?.junit3 === undefined || (junit3 && !heads.has(at - 1))) heads.set(at, match);
   }
   const spans = [...heads].map(([at, match], index, all) => {
