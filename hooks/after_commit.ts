@@ -1,14 +1,14 @@
 // Takes over from `after_bash`. Completes the step that a commit holds, or tells the plan's session of a stray.
 import { type Answer, Payload } from "../schema/hooks.ts";
-import { takeSaid } from "../scripts/io/cli.ts";
-import { headOf } from "../scripts/io/head.ts";
-import { isLocked } from "../scripts/io/lock.ts";
-import { lockOf } from "../scripts/io/places.ts";
-import { nextFor } from "../scripts/io/snapshot.ts";
-import { Stop } from "../scripts/rules/stop.ts";
-import { inert } from "../scripts/rules/text.ts";
-import { from, plansNear, sessionPlan } from "./_plans.ts";
-import { reconciled } from "./_reconciled.ts";
+import { lockOf } from "../scripts/lib/ledger/paths.ts";
+import { nextFor } from "../scripts/lib/step/snapshot.ts";
+import { takeSaid } from "../scripts/lib/system/cli.ts";
+import { headOf } from "../scripts/lib/system/head.ts";
+import { isLocked } from "../scripts/lib/system/lock.ts";
+import { Stop } from "../scripts/lib/system/rules/cli_error.ts";
+import { inert } from "../scripts/lib/system/rules/text.ts";
+import { reconciled } from "./lib/reconciled_plan.ts";
+import { from, plansNear, sessionPlan } from "./lib/session_plans.ts";
 
 export async function answer(input: unknown): Promise<Answer> {
   const payload = Payload.parse(input);

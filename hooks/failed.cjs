@@ -1,7 +1,7 @@
 // The answer of a hook that has itself failed, perhaps because no package is installed. So this needs none.
 const fs = require("node:fs");
 const { join } = require("node:path");
-const { checkoutOf } = require("../scripts/io/checkout.cjs");
+const { checkoutOf } = require("../scripts/lib/system/checkout.cjs");
 
 const COMMIT = /\bgit\b[^|;&\n]{0,200}\s(?:commit|merge|rebase|cherry-pick|revert|pull|am)(?![\w-])/;
 const DECISION =

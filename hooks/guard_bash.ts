@@ -2,12 +2,12 @@
 // A commit on a plan's branch goes to the slower `guard_commit`, which hashes the tree.
 import { basename, dirname, join } from "node:path";
 import { type Answer, Payload } from "../schema/hooks.ts";
-import { decisionsIn } from "../scripts/rules/shell/decisions.ts";
-import { type Call, readShell } from "../scripts/rules/shell/read.ts";
-import { askFor, decide } from "./_answers.ts";
-import { HOME, planCommits } from "./_commits.ts";
-import { realPath } from "./_paths.ts";
-import { protection } from "./_protected.ts";
+import { decisionsIn } from "../scripts/lib/shell/decisions.ts";
+import { type Call, readShell } from "../scripts/lib/shell/read.ts";
+import { askFor, decide } from "./lib/answers.ts";
+import { HOME, planCommits } from "./lib/plan_commits.ts";
+import { protection } from "./lib/protected_files.ts";
+import { realPath } from "./lib/real_path.ts";
 
 export function answer(input: unknown): Answer {
   const { cwd, tool_input: tool } = Payload.parse(input);

@@ -1,15 +1,15 @@
 // Takes over from `guard_bash`. Only one plain commit of a verified tree, under the step's subject, may pass.
 import { type Answer, Payload } from "../schema/hooks.ts";
-import { readWork } from "../scripts/io/open.ts";
-import { nextFor } from "../scripts/io/snapshot.ts";
-import { subjectOf } from "../scripts/rules/message.ts";
-import { decisionsIn } from "../scripts/rules/shell/decisions.ts";
-import { readShell } from "../scripts/rules/shell/read.ts";
-import { Stop } from "../scripts/rules/stop.ts";
-import { inert } from "../scripts/rules/text.ts";
-import { askFor, decide } from "./_answers.ts";
-import { HOME, planCommits } from "./_commits.ts";
-import { from } from "./_plans.ts";
+import { decisionsIn } from "../scripts/lib/shell/decisions.ts";
+import { readShell } from "../scripts/lib/shell/read.ts";
+import { readWork } from "../scripts/lib/step/open_plan.ts";
+import { subjectOf } from "../scripts/lib/step/rules/commit_message.ts";
+import { nextFor } from "../scripts/lib/step/snapshot.ts";
+import { Stop } from "../scripts/lib/system/rules/cli_error.ts";
+import { inert } from "../scripts/lib/system/rules/text.ts";
+import { askFor, decide } from "./lib/answers.ts";
+import { HOME, planCommits } from "./lib/plan_commits.ts";
+import { from } from "./lib/session_plans.ts";
 
 export async function answer(input: unknown): Promise<Answer> {
   const { cwd, tool_input: tool } = Payload.parse(input);

@@ -1,12 +1,12 @@
 // PreToolUse on the edit tools. A plan's session writes to the plan's worktree, and nobody writes the ledger.
 import { join, relative, resolve } from "node:path";
 import { type Answer, Payload } from "../schema/hooks.ts";
-import { checkoutOf } from "../scripts/io/checkout.cjs";
-import { SCRATCH } from "../scripts/io/places.ts";
-import { decide } from "./_answers.ts";
-import { realPath } from "./_paths.ts";
-import { sessionPlan } from "./_plans.ts";
-import { protection } from "./_protected.ts";
+import { SCRATCH } from "../scripts/lib/ledger/paths.ts";
+import { checkoutOf } from "../scripts/lib/system/checkout.cjs";
+import { decide } from "./lib/answers.ts";
+import { protection } from "./lib/protected_files.ts";
+import { realPath } from "./lib/real_path.ts";
+import { sessionPlan } from "./lib/session_plans.ts";
 
 export function answer(input: unknown): Answer {
   const payload = Payload.parse(input);

@@ -2,7 +2,7 @@
 // Where no plan is near, it loads no package and prints nothing.
 const fs = require("node:fs");
 const { isAbsolute, resolve } = require("node:path");
-const { checkoutOf, slugsOf } = require("../scripts/io/checkout.cjs");
+const { checkoutOf, slugsOf } = require("../scripts/lib/system/checkout.cjs");
 
 /** @param {string} path */
 function isNearPlan(path) {

@@ -1,6 +1,6 @@
 // Runs a hook, compiled where it can be and through tsx where not, and prints its answer.
 const fs = require("node:fs");
-const { compiled } = require("../scripts/io/compiled.cjs");
+const { compiled } = require("../scripts/lib/system/compiled.cjs");
 
 /** @param {string} name @returns {Promise<{ answer(payload: unknown): unknown }>} */
 async function load(name) {

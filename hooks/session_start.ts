@@ -1,13 +1,13 @@
 // SessionStart. After a start, `/clear` or compaction: the plan, the step and the next command, in a few lines.
 import { type Answer, Payload } from "../schema/hooks.ts";
-import { update } from "../scripts/io/ledger.ts";
-import { nextFor } from "../scripts/io/snapshot.ts";
-import { doneCount } from "../scripts/rules/overview.ts";
-import { currentStepOf } from "../scripts/rules/steps.ts";
-import { Stop } from "../scripts/rules/stop.ts";
-import { clip, inert, listed, oneLine } from "../scripts/rules/text.ts";
-import { from, planAt, plansNear, type Running, sessionPlan } from "./_plans.ts";
-import { reconciled } from "./_reconciled.ts";
+import { currentStepOf } from "../scripts/lib/ledger/rules/steps.ts";
+import { update } from "../scripts/lib/ledger/store.ts";
+import { doneCount } from "../scripts/lib/report/rules/overview.ts";
+import { nextFor } from "../scripts/lib/step/snapshot.ts";
+import { Stop } from "../scripts/lib/system/rules/cli_error.ts";
+import { clip, inert, listed, oneLine } from "../scripts/lib/system/rules/text.ts";
+import { reconciled } from "./lib/reconciled_plan.ts";
+import { from, planAt, plansNear, type Running, sessionPlan } from "./lib/session_plans.ts";
 
 const MOST_PLANS = 3;
 

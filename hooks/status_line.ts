@@ -1,11 +1,11 @@
 // One line for Claude Code's `statusLine` setting, such as `auth 3/7 · gates green · review 1/3`.
 import { type Answer, Payload } from "../schema/hooks.ts";
-import { readLedger } from "../scripts/io/ledger.ts";
-import { isLocked } from "../scripts/io/lock.ts";
-import { lockOf } from "../scripts/io/places.ts";
-import { progressLine } from "../scripts/rules/progress_line.ts";
-import { stepInProgress } from "../scripts/rules/steps.ts";
-import { shownPlan } from "./_plans.ts";
+import { lockOf } from "../scripts/lib/ledger/paths.ts";
+import { stepInProgress } from "../scripts/lib/ledger/rules/steps.ts";
+import { readLedger } from "../scripts/lib/ledger/store.ts";
+import { progressLine } from "../scripts/lib/report/rules/progress_line.ts";
+import { isLocked } from "../scripts/lib/system/lock.ts";
+import { shownPlan } from "./lib/session_plans.ts";
 
 export function answer(input: unknown): Answer {
   const plan = shownPlan(Payload.parse(input));

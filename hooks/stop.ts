@@ -1,17 +1,17 @@
 // Stop. Reconciles the ledger, and reminds the step's owner of unverified work: once per fingerprint, three times a step.
 import { type Answer, Payload } from "../schema/hooks.ts";
-import { takeSaid } from "../scripts/io/cli.ts";
-import { update } from "../scripts/io/ledger.ts";
-import { isLocked } from "../scripts/io/lock.ts";
-import { lockOf } from "../scripts/io/places.ts";
-import { inspect } from "../scripts/io/snapshot.ts";
-import { hash } from "../scripts/rules/hash.ts";
-import { type Action, nextAction } from "../scripts/rules/next.ts";
-import { evidenceOf, fingerprintOf, stepById, stepInProgress } from "../scripts/rules/steps.ts";
-import { Stop } from "../scripts/rules/stop.ts";
-import { inert } from "../scripts/rules/text.ts";
-import { from, owns, sessionPlan } from "./_plans.ts";
-import { reconciled } from "./_reconciled.ts";
+import { lockOf } from "../scripts/lib/ledger/paths.ts";
+import { evidenceOf, fingerprintOf, stepById, stepInProgress } from "../scripts/lib/ledger/rules/steps.ts";
+import { update } from "../scripts/lib/ledger/store.ts";
+import { type Action, nextAction } from "../scripts/lib/step/rules/next.ts";
+import { inspect } from "../scripts/lib/step/snapshot.ts";
+import { takeSaid } from "../scripts/lib/system/cli.ts";
+import { isLocked } from "../scripts/lib/system/lock.ts";
+import { Stop } from "../scripts/lib/system/rules/cli_error.ts";
+import { hash } from "../scripts/lib/system/rules/hash.ts";
+import { inert } from "../scripts/lib/system/rules/text.ts";
+import { reconciled } from "./lib/reconciled_plan.ts";
+import { from, owns, sessionPlan } from "./lib/session_plans.ts";
 
 const MOST_REMINDERS = 3;
 const UNFINISHED: Action["kind"][] = ["gate", "review", "fix", "commit", "stray"];

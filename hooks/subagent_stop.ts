@@ -2,12 +2,12 @@
 import { explain } from "../schema/explain.ts";
 import { type Answer, Payload } from "../schema/hooks.ts";
 import { Report, type Round } from "../schema/review.ts";
-import { readIfExists } from "../scripts/io/files.ts";
-import { readLedger, type Work } from "../scripts/io/ledger.ts";
-import { changeRound, recordReport, roundsOf } from "../scripts/io/rounds.ts";
-import { reportFormat } from "../scripts/rules/review/packet.ts";
-import { isComplete } from "../scripts/rules/review/verdict.ts";
-import { plansNear, sessionPlan } from "./_plans.ts";
+import { readLedger, type Work } from "../scripts/lib/ledger/store.ts";
+import { changeRound, recordReport, roundsOf } from "../scripts/lib/review/rounds.ts";
+import { reportFormat } from "../scripts/lib/review/rules/packet.ts";
+import { isComplete } from "../scripts/lib/review/rules/verdict.ts";
+import { readIfExists } from "../scripts/lib/system/files.ts";
+import { plansNear, sessionPlan } from "./lib/session_plans.ts";
 
 const MOST_MALFORMED = 3;
 const PACKET = /\.dev-loop\/review\/(\w+)\/([\w-]+)\.txt/;

@@ -1,6 +1,6 @@
 // The ledger, `.claude/dev-state.json`. Keys that we do not know are kept, since people and older tools write here too.
 import * as z from "zod/mini";
-import { Owner } from "./glance.ts";
+import { Owner } from "./ledger_header.ts";
 import { PlanStep } from "./plan.ts";
 import { Round } from "./review.ts";
 import { count, Settings } from "./settings.ts";

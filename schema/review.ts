@@ -2,6 +2,10 @@
 import * as z from "zod/mini";
 import { count, Label } from "./settings.ts";
 
+/** The built-in perspectives. Their checklists are in skills/step/perspectives/. */
+export const PERSPECTIVES = `principles architecture code-quality correctness testing security performance ui-ux
+  documentation ai-generated pr-basics process quality-model`.split(/\s+/);
+
 export const Finding = z.object({
   label: Label,
   scope: z.enum(["in-step", "out-of-scope", "dependency"]),

@@ -6,18 +6,18 @@
 //   --reason   kept with the steps that are dropped
 //   --dry-run  only show what would change
 import { join, resolve } from "node:path";
-import { cli, done, required, say } from "./io/cli.ts";
-import { consumeDraft, readPlan } from "./io/draft.ts";
-import { update } from "./io/ledger.ts";
-import { takeWork } from "./io/open.ts";
-import { park } from "./io/park.ts";
-import { acceptedPlan, keepHandEdit, writePlan } from "./io/plan_file.ts";
-import { inspectFor, nextFor } from "./io/snapshot.ts";
-import { amend, displacedBy, suspend } from "./rules/amend.ts";
-import { hash } from "./rules/hash.ts";
-import { refreshed } from "./rules/plan/changes.ts";
-import { stepById } from "./rules/steps.ts";
-import { command, oneLine } from "./rules/text.ts";
+import { stepById } from "./lib/ledger/rules/steps.ts";
+import { update } from "./lib/ledger/store.ts";
+import { consumeDraft, readPlan } from "./lib/plan/draft.ts";
+import { acceptedPlan, keepHandEdit, writePlan } from "./lib/plan/plan_file.ts";
+import { amend, displacedBy, suspend } from "./lib/plan/rules/amend.ts";
+import { refreshed } from "./lib/plan/rules/changes.ts";
+import { takeWork } from "./lib/step/open_plan.ts";
+import { park } from "./lib/step/park.ts";
+import { inspectFor, nextFor } from "./lib/step/snapshot.ts";
+import { cli, done, required, say } from "./lib/system/cli.ts";
+import { hash } from "./lib/system/rules/hash.ts";
+import { command, oneLine } from "./lib/system/rules/text.ts";
 
 const { flags } = cli(import.meta.url, {
   plan: { type: "string" },

@@ -3,13 +3,13 @@
 //
 // Usage: dev-loop block --reason TEXT
 // Its edits stay in the tree. `dev-loop start ID` resumes it.
-import { cli, done, required, say } from "./io/cli.ts";
-import { update } from "./io/ledger.ts";
-import { openWork } from "./io/open.ts";
-import { nextFor } from "./io/snapshot.ts";
-import { refusal } from "./rules/next.ts";
-import { block, stepById, stepInTree } from "./rules/steps.ts";
-import { oneLine } from "./rules/text.ts";
+import { block, stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
+import { update } from "./lib/ledger/store.ts";
+import { openWork } from "./lib/step/open_plan.ts";
+import { refusal } from "./lib/step/rules/next.ts";
+import { nextFor } from "./lib/step/snapshot.ts";
+import { cli, done, required, say } from "./lib/system/cli.ts";
+import { oneLine } from "./lib/system/rules/text.ts";
 
 const { flags } = cli(import.meta.url, { reason: { type: "string" } });
 const reason = oneLine(required("--reason", flags.reason));

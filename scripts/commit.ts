@@ -3,21 +3,22 @@
 //
 // Usage: dev-loop commit
 import type { Step } from "../schema/ledger.ts";
-import { cli, done, say } from "./io/cli.ts";
-import { commitTree } from "./io/commit.ts";
-import { changedPaths, git } from "./io/git.ts";
-import { headOf } from "./io/head.ts";
-import { update } from "./io/ledger.ts";
-import { takeWork } from "./io/open.ts";
-import { planHashAfter, planText, refreshPlan, writePlan } from "./io/plan_file.ts";
-import { inspectFor, nextFor } from "./io/snapshot.ts";
-import { completeStep } from "./rules/complete.ts";
-import { commitMessage } from "./rules/message.ts";
-import { nextAction, refusal } from "./rules/next.ts";
-import { waiveCommand } from "./rules/objections.ts";
-import { isWaived, stepById } from "./rules/steps.ts";
-import { EXIT, Stop } from "./rules/stop.ts";
-import { listed } from "./rules/text.ts";
+import { waiveCommand } from "./lib/ledger/rules/objections.ts";
+import { isWaived, stepById } from "./lib/ledger/rules/steps.ts";
+import { update } from "./lib/ledger/store.ts";
+import { planText, writePlan } from "./lib/plan/plan_file.ts";
+import { commitTree } from "./lib/step/commit_tree.ts";
+import { takeWork } from "./lib/step/open_plan.ts";
+import { planHashAfter, refreshPlan } from "./lib/step/plan_drift.ts";
+import { commitMessage } from "./lib/step/rules/commit_message.ts";
+import { completeStep } from "./lib/step/rules/complete.ts";
+import { nextAction, refusal } from "./lib/step/rules/next.ts";
+import { inspectFor, nextFor } from "./lib/step/snapshot.ts";
+import { cli, done, say } from "./lib/system/cli.ts";
+import { changedPaths, git } from "./lib/system/git.ts";
+import { headOf } from "./lib/system/head.ts";
+import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { listed } from "./lib/system/rules/text.ts";
 
 cli(import.meta.url, {});
 const work = await takeWork();

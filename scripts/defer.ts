@@ -3,14 +3,14 @@
 //
 // Usage: dev-loop defer ID --reason TEXT
 // Its edits are parked under a ref. `dev-loop start ID` revives it and brings them back.
-import { cli, done, required, say } from "./io/cli.ts";
-import { update } from "./io/ledger.ts";
-import { takeWork } from "./io/open.ts";
-import { park } from "./io/park.ts";
-import { inspectFor, nextFor } from "./io/snapshot.ts";
-import { dependantsOf, isOpen, stepById, stepInTree } from "./rules/steps.ts";
-import { EXIT, Stop } from "./rules/stop.ts";
-import { oneLine } from "./rules/text.ts";
+import { dependantsOf, isOpen, stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
+import { update } from "./lib/ledger/store.ts";
+import { takeWork } from "./lib/step/open_plan.ts";
+import { park } from "./lib/step/park.ts";
+import { inspectFor, nextFor } from "./lib/step/snapshot.ts";
+import { cli, done, required, say } from "./lib/system/cli.ts";
+import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { oneLine } from "./lib/system/rules/text.ts";
 
 const { flags, args } = cli(import.meta.url, { reason: { type: "string" } }, 1);
 const [id, reason] = [required("ID", args[0]), oneLine(required("--reason", flags.reason))];

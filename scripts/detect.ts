@@ -7,13 +7,13 @@
 // It leaves out whatever watches, fixes or publishes. Check the proposal, then pass its flags to `dev-loop init`.
 // JSON: gates (name to command), setup (a command or null), warnings.
 import { join, relative } from "node:path";
-import { cli, done, say } from "./io/cli.ts";
-import { tryGit } from "./io/git.ts";
-import { DRAFT } from "./io/places.ts";
-import { projectAt } from "./io/project.ts";
-import { propose } from "./rules/detect/propose.ts";
-import { collectorWarnings } from "./rules/detect/warnings.ts";
-import { command } from "./rules/text.ts";
+import { DRAFT } from "./lib/ledger/paths.ts";
+import { cli, done, say } from "./lib/system/cli.ts";
+import { tryGit } from "./lib/system/git.ts";
+import { command } from "./lib/system/rules/text.ts";
+import { propose } from "./lib/toolchains/detect/propose.ts";
+import { collectorWarnings } from "./lib/toolchains/detect/warnings.ts";
+import { projectAt } from "./lib/worktree/project_files.ts";
 
 cli(import.meta.url, {});
 const top = await tryGit(process.cwd(), ["rev-parse", "--show-toplevel"]);

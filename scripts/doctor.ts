@@ -4,11 +4,12 @@
 // Usage: dev-loop doctor
 // It changes nothing in your repository. It also prints the statusLine setting for this installation.
 import { join } from "node:path";
-import { ledgerCheck, toolChecks } from "./io/checkup.ts";
-import { cli, done, say } from "./io/cli.ts";
-import { guardChecks, PLUGIN_ROOT } from "./io/guard_proof.ts";
-import { EXIT } from "./rules/stop.ts";
-import { command } from "./rules/text.ts";
+import { ledgerCheck, toolChecks } from "./lib/doctor/checks.ts";
+import { guardChecks } from "./lib/doctor/guards.ts";
+import { cli, done, say } from "./lib/system/cli.ts";
+import { PLUGIN_ROOT } from "./lib/system/plugin_root.cjs";
+import { EXIT } from "./lib/system/rules/cli_error.ts";
+import { command } from "./lib/system/rules/text.ts";
 
 cli(import.meta.url, {});
 const found = [...toolChecks(), await ledgerCheck(), ...(await guardChecks())];

@@ -7,22 +7,22 @@
 //   pr       push and open a pull request; the worktree stays (a person's decision)
 //   keep     leave the branch and the worktree; the hooks go silent
 //   discard  drop the plan at any point, leaving a recovery ref; needs --yes (a person's decision)
-import { baseTips, fetchBase, hasOrigin, isOnBase } from "./io/base.ts";
-import { cleanUp, isMadeByUs, recoveryRef } from "./io/cleanup.ts";
-import { cli, done, oneOf, say } from "./io/cli.ts";
-import { isAncestor, tryGit } from "./io/git.ts";
-import { branchOf, headOf } from "./io/head.ts";
-import { landOnBase, openPullRequest } from "./io/land.ts";
-import { update } from "./io/ledger.ts";
-import { takeWork } from "./io/open.ts";
-import { inspect } from "./io/snapshot.ts";
-import { workingTree } from "./io/tree.ts";
-import { commitPlan, syncAndGate } from "./io/wrap_up.ts";
-import { nextAction, refusal } from "./rules/next.ts";
-import { loosePaths } from "./rules/snapshot.ts";
-import { isOpen } from "./rules/steps.ts";
-import { EXIT, Stop } from "./rules/stop.ts";
-import { command, listed } from "./rules/text.ts";
+import { cleanUp, isMadeByUs, recoveryRef } from "./lib/finish/cleanup.ts";
+import { landOnBase, openPullRequest } from "./lib/finish/land.ts";
+import { commitPlan, syncAndGate } from "./lib/finish/prepare_finish.ts";
+import { loosePaths } from "./lib/ledger/rules/snapshot.ts";
+import { isOpen } from "./lib/ledger/rules/steps.ts";
+import { update } from "./lib/ledger/store.ts";
+import { takeWork } from "./lib/step/open_plan.ts";
+import { nextAction, refusal } from "./lib/step/rules/next.ts";
+import { inspect } from "./lib/step/snapshot.ts";
+import { cli, done, oneOf, say } from "./lib/system/cli.ts";
+import { isAncestor, tryGit } from "./lib/system/git.ts";
+import { branchOf, headOf } from "./lib/system/head.ts";
+import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { command, listed } from "./lib/system/rules/text.ts";
+import { baseTips, fetchBase, hasOrigin, isOnBase } from "./lib/worktree/base_branch.ts";
+import { workingTree } from "./lib/worktree/working_tree.ts";
 
 const { flags, args } = cli(import.meta.url, { yes: { type: "boolean" } }, 1);
 const choice = args[0] === undefined ? undefined : oneOf("the choice", args[0], ["merge", "pr", "keep", "discard"]);

@@ -3,20 +3,20 @@
 //
 // Usage: dev-loop gate
 // A pass is reused while nothing changes. If a run is under way, this waits for it.
-import { audit } from "./io/audit.ts";
-import { cli, done, say } from "./io/cli.ts";
-import { afterPreCommit } from "./io/commit.ts";
-import { ignoredSince } from "./io/ignored.ts";
-import { update } from "./io/ledger.ts";
-import { takeWork } from "./io/open.ts";
-import { thisSession } from "./io/session.ts";
-import { inspectFor, nextFor } from "./io/snapshot.ts";
-import { verify } from "./io/verify.ts";
-import { nextAction, refusal } from "./rules/next.ts";
-import { objectionLines } from "./rules/objections.ts";
-import { evidenceOf, freshGates, standing, stepById, stepInProgress } from "./rules/steps.ts";
-import { EXIT } from "./rules/stop.ts";
-import { listed } from "./rules/text.ts";
+import { audit } from "./lib/gates/audit.ts";
+import { verify } from "./lib/gates/evaluate.ts";
+import { objectionLines } from "./lib/ledger/rules/objections.ts";
+import { evidenceOf, freshGates, standing, stepById, stepInProgress } from "./lib/ledger/rules/steps.ts";
+import { update } from "./lib/ledger/store.ts";
+import { afterPreCommit } from "./lib/step/commit_tree.ts";
+import { takeWork } from "./lib/step/open_plan.ts";
+import { nextAction, refusal } from "./lib/step/rules/next.ts";
+import { inspectFor, nextFor } from "./lib/step/snapshot.ts";
+import { cli, done, say } from "./lib/system/cli.ts";
+import { EXIT } from "./lib/system/rules/cli_error.ts";
+import { listed } from "./lib/system/rules/text.ts";
+import { thisSession } from "./lib/system/session.ts";
+import { ignoredSince } from "./lib/worktree/ignored.ts";
 
 cli(import.meta.url, {});
 const work = await takeWork();

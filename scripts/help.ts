@@ -3,8 +3,8 @@
 //
 // Usage: dev-loop help
 import { readdirSync, readFileSync } from "node:fs";
-import { cli, done, say, usageOf } from "./io/cli.ts";
-import { EXIT, Stop } from "./rules/stop.ts";
+import { cli, done, say, usageOf } from "./lib/system/cli.ts";
+import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
 
 const { args } = cli(import.meta.url, {}, 1);
 const scripts = readdirSync(new URL(".", import.meta.url)).filter((name) => name.endsWith(".ts"));

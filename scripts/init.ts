@@ -12,26 +12,26 @@
 //   --no-review             commit steps after the gates, without a review
 //   --replace               archive this tree's unfinished plan (a person's decision)
 import { join, resolve } from "node:path";
-import { slugsOf } from "./io/checkout.cjs";
-import { cli, done, positive, required, say } from "./io/cli.ts";
-import { createPlan, type Undo } from "./io/create_plan.ts";
-import { consumeDraft, readPlan } from "./io/draft.ts";
-import { getReady } from "./io/establish.ts";
-import { gitLine } from "./io/git.ts";
-import { warnAbout } from "./io/init_warnings.ts";
-import { findLedger, type Work } from "./io/ledger.ts";
-import { lock } from "./io/lock.ts";
-import { layOut } from "./io/new_plan.ts";
-import { takeTurn } from "./io/open.ts";
-import { backupOf, placeOf, placesOf, requireCheckout } from "./io/places.ts";
-import { nextFor } from "./io/snapshot.ts";
-import { worktreesFolder } from "./io/worktree.ts";
-import { hash } from "./rules/hash.ts";
-import { changedSteps, refreshed } from "./rules/plan/changes.ts";
-import { isSlug, slugOf } from "./rules/plan/slug.ts";
-import { settingsWithFlags } from "./rules/settings.ts";
-import { EXIT, Stop } from "./rules/stop.ts";
-import { command, plural } from "./rules/text.ts";
+import { layOut } from "./lib/init/choose_location.ts";
+import { createPlan, type Undo } from "./lib/init/create_plan.ts";
+import { getReady } from "./lib/init/install_plan.ts";
+import { warnAbout } from "./lib/init/warnings.ts";
+import { backupOf, placeOf, placesOf, requireCheckout } from "./lib/ledger/paths.ts";
+import { settingsWithFlags } from "./lib/ledger/rules/settings.ts";
+import { findLedger, type Work } from "./lib/ledger/store.ts";
+import { consumeDraft, readPlan } from "./lib/plan/draft.ts";
+import { changedSteps, refreshed } from "./lib/plan/rules/changes.ts";
+import { isSlug, slugOf } from "./lib/plan/rules/slug.ts";
+import { takeTurn } from "./lib/step/open_plan.ts";
+import { nextFor } from "./lib/step/snapshot.ts";
+import { slugsOf } from "./lib/system/checkout.cjs";
+import { cli, done, positive, required, say } from "./lib/system/cli.ts";
+import { gitLine } from "./lib/system/git.ts";
+import { lock } from "./lib/system/lock.ts";
+import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { hash } from "./lib/system/rules/hash.ts";
+import { command, plural } from "./lib/system/rules/text.ts";
+import { worktreesFolder } from "./lib/worktree/worktree.ts";
 
 const [text, on] = [{ type: "string" }, { type: "boolean" }] as const;
 const { flags } = cli(import.meta.url, {

@@ -3,13 +3,13 @@
 //
 // Usage: dev-loop note TEXT
 // The next commit carries it, and every later step's brief shows it. Put -- before a text that starts with a dash.
-import { cli, done, required, say } from "./io/cli.ts";
-import { update } from "./io/ledger.ts";
-import { openWork } from "./io/open.ts";
-import { nextFor } from "./io/snapshot.ts";
-import { stepInTree } from "./rules/steps.ts";
-import { EXIT, Stop } from "./rules/stop.ts";
-import { oneLine } from "./rules/text.ts";
+import { stepInTree } from "./lib/ledger/rules/steps.ts";
+import { update } from "./lib/ledger/store.ts";
+import { openWork } from "./lib/step/open_plan.ts";
+import { nextFor } from "./lib/step/snapshot.ts";
+import { cli, done, required, say } from "./lib/system/cli.ts";
+import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { oneLine } from "./lib/system/rules/text.ts";
 
 const MOST_CHARACTERS = 4000;
 

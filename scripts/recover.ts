@@ -3,19 +3,19 @@
 //
 // Usage: dev-loop recover [--adopt]
 //   --adopt  run the gates on HEAD and accept it; this completes no step (a person's decision)
-import { cli, done, say } from "./io/cli.ts";
-import { followHistory } from "./io/history.ts";
-import { takeWork } from "./io/open.ts";
-import { keepRef, park, unpark } from "./io/park.ts";
-import { inspectFor, nextFor } from "./io/snapshot.ts";
-import { workingTree } from "./io/tree.ts";
-import { undoStray } from "./io/undo.ts";
-import { verifyInFull } from "./io/verify.ts";
-import { acceptHead } from "./rules/baseline.ts";
-import { dirty } from "./rules/next.ts";
-import { loosePaths } from "./rules/snapshot.ts";
-import { stepInProgress, stepInTree } from "./rules/steps.ts";
-import { EXIT, Stop } from "./rules/stop.ts";
+import { verifyInFull } from "./lib/gates/evaluate.ts";
+import { acceptHead } from "./lib/ledger/rules/baseline.ts";
+import { loosePaths } from "./lib/ledger/rules/snapshot.ts";
+import { stepInProgress, stepInTree } from "./lib/ledger/rules/steps.ts";
+import { undoStray } from "./lib/recover/undo_stray.ts";
+import { followHistory } from "./lib/step/history.ts";
+import { takeWork } from "./lib/step/open_plan.ts";
+import { keepRef, park, unpark } from "./lib/step/park.ts";
+import { dirty } from "./lib/step/rules/next.ts";
+import { inspectFor, nextFor } from "./lib/step/snapshot.ts";
+import { cli, done, say } from "./lib/system/cli.ts";
+import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { workingTree } from "./lib/worktree/working_tree.ts";
 
 const { flags } = cli(import.meta.url, { adopt: { type: "boolean" } });
 const work = await takeWork();

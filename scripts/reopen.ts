@@ -3,15 +3,15 @@
 //
 // Usage: dev-loop reopen ID --reason TEXT
 // Its first commit stays in the history.
-import { cli, done, required, say } from "./io/cli.ts";
-import { update } from "./io/ledger.ts";
-import { takeWork } from "./io/open.ts";
-import { park } from "./io/park.ts";
-import { inspectFor, nextFor } from "./io/snapshot.ts";
-import { displacedBy, reopen, suspend } from "./rules/amend.ts";
-import { stepById } from "./rules/steps.ts";
-import { EXIT, Stop } from "./rules/stop.ts";
-import { oneLine } from "./rules/text.ts";
+import { stepById } from "./lib/ledger/rules/steps.ts";
+import { update } from "./lib/ledger/store.ts";
+import { displacedBy, reopen, suspend } from "./lib/plan/rules/amend.ts";
+import { takeWork } from "./lib/step/open_plan.ts";
+import { park } from "./lib/step/park.ts";
+import { inspectFor, nextFor } from "./lib/step/snapshot.ts";
+import { cli, done, required, say } from "./lib/system/cli.ts";
+import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { oneLine } from "./lib/system/rules/text.ts";
 
 const { flags, args } = cli(import.meta.url, { reason: { type: "string" } }, 1);
 const [id, reason] = [required("ID", args[0]), oneLine(required("--reason", flags.reason))];

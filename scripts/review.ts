@@ -10,21 +10,28 @@
 //   --dry-run   review without green gates, or review a done step's commit; it counts as no evidence
 import type { Step } from "../schema/ledger.ts";
 import type { Round } from "../schema/review.ts";
-import { cli, done, oneOf, positive, required, say } from "./io/cli.ts";
-import { commitOf } from "./io/git.ts";
-import { update } from "./io/ledger.ts";
-import { takeWork } from "./io/open.ts";
-import { newRound, promptFor, writePackets } from "./io/packets.ts";
-import { changeRound, dryRound, saveDryRound } from "./io/rounds.ts";
-import { thisSession } from "./io/session.ts";
-import { inspectFor, nextFor } from "./io/snapshot.ts";
-import { nextAction, refusal } from "./rules/next.ts";
-import { dismiss } from "./rules/review/dismiss.ts";
-import { findingsOf } from "./rules/review/findings.ts";
-import { verdictLines, waitingLines, waysOut } from "./rules/review/render.ts";
-import { freshRound, isComplete, judge, needsReview } from "./rules/review/verdict.ts";
-import { currentStepOf, evidenceOf, fingerprintOf, gatesPassed, stepById, stepInTree } from "./rules/steps.ts";
-import { EXIT, Stop } from "./rules/stop.ts";
+import {
+  currentStepOf,
+  evidenceOf,
+  fingerprintOf,
+  gatesPassed,
+  stepById,
+  stepInTree,
+} from "./lib/ledger/rules/steps.ts";
+import { update } from "./lib/ledger/store.ts";
+import { newRound, promptFor, writePackets } from "./lib/review/packets.ts";
+import { changeRound, dryRound, saveDryRound } from "./lib/review/rounds.ts";
+import { dismiss } from "./lib/review/rules/dismiss.ts";
+import { findingsOf } from "./lib/review/rules/findings.ts";
+import { verdictLines, waitingLines, waysOut } from "./lib/review/rules/render.ts";
+import { freshRound, isComplete, judge, needsReview } from "./lib/review/rules/verdict.ts";
+import { takeWork } from "./lib/step/open_plan.ts";
+import { nextAction, refusal } from "./lib/step/rules/next.ts";
+import { inspectFor, nextFor } from "./lib/step/snapshot.ts";
+import { cli, done, oneOf, positive, required, say } from "./lib/system/cli.ts";
+import { commitOf } from "./lib/system/git.ts";
+import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { thisSession } from "./lib/system/session.ts";
 
 const MOST_FRUITLESS_CALLS = 6;
 const text = { type: "string" } as const;
@@ -118,8 +125,8 @@ async function openDryRound(step: Step): Promise<Round> {
 
 async function fill(round: Round): Promise<Round> {
   if (!isComplete(round)) await writePackets(work, stepById(work.ledger, round.stepId), round);
-  if (backend) return (await import("./io/fill_round.ts")).fillHeadless(work, round, backend, timeoutMs);
-  if (flags.findings) return (await import("./io/fill_round.ts")).fillFromFile(work, round, flags.findings);
+  if (backend) return (await import("./lib/review/fill_round.ts")).fillHeadless(work, round, backend, timeoutMs);
+  if (flags.findings) return (await import("./lib/review/fill_round.ts")).fillFromFile(work, round, flags.findings);
   return changeRound(work, round, (now) => {
     if (!isComplete(now) && ++now.fruitlessCalls > MOST_FRUITLESS_CALLS) now.unavailable ??= "no reviewer reports back";
   });

@@ -10,17 +10,17 @@
 //   --report    print the final report of the rounds so far, and send nothing
 //
 // Exits 0 for ACCEPTABLE, 1 for REVISE, and 4 where a person must choose or the reviewer failed.
-import { cli, done, oneOf, positive, say } from "./io/cli.ts";
-import { readIfExists, readInput } from "./io/files.ts";
-import { findPlan } from "./io/plan_review/find.ts";
-import { defaultReviewer, runRound } from "./io/plan_review/round.ts";
-import { originalOf, saveLoop, saveOriginal, takeLoop } from "./io/plan_review/store.ts";
-import { BACKENDS, DEFAULT_TIMEOUT_MS } from "./io/reviewers/ask.ts";
-import { hash } from "./rules/hash.ts";
-import { isPaused, isUnfinished, newLoop, ROUNDS_BETWEEN_PAUSES, summaryOf } from "./rules/plan_review/loop.ts";
-import { renderReport, renderRound } from "./rules/plan_review/render.ts";
-import { EXIT, Stop } from "./rules/stop.ts";
-import { command } from "./rules/text.ts";
+import { BACKENDS, DEFAULT_TIMEOUT_MS } from "./lib/models/ask.ts";
+import { findPlan } from "./lib/plan_review/find.ts";
+import { defaultReviewer, runRound } from "./lib/plan_review/round.ts";
+import { isPaused, isUnfinished, newLoop, ROUNDS_BETWEEN_PAUSES, summaryOf } from "./lib/plan_review/rules/loop.ts";
+import { renderReport, renderRound } from "./lib/plan_review/rules/render.ts";
+import { originalOf, saveLoop, saveOriginal, takeLoop } from "./lib/plan_review/store.ts";
+import { cli, done, oneOf, positive, say } from "./lib/system/cli.ts";
+import { readIfExists, readInput } from "./lib/system/files.ts";
+import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { hash } from "./lib/system/rules/hash.ts";
+import { command } from "./lib/system/rules/text.ts";
 
 const MOST_PLAN_BYTES = 4 * 1024 * 1024;
 

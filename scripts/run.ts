@@ -8,24 +8,24 @@
 //   --max-attempts  for each step (3)
 // The agent may edit the worktree and run the step verbs. To allow more: -- --allowedTools 'Bash(npm test *)'
 import { join } from "node:path";
-import { cli, done, positive, say } from "./io/cli.ts";
-import { writeAtomically } from "./io/files.ts";
-import { readLedger } from "./io/ledger.ts";
-import { openWork } from "./io/open.ts";
-import { SCRATCH } from "./io/places.ts";
-import { isOnPath, leaveSignalsToCaller } from "./io/process.ts";
-import { claude } from "./io/reviewers/claude.ts";
-import { displayFor } from "./io/run/display.ts";
-import { claim, look, type Run } from "./io/run/plan.ts";
-import { mustEnd, workOn } from "./io/run/step.ts";
-import { nextFor } from "./io/snapshot.ts";
-import { nextAction, refusal } from "./rules/next.ts";
-import { type Account, type Ending, limitReached, limitsText, nothingSpent } from "./rules/run/account.ts";
-import { stepToRun } from "./rules/run/attempts.ts";
-import { reportFields, reportText } from "./rules/run/report.ts";
-import { isOpen } from "./rules/steps.ts";
-import { EXIT, messageOf, Stop } from "./rules/stop.ts";
-import { command, oneLine } from "./rules/text.ts";
+import { SCRATCH } from "./lib/ledger/paths.ts";
+import { isOpen } from "./lib/ledger/rules/steps.ts";
+import { readLedger } from "./lib/ledger/store.ts";
+import { claude } from "./lib/models/claude.ts";
+import { displayFor } from "./lib/run/display.ts";
+import { claim, look, type Run } from "./lib/run/plan.ts";
+import { type Account, type Ending, limitReached, limitsText, nothingSpent } from "./lib/run/rules/account.ts";
+import { stepToRun } from "./lib/run/rules/attempts.ts";
+import { reportFields, reportText } from "./lib/run/rules/report.ts";
+import { mustEnd, workOn } from "./lib/run/step.ts";
+import { openWork } from "./lib/step/open_plan.ts";
+import { nextAction, refusal } from "./lib/step/rules/next.ts";
+import { nextFor } from "./lib/step/snapshot.ts";
+import { cli, done, positive, say } from "./lib/system/cli.ts";
+import { writeAtomically } from "./lib/system/files.ts";
+import { isOnPath, leaveSignalsToCaller } from "./lib/system/process.ts";
+import { EXIT, messageOf, Stop } from "./lib/system/rules/cli_error.ts";
+import { command, oneLine } from "./lib/system/rules/text.ts";
 
 /** These would undo the budget, the event stream, the fresh process, the worktree or the plugin's hooks. */
 const RESERVED =

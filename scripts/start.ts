@@ -4,19 +4,19 @@
 // Usage: dev-loop start [ID] [--keep-changes]
 //   ID              also resumes a blocked step, with fresh review rounds, or revives a deferred one
 //   --keep-changes  take the tree's uncommitted changes into the step
-import { warnOfMovedBase } from "./io/base.ts";
-import { cli, done, say } from "./io/cli.ts";
-import { update } from "./io/ledger.ts";
-import { takeWork } from "./io/open.ts";
-import { park, unpark } from "./io/park.ts";
-import { thisSession } from "./io/session.ts";
-import { inspectFor, nextFor } from "./io/snapshot.ts";
-import { briefOf } from "./rules/brief.ts";
-import { dirty, nextAction, refusal } from "./rules/next.ts";
-import { loosePaths } from "./rules/snapshot.ts";
-import { beginStep, isOpen, stepById, stepInTree, unmetDependencies } from "./rules/steps.ts";
-import { EXIT, Stop } from "./rules/stop.ts";
-import { listed } from "./rules/text.ts";
+import { loosePaths } from "./lib/ledger/rules/snapshot.ts";
+import { beginStep, isOpen, stepById, stepInTree, unmetDependencies } from "./lib/ledger/rules/steps.ts";
+import { update } from "./lib/ledger/store.ts";
+import { takeWork } from "./lib/step/open_plan.ts";
+import { park, unpark } from "./lib/step/park.ts";
+import { briefOf } from "./lib/step/rules/brief.ts";
+import { dirty, nextAction, refusal } from "./lib/step/rules/next.ts";
+import { inspectFor, nextFor } from "./lib/step/snapshot.ts";
+import { cli, done, say } from "./lib/system/cli.ts";
+import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { listed } from "./lib/system/rules/text.ts";
+import { thisSession } from "./lib/system/session.ts";
+import { warnOfMovedBase } from "./lib/worktree/base_branch.ts";
 
 const { flags, args } = cli(import.meta.url, { "keep-changes": { type: "boolean" } }, 1);
 const work = await takeWork();

@@ -4,17 +4,17 @@
 // Usage: dev-loop status [--graph]
 //   --graph  a Mermaid picture of the steps and their state
 // In a checkout without a plan, it lists the repository's plans.
-import { cli, done, say } from "./io/cli.ts";
-import { gitLine } from "./io/git.ts";
-import type { Work } from "./io/ledger.ts";
-import { readWork } from "./io/open.ts";
-import { requireCheckout } from "./io/places.ts";
-import { type Listed, plansOf } from "./io/plans.ts";
-import { nextFor } from "./io/snapshot.ts";
-import { mermaidOf } from "./rules/graph.ts";
-import { percentOf, regressionsOf, statusLines, tasksOf, verdictOf } from "./rules/overview.ts";
-import { currentStepOf } from "./rules/steps.ts";
-import { command, oneLine } from "./rules/text.ts";
+import { type Listed, plansOf } from "./lib/ledger/list_plans.ts";
+import { requireCheckout } from "./lib/ledger/paths.ts";
+import { currentStepOf } from "./lib/ledger/rules/steps.ts";
+import type { Work } from "./lib/ledger/store.ts";
+import { mermaidOf } from "./lib/report/rules/mermaid.ts";
+import { percentOf, regressionsOf, statusLines, tasksOf, verdictOf } from "./lib/report/rules/overview.ts";
+import { readWork } from "./lib/step/open_plan.ts";
+import { nextFor } from "./lib/step/snapshot.ts";
+import { cli, done, say } from "./lib/system/cli.ts";
+import { gitLine } from "./lib/system/git.ts";
+import { command, oneLine } from "./lib/system/rules/text.ts";
 
 const { flags } = cli(import.meta.url, { graph: { type: "boolean" } });
 const checkout = requireCheckout();

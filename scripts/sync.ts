@@ -4,16 +4,16 @@
 // Usage: dev-loop sync
 // It merges origin/<base>, or the local base where there is none. After conflicts or red gates, fix the files and run
 // it again. A step's edits are parked meanwhile.
-import { baseTips, fetchBase } from "./io/base.ts";
-import { cli, done, say } from "./io/cli.ts";
-import { concludeMerge, hasMoved, mergeBase } from "./io/merge_base.ts";
-import { takeWork } from "./io/open.ts";
-import { park, unpark } from "./io/park.ts";
-import { inspectFor, nextFor } from "./io/snapshot.ts";
-import { dirty } from "./rules/next.ts";
-import { loosePaths } from "./rules/snapshot.ts";
-import { stepInProgress, stepInTree } from "./rules/steps.ts";
-import { EXIT, Stop } from "./rules/stop.ts";
+import { concludeMerge, hasMoved, mergeBase } from "./lib/finish/merge_base_branch.ts";
+import { loosePaths } from "./lib/ledger/rules/snapshot.ts";
+import { stepInProgress, stepInTree } from "./lib/ledger/rules/steps.ts";
+import { takeWork } from "./lib/step/open_plan.ts";
+import { park, unpark } from "./lib/step/park.ts";
+import { dirty } from "./lib/step/rules/next.ts";
+import { inspectFor, nextFor } from "./lib/step/snapshot.ts";
+import { cli, done, say } from "./lib/system/cli.ts";
+import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { baseTips, fetchBase } from "./lib/worktree/base_branch.ts";
 
 cli(import.meta.url, {});
 const work = await takeWork();

@@ -5,13 +5,13 @@
 //   KEY          empty-diff, no-gates, gate:<name>, review, commit-hook, or a key in [brackets]
 //   --plan-wide  for every step and for the finish, not only for this step
 // The commit records the waiver and its reason.
-import { cli, done, required, say } from "./io/cli.ts";
-import { update } from "./io/ledger.ts";
-import { openWork } from "./io/open.ts";
-import { nextFor } from "./io/snapshot.ts";
-import { workingTree } from "./io/tree.ts";
-import { stepInTree } from "./rules/steps.ts";
-import { waive } from "./rules/waive.ts";
+import { stepInTree } from "./lib/ledger/rules/steps.ts";
+import { update } from "./lib/ledger/store.ts";
+import { openWork } from "./lib/step/open_plan.ts";
+import { waive } from "./lib/step/rules/waive.ts";
+import { nextFor } from "./lib/step/snapshot.ts";
+import { cli, done, required, say } from "./lib/system/cli.ts";
+import { workingTree } from "./lib/worktree/working_tree.ts";
 
 const { flags, args } = cli(import.meta.url, { reason: { type: "string" }, "plan-wide": { type: "boolean" } }, 1);
 const request = {

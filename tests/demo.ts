@@ -1,6 +1,6 @@
 // `npm run demo`: takes a small project through a real plan in a temporary folder. It needs no account.
-import { bash, workAt } from "./_plan.ts";
-import { makeRepo, withSandbox } from "./_sandbox.ts";
+import { bash, workAt } from "./support/plan.ts";
+import { makeRepo, withSandbox } from "./support/sandbox.ts";
 
 const PLAN = `# Tidy prices
 

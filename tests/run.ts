@@ -1,29 +1,37 @@
-// Runs each `*_test.ts` in a process of its own, one per core. Arguments keep only the files whose path holds one of them.
-// `_slow` files run only when named, as CI does, which keeps `npm test` well under five minutes on two cores.
+// Runs test files, each in a process of its own. They lie in `<tier>/<feature>/`; docs/architecture.md has the tiers.
+//
+// Usage: npm test [-- --all | WORD...]
+//   (nothing)  the quick tiers
+//   --all      every tier
+//   WORD       the files whose path holds it, such as `pure`, `gates` or `cli/finish`
 import { spawn } from "node:child_process";
-import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
-import { buildVerbs } from "./_build.ts";
+import { compileVerbs } from "./support/compiled_verbs.ts";
+
+const TIERS = ["pure", "cli", "clients"];
+/** What a bare `npm test` runs. It includes one whole plan through the real launcher, and one through Claude Code. */
+const QUICK = ["pure/", "cli/step/", "cli/project/", "clients/hooks/claude_test"];
 
 const folder = process.env.TEST_FOLDER ?? fileURLToPath(new URL(".", import.meta.url));
-const filters = process.argv.slice(2);
-const queue = readdirSync(folder)
-  .filter(
-    (name) =>
-      name.endsWith("_test.ts") &&
-      (filters.length === 0 ? !name.includes("_slow") : filters.some((part) => name.includes(part))),
-  )
-  .sort((a, b) => statSync(join(folder, b)).size - statSync(join(folder, a)).size);
+const words = process.argv.length > 2 ? process.argv.slice(2) : QUICK;
 const total = { passed: 0, failed: 0, skipped: 0 };
+
+function testFilesIn(path) {
+  if (path.endsWith("_test.ts")) return [path];
+  const isFolder = existsSync(join(folder, path)) && statSync(join(folder, path)).isDirectory();
+  if (!isFolder || path.endsWith("node_modules")) return [];
+  return readdirSync(join(folder, path)).flatMap((name) => testFilesIn(join(path, name)));
+}
 
 async function runFile(name) {
   const started = Date.now();
   const child = spawn(process.execPath, ["--import", import.meta.resolve("tsx"), join(folder, name)], {
     stdio: ["ignore", "pipe", "pipe"],
-    timeout: process.env.TEST_LONG ? 7_200_000 : 600_000,
+    timeout: process.env.TEST_LONG ? 7_200_000 : 900_000,
   });
   const ended = new Promise((resolve) => child.on("close", resolve));
   const [out, err, code] = await Promise.all([text(child.stdout), text(child.stderr), ended]);
@@ -36,15 +44,23 @@ async function runFile(name) {
   for (const line of ok ? (out.match(/(?:SKIP|NOTE) .*/g) ?? []) : [out, err]) console.log(line);
 }
 
-async function work() {
+// The slow tiers go first, so that no core idles at the end.
+const queue = TIERS.toReversed()
+  .flatMap(testFilesIn)
+  .filter((path) => words.includes("--all") || words.some((word) => path.includes(word)));
+
+async function workThroughQueue() {
   for (let name = queue.shift(); name; name = queue.shift()) await runFile(name);
 }
 
 // TEST_BIN=$PWD/bin/dev-loop runs everything through tsx instead.
-const built = mkdtempSync(join(tmpdir(), "dl-verbs-"));
-process.on("exit", () => rmSync(built, { recursive: true }));
-process.env.TEST_BIN ??= await buildVerbs(built);
+if (queue.some((path) => !path.startsWith("pure/"))) {
+  const launcherFolder = mkdtempSync(join(tmpdir(), "dl-verbs-"));
+  process.on("exit", () => rmSync(launcherFolder, { recursive: true }));
+  process.env.TEST_BIN ??= compileVerbs(launcherFolder);
+}
 // One more than the cores, since several files mostly wait for a timeout or a lock.
-await Promise.all(Array.from({ length: availableParallelism() + 1 }, work));
+const workers = Number(process.env.TEST_JOBS ?? availableParallelism() + 1);
+await Promise.all(Array.from({ length: workers }, workThroughQueue));
 console.log(`${total.passed} passed, ${total.failed} failed, ${total.skipped} skipped`);
 if (total.failed > 0 || total.passed === 0) process.exitCode = 1;

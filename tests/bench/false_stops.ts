@@ -1,8 +1,8 @@
 // Replays real commits as steps with an empty plan, and prints what would have stopped them, for someone to label.
 // Usage: node --import tsx tests/bench/false_stops.ts [--commits 40] [--gate CMD]... REPO[@COMMIT]...
 import { parseArgs } from "node:util";
-import { git } from "../../scripts/io/git.ts";
-import { findWeakenings } from "../../scripts/io/weakened.ts";
+import { findWeakenings } from "../../scripts/lib/gates/find_weakenings.ts";
+import { git } from "../../scripts/lib/system/git.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -2,10 +2,10 @@
 // Every contestant of a table runs once per round, so a noisy moment hits them all. Figures are ratios of medians.
 import { spawnSync } from "node:child_process";
 import { availableParallelism, cpus } from "node:os";
-import { markdownTable } from "../../scripts/rules/text.ts";
-import { contextBytes } from "../_claude.ts";
-import { planOf, startPlan } from "../_plan.ts";
-import { BIN, makeRepo, ROOT, withSandbox } from "../_sandbox.ts";
+import { markdownTable } from "../../scripts/lib/system/rules/text.ts";
+import { contextBytes } from "../support/claude.ts";
+import { planOf, startPlan } from "../support/plan.ts";
+import { BIN, makeRepo, ROOT, withSandbox } from "../support/sandbox.ts";
 
 const ROUNDS = 41;
 const LOOP_ROUNDS = 7;

@@ -1,0 +1,48 @@
+// Gets a plan whose steps are all done ready to land: its plan file committed, the base merged in, every gate passed.
+import { verifyInFull } from "../gates/evaluate.ts";
+import type { Tree } from "../ledger/rules/snapshot.ts";
+import { update, type Work } from "../ledger/store.ts";
+import { planText } from "../plan/plan_file.ts";
+import { commitTree } from "../step/commit_tree.ts";
+import { planHashAfter, refreshPlan } from "../step/plan_drift.ts";
+import { reconcile } from "../step/reconcile.ts";
+import { planCommitMessage } from "../step/rules/commit_message.ts";
+import { inspectFor } from "../step/snapshot.ts";
+import { git } from "../system/git.ts";
+import type { BaseTip } from "../worktree/base_branch.ts";
+import { workingTree } from "../worktree/working_tree.ts";
+import { hasMoved, mergeBase } from "./merge_base_branch.ts";
+
+/** An amendment or a deferral since the last step would otherwise be lost with the worktree. */
+export async function commitPlan(work: Work, tree: Tree, again: string): Promise<void> {
+  await refreshPlan(work);
+  const { root, ledger } = work;
+  const written = planText(work);
+  const changed = await git(root, [
+    "status",
+    "--porcelain",
+    "--ignored",
+    "--untracked-files=all",
+    "--",
+    ledger.planDoc,
+  ]);
+  if (!changed || !ledger.steps.some(({ status }) => status === "done")) return;
+  await commitTree(work, { tree: tree.hash, message: planCommitMessage(ledger), withPlan: true, again });
+  await reconcile(work, "write");
+  const planHash = await planHashAfter(work, written);
+  await update(work, (now) => Object.assign(now, { planHash, learningsCommitted: ledger.globalLearnings.length }));
+  await inspectFor("finish", work);
+}
+
+/** With `fresh`, an earlier finish's pass on the same tree does not count. A merge has just run the gates by itself. */
+export async function syncAndGate(work: Work, tips: BaseTip[], again: string, fresh: boolean): Promise<void> {
+  let merged = false;
+  for (const tip of tips) {
+    if (!(await hasMoved(work, tip))) continue;
+    await mergeBase(work, tip);
+    merged = true;
+  }
+  const last = work.ledger.steps.findLast(({ status }) => status === "done");
+  const advice = last ? `Mend that in a step (\`dev-loop reopen ${last.id} --reason TEXT\`)` : "Mend that in a step";
+  if (!merged) await verifyInFull(work, await workingTree(work), "finish", { again, fresh, advice });
+}

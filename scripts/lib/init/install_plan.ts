@@ -1,0 +1,46 @@
+// Puts a plan into a checkout and gets it ready to run. `init` and `resume` share this, so either can finish the other's job.
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Ledger } from "../../../schema/ledger.ts";
+import { runBaseline } from "../gates/baseline.ts";
+import { prepare } from "../gates/prepare_checkout.ts";
+import { backupOf } from "../ledger/paths.ts";
+import { register } from "../ledger/registry.ts";
+import { loosePaths } from "../ledger/rules/snapshot.ts";
+import { update, withLedgerLock, type Work } from "../ledger/store.ts";
+import { planText, writePlan } from "../plan/plan_file.ts";
+import type { Checkout } from "../system/checkout.cjs";
+import { say } from "../system/cli.ts";
+import { writeAtomically } from "../system/files.ts";
+import { tryGit } from "../system/git.ts";
+import { listed } from "../system/rules/text.ts";
+import { workingTree } from "../worktree/working_tree.ts";
+
+/** A plan file that is there already stays as it is. */
+export async function establish(checkout: Checkout, ledger: Ledger, plan: string | undefined): Promise<Work> {
+  const work = { ...checkout, slug: ledger.slug, ledger };
+  if (plan !== undefined && planText(work) === undefined) await writePlan(work, plan);
+  if (plan !== undefined) await writeAtomically(backupOf(work).plan, plan);
+  await withLedgerLock(work, () => register(work));
+  return work;
+}
+
+export async function getReady(work: Work): Promise<void> {
+  const loose = async (): Promise<string[]> => loosePaths(await workingTree(work));
+  const before = await loose();
+  await prepare(work);
+  // A restored ledger keeps the baseline that it has.
+  if (Object.keys(work.ledger.baseline.gates).length === 0) await runBaseline(work, before.length > 0);
+  await update(work, (ledger) => delete ledger.preparing);
+
+  const left = (await loose()).filter((path) => !before.includes(path));
+  if (left.length > 0) {
+    say(`Warning: setup or the gates left files that git does not ignore: ${listed(left)}. Ignore or remove them.`);
+  }
+  const hooks = (await tryGit(work.root, ["config", "--type=path", "core.hooksPath"])).stdout.trim();
+  if (hooks && !existsSync(resolve(work.root, hooks))) {
+    say(
+      `Warning: core.hooksPath is ${hooks}, which does not exist here, so your git hooks will not run. A setup command usually creates it.`,
+    );
+  }
+}

@@ -1,0 +1,7 @@
+// How a gate's outcome reads in a commit, the ledger and the terminal.
+import { GateResult } from "../../../../schema/ledger.ts";
+
+export function outcomeText({ outcome }: GateResult): string {
+  const waived = { failed: "failed, waived", skipped: "not run, waived" };
+  return { passed: "passed", "no-worse": "no new failures", flaky: "flaky", ...waived }[outcome];
+}

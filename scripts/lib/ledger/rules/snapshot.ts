@@ -1,0 +1,47 @@
+// All that is known of a plan at one moment. `step/snapshot.ts` gathers it, and `nextAction` decides on it.
+import type { Ledger, Objection } from "../../../../schema/ledger.ts";
+
+/** Why something cannot go on, and the command that leads out. */
+export interface Way {
+  why: string;
+  command: string;
+}
+
+/** The working files, with the plan file left out. */
+export interface Tree {
+  hash: string;
+  /** Paths that differ from HEAD. */
+  changed: string[];
+  /** New files that look like secrets or are very large. They are not in `hash` until a person waives them. */
+  held: Objection[];
+  /** Files on disk that git is told not to look at (skip-worktree). */
+  unseen: string[];
+  /** A state in which `hash` cannot stand for the files. */
+  trouble?: Way;
+}
+
+/** `relink`: a rebase, with the same changes. `pulled`: steps that someone did in another clone. */
+export type Remedy = "undo" | "adopt" | "relink" | "pulled";
+
+export interface Stray {
+  head: string;
+  remedy: Remedy;
+}
+
+export interface Snapshot {
+  ledger: Ledger;
+  branch: string | null;
+  /** The plan's own branch has been renamed or deleted. */
+  branchGone: boolean;
+  /** A merge or rebase that git has not finished. */
+  operation?: "merge" | "rebase";
+  /** HEAD, where the ledger has not accepted it, and what puts it right. */
+  stray?: Stray;
+  /** How the plan file differs from the accepted plan. */
+  drift?: Way;
+  tree: Tree;
+}
+
+export function loosePaths({ changed, held }: Tree): string[] {
+  return [...changed, ...held.map(({ message }) => message)];
+}

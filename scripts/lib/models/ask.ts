@@ -1,0 +1,101 @@
+// Asks a headless model, which may read files but change none, for a reply that fits a schema.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { isOnPath } from "../system/process.ts";
+import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { clip, listed, oneLine } from "../system/rules/text.ts";
+import { claude } from "./claude.ts";
+import { type Call, type Client, jsonOf, type Tokens } from "./client.ts";
+import { codex } from "./codex.ts";
+import { causeAndRemedy, type Trouble, troubleIn } from "./failure_causes.ts";
+
+export type Backend = "codex" | "claude";
+export const BACKENDS: readonly Backend[] = ["codex", "claude"];
+export const CLIENTS: Record<Backend, Client> = { codex, claude };
+
+/** Claude Code gives a shell command 600 s at most. */
+export const DEFAULT_TIMEOUT_MS = 540_000;
+
+export interface Request<T> {
+  backend: Backend;
+  cwd: string;
+  prompt: string;
+  /** An object. Codex's service refuses optional fields and records: use `nullable`, or give a default. */
+  schema: z.ZodMiniType<T>;
+  /** Continues that thread. Where it cannot, the error satisfies `isLostThread`. */
+  thread?: string;
+  /** For the whole call, the retry included. */
+  timeoutMs?: number;
+  /** When `timeoutMs` began to run, for calls that share one deadline. */
+  started?: number;
+  /** The command that tries again: the `Next:` line of every failure. */
+  retry: string;
+}
+
+export interface Answer<T> {
+  reply: T;
+  thread: string;
+  /** The thread's running total, earlier calls included. */
+  tokens: Tokens;
+}
+
+export async function ask<T>(request: Request<T>): Promise<Answer<T>> {
+  const { backend, cwd, prompt, schema, thread } = request;
+  const client = CLIENTS[backend];
+  if (!isOnPath(backend)) throw failure(request, "missing");
+  if (prompt.length > client.mostPromptChars) {
+    const cause = `the request has ${prompt.length} characters, over its input limit of ${client.mostPromptChars}`;
+    throw new Stop(EXIT.usage, `Cannot get a review from ${client.name}: ${cause}; split the work`, request.retry);
+  }
+
+  const { $schema: _refusedByClaude, ...jsonSchema } = z.toJSONSchema(schema);
+  const deadline = (request.started ?? Date.now()) + (request.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+  const scratch = mkdtempSync(join(tmpdir(), "dev-loop-reviewer-"));
+  try {
+    const call: Call = { cwd, scratch, deadline, jsonSchema, prompt, thread };
+    const first = await attempt(request, call);
+    if ("reply" in first) return first;
+    const again = `Your reply was malformed (${first.fault}). Give your whole answer again, as JSON that fits the schema.`;
+    const second = await attempt(request, { ...call, thread: first.thread, prompt: again });
+    if ("reply" in second) return second;
+    throw failure(request, "malformed", second.fault);
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+export function isLostThread(error: unknown): boolean {
+  return error instanceof Stop && "trouble" in error.fields && error.fields.trouble === "lost-thread";
+}
+
+interface Malformed {
+  thread: string;
+  fault: string;
+}
+
+async function attempt<T>(request: Request<T>, call: Call): Promise<Answer<T> | Malformed> {
+  const turn = await CLIENTS[request.backend].turn(call);
+  if ("error" in turn) {
+    // A thread can be missing, damaged, held by another process or too long. A new one cures them all.
+    const unexplained = request.thread ? "lost-thread" : "other";
+    throw failure(request, turn.timedOut ? "timeout" : (troubleIn(turn.error) ?? unexplained), turn.error);
+  }
+  // Given an id that is no UUID, Codex starts a new thread without a word.
+  if (request.thread && turn.thread !== request.thread) throw failure(request, "lost-thread");
+
+  const { text, ...rest } = turn;
+  const json = jsonOf(text);
+  const parsed = request.schema.safeParse(json);
+  if (parsed.success) return { ...rest, reply: parsed.data };
+  const places = parsed.error.issues.map(({ path }) => path.join(".") || "the top level");
+  return { ...rest, fault: json === undefined ? "not JSON that fits the schema" : `wrong at ${listed(places, 5)}` };
+}
+
+function failure(request: Request<unknown>, trouble: Trouble, detail = ""): Stop {
+  const client = CLIENTS[request.backend];
+  const cause = causeAndRemedy(trouble, client, Math.ceil((request.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 1000));
+  const words = detail && ` (${clip(oneLine(detail), 400)})`;
+  return new Stop(EXIT.person, `Cannot get a review from ${client.name}: ${cause}${words}`, request.retry, { trouble });
+}

@@ -1,0 +1,23 @@
+// A plan that someone hands to `init` or `amend`.
+import { rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Plan } from "../../../schema/plan.ts";
+import { DRAFT } from "../ledger/paths.ts";
+import type { Checkout } from "../system/checkout.cjs";
+import { say } from "../system/cli.ts";
+import { readInput } from "../system/files.ts";
+import { parsePlan, withBullets } from "./rules/parse.ts";
+import { MOST_PLAN_BYTES } from "./rules/problem.ts";
+
+export async function readPlan(file: string): Promise<{ source: string; plan: Plan }> {
+  const typed = (await readInput(file, MOST_PLAN_BYTES)).replace(/\r\n?/g, "\n");
+  const plan = parsePlan(typed);
+  return { source: withBullets(typed), plan };
+}
+
+/** Our own draft has done its job once the plan file holds it. Left there, it would pass for a newer one. */
+export function consumeDraft({ root }: Checkout, file: string): void {
+  if (resolve(file) !== join(root, DRAFT)) return;
+  rmSync(file);
+  say(`The draft ${DRAFT} has become the plan file.`);
+}

@@ -1,0 +1,40 @@
+// Reads a plan. It loads the Markdown and YAML parsers, so quick paths import it only when the plan has changed.
+import type { Plan } from "../../../../schema/plan.ts";
+import { graphFault } from "../../ledger/rules/dependency_graph.ts";
+import { fieldAt, readStep } from "./fields.ts";
+import { readFrontMatter, splitFrontMatter } from "./front_matter.ts";
+import { outline } from "./outline.ts";
+import { MOST_STEPS, problem } from "./problem.ts";
+
+const MOST_LINE_LENGTH = 20_000;
+
+export function parsePlan(source: string): Plan {
+  const { document, body, bodyLine } = splitFrontMatter(source);
+  const unfit = body.findIndex((line) => line.length > MOST_LINE_LENGTH || line.includes("\0"));
+  if (body[unfit]?.includes("\0")) throw problem(bodyLine + unfit, "it holds a NUL byte; save the plan as UTF-8 text");
+  if (unfit >= 0) throw problem(bodyLine + unfit, `the line is over the limit of ${MOST_LINE_LENGTH} characters`);
+
+  const frontMatter = readFrontMatter(document);
+  const { title, sections } = outline(body, bodyLine);
+  const lines = sections.map((section) => section.lines[0].number);
+  if (sections.length === 0) throw problem(bodyLine, 'it has no steps; open each with "### Step 1 — <title>"');
+  if (sections.length > MOST_STEPS) {
+    throw problem(lines[MOST_STEPS] ?? 1, `it is over the limit of ${MOST_STEPS} steps; split the plan`);
+  }
+  const steps = sections.map(readStep);
+  const fault = graphFault(steps);
+  if (fault) throw problem(lines[steps.indexOf(fault.step)] ?? 1, fault.cause);
+  return { title: title || (steps[0]?.title ?? ""), frontMatter, steps };
+}
+
+/** Bare labels on adjoining lines are one paragraph to Markdown, which a formatter may run together. Bullets stay apart. */
+export function withBullets(source: string): string {
+  const { body, bodyLine } = splitFrontMatter(source);
+  const lines = outline(body, bodyLine).sections.flatMap((section) => section.lines.slice(1));
+  const bare = lines.filter((line) => !line.code && /^(?:\p{L}|\*\*)/u.test(line.text) && fieldAt(line)?.value);
+  const numbers = new Set(bare.map(({ number }) => number));
+  return source
+    .split("\n")
+    .map((text, index) => (numbers.has(index + 1) ? `- ${text}` : text))
+    .join("\n");
+}

@@ -1,0 +1,81 @@
+// Which file to review. Only a named plan or the running one is taken; any other is a guess, which a person confirms.
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { activePlanFile } from "../ledger/ledger_header.ts";
+import { DRAFT, requireCheckout } from "../ledger/paths.ts";
+import { say } from "../system/cli.ts";
+import { readIfExists, writeAtomically } from "../system/files.ts";
+import { EXIT, messageOf, Stop } from "../system/rules/cli_error.ts";
+import { command } from "../system/rules/text.ts";
+import { isUnfinished } from "./rules/loop.ts";
+import { allLoops, folderOf } from "./store.ts";
+
+export const CLAUDE_HOME = process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
+
+export interface Target {
+  /** The real path of the file to review and edit. */
+  path: string;
+  /** The running plan, where `path` is its draft. */
+  running?: string;
+}
+
+export async function findPlan(named: string | undefined, commandFor: (path: string) => string): Promise<Target> {
+  const path = real(named ?? runningPlan(process.cwd()) ?? guess(commandFor));
+  const running = existsSync(path) ? runningPlan(dirname(path)) : undefined;
+  if (!running) return { path };
+  const draft = real(join(requireCheckout(dirname(path)).root, DRAFT));
+  if (path === real(running)) await refreshDraft(path, draft);
+  return [draft, real(running)].includes(path) ? { path: draft, running } : { path };
+}
+
+export function real(path: string): string {
+  return existsSync(path) ? realpathSync(path) : resolve(path);
+}
+
+function runningPlan(folder: string): string | undefined {
+  try {
+    return activePlanFile(folder);
+  } catch (error) {
+    const status = `${command("cd", folder)} && dev-loop status`;
+    throw new Stop(EXIT.refused, `Cannot tell which plan is running: ${messageOf(error)}`, status);
+  }
+}
+
+/** A running plan changes only through `amend`, so the review works on a copy. */
+async function refreshDraft(running: string, draft: string): Promise<void> {
+  const lastCopy = join(folderOf(draft), "copied.md");
+  const [text = "", drafted] = [readIfExists(running), readIfExists(draft)];
+  if (drafted === undefined || drafted === text || drafted === readIfExists(lastCopy)) {
+    await writeAtomically(draft, text);
+    await writeAtomically(lastCopy, text);
+    say(`The plan is running, so the review works on its draft, ${draft}.`);
+  } else say(`The plan is running, and its draft ${draft} has edits, which are kept. To drop them, delete the draft.`);
+}
+
+function guess(commandFor: (path: string) => string): never {
+  const cwd = process.cwd();
+  const unfinished = allLoops().filter((loop) => loop.cwd === cwd && isUnfinished(loop) && existsSync(loop.plan));
+  const guesses = [
+    ...unfinished.map(({ plan }) => ({ path: plan, why: "its review is unfinished" })),
+    ...markdownIn(join(CLAUDE_HOME, "plans"), "")
+      .slice(0, 1)
+      .map((path) => ({ path, why: "the newest plan of Claude Code, from any project" })),
+    ...markdownIn(cwd, "plan").map((path) => ({ path, why: "in the working folder" })),
+  ].filter(({ path }, index, all) => all.findIndex((other) => other.path === path) === index);
+
+  const [best] = guesses;
+  if (!best) throw new Stop(EXIT.usage, "Cannot find a plan to review: give its path");
+  const list = guesses.map(({ path, why }) => `  ${command(path)} (${why})`);
+  const message = ["Cannot tell which plan is meant, so nothing was sent. The user must confirm one:", ...list];
+  throw new Stop(EXIT.person, message.join("\n"), commandFor(best.path), { candidates: guesses.map((g) => g.path) });
+}
+
+/** The folder's Markdown files with `word` in their name, newest first. */
+function markdownIn(folder: string, word: string): string[] {
+  return (existsSync(folder) ? readdirSync(folder) : [])
+    .filter((name) => name.toLowerCase().endsWith(".md") && name.toLowerCase().includes(word))
+    .map((name) => real(join(folder, name)))
+    .filter((path) => existsSync(path) && statSync(path).isFile())
+    .sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+}

@@ -1,0 +1,72 @@
+// Finds plans in the commits alone, and rebuilds their ledgers: in a fresh clone, or after the backup is lost.
+import { basename, join } from "node:path";
+import type { Ledger } from "../../../schema/ledger.ts";
+import { PLANS } from "../ledger/paths.ts";
+import { settingsFrom } from "../ledger/rules/settings.ts";
+import { parsePlan } from "../plan/rules/parse.ts";
+import { commitsIn } from "../step/history.ts";
+import { trailersIn } from "../step/rules/commit_message.ts";
+import { newLedger, replay } from "../step/rules/rebuild.ts";
+import type { Checkout } from "../system/checkout.cjs";
+import { commitOf, gitLine, tryGit } from "../system/git.ts";
+import { branchOf } from "../system/head.ts";
+import { hash } from "../system/rules/hash.ts";
+import { worktreesFolder } from "../worktree/worktree.ts";
+
+export interface Committed {
+  ledger: Ledger;
+  plan: string;
+  /** Where the branch exists only on the remote. */
+  remote?: string;
+}
+
+/** The newest plan on the current branch and on each `dev-loop` branch. A plan counts once, on its own branch if it has one. */
+export async function committedPlans(checkout: Checkout): Promise<Committed[]> {
+  const patterns = ["refs/heads", "refs/remotes/origin"].flatMap((space) => [
+    `${space}/dev-loop/`,
+    `${space}/dev-loop-*`,
+  ]);
+  const refs = (await gitLine(checkout.root, ["for-each-ref", "--format=%(refname)", ...patterns]))
+    .split("\n")
+    .filter(Boolean);
+  const current = branchOf(checkout);
+  const found = new Map<string, Committed>();
+  for (const ref of new Set([...(current ? [`refs/heads/${current}`] : []), ...refs])) {
+    const committed = await planAt(checkout, ref);
+    if (committed && !found.has(committed.ledger.slug)) found.set(committed.ledger.slug, committed);
+  }
+  return [...found.values()];
+}
+
+export async function planAt(checkout: Checkout, ref: string): Promise<Committed | undefined> {
+  const { root } = checkout;
+  if (!(await commitOf(root, ref))) return undefined;
+  const [newest] = await commitsIn(root, "-1", "--grep=^Dev-Loop-Plan: ", ref);
+  const planDoc = newest && trailersIn(newest.message, "Plan").at(-1);
+  // The path comes from someone else's commit, and we will write to it.
+  if (!planDoc || !new RegExp(`^(?:${PLANS}/[^/]+|.claude/dev-plan)\\.md$`).test(planDoc)) return undefined;
+  const { ok, stdout: text } = await tryGit(root, ["cat-file", "blob", `${ref}:${planDoc}`]);
+  const plan = ok ? parsePlan(text) : undefined;
+  if (!plan?.frontMatter.progress) return undefined;
+
+  const { slug, base: baseBranch } = plan.frontMatter.progress;
+  const branch = ref.replace(/^refs\/(?:heads|remotes\/origin)\//, "");
+  const history = await commitsIn(root, "--fixed-strings", `--grep=${basename(planDoc)}`, ref);
+  const head = (await commitOf(root, `${history[0]?.hash ?? ref}^`)) ?? newest?.hash ?? "";
+  const worktree = branch === branchOf(checkout) ? root : join(worktreesFolder(checkout), slug);
+  const ledger = newLedger(plan, settingsFrom(plan.frontMatter), {
+    project: basename(root),
+    slug,
+    planDoc,
+    branch,
+    baseBranch,
+    worktree,
+    head,
+  });
+  replay(ledger, plan, history);
+  return {
+    ledger: { ...ledger, planHash: hash(text) },
+    plan: text,
+    remote: ref.startsWith("refs/remotes/") ? ref : undefined,
+  };
+}

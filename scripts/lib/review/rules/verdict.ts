@@ -1,0 +1,132 @@
+// The verdict of a review, computed from the findings. No model's own opinion of the outcome counts.
+import type { Ledger, Step } from "../../../../schema/ledger.ts";
+import type { Round } from "../../../../schema/review.ts";
+import { ReviewSettings } from "../../../../schema/settings.ts";
+import { block, fingerprintOf, gatesPassed, isWaived, stepInTree } from "../../ledger/rules/steps.ts";
+import { describeFinding, findingsOf, type Merged, rank } from "./findings.ts";
+
+export interface Judgement {
+  /** `waiting` and `fix` are states on the way; the other three are verdicts. */
+  state: "waiting" | "fix" | "clean" | "followups" | "blocked";
+  missing: string[];
+  blocking: Merged[];
+  followups: Merged[];
+  /** For a person, when blocked. */
+  tasks: string[];
+}
+
+export function reviewSettings(ledger: Ledger): ReviewSettings {
+  return ledger.review ?? ReviewSettings.parse({ enabled: false });
+}
+
+/** A step with no diff has nothing to review; a person has waived that already. */
+export function needsReview(ledger: Ledger, step: Step): boolean {
+  const empty = step.evidence?.gates?.objections.some(({ key }) => key === "empty-diff");
+  return reviewSettings(ledger).enabled && !empty && !isWaived(ledger, step, "review");
+}
+
+export function isComplete(round: Round): boolean {
+  return missingFrom(round).length === 0;
+}
+
+function missingFrom({ perspectives, reports }: Round): string[] {
+  return perspectives.filter((perspective) => !Object.hasOwn(reports, perspective));
+}
+
+export function allRounds(step: Step): Round[] {
+  return [...(step.evidence?.earlierRounds ?? []), ...(step.evidence?.rounds ?? [])];
+}
+
+/** The round that looked at exactly this tree. */
+export function freshRound(ledger: Ledger, step: Step, tree: string): Round | undefined {
+  const fingerprint = fingerprintOf(ledger, tree, step);
+  return step.evidence?.rounds.findLast((round) => round.fingerprint === fingerprint);
+}
+
+export function isSettled(ledger: Ledger, step: Step, { key, requiresHuman }: Merged): boolean {
+  return isWaived(ledger, step, key) || (!requiresHuman && step.dismissed.some((entry) => entry.key === key));
+}
+
+export function judge(ledger: Ledger, step: Step, round: Round): Judgement {
+  const { blockOn, autoFix } = reviewSettings(ledger);
+  const grave = (of: Round): Merged[] =>
+    findingsOf(of).filter((finding) => rank(finding.label) <= rank(blockOn) && !isSettled(ledger, step, finding));
+  const isFollowup = (finding: Merged): boolean => finding.scope === "out-of-scope" && !finding.requiresHuman;
+  const blockingIn = (of: Round): Merged[] => grave(of).filter((finding) => !isFollowup(finding));
+
+  // A later round need not repeat an out-of-scope finding. A dry run, which is not in the history, stands alone.
+  const isReal = step.evidence?.rounds.includes(round);
+  const history = isReal ? (step.evidence?.rounds.filter(isComplete) ?? []) : [round];
+  const earlier = isReal ? (step.evidence?.earlierRounds ?? []) : [];
+  const followups = distinct([...earlier, ...history].flatMap(grave)).filter(isFollowup);
+  // Resuming a step and asking again does not answer a question for a person. An edit or a waiver does.
+  const unanswered = earlier.filter(({ fingerprint }) => fingerprint === round.fingerprint).flatMap(grave);
+  const blocking = distinct([...blockingIn(round), ...unanswered.filter(({ requiresHuman }) => requiresHuman)]);
+  const missing = missingFrom(round);
+  const result = { missing, blocking, followups, tasks: [] };
+
+  if (missing.length > 0) {
+    if (!round.unavailable) return { ...result, state: "waiting" };
+    return { ...result, state: "blocked", tasks: [`review unavailable: ${round.unavailable}`] };
+  }
+  if (blocking.length === 0) return { ...result, state: followups.length > 0 ? "followups" : "clean" };
+
+  const keys = history.map((of) => blockingIn(of).map(({ key }) => key));
+  const halt = !autoFix
+    ? "autoFix is off"
+    : round === history.at(-1)
+      ? haltOf(ledger, keys)
+      : "the tree repeats an earlier round's";
+  if (!halt && !blocking.some(obstacleOf)) return { ...result, state: "fix" };
+  const tasks = blocking.map(
+    (found) => `[${found.key}] ${describeFinding(found)} (${obstacleOf(found) ?? halt ?? "to fix"})`,
+  );
+  return { ...result, state: "blocked", tasks };
+}
+
+/** The last for each key. */
+function distinct(findings: Merged[]): Merged[] {
+  return [...new Map(findings.map((finding) => [finding.key, finding])).values()];
+}
+
+function obstacleOf({ requiresHuman, scope, autoFixable, inStep }: Merged): string | undefined {
+  if (requiresHuman) return "needs a person";
+  if (scope === "dependency") return inStep === undefined ? "lies in a dependency" : `lies in step ${inStep}`;
+  return autoFixable ? undefined : "cannot be fixed automatically";
+}
+
+/** Why to stop iterating, given each round's blocking keys. */
+function haltOf(ledger: Ledger, rounds: string[][]): string | undefined {
+  const [now = [], before = []] = [rounds.at(-1), rounds.at(-2)];
+  const { maxRounds } = reviewSettings(ledger);
+  if (now.some((key) => !before.includes(key) && rounds.slice(0, -2).flat().includes(key))) {
+    return "the review oscillates: a fixed finding returned";
+  }
+  if (before.length > 0 && before.every((key) => now.includes(key))) {
+    return "the review oscillates: a round resolved nothing";
+  }
+  return rounds.length >= maxRounds ? `still open after ${maxRounds} rounds, the limit` : undefined;
+}
+
+/** Blocks or unblocks the step to match the round's verdict. */
+export function settle(ledger: Ledger, step: Step, round: Round): Judgement {
+  const judgement = judge(ledger, step, round);
+  if (step.blocked?.by === "request" || step !== stepInTree(ledger)) return judgement;
+  if (judgement.state === "blocked") block(step, "review", judgement.tasks);
+  else if (step.blocked) Object.assign(step, { status: "in-progress", blocked: undefined });
+  return judgement;
+}
+
+/** The promise: the gates and the review passed on exactly this tree. */
+export function isVerified(ledger: Ledger, step: Step, tree: string): boolean {
+  if (step.status !== "in-progress" || !gatesPassed(ledger, tree, step)) return false;
+  if (!needsReview(ledger, step)) return true;
+  const round = freshRound(ledger, step, tree);
+  return round !== undefined && ["clean", "followups"].includes(judge(ledger, step, round).state);
+}
+
+/** The verdict on the gated tree, where there was a review. */
+export function finalReview(ledger: Ledger, step: Step): (Judgement & { rounds: number }) | undefined {
+  const round = needsReview(ledger, step) ? freshRound(ledger, step, step.evidence?.gates?.tree ?? "") : undefined;
+  return round && { ...judge(ledger, step, round), rounds: allRounds(step).filter(isComplete).length };
+}

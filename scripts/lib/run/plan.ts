@@ -1,0 +1,91 @@
+// A run's own dealings with the plan. It never keeps the work lock, which the agent's verbs need.
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { lockOf, SCRATCH } from "../ledger/paths.ts";
+import type { Snapshot } from "../ledger/rules/snapshot.ts";
+import { readLedger, type Work } from "../ledger/store.ts";
+import { jsonOf } from "../models/client.ts";
+import { reconcile } from "../step/reconcile.ts";
+import { nextAction } from "../step/rules/next.ts";
+import { inspect } from "../step/snapshot.ts";
+import { lock, STALE_MS } from "../system/lock.ts";
+import { PLUGIN_ROOT } from "../system/plugin_root.cjs";
+import { runJob } from "../system/process.ts";
+import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { putBack } from "../worktree/hide_own_files.ts";
+import type { Display } from "./display.ts";
+import { type Account, deadlineOf } from "./rules/account.ts";
+
+export interface Run {
+  work: Work;
+  account: Account;
+  display: Display;
+  /** The user's arguments for `claude`. */
+  extra: string[];
+  /** Fires on Ctrl-C. */
+  signal: AbortSignal;
+}
+
+export const LOG = join(SCRATCH, "logs", "run.log");
+
+/** A session that starts a run must not own its steps, nor lend the agent its identity or its background subagents. */
+export const WITHOUT_PARENT: NodeJS.ProcessEnv = {
+  CLAUDE_PID: undefined,
+  CLAUDE_CODE_SESSION_ID: undefined,
+  CLAUDE_CODE_ENTRYPOINT: undefined,
+  CLAUDE_CODE_SSE_PORT: undefined,
+  CLAUDE_CODE_FORK_SUBAGENT: undefined,
+};
+
+/** Keeps the plan's run lock until the process ends. A live holder touches it every second; a killed one's goes stale. */
+export async function claim(work: Work): Promise<void> {
+  const path = lockOf(work, "run");
+  const touched = (): number | undefined => statSync(`${path}.lock`, { throwIfNoEntry: false })?.mtimeMs;
+  const taken = new Stop(EXIT.refused, `Cannot run: another run is working on plan ${work.slug}`, "dev-loop status");
+  const first = touched();
+  const release = await lock(path, STALE_MS + 2000, () => {
+    if (touched() !== first) throw taken;
+  });
+  if (!release) throw taken;
+}
+
+/** Runs `body` with the work lock, on the reconciled ledger. A verb that was killed just now holds it a little longer. */
+export async function inTurn<T>({ work, display }: Run, body: () => Promise<T>): Promise<T> {
+  display.clear();
+  const release = await lock(lockOf(work, "work"), STALE_MS + 2000);
+  if (!release) {
+    throw new Stop(EXIT.refused, "another dev-loop command is still running in this plan", "dev-loop status");
+  }
+  try {
+    await putBack(work);
+    work.ledger = readLedger(work);
+    await reconcile(work, "write");
+    return await body();
+  } finally {
+    release();
+  }
+}
+
+/** The plan as it is now. A stray commit inside a step is undone first, which keeps its files. */
+export async function look(run: Run): Promise<Snapshot> {
+  const fresh = (): Promise<Snapshot> => inTurn(run, () => inspect(run.work));
+  const snapshot = await fresh();
+  if (!snapshot.stray || nextAction(snapshot).command !== "dev-loop recover") return snapshot;
+  await callVerb(run, "recover");
+  run.display.log(`Undid the stray commit ${snapshot.stray.head.slice(0, 7)} and kept its files.`);
+  return fresh();
+}
+
+export async function callVerb({ work, account }: Run, ...args: string[]): Promise<void> {
+  let reply: { error?: string; next?: string } | undefined;
+  const { code } = await runJob({
+    argv: [process.execPath, join(PLUGIN_ROOT, "bin", "dev-loop"), ...args, "--json"],
+    cwd: work.root,
+    env: WITHOUT_PARENT,
+    log: join(work.root, LOG),
+    // These verbs are short, and cutting one would leave the tree half changed.
+    timeoutMs: Math.max(deadlineOf(account) - Date.now(), 60_000),
+    onLine: (line) => (reply = jsonOf(line) as typeof reply),
+  });
+  if (code !== 0) throw new Stop(EXIT.person, reply?.error ?? `dev-loop ${args[0]} exited ${code}`, reply?.next);
+}

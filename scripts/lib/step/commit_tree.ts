@@ -1,0 +1,66 @@
+// Commits a verified tree with the user's own hooks and signing on, and runs their pre-commit hook ahead of the gates.
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { runCommand } from "../gates/run_gates.ts";
+import type { Tree } from "../ledger/rules/snapshot.ts";
+import type { Work } from "../ledger/store.ts";
+import { stagePlan } from "../plan/plan_file.ts";
+import { say } from "../system/cli.ts";
+import { gitFailure, gitLine, type Ran, tryGit } from "../system/git.ts";
+import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { tellingLines } from "../toolchains/failures/excerpt.ts";
+import { mentionsOwnFiles, withOwnFilesAside } from "../worktree/hide_own_files.ts";
+import { stage, workingTree } from "../worktree/working_tree.ts";
+
+/** A hook that reformats must do so before the gates, or they would vouch for files that are never committed. */
+export async function afterPreCommit(work: Work, tree: Tree): Promise<Tree> {
+  const hook = resolve(work.root, await gitLine(work.root, ["rev-parse", "--git-path", "hooks/pre-commit"]));
+  if (tree.changed.length === 0 || !existsSync(hook)) return tree;
+  await stage(work);
+  const command = "git hook run --ignore-missing pre-commit";
+  const { red } = await runCommand(work, { name: "pre-commit", command, timeout: work.ledger.gateTimeout });
+  const after = await workingTree(work);
+  if (after.hash !== tree.hash) say("The pre-commit hook rewrote files; the gates run on its result.");
+  else if (red && !mentionsOwnFiles(red.output)) {
+    say(`Warning: the pre-commit hook fails, and will refuse the commit:${indented(red.output)}`);
+  }
+  return after;
+}
+
+export interface Commit {
+  tree: string;
+  message: string;
+  /** Commit the plan file too, even where `.claude/` is ignored. */
+  withPlan: boolean;
+  amend?: boolean;
+  /** The command to run after mending what a hook refused. */
+  again: string;
+}
+
+export async function commitTree(work: Work, { tree, message, withPlan, amend, again }: Commit): Promise<void> {
+  const { root } = work;
+  if ((await stage(work)).hash !== tree) {
+    throw new Stop(EXIT.refused, "Cannot commit: files changed after the gates ran", again);
+  }
+  if (withPlan) await stagePlan(work);
+
+  const args = ["commit", "--allow-empty", "--cleanup=whitespace", ...(amend ? ["--amend"] : []), "-F", "-"];
+  const attempt = (): Promise<Ran> => tryGit(root, args, { input: message });
+  let ran = await attempt();
+  if (!ran.ok && mentionsOwnFiles(ran.stderr)) ran = await withOwnFilesAside(work, attempt, true);
+  if (ran.ok) return;
+  if (/\.lock': File exists/.test(ran.stderr)) throw gitFailure(args, ran.stderr);
+  const hint =
+    "Nothing was committed. If it objects to the subject, `amend` the plan with a commitSubject in its front matter";
+  throw new Stop(
+    EXIT.failed,
+    `Cannot commit: git, or one of its hooks, refused. ${hint}:${indented(ran.stdout + ran.stderr)}`,
+    again,
+  );
+}
+
+function indented(output: string): string {
+  return tellingLines(output)
+    .map((line) => `\n  ${line}`)
+    .join("");
+}

@@ -1,0 +1,64 @@
+// Keeps the plan file and the ledger in agreement: notices a hand edit, and refreshes the file for a commit.
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Step } from "../../../schema/ledger.ts";
+import { backupOf } from "../ledger/paths.ts";
+import type { Snapshot } from "../ledger/rules/snapshot.ts";
+import { stepInTree } from "../ledger/rules/steps.ts";
+import type { Work } from "../ledger/store.ts";
+import { acceptedPlan, planText, writePlan } from "../plan/plan_file.ts";
+import { followupSteps } from "../review/rules/followups.ts";
+import { run } from "../system/git.ts";
+import { Stop } from "../system/rules/cli_error.ts";
+import { hash } from "../system/rules/hash.ts";
+import { command, listed } from "../system/rules/text.ts";
+
+export async function driftOf(work: Work): Promise<Snapshot["drift"]> {
+  const { ledger } = work;
+  const text = planText(work);
+  if (text === undefined) return { why: `the plan file ${ledger.planDoc} is missing`, command: "dev-loop resume" };
+  if (hash(text) === ledger.planHash) return undefined;
+
+  const [{ parsePlan }, changes] = await Promise.all([
+    import("../plan/rules/parse.ts"),
+    import("../plan/rules/changes.ts"),
+  ]);
+  const path = join(work.root, ledger.planDoc);
+  const undo = `To drop the edit instead: ${command("cp", backupOf(work).plan, path)}`;
+  const amend = command("dev-loop", "amend", "--plan", path);
+  try {
+    const [plan, accepted, step] = [parsePlan(text), await acceptedPlan(work), stepInTree(ledger)];
+    // A commit that was cut short may have appended its follow-up steps already.
+    const known = [...accepted.steps, ...ledger.steps, ...(step ? followupSteps(ledger, step) : [])];
+    const steps = [...changes.changedSteps(plan, known), ...changes.missingSteps(plan, accepted)];
+    const what = [
+      ...steps.map(({ id }) => `step ${id}`),
+      ...Object.keys(changes.changedSettings(plan, accepted, ledger)),
+    ];
+    return what.length > 0
+      ? { why: `the plan file was edited by hand (${listed(what)}). ${undo}`, command: amend }
+      : undefined;
+  } catch (error) {
+    if (!(error instanceof Stop)) throw error;
+    return { why: `the plan file was edited by hand. ${error.message}. Mend it first. ${undo}`, command: amend };
+  }
+}
+
+/** Brings the front matter up to date, and appends the steps that the review of `step` calls for. */
+export async function refreshPlan(work: Work, step?: Step): Promise<void> {
+  const { refreshed } = await import("../plan/rules/changes.ts");
+  await writePlan(work, refreshed(planText(work) ?? "", work.ledger, step && followupSteps(work.ledger, step)));
+  // Once committed, the plan meets the project's own `prettier --check`.
+  const prettier = join(work.root, "node_modules", ".bin", "prettier");
+  if (!existsSync(prettier)) return;
+  const plain = planText(work) ?? "";
+  await run(work.root, [prettier, "--write", work.ledger.planDoc]);
+  if (await driftOf(work)) await writePlan(work, plain);
+}
+
+/** The `planHash` to record after we have written the plan. A commit hook may have rewritten it since, so look. */
+export async function planHashAfter(work: Work, written: string | undefined): Promise<string> {
+  const text = planText(work);
+  return text !== undefined && (text === written || !(await driftOf(work))) ? hash(text) : work.ledger.planHash;
+}

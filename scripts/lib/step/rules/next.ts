@@ -1,0 +1,176 @@
+// The one function that says what comes next. Every verb, the status view and the hooks ask it.
+import type { Ledger, Step } from "../../../../schema/ledger.ts";
+import { objectionLines, waiveCommand } from "../../ledger/rules/objections.ts";
+import { loosePaths, type Snapshot, type Stray, type Way } from "../../ledger/rules/snapshot.ts";
+import {
+  freshGates,
+  gatesPassed,
+  isOpen,
+  readySteps,
+  standing,
+  stepInProgress,
+  stepInTree,
+  unmetDependencies,
+} from "../../ledger/rules/steps.ts";
+import { freshRound, isVerified, judge } from "../../review/rules/verdict.ts";
+import { EXIT, Stop } from "../../system/rules/cli_error.ts";
+import { command, listed, oneLine, plural } from "../../system/rules/text.ts";
+
+export interface Action {
+  kind:
+    | "closed"
+    | "branch"
+    | "stray"
+    | "drift"
+    | "trouble"
+    | "sync"
+    | "held"
+    | "dirty"
+    | "blocked"
+    | "start"
+    | "implement"
+    | "gate"
+    | "waive"
+    | "review"
+    | "fix"
+    | "commit"
+    | "finish";
+  why: string;
+  command: string | null;
+  step?: Step;
+}
+
+/** Refuses to do `what`, because `action` comes first. */
+export function refusal(what: string, { kind, why, command }: Action): Stop {
+  const exit = ["held", "waive", "blocked"].includes(kind) ? EXIT.person : EXIT.refused;
+  return new Stop(exit, `Cannot ${what}: ${why}`, command ?? "dev-loop status");
+}
+
+export function nextAction(snapshot: Snapshot): Action {
+  const { ledger, tree } = snapshot;
+  const first = obstacleOf(snapshot);
+  if (first) return first;
+  if (ledger.merging) {
+    return { kind: "sync", why: `the merge of ${ledger.merging.from} is pending`, command: "dev-loop sync" };
+  }
+  if (tree.trouble) return { kind: "trouble", ...tree.trouble };
+  const working = stepInProgress(ledger);
+  return working ? { ...withinStep(snapshot, working), step: working } : betweenSteps(snapshot);
+}
+
+function betweenSteps(snapshot: Snapshot): Action {
+  const { ledger, tree } = snapshot;
+  const [[ready], inTree] = [readySteps(ledger), stepInTree(ledger)];
+  // An open step may be waiting for one that was deferred.
+  const waitedFor = ledger.steps.some(isOpen) ? startable(ledger, "deferred") : undefined;
+  const step = inTree ?? ready ?? startable(ledger, "blocked") ?? waitedFor;
+  if (!inTree && loosePaths(tree).length > 0) return { kind: "dirty", ...dirty(snapshot, step), step };
+  if (!step) {
+    return {
+      kind: "finish",
+      why: "every step is done or deferred; /plan-finish closes the plan",
+      command: "dev-loop finish",
+    };
+  }
+  if (step.status !== "blocked") {
+    return { kind: "start", why: `step ${step.id} is next`, command: `dev-loop start ${step.id}`, step };
+  }
+  const tasks = (step.blocked?.tasks ?? []).map((task) => `\n  - ${oneLine(task)}`).join("");
+  const why = `step ${step.id} is blocked. A person sees to this, then resumes it with /step ${step.id}:${tasks}`;
+  return { kind: "blocked", why, command: `dev-loop start ${(ready ?? step).id}`, step };
+}
+
+function startable(ledger: Ledger, status: Step["status"]): Step | undefined {
+  return ledger.steps.find((step) => step.status === status && unmetDependencies(ledger, step).length === 0);
+}
+
+/** What stands in the way of any work on the plan. */
+export function obstacleOf(snapshot: Snapshot): Action | undefined {
+  const { ledger, branch, operation, stray, drift } = snapshot;
+  if (ledger.closed) return { kind: "closed", why: `the plan is closed (finish ${ledger.closed.how})`, command: null };
+  if (ledger.preparing) return { kind: "trouble", why: "the setup did not finish", command: "dev-loop resume" };
+  if (operation === "rebase") {
+    return { kind: "branch", why: "a rebase is under way; finish or abort it", command: "git status" };
+  }
+  if (snapshot.branchGone) {
+    return { kind: "branch", why: `the plan's branch ${ledger.branch} no longer exists`, command: "dev-loop resume" };
+  }
+  if (ledger.branch !== null && branch !== ledger.branch) {
+    const why = `the plan runs on branch ${ledger.branch}, but ${branch ?? "a detached HEAD"} is checked out`;
+    return { kind: "branch", why, command: command("git", "switch", ledger.branch) };
+  }
+  if (operation === "merge" && !ledger.merging) {
+    const why = "a merge that `dev-loop sync` did not begin is under way. `git merge --abort` drops its changes";
+    return { kind: "branch", why, command: "git merge --quit" };
+  }
+  if (stray) return { kind: "stray", ...remedyOf(snapshot, stray) };
+  return drift && { kind: "drift", ...drift };
+}
+
+function remedyOf(snapshot: Snapshot, { head, remedy }: Stray): Way {
+  const { ledger, tree } = snapshot;
+  if (remedy === "relink") return { why: "the branch was rebased", command: "dev-loop resume" };
+  if (remedy === "pulled") return { why: "the branch has steps from another clone", command: "dev-loop resume" };
+  const stray = `HEAD is a stray commit: it is at ${head.slice(0, 7)}, but the last verified commit is ${ledger.head.slice(0, 7)}`;
+  // In mid-step it is probably the agent's. Between steps it is probably a person's.
+  if (remedy === "undo" && (stepInTree(ledger) || ledger.merging)) return { why: stray, command: "dev-loop recover" };
+  const why = remedy === "undo" ? `${stray} (\`dev-loop recover\` goes back there, and keeps the files)` : stray;
+  const loose = !stepInTree(ledger) && loosePaths(tree).length > 0 && dirty(snapshot);
+  return loose
+    ? { ...loose, why: `${why}. It cannot be adopted while ${loose.why}` }
+    : { why, command: "dev-loop recover --adopt" };
+}
+
+function withinStep({ ledger, tree }: Snapshot, step: Step): Action {
+  const gate = "dev-loop gate";
+  if (step.parked) {
+    return { kind: "start", why: `step ${step.id}'s edits are parked`, command: `dev-loop start ${step.id}` };
+  }
+  const [held] = tree.held;
+  if (held) {
+    const why = `these would enter the commit; ignore or remove them, or a person waives them:\n${objectionLines(tree.held)}`;
+    return { kind: "held", why, command: waiveCommand(held) };
+  }
+  if (isVerified(ledger, step, tree.hash)) {
+    return { kind: "commit", why: `step ${step.id} is verified`, command: "dev-loop commit" };
+  }
+  if (gatesPassed(ledger, tree.hash, step)) {
+    const round = freshRound(ledger, step, tree.hash);
+    const judgement = round && judge(ledger, step, round);
+    if (judgement?.state === "fix") {
+      const why = `the review left ${plural(judgement.blocking.length, "finding")} to fix (\`dev-loop review\` lists them)`;
+      return { kind: "fix", why, command: gate };
+    }
+    const waiting =
+      judgement?.state === "waiting" ? `waits for ${judgement.missing.join(", ")}` : "has not passed on these files";
+    return { kind: "review", why: `the review ${waiting}`, command: "dev-loop review" };
+  }
+  const evidence = freshGates(ledger, tree.hash, step);
+  const objections = standing(ledger, step, evidence?.objections ?? []);
+  if (objections.some(({ key }) => key.startsWith("gate:"))) {
+    return { kind: "gate", why: "the gates failed", command: gate };
+  }
+  if (objections[0]) {
+    const why = `mend these and run \`${gate}\`, or a person waives them:\n${objectionLines(objections)}`;
+    return { kind: "waive", why, command: waiveCommand(objections[0]) };
+  }
+  if (tree.changed.length === 0) {
+    return { kind: "implement", why: `step ${step.id} has changed no file yet`, command: gate };
+  }
+  return {
+    kind: "gate",
+    why: step.evidence?.gates ? "files changed after the gates ran" : "the gates have not run",
+    command: gate,
+  };
+}
+
+/** Uncommitted changes that belong to no step. */
+export function dirty({ ledger, tree }: Snapshot, step?: Step): Way {
+  const why = `the tree is dirty, with changes that belong to no step: ${listed(loosePaths(tree))}`;
+  if (step) return { why, command: `dev-loop start ${step.id} --keep-changes` };
+  const stash = ["git", "stash", "push", "--include-untracked", "-m", `left over from ${ledger.slug}`];
+  return {
+    why: `${why}. Commit, remove or stash them`,
+    command: command(...stash, "--", ":/", `:(top,exclude)${ledger.planDoc}`),
+  };
+}

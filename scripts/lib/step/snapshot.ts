@@ -1,0 +1,70 @@
+// Gathers what `nextAction` decides on: the ledger, the state of git, the plan file and the working files.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Remedy, Snapshot, Tree } from "../ledger/rules/snapshot.ts";
+import type { Work } from "../ledger/store.ts";
+import { commitOf, git, isPushed } from "../system/git.ts";
+import { branchOf, headOf } from "../system/head.ts";
+import { baseTips } from "../worktree/base_branch.ts";
+import { workingTree } from "../worktree/working_tree.ts";
+import { driftOf } from "./plan_drift.ts";
+import { type Action, nextAction, obstacleOf, refusal } from "./rules/next.ts";
+
+/** Everything but the working files, which are the costly part. */
+export async function survey(work: Work): Promise<Omit<Snapshot, "tree">> {
+  const { ledger } = work;
+  const has = (name: string): boolean => existsSync(join(work.gitDir, name));
+  const operation = has("rebase-merge") || has("rebase-apply") ? "rebase" : has("MERGE_HEAD") ? "merge" : undefined;
+  const head = headOf(work);
+  const stray =
+    head === ledger.head || (await isPendingMerge(work)) ? undefined : { head, remedy: await remedyFor(work, head) };
+  const branch = branchOf(work);
+  const branchGone =
+    ![null, branch].includes(ledger.branch) && !(await commitOf(work.root, `refs/heads/${ledger.branch}`));
+  return { ledger, branch, branchGone, operation, stray, drift: await driftOf(work) };
+}
+
+/** Pass `tree` where the verb has just hashed the files. */
+export async function inspect(work: Work, tree?: Tree): Promise<Snapshot> {
+  return { ...(await survey(work)), tree: tree ?? (await workingTree(work)) };
+}
+
+export async function nextFor(work: Work, tree?: Tree): Promise<Action> {
+  return nextAction(await inspect(work, tree));
+}
+
+/** The snapshot, for a verb that needs the plan in order. `despite` names what that verb itself puts right. */
+export async function inspectFor(what: string, work: Work, ...despite: Action["kind"][]): Promise<Snapshot> {
+  const snapshot = await inspect(work);
+  const action = nextAction(snapshot);
+  const inTheWay = obstacleOf(snapshot) !== undefined || action.kind === "sync" || action.kind === "trouble";
+  if (inTheWay && !despite.includes(action.kind)) throw refusal(what, action);
+  return snapshot;
+}
+
+/** Someone has committed the merge that `sync` began. It is no stray: `sync` still gates it. */
+export async function isPendingMerge({ root, ledger: { head, merging } }: Work): Promise<boolean> {
+  return merging !== undefined && (await git(root, ["rev-parse", "HEAD^@"])) === `${head}\n${merging.commit}\n`;
+}
+
+/** A soft reset is safe only over our own unpushed commits: after a merge it would make others' changes the step's. */
+async function remedyFor(work: Work, head: string): Promise<Remedy> {
+  const { root, ledger } = work;
+  if (!(await commitOf(root, ledger.head))) return "adopt";
+  const commits = async (...args: string[]): Promise<string[]> =>
+    (await git(root, ["rev-list", ...args, "--"])).split("\n").filter(Boolean);
+  const notBase = (await baseTips(work)).map(({ commit }) => `^${commit}`);
+  const [gained, lost] = [await commits(`${ledger.head}..${head}`), await commits(`${head}..${ledger.head}`)];
+  const ours = await commits("--parents", `${ledger.head}..${head}`, ...notBase);
+  if (gained.length === 0) return "undo";
+  const pushed = await isPushed(root, gained.at(-1) ?? head);
+  const steps =
+    lost.length === 0 && pushed && (await commits("--grep=^Dev-Loop-Step: ", `${ledger.head}..${head}`, ...notBase));
+  if (steps && steps.length > 0) return "pulled";
+  if (ours.some((line) => line.split(" ").length > 2)) return "adopt";
+  const unmatched =
+    lost.length > 0 && (await commits("--cherry-pick", "--right-only", `${ledger.head}...${head}`, ...notBase));
+  if (unmatched && unmatched.length === 0) return "relink";
+  const local = ours.length === gained.length && !pushed;
+  return local && lost.length <= 1 ? "undo" : "adopt";
+}

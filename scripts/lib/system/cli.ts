@@ -1,0 +1,119 @@
+// What every verb shares: flags, `--help`, `--json`, the closing `Next:` line, and errors rendered with exit codes.
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
+import { fileURLToPath } from "node:url";
+import { parseArgs, type ParseArgsConfig } from "node:util";
+import { codeOf, EXIT, type ExitCode, messageOf, Stop } from "./rules/cli_error.ts";
+import { inert, oneLine } from "./rules/text.ts";
+
+type Options = NonNullable<ParseArgsConfig["options"]>;
+type Flags<T extends Options> = ReturnType<typeof parseArgs<{ options: T; allowPositionals: true }>>["values"];
+
+const DISK_TROUBLE: Record<string, string> = {
+  ENOSPC: "the disk is full; free some space",
+  EDQUOT: "the disk quota is used up; free some space",
+  EFBIG: "the file size limit was reached; raise it",
+  EROFS: "the folder is read-only; make it writable",
+  EACCES: "permission is denied; check the folder's owner and mode",
+  EPERM: "permission is denied; check the folder's owner and mode",
+};
+
+/** Lines go to the terminal only in a verb's text mode. Otherwise (`--json`, hooks) they are collected. */
+let printing = false;
+let verb = "help";
+const said: string[] = [];
+
+/**
+ * Reads the command line of the script at `url`, whose opening comment is its `--help`.
+ * From here on, a thrown `Stop` ends the verb with its message, exit code and `Next:` line.
+ */
+export function cli<T extends Options>(url: string, options: T, mostArgs = 0): { flags: Flags<T>; args: string[] } {
+  const argv = process.argv.slice(2);
+  verb = basename(fileURLToPath(url), ".ts").replaceAll("_", "-");
+  printing = !argv.slice(0, argv.includes("--") ? argv.indexOf("--") : undefined).includes("--json");
+  process.on("uncaughtException", report);
+  process.stdout.on("error", () => {}); // A reader such as `head` may leave early; the verb still finishes its work.
+  process.stderr.on("error", () => {});
+
+  const all: Options = { ...options, json: { type: "boolean" }, help: { type: "boolean", short: "h" } };
+  const { values, positionals } = parseArgs({ args: argv, options: all, allowPositionals: true });
+  if (values.help) {
+    const help = usageOf(url);
+    console.log(printing ? help : JSON.stringify({ ok: true, help, next: null }));
+    process.exit(EXIT.ok);
+  }
+  if (positionals.length > mostArgs) {
+    throw new Stop(EXIT.usage, `Cannot run ${verb}: unexpected argument "${positionals[mostArgs]}"`);
+  }
+  return { flags: values as Flags<T>, args: positionals };
+}
+
+export function usageOf(url: string | URL): string {
+  const comment = /^(?:\/\/.*\r?\n)+/m.exec(readFileSync(new URL(url), "utf8"))?.[0] ?? "";
+  return comment.replace(/^\/\/ ?/gm, "").trim();
+}
+
+/** A flag's value as a number above zero. */
+export function positive(name: string, text: string, kind: "whole" | "decimal" = "whole"): number {
+  if ((kind === "whole" ? /^\d{1,9}$/ : /^\d{0,9}\.?\d+$/).test(text) && Number(text) > 0) return Number(text);
+  throw new Stop(EXIT.usage, `Cannot run ${verb}: ${name} must be a ${kind} number above 0, got "${text}"`);
+}
+
+/** A flag's or an argument's text, which may not be missing or blank. */
+export function required(name: string, text: string | undefined): string {
+  if (text?.trim()) return text;
+  throw new Stop(EXIT.usage, `Cannot run ${verb}: ${name} is required`);
+}
+
+export function oneOf<T extends string>(name: string, text: string, choices: readonly T[]): T {
+  const choice = choices.find((candidate) => candidate === text);
+  if (choice) return choice;
+  throw new Stop(EXIT.usage, `Cannot run ${verb}: ${name} must be one of ${choices.join(", ")}, got "${text}"`);
+}
+
+/** Part of the verb's result. Under `--json` it lands in `messages`. */
+export function say(...lines: string[]): void {
+  for (const line of lines.map(inert)) {
+    if (printing) console.log(line);
+    else said.push(line);
+  }
+}
+
+export function takeSaid(): string[] {
+  return said.splice(0);
+}
+
+/** A sign of life during slow work, on stderr. */
+export function progress(line: string): void {
+  console.error(inert(line));
+}
+
+/** The last thing a verb does. `next` is null only when nothing is left to do. */
+export function done(next: string | null, fields: object = {}, exit: ExitCode = EXIT.ok): void {
+  process.exitCode = exit;
+  if (printing) console.log(`Next: ${next ?? "true # nothing is left to do"}`);
+  else console.log(JSON.stringify({ ok: exit === EXIT.ok, ...fields, messages: takeSaid(), next }));
+}
+
+function report(error: unknown): void {
+  const stop = asStop(error);
+  if (printing) console.error(inert(stop.message));
+  done(stop.next ?? `dev-loop ${verb} --help`, { error: stop.message, ...stop.fields }, stop.exit);
+  process.stdout.write("", () => process.exit());
+}
+
+function asStop(error: unknown): Stop {
+  if (error instanceof Stop) return error;
+  const code = codeOf(error) ?? "";
+  const message = oneLine(messageOf(error));
+  if (code.startsWith("ERR_PARSE_ARGS")) return new Stop(EXIT.usage, `Cannot run ${verb}: ${message}`);
+  const isSystemError = error instanceof Error && "syscall" in error;
+  const trouble = DISK_TROUBLE[code] ?? (isSystemError && "the system refused a file operation");
+  if (trouble) return new Stop(EXIT.person, `Cannot run ${verb}: ${trouble} (${message})`, "dev-loop status");
+  const detail = error instanceof Error ? error.stack : message;
+  return new Stop(EXIT.bug, `dev-loop failed, and this is our bug: ${detail}`, "dev-loop doctor");
+}
+
+export function verbName(): string {
+  return verb;
+}

@@ -1,0 +1,34 @@
+// Locks between processes. A killed holder's lock goes stale after a few seconds.
+import { mkdirSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { codeOf, EXIT, Stop } from "./rules/cli_error.ts";
+
+export const STALE_MS = 4000;
+
+/**
+ * Takes the lock `<path>.lock` and returns its release, or undefined if it is still held after `waitMs`.
+ * It is also released when the process ends. The holder must not block the event loop for seconds.
+ */
+export async function lock(path: string, waitMs: number, onWait?: () => void): Promise<(() => void) | undefined> {
+  const { default: lockfile } = await import("proper-lockfile");
+  const onCompromised = (): never => {
+    throw new Stop(EXIT.refused, `Cannot go on: the lock ${path}.lock was taken away`, "dev-loop status");
+  };
+  const deadline = Date.now() + waitMs;
+  for (;;) {
+    try {
+      mkdirSync(dirname(path), { recursive: true });
+      return lockfile.lockSync(path, { realpath: false, stale: STALE_MS, update: 1000, onCompromised });
+    } catch (error) {
+      if (codeOf(error) !== "ELOCKED") throw error;
+    }
+    if (Date.now() >= deadline) return undefined;
+    onWait?.();
+    await sleep(20 + Math.random() * 80);
+  }
+}
+
+export function isLocked(path: string): boolean {
+  return (statSync(`${path}.lock`, { throwIfNoEntry: false })?.mtimeMs ?? 0) > Date.now() - STALE_MS;
+}

@@ -1,0 +1,145 @@
+// The working files as a git tree: the heart of the fingerprint. Our own files count as they are in HEAD.
+import { copyFileSync, existsSync, lstatSync, mkdtempSync, rmSync, statSync, utimesSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { LEDGER, SCRATCH } from "../ledger/paths.ts";
+import { excludeFile, excludePattern } from "../ledger/registry.ts";
+import type { Tree } from "../ledger/rules/snapshot.ts";
+import { isWaived, stepInTree } from "../ledger/rules/steps.ts";
+import type { Work } from "../ledger/store.ts";
+import { readIfExists } from "../system/files.ts";
+import { ADD, changedPaths, except, git, gitLine, gitList, type RunOptions, tryGit } from "../system/git.ts";
+import { command, listed, quote } from "../system/rules/text.ts";
+import { objectionTo } from "./rules/withheld_files.ts";
+
+/** A line of `git status --porcelain=v2`. */
+interface Entry {
+  kind: "changed" | "unmerged" | "untracked";
+  path: string;
+  isNew: boolean;
+  /** `S.M.` and the like for a submodule. */
+  submodule: string;
+  /** The `update-index --index-info` line that puts it back as in HEAD. */
+  asInHead: string;
+}
+
+/** Hashes a copy of the index, so the user's staging is untouched. With `everything`, no file is held back. */
+export async function workingTree(work: Work, everything = false): Promise<Tree> {
+  const folder = mkdtempSync(join(tmpdir(), "dev-loop-"));
+  const [index, copy] = [join(work.gitDir, "index"), join(folder, "index")];
+  try {
+    if (existsSync(index)) {
+      // Git rereads files that are no older than the index. A younger copy would miss a same-second edit.
+      const seconds = Math.floor(statSync(index).mtimeMs / 1000);
+      copyFileSync(index, copy);
+      utimesSync(copy, seconds, seconds);
+    }
+    return await stage(work, everything, { env: { GIT_INDEX_FILE: copy } });
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Stages the working files, in the real index unless `index` names another. */
+export async function stage(work: Work, everything = false, index: RunOptions = {}): Promise<Tree> {
+  const { root, ledger } = work;
+  const withPaths = (args: string[], lines: string[]): Promise<string> | undefined =>
+    lines.length > 0 ? git(root, args, { ...index, input: `${lines.join("\0")}\0` }) : undefined;
+
+  const [flags, seen] = await Promise.all([gitList(root, ["ls-files", "-v", "-z"], index), statusOf(work, index)]);
+  const flagged = (mark: string): string[] => flags.filter((line) => line[0] === mark).map((line) => line.slice(2));
+  const [assumed, unseen] = [flagged("h"), flagged("S").filter((path) => existsSync(join(root, path)))];
+  await withPaths(["update-index", "--no-assume-unchanged", "-z", "--stdin"], assumed);
+  try {
+    const entries = assumed.length > 0 ? await statusOf(work, index) : seen;
+    const isOwn = ({ path }: Entry): boolean =>
+      [ledger.planDoc, LEDGER, `${SCRATCH}/`].some((own) => path.startsWith(own));
+    const [own, theirs] = [entries.filter(isOwn), entries.filter((entry) => !isOwn(entry))];
+    const trouble = troubleIn(work, theirs);
+    const { held, left } = everything ? { held: [], left: [] } : await heldBack(work, theirs);
+    if (theirs.length === 0 && index.env) {
+      return { hash: await gitLine(root, ["rev-parse", "HEAD^{tree}"]), changed: [], held, unseen };
+    }
+    if (trouble && !(everything && theirs.every(({ path }) => !path.endsWith("/")))) {
+      return { hash: "", changed: theirs.map(({ path }) => path), held, unseen, trouble };
+    }
+    const untracked = left.filter(({ kind }) => kind === "untracked").map(({ path }) => path);
+    await git(root, [...ADD, "-A", ...except(untracked)], index);
+    await withPaths(
+      ["update-index", "-z", "--index-info"],
+      [...own, ...left].map(({ asInHead }) => asInHead),
+    );
+    const hash = await gitLine(root, ["write-tree"], index);
+    return { hash, changed: await changedPaths(root, "HEAD", hash), held, unseen, trouble };
+  } finally {
+    if (!index.env) {
+      await withPaths(
+        ["update-index", "--assume-unchanged", "-z", "--stdin"],
+        assumed.filter((path) => existsSync(join(root, path))),
+      );
+    }
+  }
+}
+
+async function statusOf({ root, ledger }: Work, index: RunOptions): Promise<Entry[]> {
+  const args = ["status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"];
+  const absent = `0 ${"0".repeat(ledger.head.length)}`;
+  const lines = (await gitList(root, args, index)).filter((line) => !line.startsWith("#"));
+  const entries = lines.map((line): Entry => {
+    const words = line.split(" ");
+    const kind = words[0] === "?" ? "untracked" : words[0] === "u" ? "unmerged" : "changed";
+    const path = words.slice({ untracked: 1, changed: 8, unmerged: 10 }[kind]).join(" ");
+    const inHead = { untracked: absent, changed: `${words[3]} ${words[6]}`, unmerged: `${words[4]} ${words[8]}` }[kind];
+    const submodule = kind === "untracked" ? "" : (words[2] ?? "");
+    return { kind, path, isNew: /^0+ /.test(inHead), submodule, asInHead: `${inHead}\t${path}` };
+  });
+  // A file that is in HEAD but not in the index is listed twice, and the first listing knows more.
+  return [...new Map(entries.toReversed().map((entry) => [entry.path, entry])).values()].toReversed();
+}
+
+/** New files that a person should see first. `left` also has those that were staged and have been ignored since. */
+async function heldBack({ root, ledger }: Work, entries: Entry[]): Promise<{ held: Tree["held"]; left: Entry[] }> {
+  const result: { held: Tree["held"]; left: Entry[] } = { held: [], left: [] };
+  for (const entry of entries.filter(({ isNew, kind }) => isNew && (kind === "untracked" || !ledger.merging))) {
+    const size = existsSync(join(root, entry.path)) ? lstatSync(join(root, entry.path)).size : undefined;
+    const objection = size === undefined ? undefined : objectionTo(entry.path, size);
+    if (!objection || isWaived(ledger, stepInTree(ledger), objection.key)) continue;
+    result.left.push(entry);
+    const ignored =
+      entry.kind === "changed" && (await tryGit(root, ["check-ignore", "-q", "--no-index", "--", entry.path])).ok;
+    if (!ignored) result.held.push(objection);
+  }
+  return result;
+}
+
+export function withConflictMarkers(root: string, paths: string[]): string[] {
+  return paths.filter((path) => /^(?:<{7}|>{7}) /m.test(readIfExists(join(root, path)) ?? ""));
+}
+
+/** What `git add` would hash without complaint, although the hash would not stand for the files. */
+function troubleIn(work: Work, entries: Entry[]): Tree["trouble"] {
+  const { root } = work;
+  const conflicts = withConflictMarkers(
+    root,
+    entries.filter(({ kind }) => kind === "unmerged").map(({ path }) => path),
+  );
+  if (conflicts.length > 0) {
+    return { why: `conflicts are unresolved in ${listed(conflicts)}; edit those files`, command: "dev-loop status" };
+  }
+  const modules = readIfExists(join(root, ".gitmodules")) ?? "";
+  const nested = entries.find(
+    ({ path, isNew, submodule }) => path.endsWith("/") || (isNew && submodule[0] === "S" && !modules.includes(path)),
+  );
+  if (nested) {
+    const why = `${nested.path} is a git repository of its own, whose files cannot be committed here; move it, or ignore it`;
+    const unstage = command("git", "-C", root, "rm", "-qf", "--cached", "--ignore-unmatch", "--", nested.path);
+    return {
+      why,
+      command: `${unstage} && ${command("printf", "\\n%s\\n", excludePattern(nested.path))} >> ${quote(excludeFile(work))}`,
+    };
+  }
+  const dirty = entries.find(({ submodule }) => /^S.(?:M|.U)/.test(submodule));
+  if (!dirty) return undefined;
+  const why = `submodule ${dirty.path} has uncommitted changes, which no commit here can hold; commit or undo them there`;
+  return { why, command: command("git", "-C", join(root, dirty.path), "status") };
+}

@@ -1,0 +1,120 @@
+// `init` in awkward repositories: it validates first, never overwrites, and leaves nothing behind when it fails.
+import assert from "node:assert/strict";
+import { test } from "../../support/harness.ts";
+import { commitFiles, GATE, LEDGER, planOf, startPlan, withPlan } from "../../support/plan.ts";
+import { makeRepo, withSandbox } from "../../support/sandbox.ts";
+
+const input = planOf("");
+const traces = async (repo) =>
+  (await repo.sh("git branch; git worktree list; cat .git/info/exclude; ls -A . .git .git/dev-loop")).stdout;
+
+test("a bad plan, a bad flag and a failed setup each leave nothing behind", () =>
+  withSandbox(async (box) => {
+    const repo = makeRepo(box);
+    repo.git("pack-refs"); // Deleting a branch would create this file.
+    const before = await traces(repo);
+    assert.match(
+      (await repo.dl("init --plan -", 2, { input: planOf("Depends on: 7") })).out,
+      /line 3: step 1 depends on unknown step 7/,
+    );
+    assert.match((await repo.dl("init --plan - --gate test", 2, { input })).out, /NAME=COMMAND/);
+    assert.match((await repo.dl("init --plan nope.md", 2)).out, /no such file/);
+    for (const flag of ["", "--current-tree"]) {
+      const { out } = await repo.dl(`init --plan - ${flag} ${GATE} --setup 'echo ERROR offline; exit 7'`, 4, { input });
+      assert.match(out, /setup command failed \(exit 7\)[^]*ERROR offline/);
+      assert.doesNotMatch(out, /Baseline/);
+    }
+    assert.equal(await traces(repo), before);
+  }));
+
+test("init is safe to repeat, and another plan of the same name overwrites nothing", () =>
+  withPlan({ plan: input }, async ({ repo, work }) => {
+    assert.equal(repo.git("status", "--porcelain"), "");
+    assert.equal(work.ledger().version, 1);
+    assert.equal((await startPlan(repo, input)).dir, work.dir);
+    assert.match(
+      (await repo.dl("init --plan - --slug demo", 3, { input: planOf("", "") })).out,
+      /checked out in .*\.worktrees\/demo/,
+    );
+    await work.doStep({ b: "x" });
+    await work.dl("finish merge");
+    const second = await startPlan(repo, input, GATE);
+    assert.equal(second.planDoc, work.planDoc.replace(".md", "-2.md"));
+    assert.deepEqual(second.ledger().review, {
+      enabled: true,
+      maxRounds: 3,
+      blockOn: "must",
+      autoFix: true,
+      perspectives: [],
+    });
+  }));
+
+test("in a linked worktree or a submodule the plan runs in place, and finishing never removes that checkout", () =>
+  withSandbox(async (box) => {
+    const repo = makeRepo(box);
+    repo.git("worktree", "add", "-qb", "mine", "../mine");
+    const work = await startPlan(box.at("mine"), input);
+    assert.deepEqual([work.dir, work.ledger().branch, work.ledger().baseBranch], [box.at("mine").dir, "mine", "main"]);
+    await work.doStep({ b: "x" });
+    await work.dl("finish merge");
+    assert.deepEqual([repo.read("b"), work.read("b"), work.has(LEDGER)], ["x", "x", false]);
+
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", makeRepo(box, undefined, "lib").dir, "lib");
+    assert.equal((await startPlan(repo.at("lib"), input)).dir, repo.path("lib"));
+  }));
+
+test("--current-tree on the base can only be kept, and a second plan there needs --replace", () =>
+  withPlan({ plan: input, flags: `${GATE} --no-review --current-tree` }, async ({ repo, work }) => {
+    assert.equal(repo.has(".worktrees"), false);
+    const other = planOf("", "");
+    assert.match((await repo.dl("init --plan - --current-tree", 3, { input: other })).out, /--replace/);
+    const before = work.read(LEDGER);
+    await repo.dl("init --plan - --current-tree --replace --setup false", 4, { input: other });
+    assert.equal(work.read(LEDGER), before);
+    await work.doStep({ b: "x" });
+    await work.sh((await work.dl("finish merge", 3)).next, 0);
+    assert.match((await startPlan(repo, other, "--current-tree")).said, /Archived the earlier ledger/);
+  }));
+
+test("a title in any script, a branch named dev-loop and --worktree-dir all give a usable place", () =>
+  withSandbox(async (box) => {
+    const repo = makeRepo(box);
+    repo.git("branch", "dev-loop");
+    const work = await startPlan(repo, input.replace("Demo", "認証を直す 🎉"), `${GATE} --worktree-dir '../my trees'`);
+    assert.match(work.git("branch", "--show-current"), /^dev-loop-plan-\w{6}$/);
+    assert.ok(work.dir.startsWith(box.at("my trees").dir));
+  }));
+
+test("scenarios 14 and 15: submodules, .worktreeinclude and setup come before the baseline, and hazards are named", () =>
+  withSandbox(async (box) => {
+    const repo = makeRepo(box, {
+      "package.json": JSON.stringify({ scripts: { test: "node --test" }, devDependencies: { jest: "30" } }),
+      ".gitignore": ".env\nsecret\ninstalled\n",
+      ".worktreeinclude": ".env\n",
+    });
+    repo.git("config", "--global", "protocol.file.allow", "always");
+    repo.git("submodule", "add", "-q", makeRepo(box, undefined, "lib").dir, "lib");
+    repo.git("commit", "-qm", "Add lib");
+    for (const name of [".env", "secret"]) repo.write(name, "x");
+    const work = await startPlan(
+      repo,
+      input,
+      "--setup 'touch installed litter' --gate 'test=test -e .env && cat installed lib/a.txt'",
+    );
+    assert.match(work.said, /Baseline test: green/);
+    assert.match(work.said, /left files .*: litter\./);
+    assert.match(work.said, /Jest[^]*--worktree-dir/);
+    assert.match(work.said, /chain/);
+    assert.equal(work.has("secret"), false);
+  }));
+
+test("another tool's file at the ledger's path is never overwritten", () =>
+  withSandbox(async (box) => {
+    const repo = makeRepo(box);
+    commitFiles(repo, { [LEDGER]: '{"phase":"mine"}' });
+    for (const flags of ["", "--current-tree --replace"]) {
+      assert.match((await repo.dl(`init --plan - ${flags}`, 3, { input })).out, /belongs to another tool/);
+    }
+    assert.match((await repo.dl("status")).out, /No plan/);
+    assert.deepEqual([repo.read(LEDGER), repo.git("branch")], ['{"phase":"mine"}', "* main"]);
+  }));

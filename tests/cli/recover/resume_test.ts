@@ -1,0 +1,97 @@
+// A plan comes back: after `git clean`, a lost or moved worktree, a rebase, or in someone else's clone.
+import assert from "node:assert/strict";
+import { renameSync } from "node:fs";
+import { test } from "../../support/harness.ts";
+import { addOrigin, bash, clone, commitFiles, LEDGER, planOf, withPlan, workAt } from "../../support/plan.ts";
+
+test("after git clean -fdx the guards still hold, and resume restores the ledger and the uncommitted plan", () =>
+  withPlan({}, async ({ work }) => {
+    await work.sh("dev-loop start && dev-loop note 'keep me' && git clean -qfdx", 0);
+    assert.equal((await bash(work, "git commit -m x")).decision, "deny");
+    await work.sh((await work.dl("gate", 3)).next, 0);
+    assert.deepEqual(
+      [work.statuses()[0], work.ledger().globalLearnings, work.has(work.planDoc)],
+      ["in-progress", ["keep me"], true],
+    );
+  }));
+
+test("a deleted worktree is made again, with its setup; a moved worktree or repository is repaired", () =>
+  withPlan(
+    { files: { ".gitignore": "installed\n" }, flags: "--no-review --gate t=true --setup 'touch installed'" },
+    async ({ box, repo, work }) => {
+      await work.doStep({ b: "x" });
+      repo.remove(".worktrees");
+      await repo.sh((await repo.dl("status")).next, 0);
+      assert.deepEqual([work.statuses(), work.has("installed")], [["done", "pending"], true]);
+
+      renameSync(work.dir, repo.path(".worktrees/renamed"));
+      renameSync(repo.dir, box.at("moved").dir);
+      const moved = workAt((await box.at("moved").dl("resume --json")).json.worktree, box.env);
+      assert.equal(moved.dir, box.at("moved/.worktrees/renamed").dir);
+      await moved.doStep({ c: "x" });
+      await moved.dl("finish merge");
+      assert.deepEqual([box.at("moved").has("c"), moved.has(".")], [true, false]);
+    },
+  ));
+
+test("after a rebase, and after losing the backup too, progress comes back from the commits", () =>
+  withPlan({}, async ({ repo, work }) => {
+    await work.dl(
+      "note 'a long learning, which has to be folded because it would not fit on one line of a commit message'",
+    );
+    await work.doStep({ b: "x" });
+    commitFiles(repo, { c: "x" });
+    work.git("rebase", "-q", "main");
+    await work.sh((await work.dl("start", 3)).next, 0);
+    const { steps, globalLearnings, gateCommands } = work.ledger();
+    assert.equal(steps[0].commit, work.git("rev-parse", "HEAD"));
+
+    commitFiles(work, { d: "x" }, "Step 2: Part 2");
+    work.remove(LEDGER);
+    repo.remove(".git/dev-loop");
+    assert.match((await work.dl("resume")).next, /^dev-loop recover/);
+    assert.deepEqual(
+      [work.statuses(), work.ledger().globalLearnings, work.ledger().gateCommands],
+      [["done", "pending"], globalLearnings, gateCommands],
+    );
+  }));
+
+test("scenario 22: a clone resumes at step 3 once its user trusts the commands, and hands the work back", () => {
+  const flags = `--no-review --gate 'test=touch "$HOME/ran"' --gate-timeout 77`;
+  return withPlan(
+    { files: { ".gitignore": ".claude/\n" }, plan: planOf("", "", "Check: `test -e z`", ""), flags, before: addOrigin },
+    async ({ box, work }) => {
+      await work.sh("dev-loop note 'mind the clock' && dev-loop defer 4 --reason later", 0);
+      for (const name of ["x", "y"]) await work.doStep({ [name]: name });
+      work.git("push", "-qu", "origin", "HEAD");
+      box.at("home").remove("ran");
+
+      const mate = clone(box, "mate");
+      const shown = await mate.sh((await mate.dl("status")).next, 4);
+      assert.match(shown.out, /gate test: touch[^]*step 3 check: test -e z/);
+      assert.deepEqual([box.at("home").has("ran"), mate.has(".worktrees")], [false, false]);
+      const theirs = workAt((await mate.sh(`${shown.next} --json`, 0)).json.worktree, box.env);
+      for (const key of ["gateCommands", "gateTimeout", "review", "globalLearnings", "currentStep", "head"]) {
+        assert.deepEqual(theirs.ledger()[key], work.ledger()[key], key);
+      }
+      await theirs.doStep({ z: "z" });
+      theirs.git("push", "-q", "origin", "HEAD");
+
+      work.git("pull", "-q");
+      await work.sh((await work.sh((await work.dl("start", 3)).next, 4)).next, 0);
+      assert.deepEqual(
+        [work.statuses(), (await work.dl("status")).next],
+        [["done", "done", "done", "deferred"], "dev-loop finish"],
+      );
+    },
+  );
+});
+
+test("doctor proves that the guards fire, and names the remedy for a damaged ledger", () =>
+  withPlan({}, async ({ work }) => {
+    const { checks } = (await work.dl("doctor --json")).json;
+    assert.equal(checks.filter(({ detail, result }) => result === "ok" && detail.startsWith("answers")).length, 5);
+    assert.equal(checks.find(({ name }) => name === "codex").result, "warn");
+    work.write(LEDGER, "");
+    await work.sh((await work.dl("doctor", 4)).next, 0);
+  }));

@@ -1,0 +1,178 @@
+// A red gate against its baseline, on output captured from the real tools. docs/baselines.md describes the samples.
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { compare, remember } from "../../../scripts/lib/toolchains/failures/compare.ts";
+import { tellingLines } from "../../../scripts/lib/toolchains/failures/excerpt.ts";
+import { readFailures } from "../../../scripts/lib/toolchains/failures/read.ts";
+import { test } from "../../support/harness.ts";
+
+const folder = new URL("../../samples/output/", import.meta.url);
+
+function load(file) {
+  const runs = readFileSync(new URL(file, folder), "utf8")
+    .split(/^#### /m)
+    .slice(1);
+  return Object.fromEntries(
+    runs.map((run) => {
+      const [heading, name, exit] = /^(\S+) \| exit (\d+) .*\n/.exec(run);
+      return [name, { output: run.slice(heading.length), exit: Number(exit) }];
+    }),
+  );
+}
+
+const samples = Object.fromEntries(readdirSync(folder).map((file) => [file.replace(".txt", ""), load(file)]));
+const read = ({ output, exit }, root = "/project") => readFailures(output, root, exit);
+const ids = (failures) => failures.map(({ id }) => id).sort();
+const against = (before, now, options) =>
+  compare(JSON.parse(JSON.stringify(remember(read(before)))), read(now), options);
+const edited = (sample, from, to) => ({ ...sample, output: sample.output.replace(from, to) });
+
+for (const [tool, runs] of Object.entries(samples)) {
+  const { base } = runs;
+  const named = (pattern) => Object.entries(runs).filter(([name]) => pattern.test(name));
+
+  test(`${tool}: the same failures pass with their lines moved, and in other forms of output`, () => {
+    for (const [name, run] of named(/^(moved|same-)/)) {
+      assert.deepEqual(against(base, run), { noWorse: true, fresh: [] }, name);
+      assert.deepEqual(ids(read(run).failures), ids(read(base).failures), name);
+    }
+  });
+
+  test(`${tool}: one fixed and one new fails, and shows only the new one`, () => {
+    const { noWorse, fresh, why } = against(base, runs.swapped);
+    assert.deepEqual([noWorse, fresh.length, why], [false, 1, undefined]);
+    assert.match(fresh[0].id, /delta/i);
+    if (tool !== "prettier") assert.match(fresh[0].text, /\.\w+:\d+/);
+  });
+
+  test(`${tool}: a repeat of a known failure is new`, () => {
+    // Some tools cannot name a failure twice in one run, so they run twice.
+    const { noWorse, fresh, why } = against(base, runs.repeat ?? { ...base, output: base.output.repeat(2) });
+    assert.deepEqual([noWorse, why], [false, undefined]);
+    assert.equal(fresh.filter(({ id }) => /beta/i.test(id)).length, 1);
+  });
+
+  test(`${tool}: a crash or a run cut short is no baseline and never passes`, () => {
+    for (const [name, run] of named(/^(crash|doubt-)/)) {
+      assert.ok(read(run).doubt, name);
+      assert.equal(against(base, run).noWorse, false, name);
+      assert.equal(against(run, run).noWorse, false, name);
+      assert.equal(against(run, base).noWorse, false, name);
+    }
+    assert.match(read({ ...base, exit: 137 }).doubt, /killed/);
+  });
+
+  test(`${tool}: other failures are accounted for, and are new`, () => {
+    for (const [name, run] of named(/^(swapped|more)/)) {
+      assert.equal(against(run, run).noWorse, true, name);
+      assert.notEqual(against(base, run).fresh.length, 0, name);
+    }
+  });
+
+  test(`${tool}: an unknown tool that prints after it is doubt`, () => {
+    assert.match(read({ ...base, output: `${base.output}3 links lead nowhere\n` }).doubt, /3 links lead nowhere/);
+  });
+
+  test(`${tool}: another folder and CRLF give the same failures`, () => {
+    const root = "/home/a b (c)/src";
+    const output = base.output.replaceAll("/project", root).replaceAll("\n", "\r\n");
+    assert.deepEqual(read({ ...base, output }, root), read(base));
+  });
+}
+
+test("a failure that the summary counts but that cannot be read is doubt", () => {
+  const losses = [
+    ["eslint", "base", /.*beta.*\n/],
+    ["prettier", "base", /.*beta.*\n/],
+    ["mypy", "base", /.*beta.*\n/],
+    ["ruff", "same-concise", /.*beta.*\n/],
+    ["oxlint", "same-github", /.*beta.*\n/],
+    ["tsc", "same-pretty", "Found 3", "Found 4"],
+    ["clippy", "base", "3 previous", "4 previous"],
+    ["pytest", "base", /FAILED.*beta.*\n/],
+    ["jest", "base", /.*● math › beta\n/],
+    ["vitest", "base", / FAIL .*beta\n/],
+    ["mocha", "base", "3 failing", "4 failing"],
+    ["node20-tap", "base", "# fail 3", "# fail 4"],
+    ["node24-spec", "base", "ℹ fail 3", "ℹ fail 5"],
+    ["cargo-test", "base", "    beta\n"],
+  ];
+  for (const [tool, name, from, to = ""] of losses) {
+    assert.match(read(edited(samples[tool][name], from, to)).doubt ?? "", /counted \d where \d/, tool);
+  }
+});
+
+test("running fewer tests passes only for a faster form of the gate", () => {
+  const { base, "fewer-bail": fewer } = samples.mocha;
+  assert.deepEqual(against(base, fewer), { noWorse: false, fresh: [], why: "it ran 1 where the baseline ran 4" });
+  assert.equal(against(base, fewer, { partial: true }).noWorse, true);
+  assert.equal(against(base, samples.mocha.swapped, { partial: true }).noWorse, false);
+});
+
+test("cargo test may not stop at an earlier binary than at baseline, and says what it skips", () => {
+  const [stopped, complete] = [samples["cargo-test"].base, samples["cargo-test-all"].base];
+  assert.equal(against(complete, stopped).why, "it ran 4 where the baseline ran 5");
+  assert.match(read(stopped).caveat, /--no-fail-fast/);
+  assert.equal(read(complete).caveat, undefined);
+});
+
+test("line numbers inside a name or a message are no part of a failure", () => {
+  const docs = samples["cargo-test-all"];
+  assert.equal(against(docs["more-doc"], docs["more-doc-moved"]).noWorse, true);
+  assert.equal(against(samples.mypy.more, edited(samples.mypy.more, "on line 3", "on line 30")).noWorse, true);
+});
+
+test("pytest parameters that hold its separator stay apart", () => {
+  assert.deepEqual(ids(against(samples.pytest.base, samples.pytest["more-kinds"]).fresh), [
+    "ERROR test_b.py::test_db",
+    "FAILED test_b.py::TestK::test_p[a - b]",
+    "FAILED test_b.py::TestK::test_p[a - c]",
+  ]);
+});
+
+test("every reporter of node --test gives the same ids", () => {
+  for (const tool of ["node20-tap", "node20-spec", "node24-tap", "node24-spec"]) {
+    assert.deepEqual(ids(read(samples[tool]["more-nested"]).failures), [
+      ...["alpha", "beta", "gamma"].map((name) => `a.test.js > math > ${name}`),
+      "b.test.js > outer > inner #1",
+    ]);
+  }
+});
+
+test("any linter that prints file, line and message is read, until it crashes", () => {
+  const lint = (output) => ({ output, exit: 1 });
+  const base = lint("a.js:1: no-var x\nb c.js:2:5: no-var y\n2 problems\n");
+  assert.equal(against(base, lint("a.js:9: no-var x\n1 problem\n")).noWorse, true);
+  assert.deepEqual(ids(against(base, lint("a.js:9: no-var z\n")).fresh), ["a.js no-var z"]);
+  assert.ok(read(lint("a.js:1: no-var x\n    at lint (lint.js:3:1)\n")).doubt);
+});
+
+test("a step that passed before the tool is accounted for, and one that complained is not", () => {
+  const after = (line) => read(edited(samples.tsc.base, /^/, `${line}\n`)).doubt;
+  assert.equal(after("generated 12 files, 0 errors"), undefined);
+  assert.match(after("Error: no schema"), /no schema/);
+});
+
+test("a signal that a wrapper reports is doubt", () => {
+  assert.match(read(edited(samples.tsc["same-make"], "Error 2", "Error 137")).doubt, /killed/);
+});
+
+test("telling lines keep a failure and its detail from the middle of a long log", () => {
+  const chatter = Array.from({ length: 300 }, (_, n) => `step ${n}\n`).join("");
+  const lines = tellingLines(`> demo@1.0.0 test\n${chatter}${samples["node24-spec"].base.output}${chatter}`);
+  assert.equal(lines.length, 20);
+  assert.ok(lines.some((line) => line.includes("✖ alpha")));
+  assert.ok(lines.some((line) => line.includes("1 !== 2")));
+  assert.equal(lines.at(-1), "step 299");
+  assert.doesNotMatch(lines.join("\n"), /node:internal|demo@/);
+});
+
+test("telling lines of unknown output are its last, clipped and without escapes", () => {
+  assert.deepEqual(tellingLines(`one\ntwo\n\u001b[31m${"x".repeat(900)}\n`, 2), ["two", `${"x".repeat(199)}…`]);
+});
+
+test("telling lines prefer a failed test and its values to errors that tests logged", () => {
+  const lines = tellingLines(`${"Error: retrying\n".repeat(50)}${samples.jest.base.output}`).join("\n");
+  assert.match(lines, /● math › alpha\n.*\n.*equal to:\n +2\n +Received:\n +1\n/);
+  assert.doesNotMatch(lines, /retrying/);
+});
