@@ -5,10 +5,10 @@ import { nextFor } from "../scripts/lib/step/snapshot.ts";
 import { takeSaid } from "../scripts/lib/system/cli.ts";
 import { headOf } from "../scripts/lib/system/head.ts";
 import { isLocked } from "../scripts/lib/system/lock.ts";
-import { Stop } from "../scripts/lib/system/rules/cli_error.ts";
-import { inert } from "../scripts/lib/system/rules/text.ts";
+import { CliError } from "../scripts/lib/system/rules/cli_error.ts";
+import { neutralize } from "../scripts/lib/system/rules/text.ts";
 import { reconciled } from "./lib/reconciled_plan.ts";
-import { from, plansNear, sessionPlan } from "./lib/session_plans.ts";
+import { commandFrom, plansNear, sessionPlan } from "./lib/session_plans.ts";
 
 export async function answer(input: unknown): Promise<Answer> {
   const payload = Payload.parse(input);
@@ -17,10 +17,10 @@ export async function answer(input: unknown): Promise<Answer> {
   for (const plan of plansNear(payload.cwd).filter((near) => headOf(near) !== near.ledger.head)) {
     const work = await reconciled(plan);
     const said = takeSaid();
-    if (work instanceof Stop || plan.slug !== mine || isLocked(lockOf(plan, "work"))) continue;
+    if (work instanceof CliError || plan.slug !== mine || isLocked(lockOf(plan, "work"))) continue;
     const { kind, why, command } = await nextFor(work);
     if (said.length > 0 || kind === "stray") {
-      lines.push(...said, `dev-loop: ${inert(why)}`, `Next: ${from(payload.cwd, plan, command)}`);
+      lines.push(...said, `dev-loop: ${neutralize(why)}`, `Next: ${commandFrom(payload.cwd, plan, command)}`);
     }
   }
   return lines.length > 0

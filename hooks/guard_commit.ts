@@ -2,14 +2,14 @@
 import { type Answer, Payload } from "../schema/hooks.ts";
 import { decisionsIn } from "../scripts/lib/shell/decisions.ts";
 import { readShell } from "../scripts/lib/shell/read.ts";
-import { readWork } from "../scripts/lib/step/open_plan.ts";
+import { openReadOnly } from "../scripts/lib/step/open_plan.ts";
 import { subjectOf } from "../scripts/lib/step/rules/commit_message.ts";
 import { nextFor } from "../scripts/lib/step/snapshot.ts";
-import { Stop } from "../scripts/lib/system/rules/cli_error.ts";
-import { inert } from "../scripts/lib/system/rules/text.ts";
+import { CliError } from "../scripts/lib/system/rules/cli_error.ts";
+import { neutralize } from "../scripts/lib/system/rules/text.ts";
 import { askFor, decide } from "./lib/answers.ts";
 import { HOME, planCommits } from "./lib/plan_commits.ts";
-import { from } from "./lib/session_plans.ts";
+import { commandFrom } from "./lib/session_plans.ts";
 
 export async function answer(input: unknown): Promise<Answer> {
   const { cwd, tool_input: tool } = Payload.parse(input);
@@ -19,11 +19,11 @@ export async function answer(input: unknown): Promise<Answer> {
   const deny = (why: string, next: string | null): Answer =>
     decide(
       "deny",
-      `Cannot commit on plan ${commit.plan.slug}'s branch: ${inert(why)}\nNext: ${from(cwd, commit.plan, next)}`,
+      `Cannot commit on plan ${commit.plan.slug}'s branch: ${neutralize(why)}\nNext: ${commandFrom(cwd, commit.plan, next)}`,
     );
 
   try {
-    const work = await readWork(commit.plan);
+    const work = await openReadOnly(commit.plan);
     if (!work) return undefined;
     const { kind, why, command, step } = await nextFor(work);
     const others = commit.plain ? "" : ". The base comes in through `dev-loop sync`";
@@ -35,7 +35,7 @@ export async function answer(input: unknown): Promise<Answer> {
       command,
     );
   } catch (error) {
-    if (error instanceof Stop) return deny(error.message, error.next ?? null);
+    if (error instanceof CliError) return deny(error.message, error.next ?? null);
     throw error;
   }
 }

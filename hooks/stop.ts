@@ -4,16 +4,16 @@ import { lockOf } from "../scripts/lib/ledger/paths.ts";
 import { evidenceOf, fingerprintOf, stepById, stepInProgress } from "../scripts/lib/ledger/rules/steps.ts";
 import { update } from "../scripts/lib/ledger/store.ts";
 import { type Action, nextAction } from "../scripts/lib/step/rules/next.ts";
-import { inspect } from "../scripts/lib/step/snapshot.ts";
+import { takeSnapshot } from "../scripts/lib/step/snapshot.ts";
 import { takeSaid } from "../scripts/lib/system/cli.ts";
 import { isLocked } from "../scripts/lib/system/lock.ts";
-import { Stop } from "../scripts/lib/system/rules/cli_error.ts";
+import { CliError } from "../scripts/lib/system/rules/cli_error.ts";
 import { hash } from "../scripts/lib/system/rules/hash.ts";
-import { inert } from "../scripts/lib/system/rules/text.ts";
+import { neutralize } from "../scripts/lib/system/rules/text.ts";
 import { reconciled } from "./lib/reconciled_plan.ts";
-import { from, owns, sessionPlan } from "./lib/session_plans.ts";
+import { commandFrom, owns, sessionPlan } from "./lib/session_plans.ts";
 
-const MOST_REMINDERS = 3;
+const MAX_REMINDERS = 3;
 const UNFINISHED: Action["kind"][] = ["gate", "review", "fix", "commit", "stray"];
 
 export async function answer(input: unknown): Promise<Answer> {
@@ -21,14 +21,14 @@ export async function answer(input: unknown): Promise<Answer> {
   const plan = sessionPlan(payload);
   if (!plan || isLocked(lockOf(plan, "work"))) return undefined;
   const work = await reconciled(plan);
-  if (work instanceof Stop) return undefined;
+  if (work instanceof CliError) return undefined;
   const [said, step] = [takeSaid(), stepInProgress(work.ledger)];
   if (said.length > 0) return { systemMessage: `dev-loop: ${said.join(" ")}` };
 
   const waiting = payload.background_tasks?.some(({ status, agent_type: agent }) => agent && status === "running");
   const reminded = step?.evidence?.reminded ?? [];
-  if (!step || !owns(payload, plan) || waiting || reminded.length >= MOST_REMINDERS) return undefined;
-  const snapshot = await inspect(work);
+  if (!step || !owns(payload, plan) || waiting || reminded.length >= MAX_REMINDERS) return undefined;
+  const snapshot = await takeSnapshot(work);
   const { kind, why, command } = nextAction(snapshot);
   const mark = hash([fingerprintOf(work.ledger, snapshot.tree.hash, step), snapshot.stray?.head]);
   if (!UNFINISHED.includes(kind) || reminded.includes(mark)) return undefined;
@@ -37,6 +37,6 @@ export async function answer(input: unknown): Promise<Answer> {
   const advice = "Go on, or if it needs a person, say so with `dev-loop block --reason TEXT`";
   return {
     decision: "block",
-    reason: `Step ${step.id} is not done: ${inert(why)}. ${advice}.\nNext: ${from(payload.cwd, plan, command)}`,
+    reason: `Step ${step.id} is not done: ${neutralize(why)}. ${advice}.\nNext: ${commandFrom(payload.cwd, plan, command)}`,
   };
 }

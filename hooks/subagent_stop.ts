@@ -2,14 +2,14 @@
 import { explain } from "../schema/explain.ts";
 import { type Answer, Payload } from "../schema/hooks.ts";
 import { Report, type Round } from "../schema/review.ts";
-import { readLedger, type Work } from "../scripts/lib/ledger/store.ts";
+import { type OpenPlan, readLedger } from "../scripts/lib/ledger/store.ts";
 import { changeRound, recordReport, roundsOf } from "../scripts/lib/review/rounds.ts";
 import { reportFormat } from "../scripts/lib/review/rules/packet.ts";
 import { isComplete } from "../scripts/lib/review/rules/verdict.ts";
 import { readIfExists } from "../scripts/lib/system/files.ts";
 import { plansNear, sessionPlan } from "./lib/session_plans.ts";
 
-const MOST_MALFORMED = 3;
+const MAX_MALFORMED = 3;
 const PACKET = /\.dev-loop\/review\/(\w+)\/([\w-]+)\.txt/;
 
 export async function answer(input: unknown): Promise<Answer> {
@@ -36,7 +36,7 @@ export async function answer(input: unknown): Promise<Answer> {
   const { unavailable } = await changeRound(work, round, (now) => {
     now.malformed[who] = (now.malformed[who] ?? 0) + 1;
     const total = Object.values(now.malformed).reduce((sum, count) => sum + count, 0);
-    const hopeless = (now.malformed[who] ?? 0) >= MOST_MALFORMED || total >= MOST_MALFORMED * now.perspectives.length;
+    const hopeless = (now.malformed[who] ?? 0) >= MAX_MALFORMED || total >= MAX_MALFORMED * now.perspectives.length;
     if (hopeless) now.unavailable = `the ${who} reviewer's reports were malformed again and again`;
   });
   if (unavailable) return undefined;
@@ -50,7 +50,7 @@ export async function answer(input: unknown): Promise<Answer> {
  * The packet that the reviewer's prompt names says which round it answers, so a late report cannot fill a later round,
  * and a reviewer who was given no packet counts for nothing. Without a transcript, it is the session's open round.
  */
-function assignmentOf(payload: Payload): { work: Work; round: Round; perspective?: string } | undefined {
+function assignmentOf(payload: Payload): { work: OpenPlan; round: Round; perspective?: string } | undefined {
   const transcript = payload.agent_transcript_path ? readIfExists(payload.agent_transcript_path) : undefined;
   const prompt = transcript?.split("\n").find((line) => /"type": ?"user"/.test(line));
   const [, id, perspective] = PACKET.exec(prompt ?? "") ?? [];

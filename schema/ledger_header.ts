@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 /** The Claude Code session that works on the step in progress, and that session's process. */
 export const Owner = z.object({ session: z.string(), pid: z.optional(z.string()) });
 
-export const Glance = z.object({
+export const LedgerHeader = z.object({
   planDoc: z.string(),
   branch: z.nullable(z.string()),
   head: z.string(),
@@ -12,4 +12,4 @@ export const Glance = z.object({
   closed: z.optional(z.unknown()),
 });
 
-export type Glance = z.infer<typeof Glance>;
+export type LedgerHeader = z.infer<typeof LedgerHeader>;

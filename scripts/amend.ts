@@ -11,10 +11,10 @@ import { update } from "./lib/ledger/store.ts";
 import { consumeDraft, readPlan } from "./lib/plan/draft.ts";
 import { acceptedPlan, keepHandEdit, writePlan } from "./lib/plan/plan_file.ts";
 import { amend, displacedBy, suspend } from "./lib/plan/rules/amend.ts";
-import { refreshed } from "./lib/plan/rules/changes.ts";
-import { takeWork } from "./lib/step/open_plan.ts";
+import { refreshedPlanText } from "./lib/plan/rules/changes.ts";
+import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park } from "./lib/step/park.ts";
-import { inspectFor, nextFor } from "./lib/step/snapshot.ts";
+import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
 import { hash } from "./lib/system/rules/hash.ts";
 import { command, oneLine } from "./lib/system/rules/text.ts";
@@ -26,8 +26,8 @@ const { flags } = cli(import.meta.url, {
 });
 const [file, reason] = [required("--plan", flags.plan), flags.reason && oneLine(flags.reason)];
 const { source, plan } = await readPlan(file);
-const work = await takeWork();
-await inspectFor("amend the plan", work, "drift");
+const work = await openWithWorkLock();
+await requireWorkable("amend the plan", work, "drift");
 
 const [accepted, trial] = [await acceptedPlan(work), structuredClone(work.ledger)];
 let changes = amend(trial, plan, accepted, reason);
@@ -40,7 +40,7 @@ if (flags["dry-run"]) {
   const revised = structuredClone(work.ledger);
   amend(revised, plan, accepted, reason);
   // The file goes first: if we die before the ledger follows, it counts as a hand edit, which leads back here.
-  const text = refreshed(source, revised);
+  const text = refreshedPlanText(source, revised);
   if (resolve(file) !== join(work.root, work.ledger.planDoc)) await keepHandEdit(work);
   await writePlan(work, text);
   changes = await update(work, (ledger) => {

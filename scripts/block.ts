@@ -5,7 +5,7 @@
 // Its edits stay in the tree. `dev-loop start ID` resumes it.
 import { block, stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
-import { openWork } from "./lib/step/open_plan.ts";
+import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { refusal } from "./lib/step/rules/next.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
@@ -13,7 +13,7 @@ import { oneLine } from "./lib/system/rules/text.ts";
 
 const { flags } = cli(import.meta.url, { reason: { type: "string" } });
 const reason = oneLine(required("--reason", flags.reason));
-const work = await openWork();
+const work = await openWithoutWorkLock();
 const id = stepInTree(work.ledger)?.id;
 if (id === undefined) throw refusal("block a step, as none is in progress", await nextFor(work));
 

@@ -8,22 +8,22 @@ import { isWaived, stepById } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
 import { planText, writePlan } from "./lib/plan/plan_file.ts";
 import { commitTree } from "./lib/step/commit_tree.ts";
-import { takeWork } from "./lib/step/open_plan.ts";
+import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { planHashAfter, refreshPlan } from "./lib/step/plan_drift.ts";
 import { commitMessage } from "./lib/step/rules/commit_message.ts";
 import { completeStep } from "./lib/step/rules/complete.ts";
 import { nextAction, refusal } from "./lib/step/rules/next.ts";
-import { inspectFor, nextFor } from "./lib/step/snapshot.ts";
+import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
 import { changedPaths, git } from "./lib/system/git.ts";
 import { headOf } from "./lib/system/head.ts";
-import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { listed } from "./lib/system/rules/text.ts";
 
 cli(import.meta.url, {});
-const work = await takeWork();
+const work = await openWithWorkLock();
 const { root, ledger } = work;
-const snapshot = await inspectFor("commit", work);
+const snapshot = await requireWorkable("commit", work);
 const action = nextAction(snapshot);
 const last = ledger.steps.find(({ commit }) => commit === ledger.head);
 
@@ -35,10 +35,11 @@ else if (last && !ledger.steps.some(({ status }) => status === "in-progress") &&
 
 async function commit(step: Step, tree: string): Promise<void> {
   const [before, message] = [planText(work) ?? "", commitMessage(ledger, step)];
+  const learningsCommitted = ledger.globalLearnings.length;
   await refreshPlan(work, step);
   const written = planText(work);
   try {
-    await commitTree(work, { tree, message, withPlan: true, again: "dev-loop gate" });
+    await commitTree(work, { tree, message, withPlan: true, retryCommand: "dev-loop gate" });
     await refuseHookChanges(step, tree);
   } catch (error) {
     if (written !== before) await writePlan(work, before);
@@ -46,10 +47,10 @@ async function commit(step: Step, tree: string): Promise<void> {
   }
 
   const [head, planHash] = [headOf(work), await planHashAfter(work, written)];
-  await update(work, (now) => {
-    completeStep(now, stepById(now, step.id), head, new Date().toISOString());
+  await update(work, (ledger) => {
+    completeStep(ledger, stepById(ledger, step.id), head, new Date().toISOString());
     // A note that came in while git was committing goes into the next commit.
-    Object.assign(now, { planHash, learningsCommitted: ledger.globalLearnings.length });
+    Object.assign(ledger, { planHash, learningsCommitted });
   });
   const [added, next] = [work.ledger.steps.slice(ledger.steps.length), await nextFor(work)];
   say(
@@ -67,5 +68,5 @@ async function refuseHookChanges(step: Step, tree: string): Promise<void> {
   await git(root, ["reset", "-q", "--soft", ledger.head]);
   const always = `If it does so every time, a person can accept that: ${waiveCommand({ key: "commit-hook" }, "--plan-wide")}`;
   const why = `Cannot commit step ${step.id}: a git hook changed ${listed(changed)} after the gates ran, so the commit was undone`;
-  throw new Stop(EXIT.failed, `${why}. ${always}`, "dev-loop gate");
+  throw new CliError(EXIT.failed, `${why}. ${always}`, "dev-loop gate");
 }

@@ -5,19 +5,19 @@
 // Its edits are parked under a ref. `dev-loop start ID` revives it and brings them back.
 import { dependantsOf, isOpen, stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
-import { takeWork } from "./lib/step/open_plan.ts";
+import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park } from "./lib/step/park.ts";
-import { inspectFor, nextFor } from "./lib/step/snapshot.ts";
+import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
-import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { oneLine } from "./lib/system/rules/text.ts";
 
 const { flags, args } = cli(import.meta.url, { reason: { type: "string" } }, 1);
 const [id, reason] = [required("ID", args[0]), oneLine(required("--reason", flags.reason))];
-const work = await takeWork();
+const work = await openWithWorkLock();
 const step = stepById(work.ledger, id);
-if (step.status === "done") throw new Stop(EXIT.refused, `Cannot defer step ${id}: it is done`, "dev-loop status");
-await inspectFor(`defer step ${id}`, work);
+if (step.status === "done") throw new CliError(EXIT.refused, `Cannot defer step ${id}: it is done`, "dev-loop status");
+await requireWorkable(`defer step ${id}`, work);
 
 const deferred = [step, ...dependantsOf(work.ledger, step).filter(isOpen)];
 const current = deferred.find((candidate) => candidate === stepInTree(work.ledger));

@@ -10,35 +10,35 @@
 import { cleanUp, isMadeByUs, recoveryRef } from "./lib/finish/cleanup.ts";
 import { landOnBase, openPullRequest } from "./lib/finish/land.ts";
 import { commitPlan, syncAndGate } from "./lib/finish/prepare_finish.ts";
-import { loosePaths } from "./lib/ledger/rules/snapshot.ts";
+import { uncommittedPaths } from "./lib/ledger/rules/snapshot.ts";
 import { isOpen } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
-import { takeWork } from "./lib/step/open_plan.ts";
+import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { nextAction, refusal } from "./lib/step/rules/next.ts";
-import { inspect } from "./lib/step/snapshot.ts";
+import { takeSnapshot } from "./lib/step/snapshot.ts";
 import { cli, done, oneOf, say } from "./lib/system/cli.ts";
 import { isAncestor, tryGit } from "./lib/system/git.ts";
 import { branchOf, headOf } from "./lib/system/head.ts";
-import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { command, listed } from "./lib/system/rules/text.ts";
 import { baseTips, fetchBase, hasOrigin, isOnBase } from "./lib/worktree/base_branch.ts";
 import { workingTree } from "./lib/worktree/working_tree.ts";
 
 const { flags, args } = cli(import.meta.url, { yes: { type: "boolean" } }, 1);
 const choice = args[0] === undefined ? undefined : oneOf("the choice", args[0], ["merge", "pr", "keep", "discard"]);
-const again = command("dev-loop", "finish", ...args);
-const work = await takeWork();
+const retryCommand = command("dev-loop", "finish", ...args);
+const work = await openWithWorkLock();
 const { baseBranch, closed } = work.ledger;
 
 if (isOnBase(work) && choice && choice !== "keep") {
-  throw new Stop(
+  throw new CliError(
     EXIT.refused,
     `Cannot finish with ${choice}: the plan runs on its base, ${baseBranch}, so keep is the only finish`,
     "dev-loop finish keep",
   );
 }
 if (choice === "pr" && !(await hasOrigin(work.root))) {
-  throw new Stop(EXIT.refused, "Cannot open a pull request: there is no remote named origin", "dev-loop finish");
+  throw new CliError(EXIT.refused, "Cannot open a pull request: there is no remote named origin", "dev-loop finish");
 }
 
 if (choice === "discard") await discard();
@@ -67,7 +67,7 @@ else if (choice === "merge") {
 async function getReady(): Promise<"ready" | "landed"> {
   // Commits on a closed plan are ordinary work. The gates below see them.
   const ledger = closed ? { ...work.ledger, closed: undefined, head: headOf(work) } : work.ledger;
-  const snapshot = await inspect({ ...work, ledger });
+  const snapshot = await takeSnapshot({ ...work, ledger });
   const action = nextAction(closed ? { ...snapshot, drift: undefined } : snapshot);
   const open = ledger.steps.filter(isOpen).map(({ id }) => id);
   if (action.kind !== "finish") {
@@ -76,17 +76,17 @@ async function getReady(): Promise<"ready" | "landed"> {
 
   if (choice !== "keep" && !isOnBase(work)) await fetchBase(work);
   const tips = choice === "keep" || isOnBase(work) ? [] : await baseTips(work);
-  if (closed) await update(work, (now) => Object.assign(now, { head: ledger.head, closed: undefined }));
-  else await commitPlan(work, snapshot.tree, again);
+  if (closed) await update(work, (ledger) => Object.assign(ledger, { head: headOf(work), closed: undefined }));
+  else await commitPlan(work, snapshot.tree, retryCommand);
   try {
     for (const { commit } of choice === "merge" ? tips : []) {
       if (await isAncestor(work.root, "HEAD", commit)) return "landed";
     }
     // The local base may have commits of its own. A merge needs them; a pull request must not publish them.
-    await syncAndGate(work, choice === "merge" ? tips : tips.slice(0, 1), again, choice === undefined);
+    await syncAndGate(work, choice === "merge" ? tips : tips.slice(0, 1), retryCommand, choice === undefined);
     return "ready";
   } finally {
-    if (closed && !work.ledger.merging) await update(work, (now) => (now.closed = closed));
+    if (closed && !work.ledger.merging) await update(work, (ledger) => (ledger.closed = closed));
   }
 }
 
@@ -100,11 +100,14 @@ async function discard(): Promise<void> {
       ...tips.map(({ commit }) => `^${commit}`),
       "--",
     ]);
-    const risks = [...stdout.split("\n").filter(Boolean), ...loosePaths(tree).map((path) => `uncommitted: ${path}`)];
+    const risks = [
+      ...stdout.split("\n").filter(Boolean),
+      ...uncommittedPaths(tree).map((path) => `uncommitted: ${path}`),
+    ];
     const what = isMadeByUs(work)
       ? "These would go, leaving only a recovery ref"
       : "The plan would be archived; these stay in your checkout";
-    throw new Stop(
+    throw new CliError(
       EXIT.person,
       `Cannot discard without --yes. ${what}:${risks.map((risk) => `\n  ${risk}`).join("") || " nothing"}`,
       "dev-loop finish discard --yes",

@@ -6,12 +6,12 @@
 import { audit } from "./lib/gates/audit.ts";
 import { verify } from "./lib/gates/evaluate.ts";
 import { objectionLines } from "./lib/ledger/rules/objections.ts";
-import { evidenceOf, freshGates, standing, stepById, stepInProgress } from "./lib/ledger/rules/steps.ts";
+import { evidenceOf, freshGates, stepById, stepInProgress, unwaived } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
 import { afterPreCommit } from "./lib/step/commit_tree.ts";
-import { takeWork } from "./lib/step/open_plan.ts";
+import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { nextAction, refusal } from "./lib/step/rules/next.ts";
-import { inspectFor, nextFor } from "./lib/step/snapshot.ts";
+import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
 import { EXIT } from "./lib/system/rules/cli_error.ts";
 import { listed } from "./lib/system/rules/text.ts";
@@ -19,8 +19,8 @@ import { thisSession } from "./lib/system/session.ts";
 import { ignoredSince } from "./lib/worktree/ignored.ts";
 
 cli(import.meta.url, {});
-const work = await takeWork();
-const snapshot = await inspectFor("run the gates", work);
+const work = await openWithWorkLock();
+const snapshot = await requireWorkable("run the gates", work);
 const [action, step, owner] = [nextAction(snapshot), stepInProgress(work.ledger), thisSession()];
 if (!step || action.kind === "held" || action.kind === "start") throw refusal("run the gates", action);
 if (owner && owner.session !== work.ledger.owner?.session) await update(work, (ledger) => (ledger.owner = owner));
@@ -28,8 +28,8 @@ if (owner && owner.session !== work.ledger.owner?.session) await update(work, (l
 const tree = freshGates(work.ledger, snapshot.tree.hash, step)
   ? snapshot.tree
   : await afterPreCommit(work, snapshot.tree);
-if (tree.unseen.length > 0) {
-  say(`Warning: git skips these files, so edits to them are not committed: ${listed(tree.unseen)}`);
+if (tree.skipWorktree.length > 0) {
+  say(`Warning: git skips these files, so edits to them are not committed: ${listed(tree.skipWorktree)}`);
 }
 const before = await ignoredSince(work.root, step.startedAt);
 const ignored = before.filter((path) => !step.evidence?.built?.includes(path));
@@ -38,7 +38,7 @@ if (ignored.length > 0) {
 }
 const evidence = await verify(work, tree, {
   step,
-  again: "dev-loop gate",
+  retryCommand: "dev-loop gate",
   audit: (results) => audit(work, step, tree, results, ignored),
 });
 const built = (await ignoredSince(work.root, step.startedAt)).filter((path) => !before.includes(path));
@@ -46,7 +46,7 @@ if (built.length > 0) {
   await update(work, (ledger) => (evidenceOf(stepById(ledger, step.id)).built ??= []).push(...built));
 }
 
-const objections = standing(work.ledger, stepById(work.ledger, step.id), evidence.objections);
+const objections = unwaived(work.ledger, stepById(work.ledger, step.id), evidence.objections);
 const [failed, others] = [true, false].map((isGate) =>
   objections.filter(({ key }) => key.startsWith("gate:") === isGate),
 );

@@ -4,7 +4,7 @@
 // Usage: dev-loop help
 import { readdirSync, readFileSync } from "node:fs";
 import { cli, done, say, usageOf } from "./lib/system/cli.ts";
-import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 
 const { args } = cli(import.meta.url, {}, 1);
 const scripts = readdirSync(new URL(".", import.meta.url)).filter((name) => name.endsWith(".ts"));
@@ -13,7 +13,8 @@ const verbs = scripts.sort().map((name) => ({
   usage: usageOf(new URL(name, import.meta.url)),
 }));
 const asked = verbs.find(({ name }) => name === args[0]);
-if (args[0] && !asked) throw new Stop(EXIT.usage, `Cannot run "${args[0]}": there is no such verb`, "dev-loop help");
+if (args[0] && !asked)
+  throw new CliError(EXIT.usage, `Cannot run "${args[0]}": there is no such verb`, "dev-loop help");
 
 const { version } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
 if (asked) say(asked.usage);

@@ -12,23 +12,23 @@
 //   --no-review             commit steps after the gates, without a review
 //   --replace               archive this tree's unfinished plan (a person's decision)
 import { join, resolve } from "node:path";
-import { layOut } from "./lib/init/choose_location.ts";
+import { chooseLocation } from "./lib/init/choose_location.ts";
 import { createPlan, type Undo } from "./lib/init/create_plan.ts";
-import { getReady } from "./lib/init/install_plan.ts";
+import { runSetupAndBaseline } from "./lib/init/install_plan.ts";
 import { warnAbout } from "./lib/init/warnings.ts";
-import { backupOf, placeOf, placesOf, requireCheckout } from "./lib/ledger/paths.ts";
+import { backupOf, planLocationOf, planLocationsOf, requireCheckout } from "./lib/ledger/paths.ts";
 import { settingsWithFlags } from "./lib/ledger/rules/settings.ts";
-import { findLedger, type Work } from "./lib/ledger/store.ts";
+import { findLedger, type OpenPlan } from "./lib/ledger/store.ts";
 import { consumeDraft, readPlan } from "./lib/plan/draft.ts";
-import { changedSteps, refreshed } from "./lib/plan/rules/changes.ts";
+import { changedSteps, refreshedPlanText } from "./lib/plan/rules/changes.ts";
 import { isSlug, slugOf } from "./lib/plan/rules/slug.ts";
-import { takeTurn } from "./lib/step/open_plan.ts";
+import { takeWorkLock } from "./lib/step/open_plan.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { slugsOf } from "./lib/system/checkout.cjs";
 import { cli, done, positive, required, say } from "./lib/system/cli.ts";
 import { gitLine } from "./lib/system/git.ts";
 import { lock } from "./lib/system/lock.ts";
-import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { hash } from "./lib/system/rules/hash.ts";
 import { command, plural } from "./lib/system/rules/text.ts";
 import { worktreesFolder } from "./lib/worktree/worktree.ts";
@@ -58,7 +58,10 @@ const settings = settingsWithFlags(plan.frontMatter, {
 });
 const slug = flags.slug ?? slugOf(plan.title);
 if (!isSlug(slug)) {
-  throw new Stop(EXIT.usage, `Cannot use "${slug}" as a slug: it must be letters, digits, - and _, up to 100 bytes`);
+  throw new CliError(
+    EXIT.usage,
+    `Cannot use "${slug}" as a slug: it must be letters, digits, - and _, up to 100 bytes`,
+  );
 }
 
 const checkout = requireCheckout();
@@ -78,8 +81,8 @@ done(root === checkout.root ? next : `${command("cd", root)} && ${next}`, {
 });
 
 /** `init` is safe to repeat: a running plan with this name and these steps is this plan. */
-function samePlan(): Work | undefined {
-  for (const known of inPlace ? [placeOf(checkout)?.slug ?? []].flat() : slugsOf(checkout)) {
+function samePlan(): OpenPlan | undefined {
+  for (const known of inPlace ? [planLocationOf(checkout)?.slug ?? []].flat() : slugsOf(checkout)) {
     const found = findLedger(backupOf({ ...checkout, slug: known }).ledger);
     if (
       found?.kind !== "ours" ||
@@ -89,11 +92,11 @@ function samePlan(): Work | undefined {
       continue;
     }
     if (found.ledger.steps.length !== plan.steps.length || changedSteps(plan, found.ledger.steps).length > 0) continue;
-    const place = placesOf(checkout).find((candidate) => candidate.slug === known);
+    const place = planLocationsOf(checkout).find((candidate) => candidate.slug === known);
     if (!place) {
-      throw new Stop(
+      throw new CliError(
         EXIT.refused,
-        `Cannot start plan ${known} again: it exists, but its worktree is gone`,
+        `Cannot start plan ${known} retryCommand: it exists, but its worktree is gone`,
         `dev-loop resume ${known}`,
       );
     }
@@ -103,17 +106,17 @@ function samePlan(): Work | undefined {
   return undefined;
 }
 
-async function create(): Promise<Work> {
+async function create(): Promise<OpenPlan> {
   const undo: Undo = [];
   const release = await lock(join(checkout.commonDir, "dev-loop-init"), Infinity);
   try {
-    const fresh = await layOut(checkout, plan, settings, {
+    const fresh = await chooseLocation(checkout, plan, settings, {
       slug,
       exact: flags.slug !== undefined,
       base: flags.base,
       parent,
     });
-    const planText = refreshed(source, fresh);
+    const planText = refreshedPlanText(source, fresh);
     const made = await createPlan(
       checkout,
       { ...fresh, planHash: hash(planText) },
@@ -121,19 +124,19 @@ async function create(): Promise<Work> {
       flags.replace === true,
       undo,
     ).finally(release);
-    await takeTurn(made);
-    await getReady(made);
+    await takeWorkLock(made);
+    await runSetupAndBaseline(made);
     await warnAbout(made, checkout);
     consumeDraft(checkout, file);
     return made;
   } catch (error) {
     for (const step of undo.toReversed()) await step();
-    if (!(error instanceof Stop) || undo.length === 0) throw error;
-    const again = file === "-" ? undefined : command("dev-loop", "init", ...process.argv.slice(2));
-    throw new Stop(
+    if (!(error instanceof CliError) || undo.length === 0) throw error;
+    const retryCommand = file === "-" ? undefined : command("dev-loop", "init", ...process.argv.slice(2));
+    throw new CliError(
       error.exit,
       `${error.message}\nNothing was left behind.`,
-      error.exit === EXIT.person ? again : error.next,
+      error.exit === EXIT.person ? retryCommand : error.next,
     );
   }
 }

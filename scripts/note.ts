@@ -5,21 +5,21 @@
 // The next commit carries it, and every later step's brief shows it. Put -- before a text that starts with a dash.
 import { stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
-import { openWork } from "./lib/step/open_plan.ts";
+import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
-import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { oneLine } from "./lib/system/rules/text.ts";
 
-const MOST_CHARACTERS = 4000;
+const MAX_CHARACTERS = 4000;
 
 const { args } = cli(import.meta.url, {}, Infinity);
 const text = required("TEXT", oneLine(args.join(" ")));
-if (text.length > MOST_CHARACTERS) {
-  throw new Stop(EXIT.usage, `Cannot note it: the limit is ${MOST_CHARACTERS} characters`);
+if (text.length > MAX_CHARACTERS) {
+  throw new CliError(EXIT.usage, `Cannot note it: the limit is ${MAX_CHARACTERS} characters`);
 }
 
-const work = await openWork();
+const work = await openWithoutWorkLock();
 await update(work, (ledger) => {
   if (ledger.globalLearnings.includes(text)) return;
   ledger.globalLearnings.push(text);

@@ -5,30 +5,30 @@
 //   --adopt  run the gates on HEAD and accept it; this completes no step (a person's decision)
 import { verifyInFull } from "./lib/gates/evaluate.ts";
 import { acceptHead } from "./lib/ledger/rules/baseline.ts";
-import { loosePaths } from "./lib/ledger/rules/snapshot.ts";
+import { uncommittedPaths } from "./lib/ledger/rules/snapshot.ts";
 import { stepInProgress, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { undoStray } from "./lib/recover/undo_stray.ts";
 import { followHistory } from "./lib/step/history.ts";
-import { takeWork } from "./lib/step/open_plan.ts";
+import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { keepRef, park, unpark } from "./lib/step/park.ts";
-import { dirty } from "./lib/step/rules/next.ts";
-import { inspectFor, nextFor } from "./lib/step/snapshot.ts";
+import { dirtyTreeRemedy } from "./lib/step/rules/next.ts";
+import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
-import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { workingTree } from "./lib/worktree/working_tree.ts";
 
 const { flags } = cli(import.meta.url, { adopt: { type: "boolean" } });
-const work = await takeWork();
+const work = await openWithWorkLock();
 const { ledger } = work;
-const snapshot = await inspectFor("recover", work, "stray", "drift", "sync");
+const snapshot = await requireWorkable("recover", work, "stray", "drift", "sync");
 const { stray } = snapshot;
 
 if (!stray) say("There is no stray commit.");
 else if (flags.adopt) await adopt(stray.head);
-else if (stray.remedy !== "undo") {
+else if (stray.kind !== "undo") {
   const why =
     "Cannot undo HEAD: it is pushed, or comes from a merge or a rebase, so its changes are not this step's alone";
-  throw new Stop(EXIT.person, why, stray.remedy === "adopt" ? "dev-loop recover --adopt" : "dev-loop resume");
+  throw new CliError(EXIT.person, why, stray.kind === "adopt" ? "dev-loop recover --adopt" : "dev-loop resume");
 } else await undo(stray.head);
 done((await nextFor(work)).command);
 
@@ -41,23 +41,23 @@ async function undo(head: string): Promise<void> {
 }
 
 async function adopt(head: string): Promise<void> {
-  const [current, loose] = [stepInTree(ledger), loosePaths(snapshot.tree).length > 0];
+  const [current, loose] = [stepInTree(ledger), uncommittedPaths(snapshot.tree).length > 0];
   if (loose && !current) {
-    const { why, command } = dirty(snapshot);
-    throw new Stop(EXIT.refused, `Cannot gate HEAD: ${why}`, command);
+    const { why, command } = dirtyTreeRemedy(snapshot);
+    throw new CliError(EXIT.refused, `Cannot gate HEAD: ${why}`, command);
   }
   if (loose && current) await park(work, current);
   try {
-    const again = stray?.remedy === "undo" ? "dev-loop recover" : "dev-loop recover --adopt";
+    const retryCommand = stray?.kind === "undo" ? "dev-loop recover" : "dev-loop recover --adopt";
     const advice = "Commit a fix and adopt again";
     const { results } = await verifyInFull(work, await workingTree(work), `adopt ${head.slice(0, 7)}`, {
-      again,
+      retryCommand,
       advice,
     });
     await keepRef(work, "before-adopt", ledger.head).catch(() => {}); // Git may have collected that commit.
-    await followHistory(work, (now) => {
-      acceptHead(now, head, results);
-      now.merging = undefined;
+    await followHistory(work, (ledger) => {
+      acceptHead(ledger, head, results);
+      ledger.merging = undefined;
     });
     say(`Adopted ${head.slice(0, 7)}. It completes no step.`);
   } finally {

@@ -6,18 +6,18 @@
 import { stepById } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
 import { displacedBy, reopen, suspend } from "./lib/plan/rules/amend.ts";
-import { takeWork } from "./lib/step/open_plan.ts";
+import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park } from "./lib/step/park.ts";
-import { inspectFor, nextFor } from "./lib/step/snapshot.ts";
+import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
-import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { oneLine } from "./lib/system/rules/text.ts";
 
 const { flags, args } = cli(import.meta.url, { reason: { type: "string" } }, 1);
 const [id, reason] = [required("ID", args[0]), oneLine(required("--reason", flags.reason))];
-const work = await takeWork();
+const work = await openWithWorkLock();
 const step = stepById(work.ledger, id);
-await inspectFor(`reopen step ${id}`, work, "drift");
+await requireWorkable(`reopen step ${id}`, work, "drift");
 
 let flagged: number[] = [];
 if (step.status === "done") {
@@ -30,7 +30,7 @@ if (step.status === "done") {
     return reopen(ledger, stepById(ledger, id), reason).map((other) => other.id);
   });
 } else if (!step.reopened) {
-  throw new Stop(EXIT.refused, `Cannot reopen step ${id}: it is ${step.status}, not done`, "dev-loop status");
+  throw new CliError(EXIT.refused, `Cannot reopen step ${id}: it is ${step.status}, not done`, "dev-loop status");
 }
 
 say(

@@ -19,21 +19,21 @@ import {
   stepInTree,
 } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
-import { newRound, promptFor, writePackets } from "./lib/review/packets.ts";
+import { newRound, reviewerPrompt, writePackets } from "./lib/review/packets.ts";
 import { changeRound, dryRound, saveDryRound } from "./lib/review/rounds.ts";
 import { dismiss } from "./lib/review/rules/dismiss.ts";
 import { findingsOf } from "./lib/review/rules/findings.ts";
 import { verdictLines, waitingLines, waysOut } from "./lib/review/rules/render.ts";
-import { freshRound, isComplete, judge, needsReview } from "./lib/review/rules/verdict.ts";
-import { takeWork } from "./lib/step/open_plan.ts";
+import { freshRound, isComplete, judgeRound, needsReview } from "./lib/review/rules/verdict.ts";
+import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { nextAction, refusal } from "./lib/step/rules/next.ts";
-import { inspectFor, nextFor } from "./lib/step/snapshot.ts";
+import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, oneOf, positive, required, say } from "./lib/system/cli.ts";
 import { commitOf } from "./lib/system/git.ts";
-import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { thisSession } from "./lib/system/session.ts";
 
-const MOST_FRUITLESS_CALLS = 6;
+const MAX_FRUITLESS_CALLS = 6;
 const text = { type: "string" } as const;
 const options = {
   with: text,
@@ -51,14 +51,14 @@ if (
   [backend, flags.findings, flags.dismiss].filter((flag) => flag !== undefined).length > 1 ||
   (dry && flags.dismiss)
 ) {
-  throw new Stop(
+  throw new CliError(
     EXIT.usage,
     "Cannot review: give only one of --with, --findings and --dismiss, and no --dismiss in a dry run",
   );
 }
 
-const work = await takeWork();
-const snapshot = await inspectFor("review", work);
+const work = await openWithWorkLock();
+const snapshot = await requireWorkable("review", work);
 const named = args[0] === undefined ? undefined : stepById(work.ledger, args[0]);
 const lastDone = work.ledger.steps.findLast(({ commit }) => commit === work.ledger.head);
 const forDryRun =
@@ -66,7 +66,7 @@ const forDryRun =
 const subject = dry ? (named ?? forDryRun) : stepInTree(work.ledger);
 if (!subject) throw refusal("review", nextAction(snapshot));
 if (named && named !== subject) {
-  throw new Stop(
+  throw new CliError(
     EXIT.refused,
     `Cannot review step ${named.id}: it is not in progress`,
     `dev-loop review ${named.id} --dry-run`,
@@ -78,7 +78,7 @@ if (flags.dismiss !== undefined) {
   await update(work, (ledger) => dismiss(ledger, stepById(ledger, subject.id), key, reason, snapshot.tree.hash));
   say(`Dismissed ${key}.`);
   done((await nextFor(work, snapshot.tree)).command);
-} else if (!dry && (snapshot.tree.held.length > 0 || !gatesPassed(work.ledger, snapshot.tree.hash, subject))) {
+} else if (!dry && (snapshot.tree.withheld.length > 0 || !gatesPassed(work.ledger, snapshot.tree.hash, subject))) {
   throw refusal(`review step ${subject.id}`, nextAction(snapshot));
 } else if (!dry && !needsReview(work.ledger, subject)) {
   say(`Step ${subject.id} needs no review: review is off or waived, or there is no diff.`);
@@ -92,7 +92,7 @@ async function openRound(step: Step): Promise<Round> {
   if (open) return open;
   if (step.status === "blocked") throw refusal(`review step ${step.id}`, nextAction(snapshot));
   if (flags.findings) {
-    throw new Stop(
+    throw new CliError(
       EXIT.refused,
       "Cannot record findings: no round is open on these files; an earlier one is stale",
       "dev-loop review",
@@ -110,7 +110,7 @@ async function openDryRound(step: Step): Promise<Round> {
     ? [await commitOf(work.root, `${commit}^`), commit]
     : [work.ledger.head, snapshot.tree.hash];
   if (!base) {
-    throw new Stop(
+    throw new CliError(
       EXIT.refused,
       `Cannot review step ${step.id}: its commit is not in this repository`,
       "dev-loop resume",
@@ -128,7 +128,7 @@ async function fill(round: Round): Promise<Round> {
   if (backend) return (await import("./lib/review/fill_round.ts")).fillHeadless(work, round, backend, timeoutMs);
   if (flags.findings) return (await import("./lib/review/fill_round.ts")).fillFromFile(work, round, flags.findings);
   return changeRound(work, round, (now) => {
-    if (!isComplete(now) && ++now.fruitlessCalls > MOST_FRUITLESS_CALLS) now.unavailable ??= "no reviewer reports back";
+    if (!isComplete(now) && ++now.fruitlessCalls > MAX_FRUITLESS_CALLS) now.unavailable ??= "no reviewer reports back";
   });
 }
 
@@ -138,7 +138,7 @@ async function present(round: Round): Promise<void> {
   if (!dry && next.kind === "gate") throw refusal("count the review, which is stale", next);
 
   const step = stepById(work.ledger, round.stepId);
-  const judgement = judge(work.ledger, step, round);
+  const judgement = judgeRound(work.ledger, step, round);
   const { state, missing, blocking, tasks } = judgement;
   const number = (step.evidence?.rounds.filter((other) => other !== round && isComplete(other)).length ?? 0) + 1;
   const commit = round.tree === step.commit ? ` (commit ${round.tree.slice(0, 7)})` : "";
@@ -154,7 +154,7 @@ async function present(round: Round): Promise<void> {
   };
 
   if (state === "waiting") {
-    const reviewers = missing.map((perspective) => ({ perspective, prompt: promptFor(work, round, perspective) }));
+    const reviewers = missing.map((perspective) => ({ perspective, prompt: reviewerPrompt(work, round, perspective) }));
     say(
       ...waitingLines(
         title,

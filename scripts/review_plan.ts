@@ -18,11 +18,11 @@ import { renderReport, renderRound } from "./lib/plan_review/rules/render.ts";
 import { originalOf, saveLoop, saveOriginal, takeLoop } from "./lib/plan_review/store.ts";
 import { cli, done, oneOf, positive, say } from "./lib/system/cli.ts";
 import { readIfExists, readInput } from "./lib/system/files.ts";
-import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { hash } from "./lib/system/rules/hash.ts";
 import { command } from "./lib/system/rules/text.ts";
 
-const MOST_PLAN_BYTES = 4 * 1024 * 1024;
+const MAX_PLAN_BYTES = 4 * 1024 * 1024;
 
 const { flags, args } = cli(
   import.meta.url,
@@ -35,10 +35,10 @@ const kept = [...(chosen ? ["--with", chosen] : []), ...(flags.timeout ? ["--tim
 const commandFor = (path: string): string => command("dev-loop", "review-plan", path, ...kept);
 
 const { path, running } = await findPlan(args[0], commandFor);
-const again = commandFor(path);
-const plan = { path, text: await readInput(path, MOST_PLAN_BYTES) };
-if (!plan.text.trim()) throw new Stop(EXIT.usage, `Cannot review ${path}: it is empty`);
-let loop = (await takeLoop(path, again)) ?? newLoop(path);
+const retryCommand = commandFor(path);
+const plan = { path, text: await readInput(path, MAX_PLAN_BYTES) };
+if (!plan.text.trim()) throw new CliError(EXIT.usage, `Cannot review ${path}: it is empty`);
+let loop = (await takeLoop(path, retryCommand)) ?? newLoop(path);
 
 if (isPaused(loop) && flags.continue) {
   loop.pauseAt += ROUNDS_BETWEEN_PAUSES;
@@ -46,7 +46,7 @@ if (isPaused(loop) && flags.continue) {
 } else if (isPaused(loop) && !flags.report) {
   say(...renderReport(loop.rounds, originalOf(loop), plan));
   const message = `Cannot go on after ${loop.rounds.length} rounds: the user must say whether to continue`;
-  throw new Stop(EXIT.person, message, `${again} --continue`, { ...summaryOf(loop), sent: false });
+  throw new CliError(EXIT.person, message, `${retryCommand} --continue`, { ...summaryOf(loop), sent: false });
 }
 
 let round = loop.rounds.at(-1);
@@ -56,11 +56,11 @@ const sent = !unchanged && !flags.report;
 if (sent) {
   if (!isUnfinished(loop)) loop = newLoop(path); // ACCEPTABLE ended the last loop, and the file may hold another plan now.
   if (loop.rounds.length === 0) await saveOriginal(plan);
-  round = await runRound(plan, loop.rounds, { reviewer, timeoutMs, retry: again });
+  round = await runRound(plan, loop.rounds, { reviewer, timeoutMs, retry: retryCommand });
   loop = { ...loop, cwd: process.cwd(), rounds: [...loop.rounds, round] };
   await saveLoop(loop);
 } else if (!flags.report) say("The plan is unchanged since the last round, so it was not sent again.");
-if (!round) throw new Stop(EXIT.refused, `Cannot report on ${path}: it has not been reviewed`, again);
+if (!round) throw new CliError(EXIT.refused, `Cannot report on ${path}: it has not been reviewed`, retryCommand);
 
 const original = originalOf(loop);
 const current = { path, text: readIfExists(path) ?? "" };
@@ -72,7 +72,7 @@ if (edited) say("The plan was edited after the last round; those edits are not r
 
 if (isUnfinished(loop)) {
   say(`Address the issues in ${path} before the next round. The original is saved as ${original.path}.`);
-  done(again, fields, EXIT.failed);
+  done(retryCommand, fields, EXIT.failed);
 } else if (running && readIfExists(running) !== current.text) {
   done(command("dev-loop", "amend", "--plan", path), fields);
 } else done(null, fields);

@@ -13,18 +13,18 @@ import { isOpen } from "./lib/ledger/rules/steps.ts";
 import { readLedger } from "./lib/ledger/store.ts";
 import { claude } from "./lib/models/claude.ts";
 import { displayFor } from "./lib/run/display.ts";
-import { claim, look, type Run } from "./lib/run/plan.ts";
+import { freshSnapshot, takeRunLock, type UnattendedRun } from "./lib/run/plan.ts";
 import { type Account, type Ending, limitReached, limitsText, nothingSpent } from "./lib/run/rules/account.ts";
 import { stepToRun } from "./lib/run/rules/attempts.ts";
 import { reportFields, reportText } from "./lib/run/rules/report.ts";
 import { mustEnd, workOn } from "./lib/run/step.ts";
-import { openWork } from "./lib/step/open_plan.ts";
+import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { nextAction, refusal } from "./lib/step/rules/next.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { cli, done, positive, say } from "./lib/system/cli.ts";
 import { writeAtomically } from "./lib/system/files.ts";
 import { isOnPath, leaveSignalsToCaller } from "./lib/system/process.ts";
-import { EXIT, messageOf, Stop } from "./lib/system/rules/cli_error.ts";
+import { CliError, EXIT, messageOf } from "./lib/system/rules/cli_error.ts";
 import { command, oneLine } from "./lib/system/rules/text.ts";
 
 /** These would undo the budget, the event stream, the fresh process, the worktree or the plugin's hooks. */
@@ -47,21 +47,21 @@ const limits = {
   usd: positive("--max-usd", flags["max-usd"], "decimal"),
   attempts: positive("--max-attempts", flags["max-attempts"]),
 };
-if (args.length > extra.length) throw new Stop(EXIT.usage, `Cannot run: unexpected argument "${args[0]}"`);
+if (args.length > extra.length) throw new CliError(EXIT.usage, `Cannot run: unexpected argument "${args[0]}"`);
 const reserved = extra.find((word) => RESERVED.test(word));
-if (reserved) throw new Stop(EXIT.usage, `Cannot pass ${reserved} to claude: a run depends on its own setting`);
+if (reserved) throw new CliError(EXIT.usage, `Cannot pass ${reserved} to claude: a run depends on its own setting`);
 
-const work = await openWork();
+const work = await openWithoutWorkLock();
 if (work.ledger.closed) throw refusal("run", await nextFor(work));
-if (!isOnPath("claude")) throw new Stop(EXIT.person, "Cannot run: claude is not on the PATH", claude.install);
-await claim(work);
+if (!isOnPath("claude")) throw new CliError(EXIT.person, "Cannot run: claude is not on the PATH", claude.install);
+await takeRunLock(work);
 
 const interruption = new AbortController();
 leaveSignalsToCaller();
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => interruption.abort());
 const account: Account = { limits, began: Date.now(), steps: [] };
 const display = displayFor(account, own.includes("--json"));
-const run: Run = { work, account, display, extra, signal: interruption.signal };
+const run: UnattendedRun = { work, account, display, extra, signal: interruption.signal };
 
 display.log(`Running ${work.slug} in ${work.root}`);
 display.log(`Limits: ${limitsText(limits)}`);
@@ -72,16 +72,16 @@ const outcome = { ledger: readLedger(work), account, ending, seconds: (Date.now(
 const report = join(work.root, SCRATCH, `run-${new Date(account.began).toISOString().replaceAll(":", "")}.md`);
 await writeAtomically(report, `${reportText(outcome)}\n`);
 say("", reportText(outcome, oneLine), "", `Saved as ${report}`);
-const again = command("dev-loop", "run", ...own.filter((word) => word !== "--json"), ...argv.slice(own.length));
+const retryCommand = command("dev-loop", "run", ...own.filter((word) => word !== "--json"), ...argv.slice(own.length));
 done(
-  ending.next ?? (again.includes("\n") ? "dev-loop run" : again),
+  ending.next ?? (retryCommand.includes("\n") ? "dev-loop run" : retryCommand),
   { ...reportFields(outcome), report },
   outcome.ledger.steps.some(isOpen) ? EXIT.person : EXIT.ok,
 );
 
 async function drive(): Promise<Ending> {
   for (let ended: Ending | undefined; ;) {
-    const action = nextAction(await look(run));
+    const action = nextAction(await freshSnapshot(run));
     const step = stepToRun(work.ledger, action);
     if (!work.ledger.steps.some(isOpen)) {
       return { reason: "complete", why: "every step is done or deferred", next: action.command };
@@ -104,6 +104,6 @@ async function drive(): Promise<Ending> {
 /** What was spent is reported whatever ends the run. Ctrl-C also reaches any git command of ours, which then fails. */
 function afterError(error: unknown): Ending {
   const ended = run.signal.aborted ? mustEnd(run) : undefined;
-  if (!ended && !(error instanceof Stop)) throw error;
-  return ended ?? { reason: "failed", why: messageOf(error), next: error instanceof Stop ? error.next : undefined };
+  if (!ended && !(error instanceof CliError)) throw error;
+  return ended ?? { reason: "failed", why: messageOf(error), next: error instanceof CliError ? error.next : undefined };
 }

@@ -4,32 +4,32 @@
 // Usage: dev-loop start [ID] [--keep-changes]
 //   ID              also resumes a blocked step, with fresh review rounds, or revives a deferred one
 //   --keep-changes  take the tree's uncommitted changes into the step
-import { loosePaths } from "./lib/ledger/rules/snapshot.ts";
+import { uncommittedPaths } from "./lib/ledger/rules/snapshot.ts";
 import { beginStep, isOpen, stepById, stepInTree, unmetDependencies } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
-import { takeWork } from "./lib/step/open_plan.ts";
+import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park, unpark } from "./lib/step/park.ts";
 import { briefOf } from "./lib/step/rules/brief.ts";
-import { dirty, nextAction, refusal } from "./lib/step/rules/next.ts";
-import { inspectFor, nextFor } from "./lib/step/snapshot.ts";
+import { dirtyTreeRemedy, nextAction, refusal } from "./lib/step/rules/next.ts";
+import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
-import { EXIT, Stop } from "./lib/system/rules/cli_error.ts";
+import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { listed } from "./lib/system/rules/text.ts";
 import { thisSession } from "./lib/system/session.ts";
 import { warnOfMovedBase } from "./lib/worktree/base_branch.ts";
 
 const { flags, args } = cli(import.meta.url, { "keep-changes": { type: "boolean" } }, 1);
-const work = await takeWork();
+const work = await openWithWorkLock();
 const { ledger } = work;
 const named = args[0] === undefined ? undefined : stepById(ledger, args[0]);
-const snapshot = await inspectFor("start a step", work);
+const snapshot = await requireWorkable("start a step", work);
 const [action, current] = [nextAction(snapshot), stepInTree(ledger)];
 
 // A blocked or deferred step is taken up only when it is named.
 const step = named ?? (["pending", "in-progress"].includes(action.step?.status ?? "") ? action.step : undefined);
 if (!step) throw refusal("start a step", action);
 const refuse = (why: string, next = action.command ?? undefined): never => {
-  throw new Stop(EXIT.refused, `Cannot start step ${step.id}: ${why}`, next);
+  throw new CliError(EXIT.refused, `Cannot start step ${step.id}: ${why}`, next);
 };
 // `run` sets this for its agent, which does one step and decides nothing that is a person's.
 const only = process.env.DEV_LOOP_ONLY_STEP;
@@ -44,16 +44,16 @@ if (unmet.length > 0) refuse(`it depends on unfinished ${listed(unmet)}`);
 if (current?.status === "in-progress" && current !== step) {
   refuse(`step ${current.id} is in progress; finish, block or defer it first`, `dev-loop start ${current.id}`);
 }
-if (!current && loosePaths(snapshot.tree).length > 0 && !flags["keep-changes"]) {
-  const { why, command } = dirty(snapshot, step);
+if (!current && uncommittedPaths(snapshot.tree).length > 0 && !flags["keep-changes"]) {
+  const { why, command } = dirtyTreeRemedy(snapshot, step);
   refuse(`${why}. Remove or ignore them, or take them into the step`, command);
 }
 
 const leaving = current !== undefined && current !== step;
 if (leaving) await park(work, current);
-await update(work, (now) => {
-  beginStep(stepById(now, step.id), new Date().toISOString());
-  now.owner = thisSession() ?? now.owner;
+await update(work, (ledger) => {
+  beginStep(stepById(ledger, step.id), new Date().toISOString());
+  ledger.owner = thisSession() ?? ledger.owner;
 });
 await unpark(work, step);
 

@@ -4,13 +4,13 @@
 // Usage: dev-loop status [--graph]
 //   --graph  a Mermaid picture of the steps and their state
 // In a checkout without a plan, it lists the repository's plans.
-import { type Listed, plansOf } from "./lib/ledger/list_plans.ts";
+import { type PlanEntry, plansOf } from "./lib/ledger/list_plans.ts";
 import { requireCheckout } from "./lib/ledger/paths.ts";
 import { currentStepOf } from "./lib/ledger/rules/steps.ts";
-import type { Work } from "./lib/ledger/store.ts";
+import type { OpenPlan } from "./lib/ledger/store.ts";
 import { mermaidOf } from "./lib/report/rules/mermaid.ts";
 import { percentOf, regressionsOf, statusLines, tasksOf, verdictOf } from "./lib/report/rules/overview.ts";
-import { readWork } from "./lib/step/open_plan.ts";
+import { openReadOnly } from "./lib/step/open_plan.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
 import { gitLine } from "./lib/system/git.ts";
@@ -18,7 +18,7 @@ import { command, oneLine } from "./lib/system/rules/text.ts";
 
 const { flags } = cli(import.meta.url, { graph: { type: "boolean" } });
 const checkout = requireCheckout();
-const here = await readWork(checkout);
+const here = await openReadOnly(checkout);
 const isMain = checkout.gitDir === checkout.commonDir;
 const others = here && !isMain ? [] : plansOf(checkout).filter(({ slug }) => slug !== here?.slug);
 const plans = others.map(({ slug, place, ledger }) => ({
@@ -31,7 +31,7 @@ const plans = others.map(({ slug, place, ledger }) => ({
 }));
 await (here ? show(here) : list());
 
-async function show(work: Work): Promise<void> {
+async function show(work: OpenPlan): Promise<void> {
   const { ledger } = work;
   const [next, graph] = [await nextFor(work), flags.graph ? mermaidOf(ledger) : undefined];
   if (graph) say("```mermaid", graph, "```");
@@ -77,7 +77,7 @@ async function list(): Promise<void> {
   done(pushed ? "dev-loop resume" : "dev-loop detect", fields);
 }
 
-function describe({ slug, place, ledger }: Listed): string {
+function describe({ slug, place, ledger }: PlanEntry): string {
   const state = ledger
     ? `${oneLine(ledger.title)}, ${percentOf(ledger)}%${ledger.closed ? ", closed" : ""}`
     : "unreadable";

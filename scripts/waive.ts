@@ -7,7 +7,7 @@
 // The commit records the waiver and its reason.
 import { stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
-import { openWork } from "./lib/step/open_plan.ts";
+import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { waive } from "./lib/step/rules/waive.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
@@ -19,7 +19,7 @@ const request = {
   reason: required("--reason", flags.reason),
   planWide: flags["plan-wide"] === true,
 };
-const work = await openWork();
+const work = await openWithoutWorkLock();
 const tree = await workingTree(work);
 await update(work, (ledger) => waive(ledger, stepInTree(ledger), tree, request));
 say(`Waived ${request.key} for ${request.planWide ? "the whole plan" : "this step"}.`);

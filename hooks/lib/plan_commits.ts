@@ -1,14 +1,14 @@
 // Which of a shell line's calls would add a commit to a plan's branch.
 import { execFileSync } from "node:child_process";
-import { type Commit, commitsIn } from "../../scripts/lib/shell/git_calls.ts";
+import { type CommitCall, commitCallsIn } from "../../scripts/lib/shell/git_calls.ts";
 import type { Call } from "../../scripts/lib/shell/read.ts";
 import { branchOf } from "../../scripts/lib/system/head.ts";
-import { planAt, type Running } from "./session_plans.ts";
+import { planAt, type PlanHeader } from "./session_plans.ts";
 
 export const HOME = process.env.HOME ?? "/";
 
-export function planCommits(calls: Call[]): (Commit & { plan: Running })[] {
-  return commitsIn(calls, aliasOf, HOME).flatMap((commit) => {
+export function planCommits(calls: Call[]): (CommitCall & { plan: PlanHeader })[] {
+  return commitCallsIn(calls, aliasOf, HOME).flatMap((commit) => {
     const plan = commit.dir === undefined ? undefined : planAt(commit.dir);
     // A rebase detaches HEAD, and still ends on the branch.
     const onBranch = plan && (plan.ledger.branch === null || [plan.ledger.branch, null].includes(branchOf(plan)));

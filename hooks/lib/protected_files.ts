@@ -1,8 +1,8 @@
 // Which files only dev-loop's scripts may write.
 import { join } from "node:path";
-import { homeFolder, LEDGER, placeOf, SCRATCH } from "../../scripts/lib/ledger/paths.ts";
+import { homeFolder, LEDGER, planLocationOf, SCRATCH } from "../../scripts/lib/ledger/paths.ts";
 import { checkoutOf } from "../../scripts/lib/system/checkout.cjs";
-import { running } from "./session_plans.ts";
+import { withHeader } from "./session_plans.ts";
 
 /** Why nobody may write to `path`, if it is a ledger, a backup or evidence. Drafts in `.dev-loop/` are anyone's. */
 export function protection(path: string): string | undefined {
@@ -14,6 +14,6 @@ export function protection(path: string): string | undefined {
   const isOurs =
     path === join(checkout.root, LEDGER) ||
     ["logs", "review"].some((name) => isUnder(join(checkout.root, SCRATCH, name)));
-  if (!isRecord && !(isOurs && running(placeOf(checkout)))) return undefined;
+  if (!isRecord && !(isOurs && withHeader(planLocationOf(checkout)))) return undefined;
   return `${path} is dev-loop's ledger or evidence, which only its scripts write. Settings are for the user to edit by hand.\nNext: dev-loop status`;
 }

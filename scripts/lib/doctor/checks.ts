@@ -1,13 +1,13 @@
 // The checks behind `doctor`, other than those of the guards. Each failure names its remedy.
 import { execFileSync } from "node:child_process";
-import { readWork } from "../step/open_plan.ts";
+import { openReadOnly } from "../step/open_plan.ts";
 import { checkoutOf } from "../system/checkout.cjs";
 import { missingPackages } from "../system/packages.cjs";
 import { isOnPath } from "../system/process.ts";
-import { messageOf, Stop } from "../system/rules/cli_error.ts";
+import { CliError, messageOf } from "../system/rules/cli_error.ts";
 import { oneLine } from "../system/rules/text.ts";
 
-export interface Check {
+export interface Diagnosis {
   name: string;
   /** `warn`: dev-loop works without it. */
   result: "ok" | "warn" | "fail";
@@ -26,7 +26,7 @@ function versionOf(program: string): string | undefined {
   }
 }
 
-function atLeast(name: string, version: string | undefined, [major, minor]: [number, number]): Check {
+function atLeast(name: string, version: string | undefined, [major, minor]: [number, number]): Diagnosis {
   const [found = 0, foundMinor = 0] =
     /(\d+)\.(\d+)/
       .exec(version ?? "")
@@ -40,14 +40,14 @@ function atLeast(name: string, version: string | undefined, [major, minor]: [num
   };
 }
 
-function optional(name: string, use: string, remedy: string): Check {
+function optional(name: string, use: string, remedy: string): Diagnosis {
   const version = isOnPath(name) ? versionOf(name) : undefined;
   return version
     ? { name, result: "ok", detail: version }
     : { name, result: "warn", detail: `not found, or does not start; it is for ${use}`, remedy };
 }
 
-export function toolChecks(): Check[] {
+export function toolChecks(): Diagnosis[] {
   const missing = missingPackages();
   return [
     // Hooks start the `node` on PATH, which need not be this one.
@@ -65,10 +65,10 @@ export function toolChecks(): Check[] {
   ];
 }
 
-export async function ledgerCheck(): Promise<Check> {
+export async function ledgerCheck(): Promise<Diagnosis> {
   const checkout = checkoutOf(process.cwd());
   try {
-    const work = checkout && (await readWork(checkout));
+    const work = checkout && (await openReadOnly(checkout));
     return {
       name: "ledger",
       result: "ok",
@@ -79,7 +79,7 @@ export async function ledgerCheck(): Promise<Check> {
       name: "ledger",
       result: "fail",
       detail: messageOf(error),
-      remedy: error instanceof Stop ? error.next : undefined,
+      remedy: error instanceof CliError ? error.next : undefined,
     };
   }
 }

@@ -7,7 +7,7 @@ import { git, run } from "../system/git.ts";
 import { PLUGIN_ROOT } from "../system/plugin_root.cjs";
 import { messageOf } from "../system/rules/cli_error.ts";
 import { oneLine } from "../system/rules/text.ts";
-import type { Check } from "./checks.ts";
+import type { Diagnosis } from "./checks.ts";
 
 const REINSTALL = "claude plugin update dev-loop@dev-loop-marketplace";
 
@@ -15,7 +15,7 @@ interface Wiring {
   hooks: { PreToolUse: { matcher: string; hooks: { command: string; args: string[] }[] }[] };
 }
 
-export async function guardChecks(): Promise<Check[]> {
+export async function guardChecks(): Promise<Diagnosis[]> {
   const main = realpathSync(mkdtempSync(join(tmpdir(), "dev-loop-doctor-")));
   try {
     const cwd = await throwawayPlan(main);
@@ -26,7 +26,7 @@ export async function guardChecks(): Promise<Check[]> {
       ["ledger guard, shell", "Bash", { command: `echo > ${LEDGER}` }, "deny", "ledger"],
       ["a person's decisions", "Bash", { command: "dev-loop waive no-gates --reason x" }, "ask", "approval"],
     ] as const;
-    const checks: Check[] = [];
+    const checks: Diagnosis[] = [];
     for (const [name, tool, input, decision, reason] of cases) {
       const answer = await answerTo(tool, { cwd, hook_event_name: "PreToolUse", tool_name: tool, tool_input: input });
       const fires = answer.includes(`"permissionDecision":"${decision}"`) && answer.includes(reason);

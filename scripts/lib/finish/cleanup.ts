@@ -3,7 +3,7 @@ import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { LEDGER, madeFile, mainRoot, SCRATCH } from "../ledger/paths.ts";
 import { archive, archiveFolder } from "../ledger/registry.ts";
-import type { Work } from "../ledger/store.ts";
+import type { OpenPlan } from "../ledger/store.ts";
 import { keepHandEdit } from "../plan/plan_file.ts";
 import { keepRef } from "../step/park.ts";
 import { say } from "../system/cli.ts";
@@ -13,12 +13,12 @@ import { listed } from "../system/rules/text.ts";
 import { copyPaths, ignoredIn } from "../worktree/ignored.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 
-export function isMadeByUs(work: Work): boolean {
+export function isMadeByUs(work: OpenPlan): boolean {
   return existsSync(madeFile(work));
 }
 
 /** Commits the working files under a ref that also keeps the branch and a detached HEAD alive. */
-export async function recoveryRef(work: Work): Promise<string> {
+export async function recoveryRef(work: OpenPlan): Promise<string> {
   const { root, ledger } = work;
   const { hash } = await workingTree(work, true);
   const tips = [await commitOf(root, "HEAD"), await commitOf(root, `refs/heads/${ledger.branch}`)];
@@ -32,7 +32,7 @@ export async function recoveryRef(work: Work): Promise<string> {
 }
 
 /** Returns the folder to go to, if the checkout is gone. */
-export async function cleanUp(work: Work): Promise<string | undefined> {
+export async function cleanUp(work: OpenPlan): Promise<string | undefined> {
   const { root, ledger, commonDir } = work;
   const [folder, home, branch] = [archiveFolder(work, work.slug), mainRoot(work) ?? commonDir, branchOf(work)];
   const stays = isMadeByUs(work) ? await reasonToKeep(work) : "dev-loop did not make it";
@@ -59,17 +59,17 @@ export async function cleanUp(work: Work): Promise<string | undefined> {
 }
 
 /** What no ref of this repository can keep: another repository's files, or a submodule's own commits. */
-async function reasonToKeep(work: Work): Promise<string | undefined> {
+async function reasonToKeep(work: OpenPlan): Promise<string | undefined> {
   if (existsSync(join(work.gitDir, "locked"))) return "it is locked";
-  const { trouble, unseen } = await workingTree(work, true);
-  if (trouble && !trouble.why.startsWith("conflicts")) return trouble.why;
-  if (unseen.length > 0) return `git is told not to look at ${listed(unseen)}`;
+  const { unhashable, skipWorktree } = await workingTree(work, true);
+  if (unhashable && !unhashable.why.startsWith("conflicts")) return unhashable.why;
+  if (skipWorktree.length > 0) return `git is told not to look at ${listed(skipWorktree)}`;
   const unpushed = "git rev-list -1 HEAD --all --not --remotes --tags";
   const { stdout } = await tryGit(work.root, ["submodule", "foreach", "--quiet", "--recursive", unpushed]);
   return stdout.trim() ? "a submodule has commits or a stash that exist nowhere else" : undefined;
 }
 
-async function saveIgnored(work: Work, folder: string): Promise<string[]> {
+async function saveIgnored(work: OpenPlan, folder: string): Promise<string[]> {
   const { root } = work;
   const isCopy = (path: string): boolean => {
     const [ours, theirs] = [join(root, path), join(mainRoot(work) ?? "", path)];

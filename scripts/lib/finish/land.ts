@@ -2,33 +2,33 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { SCRATCH } from "../ledger/paths.ts";
-import type { Work } from "../ledger/store.ts";
+import type { OpenPlan } from "../ledger/store.ts";
 import { pullRequestBody } from "../report/rules/pull_request.ts";
 import { say } from "../system/cli.ts";
 import { writeAtomically } from "../system/files.ts";
 import { commitOf, git, run, tryGit } from "../system/git.ts";
 import { isOnPath } from "../system/process.ts";
-import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { oneLine } from "../system/rules/text.ts";
-import { holderOf } from "../worktree/worktree.ts";
+import { checkoutOfBranch } from "../worktree/worktree.ts";
 
 /** The branch holds the base by now, so the base gets exactly the tree that the gates passed. */
-export async function landOnBase(work: Work): Promise<void> {
+export async function landOnBase(work: OpenPlan): Promise<void> {
   const { baseBranch, head } = work.ledger;
-  const [holder, ref] = [await holderOf(work, baseBranch), `refs/heads/${baseBranch}`];
+  const [holder, ref] = [await checkoutOfBranch(work, baseBranch), `refs/heads/${baseBranch}`];
   const { ok, stderr } =
     holder && existsSync(holder)
       ? await tryGit(holder, ["merge", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", head])
       : await tryGit(work.root, ["fetch", "--quiet", ".", `${head}:${ref}`]);
   if (!ok || (await commitOf(work.root, ref)) !== head) {
     const why = `Cannot merge into ${baseBranch}${holder ? ` in ${holder}` : ""}, and nothing was changed. Git says:\n${stderr.trim()}`;
-    throw new Stop(EXIT.refused, why, "dev-loop finish merge");
+    throw new CliError(EXIT.refused, why, "dev-loop finish merge");
   }
   say(`Merged into ${baseBranch}, which is now at ${head.slice(0, 7)}. Nothing was pushed.`);
 }
 
 /** Pushes, and returns the pull request's address if there is one. */
-export async function openPullRequest({ root, ledger }: Work, branch: string): Promise<string | undefined> {
+export async function openPullRequest({ root, ledger }: OpenPlan, branch: string): Promise<string | undefined> {
   await git(root, ["push", "--set-upstream", "origin", `refs/heads/${branch}:refs/heads/${branch}`]);
   say(`Pushed ${branch} to origin.`);
   if (ledger.pullRequest) return ledger.pullRequest;
@@ -52,7 +52,7 @@ export async function openPullRequest({ root, ledger }: Work, branch: string): P
   });
   const address = /https?:\/\/\S+/.exec(ok ? stdout : (/already exists[^]*/.exec(stderr)?.[0] ?? ""))?.[0];
   if (address) return address;
-  throw new Stop(
+  throw new CliError(
     EXIT.person,
     `Cannot open the pull request: gh says: ${oneLine(stderr)}\nMend that (\`gh auth login\`?), or: ${byHand}`,
     "dev-loop finish pr",

@@ -5,7 +5,7 @@ import { verifyInFull } from "../gates/evaluate.ts";
 import { followSubmodules, runSetup } from "../gates/prepare_checkout.ts";
 import { objectionLines, waiveCommand } from "../ledger/rules/objections.ts";
 import { freshGates } from "../ledger/rules/steps.ts";
-import { update, type Work } from "../ledger/store.ts";
+import { type OpenPlan, update } from "../ledger/store.ts";
 import { planText, writePlan } from "../plan/plan_file.ts";
 import { afterPreCommit, commitTree } from "../step/commit_tree.ts";
 import { reconcile } from "../step/reconcile.ts";
@@ -13,22 +13,22 @@ import { mergeMessage } from "../step/rules/commit_message.ts";
 import { isPendingMerge } from "../step/snapshot.ts";
 import { say } from "../system/cli.ts";
 import { gitFailure, isAncestor, tryGit, unmergedPaths } from "../system/git.ts";
-import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { listed } from "../system/rules/text.ts";
 import type { BaseTip } from "../worktree/base_branch.ts";
 import { keepOverwritten, onDisk } from "../worktree/ignored.ts";
 import { stage, withConflictMarkers, workingTree } from "../worktree/working_tree.ts";
 
-const AGAIN = "dev-loop sync";
+const RETRY_COMMAND = "dev-loop sync";
 const MANIFEST =
   /lock|(?:^|\/)(?:package\.json|requirements.*\.txt|pyproject\.toml|go\.mod|Cargo\.toml|Gemfile|mix\.exs)$/;
 
-export async function hasMoved({ root }: Work, tip: BaseTip): Promise<boolean> {
+export async function hasMoved({ root }: OpenPlan, tip: BaseTip): Promise<boolean> {
   return !(await isAncestor(root, tip.commit, "HEAD"));
 }
 
 /** The tree must be clean. */
-export async function mergeBase(work: Work, { name, commit }: BaseTip): Promise<void> {
+export async function mergeBase(work: OpenPlan, { name, commit }: BaseTip): Promise<void> {
   const { root } = work;
   await stage(work); // Unstages the plan file, which would make git refuse.
   await update(work, (ledger) => (ledger.merging = { from: name, commit, conflicts: [] }));
@@ -51,7 +51,7 @@ export async function mergeBase(work: Work, { name, commit }: BaseTip): Promise<
   throw conflicted(name, marked, unmarked);
 }
 
-function conflicted(from: string, marked: string[], unmarked: string[]): Stop {
+function conflicted(from: string, marked: string[], unmarked: string[]): CliError {
   const lines = [
     `Cannot merge ${from} into the plan yet: conflicts in ${listed([...marked, ...unmarked], 30)}.`,
     marked.length > 0 && "Edit the marked places, and sync commits them.",
@@ -59,21 +59,23 @@ function conflicted(from: string, marked: string[], unmarked: string[]): Stop {
       `There are no markers in ${listed(unmarked)}: choose a side, then \`git add\` or \`git rm\` each.`,
     "`git merge --abort` goes back.",
   ];
-  return new Stop(EXIT.refused, lines.filter(Boolean).join(" "), AGAIN, { conflicts: [...marked, ...unmarked] });
+  return new CliError(EXIT.refused, lines.filter(Boolean).join(" "), RETRY_COMMAND, {
+    conflicts: [...marked, ...unmarked],
+  });
 }
 
-export async function concludeMerge(work: Work): Promise<void> {
+export async function concludeMerge(work: OpenPlan): Promise<void> {
   const { from = "", conflicts = [], unmarked = [] } = work.ledger.merging ?? {};
   const marked = withConflictMarkers(work.root, conflicts);
   const unchosen = (await unmergedPaths(work.root)).filter((path) => unmarked.includes(path));
   if (marked.length + unchosen.length > 0) throw conflicted(from, marked, unchosen);
 
   let tree = await workingTree(work);
-  if (tree.held[0]) {
-    throw new Stop(
+  if (tree.withheld[0]) {
+    throw new CliError(
       EXIT.person,
-      `Cannot merge ${from} into the plan yet:\n${objectionLines(tree.held)}`,
-      waiveCommand(tree.held[0], "--plan-wide"),
+      `Cannot merge ${from} into the plan yet:\n${objectionLines(tree.withheld)}`,
+      waiveCommand(tree.withheld[0], "--plan-wide"),
     );
   }
   if (!freshGates(work.ledger, tree.hash)) {
@@ -81,18 +83,22 @@ export async function concludeMerge(work: Work): Promise<void> {
     tree = await afterPreCommit(work, await workingTree(work));
   }
   await verifyInFull(work, tree, `accept the merge of ${from}`, {
-    again: AGAIN,
+    retryCommand: RETRY_COMMAND,
     advice: "The merge stays pending: fix the files",
   });
 
   const amend = await isPendingMerge(work);
   const message = mergeMessage(work.ledger, from);
   if (!amend || tree.changed.length > 0) {
-    await commitTree(work, { tree: tree.hash, message, withPlan: false, amend, again: AGAIN });
+    await commitTree(work, { tree: tree.hash, message, withPlan: false, amend, retryCommand: RETRY_COMMAND });
   }
   await reconcile(work, "write");
   if (work.ledger.merging) {
-    throw new Stop(EXIT.failed, "Cannot accept the merge yet: a git hook changed files after the gates ran", AGAIN);
+    throw new CliError(
+      EXIT.failed,
+      "Cannot accept the merge yet: a git hook changed files after the gates ran",
+      RETRY_COMMAND,
+    );
   }
   say(`Merged ${from}.`);
 }

@@ -3,9 +3,9 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { GateEvidence, GateResult, Objection, Step } from "../../../schema/ledger.ts";
 import { gatesOf } from "../ledger/rules/settings.ts";
-import type { Tree } from "../ledger/rules/snapshot.ts";
-import type { Work } from "../ledger/store.ts";
-import { tellingLines } from "../toolchains/failures/excerpt.ts";
+import type { WorkingTree } from "../ledger/rules/snapshot.ts";
+import type { OpenPlan } from "../ledger/store.ts";
+import { failureExcerpt } from "../toolchains/failures/excerpt.ts";
 import { readFailures } from "../toolchains/failures/read.ts";
 import type { Weakening } from "../toolchains/weakened/finding.ts";
 import { diffOf } from "../worktree/diff.ts";
@@ -14,9 +14,9 @@ import { addedCulprit } from "./rules/flaky.ts";
 import { tailOf } from "./run_gates.ts";
 
 export async function audit(
-  work: Work,
+  work: OpenPlan,
   step: Step,
-  tree: Tree,
+  tree: WorkingTree,
   results: GateResult[],
   ignored: string[],
 ): Promise<Pick<GateEvidence, "objections" | "remarks">> {
@@ -42,7 +42,7 @@ export async function audit(
   const text = ({ file, line, message }: Weakening): string => `${file}:${line}: ${message}`;
   const objections: Objection[] = found.stops.map((stop) => ({ key: stop.key, message: text(stop) }));
 
-  for (const path of tree.unseen.filter(
+  for (const path of tree.skipWorktree.filter(
     (name) => statSync(join(root, name)).mtimeMs > Date.parse(step.startedAt ?? ""),
   )) {
     const message = `${path} was edited, but is marked skip-worktree, so the gates see an edit that no commit will hold`;
@@ -52,7 +52,7 @@ export async function audit(
     const output = tailOf(logs[0] ?? "");
     const failures = readFailures(output, root, 1).failures.map((failure) => failure.text);
     const { diff } = await diffOf(work, ledger.head, tree.hash);
-    const culprit = addedCulprit(diff, failures.length > 0 ? failures : tellingLines(output));
+    const culprit = addedCulprit(diff, failures.length > 0 ? failures : failureExcerpt(output));
     if (culprit) {
       objections.push({
         key: `flaky:${name}`,

@@ -6,21 +6,21 @@ import { SCRATCH } from "../ledger/paths.ts";
 import { isWithin } from "../ledger/rules/baseline.ts";
 import { objectionLines, waiveCommand } from "../ledger/rules/objections.ts";
 import { type Gate, gatesOf } from "../ledger/rules/settings.ts";
-import type { Tree } from "../ledger/rules/snapshot.ts";
-import { evidenceOf, fingerprintOf, freshGates, isWaived, standing, stepById } from "../ledger/rules/steps.ts";
-import { update, type Work } from "../ledger/store.ts";
+import type { WorkingTree } from "../ledger/rules/snapshot.ts";
+import { evidenceOf, fingerprintOf, freshGates, isWaived, stepById, unwaived } from "../ledger/rules/steps.ts";
+import { type OpenPlan, update } from "../ledger/store.ts";
 import { changedPaths } from "../system/git.ts";
-import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { listed } from "../system/rules/text.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 import { baselineAt, removeScratchCheckout } from "./baseline.ts";
-import { report, resultOf } from "./gate_results.ts";
-import { type Run, runGates } from "./run_gates.ts";
+import { printResult, resultOf } from "./gate_results.ts";
+import { type GateRun, runGates } from "./run_gates.ts";
 
-export interface Verification {
+export interface EvaluationOptions {
   step?: Step;
   /** The command that runs this again. */
-  again: string;
+  retryCommand: string;
   /** Run every gate, even one that has passed on this tree. */
   fresh?: boolean;
   /** What else is wrong with the tree, given the results. */
@@ -28,11 +28,12 @@ export interface Verification {
 }
 
 export async function verify(
-  work: Work,
-  tree: Tree,
-  { step, again, fresh, audit }: Verification,
+  work: OpenPlan,
+  tree: WorkingTree,
+  { step, retryCommand, fresh, audit }: EvaluationOptions,
 ): Promise<GateEvidence> {
-  if (tree.trouble) throw new Stop(EXIT.refused, `Cannot run the gates: ${tree.trouble.why}`, tree.trouble.command);
+  if (tree.unhashable)
+    throw new CliError(EXIT.refused, `Cannot run the gates: ${tree.unhashable.why}`, tree.unhashable.command);
   const [fingerprint, gates] = [fingerprintOf(work.ledger, tree.hash, step), gatesOf(work.ledger, step)];
   const earlier = freshGates(work.ledger, tree.hash, step)?.results ?? [];
   const results = new Map(
@@ -49,7 +50,7 @@ export async function verify(
     due = due.filter((gate) => isDue(gate) && attempt <= (gate.retries ?? 0))
   ) {
     const runs = await runGates(work, due);
-    await refuseChanges(work, tree, again);
+    await refuseChanges(work, tree, retryCommand);
     if (attempt++ === 0) await extendBaseline(work, runs);
     for (const [gate, run] of runs) {
       const { result, lines } = resultOf(work, gate, run, results.get(gate.name));
@@ -62,7 +63,7 @@ export async function verify(
     ({ name, command, partial }): GateResult =>
       results.get(name) ?? { name, command, partial, outcome: "skipped", seconds: 0, logs: [] },
   );
-  for (const result of all) report(result, shown.get(result.name));
+  for (const result of all) printResult(result, shown.get(result.name));
   const objections: Objection[] = all
     .filter(({ outcome }) => outcome === "failed")
     .map(({ name, why }) => ({ key: `gate:${name}`, message: `${name} failed: ${why}` }));
@@ -89,39 +90,39 @@ export async function verify(
 
 /** Runs the full gates outside a step, and stops unless they pass. */
 export async function verifyInFull(
-  work: Work,
-  tree: Tree,
+  work: OpenPlan,
+  tree: WorkingTree,
   what: string,
-  options: Verification & { advice: string },
+  options: EvaluationOptions & { advice: string },
 ): Promise<GateEvidence> {
   const evidence = await verify(work, tree, options);
-  const objections = standing(work.ledger, undefined, evidence.objections);
+  const objections = unwaived(work.ledger, undefined, evidence.objections);
   const [first] = objections;
   if (!first) return evidence;
   const [waive, lines] = [waiveCommand(first, "--plan-wide"), objectionLines(objections)];
-  if (first.key === "no-gates") throw new Stop(EXIT.person, `Cannot ${what}:\n${lines}`, waive);
+  if (first.key === "no-gates") throw new CliError(EXIT.person, `Cannot ${what}:\n${lines}`, waive);
   const message = `Cannot ${what}: the gates failed. ${options.advice}, or a person accepts that with \`${waive}\`\n${lines}`;
-  throw new Stop(EXIT.failed, message, options.again, { gates: evidence.results });
+  throw new CliError(EXIT.failed, message, options.retryCommand, { gates: evidence.results });
 }
 
-async function refuseChanges(work: Work, before: Tree, again: string): Promise<void> {
+async function refuseChanges(work: OpenPlan, before: WorkingTree, retryCommand: string): Promise<void> {
   const after = await workingTree(work);
-  if (after.hash === before.hash && after.held.length === 0) return;
-  const paths = after.trouble ? after.changed : await changedPaths(work.root, before.hash, after.hash);
-  const names = listed([...paths, ...after.held.map(({ message }) => message)], 20);
+  if (after.hash === before.hash && after.withheld.length === 0) return;
+  const paths = after.unhashable ? after.changed : await changedPaths(work.root, before.hash, after.hash);
+  const names = listed([...paths, ...after.withheld.map(({ message }) => message)], 20);
   const advice = "If a gate wrote them, ignore them in git, or keep them and run again";
-  throw new Stop(
+  throw new CliError(
     EXIT.failed,
     `Cannot record a pass: files changed while the gates ran, so the result is stale: ${names}. ${advice}`,
-    again,
+    retryCommand,
   );
 }
 
 /** Measures the baseline where a red gate has none, and at the base's tip where a merge brings new failures. */
-async function extendBaseline(work: Work, runs: Map<Gate, Run>): Promise<void> {
+async function extendBaseline(work: OpenPlan, runs: Map<Gate, GateRun>): Promise<void> {
   const { baseline, merging, head } = work.ledger;
   const red = [...runs].filter(
-    ([gate, run]) => run.red && !run.red.reading.doubt && !resultOf(work, gate, run).result.known,
+    ([gate, run]) => run.red && !run.red.reading.unreadableReason && !resultOf(work, gate, run).result.known,
   );
   const due = gatesOf(work.ledger).filter(
     ({ name, command }) =>

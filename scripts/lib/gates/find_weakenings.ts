@@ -1,10 +1,10 @@
 // Reads the difference between two git trees, and names the checks that it weakens.
 import { git, gitBytes } from "../system/git.ts";
-import { isSource, judge, reachOf, type Weakenings } from "../toolchains/weakened/classify.ts";
-import type { Tree } from "../toolchains/weakened/finding.ts";
+import { classifyWeakenings, isSource, reachOf, type Weakenings } from "../toolchains/weakened/classify.ts";
+import type { FileTree } from "../toolchains/weakened/finding.ts";
 
 /** How many files deep a gate is followed: a Makefile that runs a script that runs `npm test` is three. */
-const MOST_ROUNDS = 8;
+const MAX_ROUNDS = 8;
 
 export async function findWeakenings(input: {
   root: string;
@@ -23,7 +23,7 @@ export async function findWeakenings(input: {
   // The rules are pure, so they cannot wait for a file. We note what they ask for, read it in one go, and ask them again.
   const texts = new Map<string, string>();
   const wanted = new Set<string>();
-  const tree = (blobs: Map<string, string>): Tree => ({
+  const tree = (blobs: Map<string, string>): FileTree => ({
     files: new Set(blobs.keys()),
     read(file) {
       const id = blobs.get(file);
@@ -34,7 +34,7 @@ export async function findWeakenings(input: {
   const settle = async <T>(rule: () => T): Promise<T> => {
     for (let round = 0; ; round++) {
       const result = rule();
-      if (wanted.size === 0 || round === MOST_ROUNDS) return result;
+      if (wanted.size === 0 || round === MAX_ROUNDS) return result;
       for (const [id, text] of await readBlobs(root, [...wanted])) texts.set(id, text);
       wanted.clear();
     }
@@ -42,7 +42,7 @@ export async function findWeakenings(input: {
   const step = { changed, before: tree(old), after: tree(now), gates, stepText };
   for (const file of changed.filter(isSource)) for (const side of [step.before, step.after]) side.read(file);
   const reach = await settle(() => reachOf(step));
-  return settle(() => judge(step, reach));
+  return settle(() => classifyWeakenings(step, reach));
 }
 
 /** Path -> object id of each regular file. A link or a submodule has no text to read. */

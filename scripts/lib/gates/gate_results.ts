@@ -3,17 +3,17 @@ import type { GateResult } from "../../../schema/ledger.ts";
 import { allowedFailures } from "../ledger/rules/baseline.ts";
 import { outcomeText } from "../ledger/rules/gate_outcomes.ts";
 import type { Gate } from "../ledger/rules/settings.ts";
-import type { Work } from "../ledger/store.ts";
+import type { OpenPlan } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
 import { clip } from "../system/rules/text.ts";
-import { compare, remember } from "../toolchains/failures/compare.ts";
-import { tellingLines } from "../toolchains/failures/excerpt.ts";
-import type { Run } from "./run_gates.ts";
+import { compare, toBaseline } from "../toolchains/failures/compare.ts";
+import { failureExcerpt } from "../toolchains/failures/excerpt.ts";
+import type { GateRun } from "./run_gates.ts";
 
 export function resultOf(
-  work: Work,
+  work: OpenPlan,
   gate: Gate,
-  { red, log, seconds }: Run,
+  { red, log, seconds }: GateRun,
   before?: GateResult,
 ): { result: GateResult; lines: string[] } {
   const { name, command, partial } = gate;
@@ -23,12 +23,14 @@ export function resultOf(
   const known = allowedFailures(work.ledger, name);
   const comparison = known && compare(known, red.reading, { partial });
   if (comparison?.noWorse) {
-    return { result: { ...common, outcome: before ? "flaky" : "no-worse", known: remember(red.reading) }, lines: [] };
+    return { result: { ...common, outcome: before ? "flaky" : "no-worse", known: toBaseline(red.reading) }, lines: [] };
   }
   const fresh =
-    known?.doubt || red.reading.doubt ? [] : (comparison?.fresh ?? []).flatMap(({ text }) => text.split("\n"));
+    known?.doubt || red.reading.unreadableReason
+      ? []
+      : (comparison?.fresh ?? []).flatMap(({ text }) => text.split("\n"));
   const lines =
-    fresh.length > 0 ? [...fresh.slice(0, 20), ...(fresh.length > 20 ? ["…"] : [])] : tellingLines(red.output);
+    fresh.length > 0 ? [...fresh.slice(0, 20), ...(fresh.length > 20 ? ["…"] : [])] : failureExcerpt(red.output);
   const why = [red.why, fresh.length > 0 ? `${comparison?.fresh.length} new against the baseline` : comparison?.why]
     .filter(Boolean)
     .join(", ");
@@ -36,7 +38,7 @@ export function resultOf(
 }
 
 /** `lines` is absent for a result that this call did not run. */
-export function report(result: GateResult, lines: string[] | undefined): void {
+export function printResult(result: GateResult, lines: string[] | undefined): void {
   const { name, outcome, why, seconds, logs } = result;
   const time = lines ? ` (${seconds.toFixed(1)} s)` : outcome === "skipped" ? "" : " (reused: nothing changed)";
   if (outcome === "flaky") {

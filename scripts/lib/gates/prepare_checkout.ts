@@ -2,16 +2,16 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { mainRoot } from "../ledger/paths.ts";
-import type { Work } from "../ledger/store.ts";
+import type { OpenPlan } from "../ledger/store.ts";
 import { progress } from "../system/cli.ts";
 import { git, gitList, tryGit } from "../system/git.ts";
-import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { listed } from "../system/rules/text.ts";
-import { tellingLines } from "../toolchains/failures/excerpt.ts";
+import { failureExcerpt } from "../toolchains/failures/excerpt.ts";
 import { copyPaths } from "../worktree/ignored.ts";
 import { runCommand } from "./run_gates.ts";
 
-export async function prepare(work: Work, folder = work.root): Promise<void> {
+export async function prepareCheckout(work: OpenPlan, folder = work.root): Promise<void> {
   await initSubmodules(folder);
   const source = mainRoot(work);
   if (source && source !== folder) await copyIncluded(source, folder);
@@ -45,7 +45,7 @@ async function copyIncluded(source: string, folder: string): Promise<void> {
   if (files.length > 0) progress(`Copied from .worktreeinclude: ${listed(files)}`);
 }
 
-export async function runSetup(work: Work, folder = work.root): Promise<void> {
+export async function runSetup(work: OpenPlan, folder = work.root): Promise<void> {
   const { setup, gateTimeout } = work.ledger;
   if (!setup) return;
   const { red } = await runCommand(
@@ -54,8 +54,8 @@ export async function runSetup(work: Work, folder = work.root): Promise<void> {
     folder,
   );
   if (!red) return;
-  const lines = tellingLines(red.output).map((line) => `\n  ${line}`);
-  throw new Stop(
+  const lines = failureExcerpt(red.output).map((line) => `\n  ${line}`);
+  throw new CliError(
     EXIT.person,
     `Cannot set up the checkout: the setup command failed (${red.why}): ${setup}${lines.join("")}`,
   );

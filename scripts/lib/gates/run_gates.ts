@@ -3,19 +3,19 @@ import { closeSync, existsSync, openSync, readdirSync, readSync, rmSync, statSyn
 import { join } from "node:path";
 import { ownPath, SCRATCH } from "../ledger/paths.ts";
 import type { Gate } from "../ledger/rules/settings.ts";
-import { update, type Work } from "../ledger/store.ts";
+import { type OpenPlan, update } from "../ledger/store.ts";
 import { progress, say } from "../system/cli.ts";
-import { MOST_OUTPUT_BYTES, runJob } from "../system/process.ts";
+import { MAX_OUTPUT_BYTES, runJob } from "../system/process.ts";
 import { clip, oneLine } from "../system/rules/text.ts";
 import { readFailures, type Reading } from "../toolchains/failures/read.ts";
 import { stopsEarly } from "../toolchains/failures/wrappers.ts";
 import { mentionsOwnFiles, withOwnFilesAside } from "../worktree/hide_own_files.ts";
 
-const MOST_READ_BYTES = 8 * 1024 * 1024;
+const MAX_READ_BYTES = 8 * 1024 * 1024;
 const KEPT_LOGS = 200;
 const HEARTBEAT_MS = 15_000;
 
-export interface Run {
+export interface GateRun {
   log: string;
   seconds: number;
   /** Absent when it passed. */
@@ -27,7 +27,7 @@ function sizeOf(log: string): number {
 }
 
 /** The end of a log. */
-export function tailOf(log: string, most = MOST_READ_BYTES): string {
+export function tailOf(log: string, most = MAX_READ_BYTES): string {
   const size = sizeOf(log);
   if (size === 0) return "";
   const [file, buffer] = [openSync(log, "r"), Buffer.alloc(Math.min(size, most))];
@@ -37,10 +37,10 @@ export function tailOf(log: string, most = MOST_READ_BYTES): string {
 }
 
 export async function runCommand(
-  work: Work,
+  work: OpenPlan,
   { name, command, timeout }: Omit<Gate, "partial">,
   cwd = work.root,
-): Promise<Run> {
+): Promise<GateRun> {
   const file = join("logs", `${Date.now()}-${name.replaceAll(":", "-")}.log`);
   const [log, started] = [join(ownPath(work, SCRATCH), file), Date.now()];
   progress(`Running ${name}: ${clip(oneLine(command), 200)}`);
@@ -54,19 +54,26 @@ export async function runCommand(
   const run = { log: join(work.root, SCRATCH, file), seconds };
   if (code === 0 && !cut) return run;
 
-  const limit = `printed over the limit of ${MOST_OUTPUT_BYTES / 1024 / 1024} MB`;
+  const limit = `printed over the limit of ${MAX_OUTPUT_BYTES / 1024 / 1024} MB`;
   const why = cut === "timeout" ? `timed out after ${timeout} s` : cut ? limit : `exit ${code}`;
-  const tooLong = sizeOf(log) > MOST_READ_BYTES && "its output is too long to read";
-  const doubt = (cut && `it ${why}`) || tooLong || (stopsEarly(command) && "it stops at its first failure");
-  const output = tailOf(log, doubt ? 200_000 : MOST_READ_BYTES);
-  return { ...run, red: { why, output, reading: doubt ? { failures: [], doubt } : readFailures(output, cwd, code) } };
+  const tooLong = sizeOf(log) > MAX_READ_BYTES && "its output is too long to read";
+  const unreadableReason = (cut && `it ${why}`) || tooLong || (stopsEarly(command) && "it stops at its first failure");
+  const output = tailOf(log, unreadableReason ? 200_000 : MAX_READ_BYTES);
+  return {
+    ...run,
+    red: {
+      why,
+      output,
+      reading: unreadableReason ? { failures: [], unreadableReason } : readFailures(output, cwd, code),
+    },
+  };
 }
 
 /** Gates marked `parallel` run together, then the others one by one.
  * With `suspicious`, as for a baseline, a gate that fails without saying why is also tried without our own files. */
-export async function runGates(work: Work, gates: Gate[], suspicious = false): Promise<Map<Gate, Run>> {
+export async function runGates(work: OpenPlan, gates: Gate[], suspicious = false): Promise<Map<Gate, GateRun>> {
   pruneLogs(work);
-  const runs = new Map<Gate, Run>();
+  const runs = new Map<Gate, GateRun>();
   const runAll = async (batch: Gate[]): Promise<void> => {
     const run = async (gate: Gate): Promise<unknown> => runs.set(gate, await runCommand(work, gate));
     await Promise.all(batch.filter(({ parallel }) => parallel).map(run));
@@ -87,10 +94,10 @@ export async function runGates(work: Work, gates: Gate[], suspicious = false): P
       `Gate ${name} reads dev-loop's own files, so it runs with them set aside. Have its tool ignore .claude/ and .dev-loop/, or it will object when you or your CI run it.`,
     );
   }
-  return new Map(gates.flatMap((gate) => (runs.has(gate) ? [[gate, runs.get(gate) as Run]] : [])));
+  return new Map(gates.flatMap((gate) => (runs.has(gate) ? [[gate, runs.get(gate) as GateRun]] : [])));
 }
 
-function pruneLogs(work: Work): void {
+function pruneLogs(work: OpenPlan): void {
   const folder = join(work.root, SCRATCH, "logs");
   for (const name of existsSync(folder) ? readdirSync(folder).sort().slice(0, -KEPT_LOGS) : []) {
     rmSync(join(folder, name));

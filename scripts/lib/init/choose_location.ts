@@ -10,12 +10,12 @@ import { newLedger } from "../step/rules/rebuild.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
 import { commitOf, gitLine, gitList, tryGit } from "../system/git.ts";
 import { branchOf } from "../system/head.ts";
-import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command, oneLine } from "../system/rules/text.ts";
 import { guessBase } from "../worktree/base_branch.ts";
-import { holderOf } from "../worktree/worktree.ts";
+import { checkoutOfBranch } from "../worktree/worktree.ts";
 
-export interface Wish {
+export interface LocationRequest {
   slug: string;
   /** The user chose the slug, so another will not do. */
   exact: boolean;
@@ -24,7 +24,12 @@ export interface Wish {
   parent: string | undefined;
 }
 
-export async function layOut(checkout: Checkout, plan: Plan, settings: Settings, wish: Wish): Promise<Ledger> {
+export async function chooseLocation(
+  checkout: Checkout,
+  plan: Plan,
+  settings: Settings,
+  request: LocationRequest,
+): Promise<Ledger> {
   const { root } = checkout;
   const [head, current] = [await commitOf(root, "HEAD"), branchOf(checkout)];
   if (!head) throw refused("the repository has no commit yet", "git commit --allow-empty -m 'First commit'");
@@ -35,16 +40,16 @@ export async function layOut(checkout: Checkout, plan: Plan, settings: Settings,
       "git config --global --edit",
     );
   }
-  if (!current && !(wish.parent && wish.base)) {
-    throw refused("HEAD is detached; switch to a branch, or give --base", command("git", "switch", "-c", wish.slug));
+  if (!current && !(request.parent && request.base)) {
+    throw refused("HEAD is detached; switch to a branch, or give --base", command("git", "switch", "-c", request.slug));
   }
 
-  const named = wish.base ?? (wish.parent ? current : ((await guessBase(root)) ?? current)) ?? "";
+  const named = request.base ?? (request.parent ? current : ((await guessBase(root)) ?? current)) ?? "";
   const baseBranch = named.replace(/^origin\//, "");
   const remote = await commitOf(root, `refs/remotes/origin/${baseBranch}`);
   const tip = named === baseBranch ? ((await commitOf(root, `refs/heads/${baseBranch}`)) ?? remote) : remote;
   if (!tip) {
-    throw new Stop(
+    throw new CliError(
       EXIT.usage,
       `Cannot start the plan: there is no branch "${named}" to use as its base`,
       "git branch --all",
@@ -54,33 +59,33 @@ export async function layOut(checkout: Checkout, plan: Plan, settings: Settings,
   const branches = (await gitLine(root, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])).split("\n");
   // A branch named `dev-loop` leaves no room for `dev-loop/<slug>`.
   const branchFor = (slug: string): string => `dev-loop${branches.includes("dev-loop") ? "-" : "/"}${slug}`;
-  const holder = wish.parent && (await holderOf(checkout, branchFor(wish.slug)));
-  if (holder && (wish.exact || !slugsOf(checkout).includes(wish.slug))) {
+  const holder = request.parent && (await checkoutOfBranch(checkout, branchFor(request.slug)));
+  if (holder && (request.exact || !slugsOf(checkout).includes(request.slug))) {
     throw refused(
-      `branch ${branchFor(wish.slug)} is checked out in ${holder}; choose another name with --slug`,
+      `branch ${branchFor(request.slug)} is checked out in ${holder}; choose another name with --slug`,
       "git worktree list",
     );
   }
   const isTaken = (slug: string): boolean =>
     slugsOf(checkout).includes(slug) ||
-    (wish.parent !== undefined && (branches.includes(branchFor(slug)) || existsSync(join(wish.parent, slug))));
-  const slug = freeName(wish.slug, isTaken);
-  if (wish.exact && wish.parent && slug !== wish.slug) {
+    (request.parent !== undefined && (branches.includes(branchFor(slug)) || existsSync(join(request.parent, slug))));
+  const slug = freeName(request.slug, isTaken);
+  if (request.exact && request.parent && slug !== request.slug) {
     throw refused(
-      `a plan, branch or folder named ${wish.slug} exists already; --slug ${slug} is free`,
+      `a plan, branch or folder named ${request.slug} exists already; --slug ${slug} is free`,
       "dev-loop status",
     );
   }
 
-  const start = wish.parent ? tip : head;
+  const start = request.parent ? tip : head;
   const committed = await gitList(root, ["ls-tree", "-z", "--name-only", start, `${PLANS}/`]);
   const today = new Date().toLocaleDateString("sv");
   const name = freeName(
     `${PLANS}/${today}-${slug}`,
     (path) => committed.includes(`${path}.md`) || existsSync(join(root, `${path}.md`)),
   );
-  const where = wish.parent
-    ? { branch: branchFor(slug), worktree: join(wish.parent, slug) }
+  const where = request.parent
+    ? { branch: branchFor(slug), worktree: join(request.parent, slug) }
     : { branch: current, worktree: root };
   return newLedger(plan, settings, {
     project: basename(root),
@@ -92,6 +97,6 @@ export async function layOut(checkout: Checkout, plan: Plan, settings: Settings,
   });
 }
 
-function refused(why: string, next: string): Stop {
-  return new Stop(EXIT.refused, `Cannot start the plan: ${why}`, next);
+function refused(why: string, next: string): CliError {
+  return new CliError(EXIT.refused, `Cannot start the plan: ${why}`, next);
 }

@@ -2,17 +2,17 @@
 import { existsSync, lstatSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
-import { backupOf, homeFolder, LEDGER, placeOf, SCRATCH, slugFile } from "../ledger/paths.ts";
+import { backupOf, homeFolder, LEDGER, planLocationOf, SCRATCH, slugFile } from "../ledger/paths.ts";
 import { archive, archiveFolder, excludeFile } from "../ledger/registry.ts";
-import { findLedger, ledgerText, unreadable, type Work } from "../ledger/store.ts";
+import { findLedger, ledgerText, type OpenPlan, unreadableLedgerError } from "../ledger/store.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
-import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command } from "../system/rules/text.ts";
 import { addWorktree } from "../worktree/worktree.ts";
-import { establish } from "./install_plan.ts";
+import { installPlan } from "./install_plan.ts";
 
 /** Steps that take back what was done, newest last. */
 export type Undo = (() => unknown)[];
@@ -23,7 +23,7 @@ export async function createPlan(
   plan: string,
   replace: boolean,
   undo: Undo,
-): Promise<Work> {
+): Promise<OpenPlan> {
   const backup = backupOf({ ...checkout, slug: ledger.slug });
   const excluded = readIfExists(excludeFile(checkout)) ?? "";
   undo.push(() => {
@@ -54,7 +54,7 @@ export async function createPlan(
   if (lstatSync(join(root, ".claude"), { throwIfNoEntry: false })?.isDirectory() === false) {
     const why =
       "Cannot start the plan: .claude is a link or a file, and git cannot commit the plan through it. Make it a folder, and link its entries instead";
-    throw new Stop(EXIT.refused, why, command("ls", "-ld", join(checkout.root, ".claude")));
+    throw new CliError(EXIT.refused, why, command("ls", "-ld", join(checkout.root, ".claude")));
   }
   const hadScratch = existsSync(join(root, SCRATCH));
   undo.push(() => {
@@ -65,7 +65,7 @@ export async function createPlan(
     for (const path of made) rmSync(path, { recursive: true, force: true });
     for (const folder of [dirname(ledger.planDoc), ".claude"]) removeIfEmpty(join(root, folder));
   });
-  return establish(target, ledger, plan);
+  return installPlan(target, ledger, plan);
 }
 
 function removeIfEmpty(folder: string): void {
@@ -74,13 +74,13 @@ function removeIfEmpty(folder: string): void {
 
 /** Archives the checkout's earlier plan. An unfinished one needs `--replace`, and another tool's file is never touched. */
 async function clearTheWay(checkout: Checkout, replace: boolean, undo: Undo): Promise<void> {
-  const [path, old] = [join(checkout.root, LEDGER), placeOf(checkout)];
+  const [path, old] = [join(checkout.root, LEDGER), planLocationOf(checkout)];
   const [text, found] = [readIfExists(path), findLedger(path)];
   if (!found && !old) return;
-  if (found?.kind === "newer") throw unreadable(path, found);
+  if (found?.kind === "newer") throw unreadableLedgerError(path, found);
   if (found?.kind === "foreign" && !old) {
     const why = `Cannot start the plan: ${LEDGER} belongs to another tool (${found.why}), and dev-loop keeps its ledger there`;
-    throw new Stop(EXIT.refused, why, command("git", "-C", checkout.root, "status", "--ignored", "--", LEDGER));
+    throw new CliError(EXIT.refused, why, command("git", "-C", checkout.root, "status", "--ignored", "--", LEDGER));
   }
   const steps =
     found?.kind === "ours" ? found.ledger.steps : found?.kind === "original" ? [found.json.steps].flat() : [{}];
@@ -88,7 +88,7 @@ async function clearTheWay(checkout: Checkout, replace: boolean, undo: Undo): Pr
     (found?.kind === "ours" && found.ledger.closed) ||
     steps.every((step) => /^(?:done|deferred)$/.test(Object(step).status));
   if (!isOver && !replace) {
-    throw new Stop(
+    throw new CliError(
       EXIT.refused,
       "Cannot start the plan: this tree's plan is unfinished. `init --replace` would archive it",
       "dev-loop status",

@@ -3,11 +3,11 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
 import { runBaseline } from "../gates/baseline.ts";
-import { prepare } from "../gates/prepare_checkout.ts";
+import { prepareCheckout } from "../gates/prepare_checkout.ts";
 import { backupOf } from "../ledger/paths.ts";
 import { register } from "../ledger/registry.ts";
-import { loosePaths } from "../ledger/rules/snapshot.ts";
-import { update, withLedgerLock, type Work } from "../ledger/store.ts";
+import { uncommittedPaths } from "../ledger/rules/snapshot.ts";
+import { type OpenPlan, update, withLedgerLock } from "../ledger/store.ts";
 import { planText, writePlan } from "../plan/plan_file.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
@@ -17,7 +17,7 @@ import { listed } from "../system/rules/text.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 
 /** A plan file that is there already stays as it is. */
-export async function establish(checkout: Checkout, ledger: Ledger, plan: string | undefined): Promise<Work> {
+export async function installPlan(checkout: Checkout, ledger: Ledger, plan: string | undefined): Promise<OpenPlan> {
   const work = { ...checkout, slug: ledger.slug, ledger };
   if (plan !== undefined && planText(work) === undefined) await writePlan(work, plan);
   if (plan !== undefined) await writeAtomically(backupOf(work).plan, plan);
@@ -25,10 +25,10 @@ export async function establish(checkout: Checkout, ledger: Ledger, plan: string
   return work;
 }
 
-export async function getReady(work: Work): Promise<void> {
-  const loose = async (): Promise<string[]> => loosePaths(await workingTree(work));
+export async function runSetupAndBaseline(work: OpenPlan): Promise<void> {
+  const loose = async (): Promise<string[]> => uncommittedPaths(await workingTree(work));
   const before = await loose();
-  await prepare(work);
+  await prepareCheckout(work);
   // A restored ledger keeps the baseline that it has.
   if (Object.keys(work.ledger.baseline.gates).length === 0) await runBaseline(work, before.length > 0);
   await update(work, (ledger) => delete ledger.preparing);

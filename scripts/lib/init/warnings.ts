@@ -2,7 +2,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { SCRATCH } from "../ledger/paths.ts";
-import type { Work } from "../ledger/store.ts";
+import type { OpenPlan } from "../ledger/store.ts";
 import { commitMessage } from "../step/rules/commit_message.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
@@ -12,9 +12,9 @@ import { listed } from "../system/rules/text.ts";
 import { propose } from "../toolchains/detect/propose.ts";
 import { chainWarnings, collectorWarnings } from "../toolchains/detect/warnings.ts";
 import { projectAt } from "../worktree/project_files.ts";
-import { inside } from "../worktree/worktree.ts";
+import { pathInside } from "../worktree/worktree.ts";
 
-export async function warnAbout(work: Work, from: Checkout): Promise<void> {
+export async function warnAbout(work: OpenPlan, from: Checkout): Promise<void> {
   const { root, ledger } = work;
   const project = projectAt(root);
   const warnings = chainWarnings(project, ledger.gateCommands);
@@ -29,7 +29,7 @@ export async function warnAbout(work: Work, from: Checkout): Promise<void> {
     );
   }
   if (root !== from.root) {
-    const within = inside(from, root);
+    const within = pathInside(from, root);
     if (within) {
       warnings.push(...collectorWarnings(projectAt(from.root), dirname(within) === "." ? within : dirname(within)));
     }
@@ -49,7 +49,7 @@ export async function warnAbout(work: Work, from: Checkout): Promise<void> {
   say(...warnings.map((warning) => `Warning: ${warning}`));
 }
 
-async function refusesSubject({ root, ledger }: Work): Promise<boolean> {
+async function refusesSubject({ root, ledger }: OpenPlan): Promise<boolean> {
   const [step, file] = [ledger.steps[0], join(root, SCRATCH, "message.txt")];
   await writeAtomically(file, step ? commitMessage(ledger, step) : "");
   const { ok } = await tryGit(root, ["hook", "run", "--ignore-missing", "commit-msg", "--", file]);

@@ -1,15 +1,15 @@
 // A quick look at a plan, for hooks and for callers that need no more than where it runs.
 import { join } from "node:path";
-import { Glance } from "../../../schema/ledger_header.ts";
+import { LedgerHeader } from "../../../schema/ledger_header.ts";
 import { checkoutOf } from "../system/checkout.cjs";
 import { readIfExists } from "../system/files.ts";
-import { backupOf, LEDGER, ownPath, type Place, placeOf } from "./paths.ts";
+import { backupOf, LEDGER, ownPath, type PlanLocation, planLocationOf } from "./paths.ts";
 
 /** The few facts that a guard needs of a running plan: from the ledger, or its backup where that is unreadable. */
-export function glance(place: Place): Glance | undefined {
+export function readLedgerHeader(place: PlanLocation): LedgerHeader | undefined {
   for (const file of [ownPath(place, LEDGER), backupOf(place).ledger]) {
     try {
-      const ledger = Glance.parse(JSON.parse(readIfExists(file) ?? ""));
+      const ledger = LedgerHeader.parse(JSON.parse(readIfExists(file) ?? ""));
       return ledger.closed ? undefined : ledger;
     } catch {
       // The verbs report a damaged ledger. A guard still has to answer.
@@ -20,7 +20,7 @@ export function glance(place: Place): Glance | undefined {
 
 /** The file of the plan that is running in the checkout around `cwd`. */
 export function activePlanFile(cwd: string): string | undefined {
-  const place = placeOf(checkoutOf(cwd));
-  const ledger = place && glance(place);
+  const place = planLocationOf(checkoutOf(cwd));
+  const ledger = place && readLedgerHeader(place);
   return place && ledger && join(place.root, ledger.planDoc);
 }

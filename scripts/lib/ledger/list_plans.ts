@@ -1,19 +1,19 @@
 // The repository's plans, as seen from any of its checkouts.
 import type { Ledger } from "../../../schema/ledger.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
-import { backupOf, LEDGER, ownPath, type Place, placesOf } from "./paths.ts";
+import { backupOf, LEDGER, ownPath, type PlanLocation, planLocationsOf } from "./paths.ts";
 import { findLedger } from "./store.ts";
 
-export interface Listed {
+export interface PlanEntry {
   slug: string;
   /** Absent when its worktree is gone. */
-  place?: Place;
+  place?: PlanLocation;
   /** Absent when neither the ledger nor its backup can be read. */
   ledger?: Ledger;
 }
 
-export function plansOf(checkout: Checkout): Listed[] {
-  const places = placesOf(checkout);
+export function plansOf(checkout: Checkout): PlanEntry[] {
+  const places = planLocationsOf(checkout);
   const slugs = new Set([...slugsOf(checkout), ...places.map(({ slug }) => slug)]);
   return [...slugs].map((slug) => {
     const place = places.find((candidate) => candidate.slug === slug);

@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Checkout, checkoutOf, pointerIn } from "../system/checkout.cjs";
 import { readIfExists } from "../system/files.ts";
-import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
 
 export const LEDGER = ".claude/dev-state.json";
 export const PLANS = ".claude/dev-plans";
@@ -11,14 +11,14 @@ export const SCRATCH = ".dev-loop";
 export const DRAFT = ".dev-loop/plan.md";
 
 /** A checkout that holds a plan. */
-export interface Place extends Checkout {
+export interface PlanLocation extends Checkout {
   slug: string;
 }
 
 export function requireCheckout(cwd = process.cwd()): Checkout {
   const checkout = checkoutOf(cwd);
   if (checkout) return checkout;
-  throw new Stop(EXIT.refused, `Cannot go on: ${cwd} is not in a git repository`, "git init");
+  throw new CliError(EXIT.refused, `Cannot go on: ${cwd} is not in a git repository`, "git init");
 }
 
 /** Names the checkout's plan. It sits in the git directory, so it outlives `git clean` and follows a move. */
@@ -40,12 +40,12 @@ export function homeFolder({ commonDir }: Checkout): string {
   return join(commonDir, "dev-loop");
 }
 
-export function backupOf(place: Place): { folder: string; ledger: string; plan: string } {
+export function backupOf(place: PlanLocation): { folder: string; ledger: string; plan: string } {
   const folder = join(homeFolder(place), "plans", place.slug);
   return { folder, ledger: join(folder, "ledger.json"), plan: join(folder, "plan.md") };
 }
 
-export function lockOf(place: Place, name: "ledger" | "work" | "run"): string {
+export function lockOf(place: PlanLocation, name: "ledger" | "work" | "run"): string {
   return join(homeFolder(place), "locks", `${place.slug}.${name}`);
 }
 
@@ -55,7 +55,7 @@ export function ownPath(checkout: Checkout, file: string): string {
   return existsSync(aside) ? aside : join(checkout.root, file);
 }
 
-export function placeOf(checkout: Checkout | undefined): Place | undefined {
+export function planLocationOf(checkout: Checkout | undefined): PlanLocation | undefined {
   const slug = checkout && readIfExists(slugFile(checkout))?.trim();
   return checkout && slug ? { ...checkout, slug } : undefined;
 }
@@ -67,12 +67,12 @@ export function mainRoot(checkout: Checkout): string | undefined {
 }
 
 /** Every checkout of the repository that holds a plan. */
-export function placesOf(checkout: Checkout): Place[] {
+export function planLocationsOf(checkout: Checkout): PlanLocation[] {
   const linked = join(checkout.commonDir, "worktrees");
   const pointers = (existsSync(linked) ? readdirSync(linked) : []).map((id) => join(linked, id, "gitdir"));
   const roots = pointers.filter(existsSync).map((file) => dirname(resolve(dirname(file), pointerIn(file))));
   return [...new Set([checkout.root, mainRoot(checkout), ...roots])].flatMap((root) => {
-    const place = root === undefined ? undefined : placeOf(checkoutOf(root));
+    const place = root === undefined ? undefined : planLocationOf(checkoutOf(root));
     return place && place.root === root ? [place] : [];
   });
 }

@@ -4,11 +4,11 @@ import { dirname, join } from "node:path";
 import type { Checkout } from "../system/checkout.cjs";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
-import { backupOf, homeFolder, LEDGER, type Place, SCRATCH, slugFile } from "./paths.ts";
-import { type Work, writeLedger } from "./store.ts";
+import { backupOf, homeFolder, LEDGER, type PlanLocation, SCRATCH, slugFile } from "./paths.ts";
+import { type OpenPlan, writeLedger } from "./store.ts";
 
 /** Makes the checkout the plan's own, and writes its ledger there. */
-export async function register(work: Work): Promise<void> {
+export async function register(work: OpenPlan): Promise<void> {
   await exclude(work, [`${LEDGER}*`, `${SCRATCH}/`]);
   await writeLedger(work, work.ledger);
   await writeAtomically(slugFile(work), `${work.slug}\n`);
@@ -48,7 +48,7 @@ export function archiveFolder(checkout: Checkout, slug: string): string {
 }
 
 /** Takes the plan out of its checkout and off the list. Its last ledger and plan stay in `folder`. */
-export function archive(place: Place, folder = archiveFolder(place, place.slug)): string {
+export function archive(place: PlanLocation, folder = archiveFolder(place, place.slug)): string {
   if (existsSync(backupOf(place).folder)) renameSync(backupOf(place).folder, folder);
   rmSync(slugFile(place), { force: true });
   rmSync(join(place.root, LEDGER), { force: true });

@@ -4,33 +4,36 @@ import { basename, dirname, join } from "node:path";
 import { Ledger, LEDGER_VERSION } from "../../../schema/ledger.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { lock } from "../system/lock.ts";
-import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { hash } from "../system/rules/hash.ts";
-import { backupOf, LEDGER, lockOf, ownPath, type Place } from "./paths.ts";
+import { backupOf, LEDGER, lockOf, ownPath, type PlanLocation } from "./paths.ts";
 import { currentStepOf, stepInProgress } from "./rules/steps.ts";
-import { type Found, identify } from "./rules/versions.ts";
+import { identifyLedger, type LedgerFile } from "./rules/versions.ts";
 
 /** A plan, in its checkout, with the ledger as last read or written. */
-export interface Work extends Place {
+export interface OpenPlan extends PlanLocation {
   ledger: Ledger;
 }
 
-export function findLedger(path: string): Found | undefined {
+export function findLedger(path: string): LedgerFile | undefined {
   const text = readIfExists(path);
-  return text === undefined ? undefined : identify(text);
+  return text === undefined ? undefined : identifyLedger(text);
 }
 
-export function readLedger(place: Place): Ledger {
+export function readLedger(place: PlanLocation): Ledger {
   // The second look covers the instant in which a gate run sets the file aside or puts it back.
   const found = findLedger(ownPath(place, LEDGER)) ?? findLedger(ownPath(place, LEDGER));
   if (found?.kind === "ours") return found.ledger;
-  throw unreadable(join(place.root, LEDGER), found);
+  throw unreadableLedgerError(join(place.root, LEDGER), found);
 }
 
-export function unreadable(path: string, found: Exclude<Found, { kind: "ours" }> | undefined): Stop {
+export function unreadableLedgerError(
+  path: string,
+  found: Exclude<LedgerFile, { kind: "ours" }> | undefined,
+): CliError {
   if (found?.kind === "newer") {
     const why = `it has version ${found.version}, from a newer dev-loop; this one reads up to ${LEDGER_VERSION}`;
-    return new Stop(
+    return new CliError(
       EXIT.refused,
       `Cannot read the ledger ${path}: ${why}`,
       "claude plugin update dev-loop@dev-loop-marketplace",
@@ -39,14 +42,14 @@ export function unreadable(path: string, found: Exclude<Found, { kind: "ours" }>
   const why = found
     ? `it is damaged: ${"why" in found ? found.why : "an older tool rewrote it"}. Mend it, or restore`
     : "it is missing. Restore";
-  return new Stop(EXIT.refused, `Cannot read the ledger ${path}: ${why} it from its backup`, "dev-loop resume");
+  return new CliError(EXIT.refused, `Cannot read the ledger ${path}: ${why} it from its backup`, "dev-loop resume");
 }
 
 /** Runs `body` while no other process changes the ledger. It must be quick. */
-export async function withLedgerLock<T>(place: Place, body: () => T | Promise<T>): Promise<T> {
+export async function withLedgerLock<T>(place: PlanLocation, body: () => T | Promise<T>): Promise<T> {
   const release = await lock(lockOf(place, "ledger"), 60_000);
   if (!release) {
-    throw new Stop(EXIT.refused, "Cannot change the ledger: it has been locked for a minute", "dev-loop status");
+    throw new CliError(EXIT.refused, "Cannot change the ledger: it has been locked for a minute", "dev-loop status");
   }
   try {
     return await body();
@@ -56,7 +59,7 @@ export async function withLedgerLock<T>(place: Place, body: () => T | Promise<T>
 }
 
 /** Applies `change` to the ledger as it is on disk now. Objects from an earlier `work.ledger` are out of date afterwards. */
-export function update<T>(work: Work, change: (ledger: Ledger) => T): Promise<T> {
+export function update<T>(work: OpenPlan, change: (ledger: Ledger) => T): Promise<T> {
   return withLedgerLock(work, async () => {
     const ledger = readLedger(work);
     const result = change(ledger);
@@ -70,14 +73,14 @@ export function ledgerText(ledger: Ledger): string {
   return `${JSON.stringify(ledger, null, 2)}\n`;
 }
 
-export async function writeLedger(place: Place, ledger: Ledger): Promise<void> {
+export async function writeLedger(place: PlanLocation, ledger: Ledger): Promise<void> {
   ledger.currentStep = currentStepOf(ledger)?.id ?? null;
   ledger.worktree = place.root;
   if (!stepInProgress(ledger)) ledger.owner = undefined;
   const [backup, text] = [backupOf(place), ledgerText(Ledger.parse(ledger))];
   for (const path of [backup.ledger, ownPath(place, LEDGER)]) {
     await writeAtomically(path, text);
-    sweep(path);
+    removeTemporaryFiles(path);
   }
   const plan = readIfExists(ownPath(place, ledger.planDoc));
   if (plan !== undefined && hash(plan) === ledger.planHash && plan !== readIfExists(backup.plan)) {
@@ -86,7 +89,7 @@ export async function writeLedger(place: Place, ledger: Ledger): Promise<void> {
 }
 
 /** Removes the temporary files that a killed writer left beside `path`. */
-export function sweep(path: string): void {
+export function removeTemporaryFiles(path: string): void {
   const orphan = (name: string): boolean => name.replace(/\.\d{6,}$/, "") === basename(path) && name !== basename(path);
   for (const name of existsSync(dirname(path)) ? readdirSync(dirname(path)).filter(orphan) : []) {
     rmSync(join(dirname(path), name), { force: true });

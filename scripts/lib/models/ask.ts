@@ -4,12 +4,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { isOnPath } from "../system/process.ts";
-import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { clip, listed, oneLine } from "../system/rules/text.ts";
 import { claude } from "./claude.ts";
-import { type Call, type Client, jsonOf, type Tokens } from "./client.ts";
+import { type Client, jsonOf, type ModelCall, type Tokens } from "./client.ts";
 import { codex } from "./codex.ts";
-import { causeAndRemedy, type Trouble, troubleIn } from "./failure_causes.ts";
+import { causeAndRemedy, type FailureCause, failureCauseIn } from "./failure_causes.ts";
 
 export type Backend = "codex" | "claude";
 export const BACKENDS: readonly Backend[] = ["codex", "claude"];
@@ -18,7 +18,7 @@ export const CLIENTS: Record<Backend, Client> = { codex, claude };
 /** Claude Code gives a shell command 600 s at most. */
 export const DEFAULT_TIMEOUT_MS = 540_000;
 
-export interface Request<T> {
+export interface ModelRequest<T> {
   backend: Backend;
   cwd: string;
   prompt: string;
@@ -34,31 +34,31 @@ export interface Request<T> {
   retry: string;
 }
 
-export interface Answer<T> {
+export interface ModelAnswer<T> {
   reply: T;
   thread: string;
   /** The thread's running total, earlier calls included. */
   tokens: Tokens;
 }
 
-export async function ask<T>(request: Request<T>): Promise<Answer<T>> {
+export async function ask<T>(request: ModelRequest<T>): Promise<ModelAnswer<T>> {
   const { backend, cwd, prompt, schema, thread } = request;
   const client = CLIENTS[backend];
   if (!isOnPath(backend)) throw failure(request, "missing");
-  if (prompt.length > client.mostPromptChars) {
-    const cause = `the request has ${prompt.length} characters, over its input limit of ${client.mostPromptChars}`;
-    throw new Stop(EXIT.usage, `Cannot get a review from ${client.name}: ${cause}; split the work`, request.retry);
+  if (prompt.length > client.maxPromptChars) {
+    const cause = `the request has ${prompt.length} characters, over its input limit of ${client.maxPromptChars}`;
+    throw new CliError(EXIT.usage, `Cannot get a review from ${client.name}: ${cause}; split the work`, request.retry);
   }
 
   const { $schema: _refusedByClaude, ...jsonSchema } = z.toJSONSchema(schema);
   const deadline = (request.started ?? Date.now()) + (request.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   const scratch = mkdtempSync(join(tmpdir(), "dev-loop-reviewer-"));
   try {
-    const call: Call = { cwd, scratch, deadline, jsonSchema, prompt, thread };
+    const call: ModelCall = { cwd, scratch, deadline, jsonSchema, prompt, thread };
     const first = await attempt(request, call);
     if ("reply" in first) return first;
-    const again = `Your reply was malformed (${first.fault}). Give your whole answer again, as JSON that fits the schema.`;
-    const second = await attempt(request, { ...call, thread: first.thread, prompt: again });
+    const correction = `Your reply was malformed (${first.fault}). Give your whole answer again, as JSON that fits the schema.`;
+    const second = await attempt(request, { ...call, thread: first.thread, prompt: correction });
     if ("reply" in second) return second;
     throw failure(request, "malformed", second.fault);
   } finally {
@@ -67,7 +67,7 @@ export async function ask<T>(request: Request<T>): Promise<Answer<T>> {
 }
 
 export function isLostThread(error: unknown): boolean {
-  return error instanceof Stop && "trouble" in error.fields && error.fields.trouble === "lost-thread";
+  return error instanceof CliError && "trouble" in error.fields && error.fields.trouble === "lost-thread";
 }
 
 interface Malformed {
@@ -75,12 +75,12 @@ interface Malformed {
   fault: string;
 }
 
-async function attempt<T>(request: Request<T>, call: Call): Promise<Answer<T> | Malformed> {
+async function attempt<T>(request: ModelRequest<T>, call: ModelCall): Promise<ModelAnswer<T> | Malformed> {
   const turn = await CLIENTS[request.backend].turn(call);
   if ("error" in turn) {
     // A thread can be missing, damaged, held by another process or too long. A new one cures them all.
     const unexplained = request.thread ? "lost-thread" : "other";
-    throw failure(request, turn.timedOut ? "timeout" : (troubleIn(turn.error) ?? unexplained), turn.error);
+    throw failure(request, turn.timedOut ? "timeout" : (failureCauseIn(turn.error) ?? unexplained), turn.error);
   }
   // Given an id that is no UUID, Codex starts a new thread without a word.
   if (request.thread && turn.thread !== request.thread) throw failure(request, "lost-thread");
@@ -93,9 +93,11 @@ async function attempt<T>(request: Request<T>, call: Call): Promise<Answer<T> | 
   return { ...rest, fault: json === undefined ? "not JSON that fits the schema" : `wrong at ${listed(places, 5)}` };
 }
 
-function failure(request: Request<unknown>, trouble: Trouble, detail = ""): Stop {
+function failure(request: ModelRequest<unknown>, trouble: FailureCause, detail = ""): CliError {
   const client = CLIENTS[request.backend];
   const cause = causeAndRemedy(trouble, client, Math.ceil((request.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 1000));
   const words = detail && ` (${clip(oneLine(detail), 400)})`;
-  return new Stop(EXIT.person, `Cannot get a review from ${client.name}: ${cause}${words}`, request.retry, { trouble });
+  return new CliError(EXIT.person, `Cannot get a review from ${client.name}: ${cause}${words}`, request.retry, {
+    trouble,
+  });
 }

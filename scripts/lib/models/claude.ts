@@ -1,10 +1,10 @@
 // One read-only turn of headless Claude Code, without the user's plugins, hooks or MCP servers.
 import * as z from "zod/mini";
-import { type Call, type Client, failed, jsonOf, runClient, type Turn } from "./client.ts";
+import { type Client, failed, jsonOf, type ModelCall, runClient, type Turn } from "./client.ts";
 
 export const claude: Client = {
   name: "Claude",
-  mostPromptChars: 600_000, // What a context of 200,000 tokens holds, at three characters a token.
+  maxPromptChars: 600_000, // What a context of 200,000 tokens holds, at three characters a token.
   install: "npm install -g @anthropic-ai/claude-code",
   login: "claude auth login",
   turn,
@@ -37,7 +37,7 @@ const Result = z.object({
   modelUsage: z.record(z.string(), Usage),
 });
 
-async function turn(call: Call): Promise<Turn> {
+async function turn(call: ModelCall): Promise<Turn> {
   const argv = ["claude", "-p", "--output-format", "json", "--json-schema", JSON.stringify(call.jsonSchema), ...FLAGS];
   const ran = await runClient(call, [...argv, ...(call.thread ? [`--resume=${call.thread}`] : [])], {
     input: call.prompt,

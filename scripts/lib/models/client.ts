@@ -1,7 +1,7 @@
 // What the two back ends share: the shape of one model turn, and a way to run a client's command.
 import { join } from "node:path";
 import { readIfExists } from "../system/files.ts";
-import { type Ended, runJob } from "../system/process.ts";
+import { type JobResult, runJob } from "../system/process.ts";
 
 /** A thread's running total. */
 export interface Tokens {
@@ -11,7 +11,7 @@ export interface Tokens {
 }
 
 /** Where a client's commands run, and until when. */
-export interface Setting {
+export interface ClientContext {
   cwd: string;
   /** A temporary folder of this call's own. */
   scratch: string;
@@ -19,7 +19,7 @@ export interface Setting {
   deadline: number;
 }
 
-export interface Call extends Setting {
+export interface ModelCall extends ClientContext {
   prompt: string;
   jsonSchema: object;
   thread?: string;
@@ -30,22 +30,22 @@ export type Turn = { text: string; thread: string; tokens: Tokens } | { error: s
 
 export interface Client {
   name: string;
-  mostPromptChars: number;
+  maxPromptChars: number;
   install: string;
   login: string;
-  turn: (call: Call) => Promise<Turn>;
+  turn: (call: ModelCall) => Promise<Turn>;
 }
 
-export interface Ran extends Ended {
+export interface ClientResult extends JobResult {
   lines: string[];
   stderr: string;
 }
 
 export async function runClient(
-  { cwd, scratch, deadline }: Setting,
+  { cwd, scratch, deadline }: ClientContext,
   argv: string[],
   extra: { input?: string; env?: NodeJS.ProcessEnv } = {},
-): Promise<Ran> {
+): Promise<ClientResult> {
   const lines: string[] = [];
   const log = join(scratch, "stderr");
   const onLine = (line: string): number => lines.push(line);
@@ -54,7 +54,7 @@ export async function runClient(
 }
 
 /** A failed turn. A client that gave no `reason` in its protocol has usually ended its stderr with one. */
-export function failed(ran: Ran, reason?: string): Turn {
+export function failed(ran: ClientResult, reason?: string): Turn {
   const lines = ran.stderr.split("\n").filter((line) => line.trim() && !line.startsWith("WARNING"));
   const fallback = lines.slice(-5).join(" ") || (ran.cut ? "" : `exit code ${ran.code}`);
   return { error: reason || fallback, timedOut: ran.cut === "timeout" };

@@ -2,11 +2,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { type Call, type Client, failed, jsonOf, runClient, type Setting, type Turn } from "./client.ts";
+import { type Client, type ClientContext, failed, jsonOf, type ModelCall, runClient, type Turn } from "./client.ts";
 
 export const codex: Client = {
   name: "Codex",
-  mostPromptChars: 1_048_576,
+  maxPromptChars: 1_048_576,
   install: "npm install -g @openai/codex",
   login: "codex login",
   turn,
@@ -35,12 +35,12 @@ const Event = z.object({
 });
 
 /** Where it cannot, every command of the model fails, and Codex still reports success. */
-export async function codexSandboxStarts(setting: Setting): Promise<boolean> {
+export async function codexSandboxStarts(setting: ClientContext): Promise<boolean> {
   const ran = await runClient(setting, ["codex", "sandbox", "-c", 'sandbox_mode="read-only"', "--", "true"]);
   return ran.code === 0 && !ran.cut;
 }
 
-async function turn(call: Call): Promise<Turn> {
+async function turn(call: ModelCall): Promise<Turn> {
   // MCP servers run outside the sandbox too, and can be turned off only by name.
   const listing = await runClient(call, ["codex", ...SETTINGS, "mcp", "list", "--json"]);
   const servers = Servers.safeParse(jsonOf(listing.lines.join("\n"))).data;

@@ -1,10 +1,18 @@
 // Why a reviewer gave no answer, and what a person can do. The clients report no error codes, so their words decide.
 import type { Client } from "./client.ts";
 
-/** The `trouble` field of a `Stop` from `ask`. */
-export type Trouble = "missing" | "login" | "limit" | "connection" | "timeout" | "malformed" | "lost-thread" | "other";
+/** The `trouble` field of a `CliError` from `ask`. */
+export type FailureCause =
+  | "missing"
+  | "login"
+  | "limit"
+  | "connection"
+  | "timeout"
+  | "malformed"
+  | "lost-thread"
+  | "other";
 
-const SIGNS: [Trouble, RegExp][] = [
+const SIGNS: [FailureCause, RegExp][] = [
   ["login", /status:? 40[13]\b|unauthorized|not logged in|\/login|sign in again|invalid api key/i],
   ["limit", /status:? 429\b|rate.?limit|usage limit|quota|credit balance/i],
   [
@@ -13,12 +21,12 @@ const SIGNS: [Trouble, RegExp][] = [
   ],
 ];
 
-export function troubleIn(error: string): Trouble | undefined {
+export function failureCauseIn(error: string): FailureCause | undefined {
   return SIGNS.find(([, sign]) => sign.test(error))?.[0];
 }
 
-export function causeAndRemedy(trouble: Trouble, client: Client, seconds: number): string {
-  const texts: Record<Trouble, string> = {
+export function causeAndRemedy(trouble: FailureCause, client: Client, seconds: number): string {
+  const texts: Record<FailureCause, string> = {
     missing: `it is not on the PATH; install it with \`${client.install}\``,
     login: `the service refused its credentials; log in with \`${client.login}\`, or check the API key`,
     limit: "it hit a rate limit or a quota; wait for the limit to reset, or use the other reviewer",

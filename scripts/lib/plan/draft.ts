@@ -7,10 +7,10 @@ import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { readInput } from "../system/files.ts";
 import { parsePlan, withBullets } from "./rules/parse.ts";
-import { MOST_PLAN_BYTES } from "./rules/problem.ts";
+import { MAX_PLAN_BYTES } from "./rules/problem.ts";
 
 export async function readPlan(file: string): Promise<{ source: string; plan: Plan }> {
-  const typed = (await readInput(file, MOST_PLAN_BYTES)).replace(/\r\n?/g, "\n");
+  const typed = (await readInput(file, MAX_PLAN_BYTES)).replace(/\r\n?/g, "\n");
   const plan = parsePlan(typed);
   return { source: withBullets(typed), plan };
 }

@@ -2,18 +2,18 @@
 import type { Plan } from "../../../schema/plan.ts";
 import { backupOf, ownPath } from "../ledger/paths.ts";
 import { archiveFolder } from "../ledger/registry.ts";
-import { sweep, type Work } from "../ledger/store.ts";
+import { type OpenPlan, removeTemporaryFiles } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { ADD, git } from "../system/git.ts";
 import { hash } from "../system/rules/hash.ts";
 
-export function planText(work: Work): string | undefined {
+export function planText(work: OpenPlan): string | undefined {
   return readIfExists(ownPath(work, work.ledger.planDoc));
 }
 
 /** The plan as it was last accepted. */
-export async function acceptedPlan(work: Work): Promise<Plan> {
+export async function acceptedPlan(work: OpenPlan): Promise<Plan> {
   const { parsePlan } = await import("./rules/parse.ts");
   const [text, { title, steps }] = [planText(work), work.ledger];
   const accepted = text !== undefined && hash(text) === work.ledger.planHash ? text : readIfExists(backupOf(work).plan);
@@ -21,7 +21,7 @@ export async function acceptedPlan(work: Work): Promise<Plan> {
 }
 
 /** Before the plan file is replaced or removed: saves it in the archive, if it has edits that were never accepted. */
-export async function keepHandEdit(work: Work): Promise<void> {
+export async function keepHandEdit(work: OpenPlan): Promise<void> {
   const text = planText(work);
   if (text === undefined || hash(text) === work.ledger.planHash) return;
   const copy = `${archiveFolder(work, work.slug)}-edited-plan.md`;
@@ -29,13 +29,13 @@ export async function keepHandEdit(work: Work): Promise<void> {
   say(`The plan file had been edited by hand. That version is kept at ${copy}`);
 }
 
-export async function writePlan(work: Work, text: string): Promise<void> {
+export async function writePlan(work: OpenPlan, text: string): Promise<void> {
   const path = ownPath(work, work.ledger.planDoc);
   if (text !== readIfExists(path)) await writeAtomically(path, text);
-  sweep(path);
+  removeTemporaryFiles(path);
 }
 
 /** Even where `.claude/` is ignored. */
-export async function stagePlan({ root, ledger }: Work): Promise<void> {
+export async function stagePlan({ root, ledger }: OpenPlan): Promise<void> {
   await git(root, [...ADD, "--force", "--", ledger.planDoc]);
 }

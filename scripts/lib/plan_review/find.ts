@@ -6,30 +6,30 @@ import { activePlanFile } from "../ledger/ledger_header.ts";
 import { DRAFT, requireCheckout } from "../ledger/paths.ts";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
-import { EXIT, messageOf, Stop } from "../system/rules/cli_error.ts";
+import { CliError, EXIT, messageOf } from "../system/rules/cli_error.ts";
 import { command } from "../system/rules/text.ts";
 import { isUnfinished } from "./rules/loop.ts";
-import { allLoops, folderOf } from "./store.ts";
+import { allLoops, loopFolderOf } from "./store.ts";
 
 export const CLAUDE_HOME = process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
 
-export interface Target {
+export interface PlanToReview {
   /** The real path of the file to review and edit. */
   path: string;
   /** The running plan, where `path` is its draft. */
   running?: string;
 }
 
-export async function findPlan(named: string | undefined, commandFor: (path: string) => string): Promise<Target> {
-  const path = real(named ?? runningPlan(process.cwd()) ?? guess(commandFor));
+export async function findPlan(named: string | undefined, commandFor: (path: string) => string): Promise<PlanToReview> {
+  const path = realPathOf(named ?? runningPlan(process.cwd()) ?? guess(commandFor));
   const running = existsSync(path) ? runningPlan(dirname(path)) : undefined;
   if (!running) return { path };
-  const draft = real(join(requireCheckout(dirname(path)).root, DRAFT));
-  if (path === real(running)) await refreshDraft(path, draft);
-  return [draft, real(running)].includes(path) ? { path: draft, running } : { path };
+  const draft = realPathOf(join(requireCheckout(dirname(path)).root, DRAFT));
+  if (path === realPathOf(running)) await refreshDraft(path, draft);
+  return [draft, realPathOf(running)].includes(path) ? { path: draft, running } : { path };
 }
 
-export function real(path: string): string {
+export function realPathOf(path: string): string {
   return existsSync(path) ? realpathSync(path) : resolve(path);
 }
 
@@ -38,13 +38,13 @@ function runningPlan(folder: string): string | undefined {
     return activePlanFile(folder);
   } catch (error) {
     const status = `${command("cd", folder)} && dev-loop status`;
-    throw new Stop(EXIT.refused, `Cannot tell which plan is running: ${messageOf(error)}`, status);
+    throw new CliError(EXIT.refused, `Cannot tell which plan is running: ${messageOf(error)}`, status);
   }
 }
 
 /** A running plan changes only through `amend`, so the review works on a copy. */
 async function refreshDraft(running: string, draft: string): Promise<void> {
-  const lastCopy = join(folderOf(draft), "copied.md");
+  const lastCopy = join(loopFolderOf(draft), "copied.md");
   const [text = "", drafted] = [readIfExists(running), readIfExists(draft)];
   if (drafted === undefined || drafted === text || drafted === readIfExists(lastCopy)) {
     await writeAtomically(draft, text);
@@ -65,17 +65,19 @@ function guess(commandFor: (path: string) => string): never {
   ].filter(({ path }, index, all) => all.findIndex((other) => other.path === path) === index);
 
   const [best] = guesses;
-  if (!best) throw new Stop(EXIT.usage, "Cannot find a plan to review: give its path");
+  if (!best) throw new CliError(EXIT.usage, "Cannot find a plan to review: give its path");
   const list = guesses.map(({ path, why }) => `  ${command(path)} (${why})`);
   const message = ["Cannot tell which plan is meant, so nothing was sent. The user must confirm one:", ...list];
-  throw new Stop(EXIT.person, message.join("\n"), commandFor(best.path), { candidates: guesses.map((g) => g.path) });
+  throw new CliError(EXIT.person, message.join("\n"), commandFor(best.path), {
+    candidates: guesses.map((g) => g.path),
+  });
 }
 
 /** The folder's Markdown files with `word` in their name, newest first. */
 function markdownIn(folder: string, word: string): string[] {
   return (existsSync(folder) ? readdirSync(folder) : [])
     .filter((name) => name.toLowerCase().endsWith(".md") && name.toLowerCase().includes(word))
-    .map((name) => real(join(folder, name)))
+    .map((name) => realPathOf(join(folder, name)))
     .filter((path) => existsSync(path) && statSync(path).isFile())
     .sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
 }

@@ -2,28 +2,28 @@
 import { type Dirent, existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
-import { CLAUDE_HOME, real } from "./find.ts";
-import { isDeep, isPlainlyPath, pathsNamedIn, type Project } from "./rules/preflight.ts";
+import { CLAUDE_HOME, realPathOf } from "./find.ts";
+import { isDeep, isPlainlyPath, pathsNamedIn, type ReviewedProject } from "./rules/preflight.ts";
 import type { Version } from "./rules/render.ts";
 
 const MARKERS = `.git .hg .jj package.json deno.json go.mod Cargo.toml pyproject.toml setup.py requirements.txt Gemfile
   pom.xml build.gradle build.gradle.kts composer.json mix.exs Package.swift pubspec.yaml CMakeLists.txt`.split(/\s+/);
-const MOST_ENTRIES = 20_000;
+const MAX_ENTRIES = 20_000;
 
-export function findProject(plan: Version): Project | undefined {
+export function findProject(plan: Version): ReviewedProject | undefined {
   const starts = [dirname(plan.path), process.cwd()].filter(mayBeProject);
   const marked = starts.map(markedAbove).find((roots) => roots.length > 0);
   const named = pathsNamedIn(plan.text);
   const projects = (marked ?? starts).map((root) => lookUp(root, named, plan.path));
   // In a monorepo, a plan may name paths from its package or from the top. On a tie, the nearest wins.
-  const weight = ({ found, deepMatch }: Project): number => Math.max(found.length, deepMatch ? 1.5 : 0);
+  const weight = ({ found, deepMatch }: ReviewedProject): number => Math.max(found.length, deepMatch ? 1.5 : 0);
   return projects.sort((a, b) => weight(b) - weight(a))[0];
 }
 
 /** A home folder is no project, even one under git. Nor is anything above it, or Claude Code's own folder. */
 function mayBeProject(folder: string): boolean {
-  const isClaudes = [CLAUDE_HOME, join(CLAUDE_HOME, "plans")].map(real).includes(folder);
-  return !isClaudes && !isWithin(real(homedir()), folder);
+  const isClaudes = [CLAUDE_HOME, join(CLAUDE_HOME, "plans")].map(realPathOf).includes(folder);
+  return !isClaudes && !isWithin(realPathOf(homedir()), folder);
 }
 
 /** The folders with a marker, from `folder` up to the top of its repository. */
@@ -37,7 +37,7 @@ function markerIn(folder: string): string | undefined {
   return MARKERS.find((name) => existsSync(join(folder, name)));
 }
 
-function lookUp(root: string, named: string[], plan: string): Project {
+function lookUp(root: string, named: string[], plan: string): ReviewedProject {
   const absolute = new Set(named.map((path) => resolve(root, path)));
   const paths = [...absolute].filter((path) => path !== plan && path !== root && isWithin(path, root));
   const found = paths.filter(existsSync).map((path) => relative(root, path));
@@ -57,7 +57,7 @@ function uniqueMatch(root: string, paths: string[]): string | undefined {
     for (const entry of entriesOf(folder).filter(({ name }) => name !== ".git" && name !== "node_modules")) {
       (entry.isDirectory() ? folders : files).push(join(folder, entry.name));
     }
-    if (files.length + folders.length > MOST_ENTRIES) return undefined;
+    if (files.length + folders.length > MAX_ENTRIES) return undefined;
   }
   return paths.slice(0, 100).find((path) => files.filter((file) => file.endsWith(`/${path}`)).length === 1);
 }

@@ -8,10 +8,10 @@ import { say } from "../system/cli.ts";
 import { isOnPath } from "../system/process.ts";
 import { hash } from "../system/rules/hash.ts";
 import { findProject } from "./project.ts";
-import { type Project, verificationFor } from "./rules/preflight.ts";
-import { promptFor } from "./rules/prompt.ts";
+import { type ReviewedProject, verificationFor } from "./rules/preflight.ts";
+import { planReviewPrompt } from "./rules/prompt.ts";
 import type { Version } from "./rules/render.ts";
-import { folderOf } from "./store.ts";
+import { loopFolderOf } from "./store.ts";
 
 const PROBE_MS = 15_000;
 
@@ -30,7 +30,7 @@ export async function runRound(plan: Version, rounds: PlanRound[], options: Opti
   const { reviewer, timeoutMs, retry } = options;
   const started = Date.now();
   const project = findProject(plan);
-  const verification = await preflight(project, options, folderOf(plan.path));
+  const verification = await preflight(project, options, loopFolderOf(plan.path));
   const verified = verification.on ? project : undefined;
   if (isOnPath(reviewer)) {
     const instead = isOnPath("codex") ? "" : "Codex is not installed, so headless Claude reviews. ";
@@ -40,9 +40,9 @@ export async function runRound(plan: Version, rounds: PlanRound[], options: Opti
   }
 
   // A client sends its working folder's instruction files along, so without verification it starts in an empty one.
-  const cwd = verified?.root ?? join(folderOf(plan.path), "empty");
+  const cwd = verified?.root ?? join(loopFolderOf(plan.path), "empty");
   mkdirSync(cwd, { recursive: true });
-  const prompt = promptFor(plan.text, rounds, verified);
+  const prompt = planReviewPrompt(plan.text, rounds, verified);
   const request = { backend: reviewer, cwd, prompt, schema: PlanReport, timeoutMs, started, retry };
   const last = rounds.at(-1);
   const { reply, thread, tokens } = await ask({
@@ -56,7 +56,11 @@ export async function runRound(plan: Version, rounds: PlanRound[], options: Opti
   return { reviewer, thread, tokens, planHash: hash(plan.text), verification, report: reply };
 }
 
-async function preflight(project: Project | undefined, options: Options, scratch: string): Promise<Verification> {
+async function preflight(
+  project: ReviewedProject | undefined,
+  options: Options,
+  scratch: string,
+): Promise<Verification> {
   const verification = verificationFor(project);
   if (!project || !verification.on || options.reviewer !== "codex") return verification;
   const deadline = Date.now() + Math.min(PROBE_MS, options.timeoutMs);

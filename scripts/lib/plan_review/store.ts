@@ -6,7 +6,7 @@ import { Loop } from "../../../schema/plan_review.ts";
 import { jsonOf } from "../models/client.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { lock, STALE_MS } from "../system/lock.ts";
-import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { hash } from "../system/rules/hash.ts";
 import { command } from "../system/rules/text.ts";
 import type { Version } from "./rules/render.ts";
@@ -14,27 +14,27 @@ import type { Version } from "./rules/render.ts";
 const HOME = resolve(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "dev-loop", "plan-reviews");
 
 /** Made on first use, for the user's eyes only. */
-export function folderOf(plan: string): string {
+export function loopFolderOf(plan: string): string {
   const folder = join(HOME, hash(plan));
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   return folder;
 }
 
 /** Reads the plan's loop, and keeps other rounds out until this process ends. */
-export async function takeLoop(plan: string, again: string): Promise<Loop | undefined> {
-  const file = join(folderOf(plan), "loop.json");
+export async function takeLoop(plan: string, retryCommand: string): Promise<Loop | undefined> {
+  const file = join(loopFolderOf(plan), "loop.json");
   if (!(await lock(file, STALE_MS + 1500))) {
-    throw new Stop(EXIT.refused, `Cannot review ${plan}: another round is running; wait for it`, again);
+    throw new CliError(EXIT.refused, `Cannot review ${plan}: another round is running; wait for it`, retryCommand);
   }
   if (!existsSync(file)) return undefined;
   const loop = loopIn(file);
   if (loop) return loop;
   const message = `Cannot read ${file}: it is damaged; set it aside to start the review again`;
-  throw new Stop(EXIT.refused, message, `${command("mv", file, `${file}.damaged`)} && ${again}`);
+  throw new CliError(EXIT.refused, message, `${command("mv", file, `${file}.damaged`)} && ${retryCommand}`);
 }
 
 export async function saveLoop(loop: Loop): Promise<void> {
-  await writeAtomically(join(folderOf(loop.plan), "loop.json"), `${JSON.stringify(loop, null, 2)}\n`);
+  await writeAtomically(join(loopFolderOf(loop.plan), "loop.json"), `${JSON.stringify(loop, null, 2)}\n`);
 }
 
 export function allLoops(): Loop[] {
@@ -52,7 +52,7 @@ export function originalOf({ plan, rounds }: Loop): Version {
 
 /** Named for its content, so a later loop never overwrites an earlier one's. */
 function originalFile(plan: string, planHash: string): string {
-  return join(folderOf(plan), `original-${planHash}.md`);
+  return join(loopFolderOf(plan), `original-${planHash}.md`);
 }
 
 function loopIn(file: string): Loop | undefined {

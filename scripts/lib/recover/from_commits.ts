@@ -4,7 +4,7 @@ import type { Ledger } from "../../../schema/ledger.ts";
 import { PLANS } from "../ledger/paths.ts";
 import { settingsFrom } from "../ledger/rules/settings.ts";
 import { parsePlan } from "../plan/rules/parse.ts";
-import { commitsIn } from "../step/history.ts";
+import { readCommits } from "../step/history.ts";
 import { trailersIn } from "../step/rules/commit_message.ts";
 import { newLedger, replay } from "../step/rules/rebuild.ts";
 import type { Checkout } from "../system/checkout.cjs";
@@ -13,7 +13,7 @@ import { branchOf } from "../system/head.ts";
 import { hash } from "../system/rules/hash.ts";
 import { worktreesFolder } from "../worktree/worktree.ts";
 
-export interface Committed {
+export interface CommittedPlan {
   ledger: Ledger;
   plan: string;
   /** Where the branch exists only on the remote. */
@@ -21,7 +21,7 @@ export interface Committed {
 }
 
 /** The newest plan on the current branch and on each `dev-loop` branch. A plan counts once, on its own branch if it has one. */
-export async function committedPlans(checkout: Checkout): Promise<Committed[]> {
+export async function committedPlans(checkout: Checkout): Promise<CommittedPlan[]> {
   const patterns = ["refs/heads", "refs/remotes/origin"].flatMap((space) => [
     `${space}/dev-loop/`,
     `${space}/dev-loop-*`,
@@ -30,18 +30,18 @@ export async function committedPlans(checkout: Checkout): Promise<Committed[]> {
     .split("\n")
     .filter(Boolean);
   const current = branchOf(checkout);
-  const found = new Map<string, Committed>();
+  const found = new Map<string, CommittedPlan>();
   for (const ref of new Set([...(current ? [`refs/heads/${current}`] : []), ...refs])) {
-    const committed = await planAt(checkout, ref);
+    const committed = await committedPlanAt(checkout, ref);
     if (committed && !found.has(committed.ledger.slug)) found.set(committed.ledger.slug, committed);
   }
   return [...found.values()];
 }
 
-export async function planAt(checkout: Checkout, ref: string): Promise<Committed | undefined> {
+export async function committedPlanAt(checkout: Checkout, ref: string): Promise<CommittedPlan | undefined> {
   const { root } = checkout;
   if (!(await commitOf(root, ref))) return undefined;
-  const [newest] = await commitsIn(root, "-1", "--grep=^Dev-Loop-Plan: ", ref);
+  const [newest] = await readCommits(root, "-1", "--grep=^Dev-Loop-Plan: ", ref);
   const planDoc = newest && trailersIn(newest.message, "Plan").at(-1);
   // The path comes from someone else's commit, and we will write to it.
   if (!planDoc || !new RegExp(`^(?:${PLANS}/[^/]+|.claude/dev-plan)\\.md$`).test(planDoc)) return undefined;
@@ -51,7 +51,7 @@ export async function planAt(checkout: Checkout, ref: string): Promise<Committed
 
   const { slug, base: baseBranch } = plan.frontMatter.progress;
   const branch = ref.replace(/^refs\/(?:heads|remotes\/origin)\//, "");
-  const history = await commitsIn(root, "--fixed-strings", `--grep=${basename(planDoc)}`, ref);
+  const history = await readCommits(root, "--fixed-strings", `--grep=${basename(planDoc)}`, ref);
   const head = (await commitOf(root, `${history[0]?.hash ?? ref}^`)) ?? newest?.hash ?? "";
   const worktree = branch === branchOf(checkout) ? root : join(worktreesFolder(checkout), slug);
   const ledger = newLedger(plan, settingsFrom(plan.frontMatter), {

@@ -2,26 +2,26 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
-import { backupOf, LEDGER, placeOf, requireCheckout } from "../ledger/paths.ts";
-import { findLedger, unreadable } from "../ledger/store.ts";
+import { backupOf, LEDGER, planLocationOf, requireCheckout } from "../ledger/paths.ts";
+import { findLedger, unreadableLedgerError } from "../ledger/store.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { commitOf, git } from "../system/git.ts";
-import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command } from "../system/rules/text.ts";
-import { addWorktree, holderOf, worktreesFolder } from "../worktree/worktree.ts";
+import { addWorktree, checkoutOfBranch, worktreesFolder } from "../worktree/worktree.ts";
 
 /** The checkout that holds the plan's branch. If none does, a new worktree, in which the setup is due. */
 export async function checkoutFor(checkout: Checkout, ledger: Ledger, remote?: string): Promise<Checkout> {
   const { branch, slug } = ledger;
   if (branch === null) return checkout;
-  const holder = await holderOf(checkout, branch);
+  const holder = await checkoutOfBranch(checkout, branch);
   if (holder && existsSync(join(holder, ".git"))) {
     const held = requireCheckout(holder);
-    const other = placeOf(held)?.slug ?? slug;
+    const other = planLocationOf(held)?.slug ?? slug;
     if (other === slug) return held;
-    throw new Stop(
+    throw new CliError(
       EXIT.refused,
       `Cannot resume ${slug}: ${holder} holds its branch, and runs plan ${other}`,
       `${command("cd", holder)} && dev-loop status`,
@@ -40,10 +40,10 @@ export async function keepUnreadable(checkout: Checkout, slug: string): Promise<
   const path = join(checkout.root, LEDGER);
   const found = findLedger(path);
   if (!found || found.kind === "ours") return;
-  if (found.kind === "newer") throw unreadable(path, found);
+  if (found.kind === "newer") throw unreadableLedgerError(path, found);
   // What is not even JSON is our own ledger, damaged, if this checkout is ours.
-  if (found.kind === "foreign" && (!placeOf(checkout) || !found.why.startsWith("it is not JSON"))) {
-    throw new Stop(
+  if (found.kind === "foreign" && (!planLocationOf(checkout) || !found.why.startsWith("it is not JSON"))) {
+    throw new CliError(
       EXIT.refused,
       `Cannot resume ${slug}: ${path} belongs to another tool (${found.why}); move it away`,
       `${command("mv", "-n", path, `${path}.other`)} && dev-loop resume`,

@@ -2,7 +2,7 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Snapshot } from "../ledger/rules/snapshot.ts";
-import type { Work } from "../ledger/store.ts";
+import type { OpenPlan } from "../ledger/store.ts";
 import { keepHandEdit } from "../plan/plan_file.ts";
 import { say } from "../system/cli.ts";
 import { changedPaths, git, restorePaths, tryGit } from "../system/git.ts";
@@ -10,7 +10,7 @@ import { listed } from "../system/rules/text.ts";
 import { keepOverwritten, onDisk } from "../worktree/ignored.ts";
 
 /** A hard reset has also taken accepted changes out of the files. Left so, the next commit would revert them. */
-export async function undoStray(work: Work, head: string, { tree, drift }: Snapshot): Promise<void> {
+export async function undoStray(work: OpenPlan, head: string, { tree, drift }: Snapshot): Promise<void> {
   const { root, ledger } = work;
   const fork = (await tryGit(root, ["merge-base", head, ledger.head])).stdout.trim() || ledger.head;
   const accepted = await changedPaths(root, fork, ledger.head, drift ? [] : [ledger.planDoc]);
@@ -34,7 +34,7 @@ export async function undoStray(work: Work, head: string, { tree, drift }: Snaps
 }
 
 /** Merges the accepted change into the working file. False, with the file untouched, where that is not clean. */
-async function mergeInto({ root, gitDir, ledger }: Work, path: string, fork: string): Promise<boolean> {
+async function mergeInto({ root, gitDir, ledger }: OpenPlan, path: string, fork: string): Promise<boolean> {
   const sides = [fork, ledger.head].map((commit) => ({ commit, file: join(gitDir, `dev-loop-${commit}`) }));
   try {
     for (const { commit, file } of sides) {

@@ -2,18 +2,18 @@
 import * as z from "zod/mini";
 import { explain } from "../../../schema/explain.ts";
 import { Report, type Round, StrictReport } from "../../../schema/review.ts";
-import type { Work } from "../ledger/store.ts";
+import type { OpenPlan } from "../ledger/store.ts";
 import { ask, type Backend } from "../models/ask.ts";
 import { progress } from "../system/cli.ts";
 import { readIfExists, readInput } from "../system/files.ts";
-import { EXIT, messageOf, Stop } from "../system/rules/cli_error.ts";
+import { CliError, EXIT, messageOf } from "../system/rules/cli_error.ts";
 import { oneLine } from "../system/rules/text.ts";
 import { packetPath } from "./packets.ts";
 import { changeRound, recordReport } from "./rounds.ts";
 
 const Reports = z.array(Report);
 
-export async function fillHeadless(work: Work, round: Round, backend: Backend, timeoutMs?: number): Promise<Round> {
+export async function fillHeadless(work: OpenPlan, round: Round, backend: Backend, timeoutMs?: number): Promise<Round> {
   const missing = round.perspectives.filter((perspective) => !Object.hasOwn(round.reports, perspective));
   if (missing.length === 0) return round;
   progress(`Sending the diff to ${backend} for review: ${missing.join(", ")}`);
@@ -32,14 +32,14 @@ export async function fillHeadless(work: Work, round: Round, backend: Backend, t
     }),
   );
   const failure: unknown = outcomes.find((outcome) => outcome.status === "rejected")?.reason;
-  if (failure !== undefined && !(failure instanceof Stop)) throw failure;
+  if (failure !== undefined && !(failure instanceof CliError)) throw failure;
   return changeRound(work, round, (now) => (now.unavailable = failure && oneLine(failure.message)));
 }
 
-export async function fillFromFile(work: Work, round: Round, path: string): Promise<Round> {
+export async function fillFromFile(work: OpenPlan, round: Round, path: string): Promise<Round> {
   const text = await readInput(path, 5_000_000);
   const refuse = (why: string): never => {
-    throw new Stop(EXIT.usage, `Cannot record the findings in ${path}: ${why}`);
+    throw new CliError(EXIT.usage, `Cannot record the findings in ${path}: ${why}`);
   };
   let json: unknown;
   try {

@@ -6,11 +6,11 @@ import type { Step } from "../../../schema/ledger.ts";
 import type { Round } from "../../../schema/review.ts";
 import { mainRoot, SCRATCH } from "../ledger/paths.ts";
 import { fingerprintOf } from "../ledger/rules/steps.ts";
-import type { Work } from "../ledger/store.ts";
+import type { OpenPlan } from "../ledger/store.ts";
 import { readIfExists } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
 import { PLUGIN_ROOT } from "../system/plugin_root.cjs";
-import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { listed } from "../system/rules/text.ts";
 import { diffOf } from "../worktree/diff.ts";
 import { packetText } from "./rules/packet.ts";
@@ -20,11 +20,11 @@ import { allRounds, isComplete, reviewSettings } from "./rules/verdict.ts";
 const CATALOG = join(PLUGIN_ROOT, "skills", "step", "perspectives");
 const OWN_CATALOG = ".claude/dev-perspectives";
 
-export function packetPath({ root }: Work, round: Round, perspective: string): string {
+export function packetPath({ root }: OpenPlan, round: Round, perspective: string): string {
   return join(root, SCRATCH, "review", round.id, `${perspective}.txt`);
 }
 
-export function promptFor(work: Work, round: Round, perspective: string): string {
+export function reviewerPrompt(work: OpenPlan, round: Round, perspective: string): string {
   return `Your ${perspective} review packet is the file ${packetPath(work, round, perspective)} (read it to its end).`;
 }
 
@@ -34,14 +34,14 @@ function checklistsIn(folder: string): [string, string][] {
 }
 
 /** The main checkout's come last and win, since a repository that ignores `.claude/` has them nowhere else. */
-function ownChecklists(work: Work): Map<string, string> {
+function ownChecklists(work: OpenPlan): Map<string, string> {
   return new Map([work.root, mainRoot(work) ?? work.root].flatMap((root) => checklistsIn(join(root, OWN_CATALOG))));
 }
 
-export async function newRound(work: Work, step: Step, base: string, tree: string): Promise<Round> {
+export async function newRound(work: OpenPlan, step: Step, base: string, tree: string): Promise<Round> {
   const { paths, diff } = await diffOf(work, base, tree);
   if (paths.length === 0) {
-    throw new Stop(EXIT.refused, `Cannot review step ${step.id}: the diff is empty`, "dev-loop status");
+    throw new CliError(EXIT.refused, `Cannot review step ${step.id}: the diff is empty`, "dev-loop status");
   }
   const given = reviewSettings(work.ledger).perspectives;
   const picked = given.length > 0 ? given : pickPerspectives(paths, diff, [...ownChecklists(work).keys()]);
@@ -53,14 +53,14 @@ export async function newRound(work: Work, step: Step, base: string, tree: strin
 }
 
 /** Writes the packets that are not there, so a round survives `git clean`. */
-export async function writePackets(work: Work, step: Step, round: Round): Promise<void> {
+export async function writePackets(work: OpenPlan, step: Step, round: Round): Promise<void> {
   const due = round.perspectives.filter((perspective) => !existsSync(packetPath(work, round, perspective)));
   if (due.length === 0) return;
   const checklists = new Map([...checklistsIn(CATALOG), ...ownChecklists(work)]);
   const unknown = due.find((perspective) => !checklists.has(perspective));
   if (unknown !== undefined) {
     const why = `Cannot review: review.perspectives names "${unknown}", but there is no ${OWN_CATALOG}/${unknown}.md`;
-    throw new Stop(EXIT.usage, `${why}. Known: ${listed([...checklists.keys()], 30)}`);
+    throw new CliError(EXIT.usage, `${why}. Known: ${listed([...checklists.keys()], 30)}`);
   }
   const earlier = allRounds(step).filter(({ id }) => id !== round.id);
   const previous = earlier.findLast(isComplete)?.tree;

@@ -3,31 +3,31 @@ import { isAbsolute, join, normalize, relative } from "node:path";
 import { type Finding, type KeyedFinding, type Report, Round } from "../../../schema/review.ts";
 import { backupOf } from "../ledger/paths.ts";
 import { stepById } from "../ledger/rules/steps.ts";
-import { update, withLedgerLock, type Work } from "../ledger/store.ts";
+import { type OpenPlan, update, withLedgerLock } from "../ledger/store.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
 import { clip } from "../system/rules/text.ts";
 import { isQuoted, keyOf } from "./rules/findings.ts";
-import { allRounds, settle } from "./rules/verdict.ts";
+import { allRounds, applyVerdict } from "./rules/verdict.ts";
 
-function dryRunFile(work: Work): string {
+function dryRunFile(work: OpenPlan): string {
   return join(backupOf(work).folder, "dry-run.json");
 }
 
-export function dryRound(work: Work): Round | undefined {
+export function dryRound(work: OpenPlan): Round | undefined {
   return Round.safeParse(JSON.parse(readIfExists(dryRunFile(work)) ?? "null")).data;
 }
 
-export function saveDryRound(work: Work, round: Round): Promise<void> {
+export function saveDryRound(work: OpenPlan, round: Round): Promise<void> {
   return writeAtomically(dryRunFile(work), JSON.stringify(round));
 }
 
-export function roundsOf(work: Work): Round[] {
+export function roundsOf(work: OpenPlan): Round[] {
   return [dryRound(work) ?? [], ...work.ledger.steps.map((step) => step.evidence?.rounds ?? [])].flat();
 }
 
 /** Changes a round as it is on disk now, blocks or unblocks its step to match, and returns it. */
-export async function changeRound(work: Work, stale: Round, change: (round: Round) => void): Promise<Round> {
+export async function changeRound(work: OpenPlan, stale: Round, change: (round: Round) => void): Promise<Round> {
   if (dryRound(work)?.id === stale.id) {
     return withLedgerLock(work, async () => {
       const round = dryRound(work);
@@ -41,13 +41,13 @@ export async function changeRound(work: Work, stale: Round, change: (round: Roun
     const step = stepById(ledger, stale.stepId);
     const round = step.evidence?.rounds.find(({ id }) => id === stale.id);
     if (round) change(round);
-    if (round?.fingerprint === step.evidence?.gates?.fingerprint && round) settle(ledger, step, round);
+    if (round?.fingerprint === step.evidence?.gates?.fingerprint && round) applyVerdict(ledger, step, round);
     return round ?? stale;
   });
 }
 
 /** A perspective's first report stands, so that a reviewer cannot be asked again until it says yes. */
-export async function recordReport(work: Work, round: Round, { perspective, findings }: Report): Promise<Round> {
+export async function recordReport(work: OpenPlan, round: Round, { perspective, findings }: Report): Promise<Round> {
   const checked: Omit<KeyedFinding, "key">[] = [];
   for (const finding of findings) checked.push(await lookUp(work, round, finding));
   const history = allRounds(stepById(work.ledger, round.stepId));
@@ -60,7 +60,7 @@ export async function recordReport(work: Work, round: Round, { perspective, find
 }
 
 /** Checks the quote against the file, before and after the change, and finds the step that a dependency's fault is in. */
-async function lookUp({ root, ledger }: Work, round: Round, finding: Finding): Promise<Omit<KeyedFinding, "key">> {
+async function lookUp({ root, ledger }: OpenPlan, round: Round, finding: Finding): Promise<Omit<KeyedFinding, "key">> {
   const named = clip(finding.file.replaceAll("\0", ""), 500);
   const file = isAbsolute(named) ? relative(root, named) : named && normalize(named);
   const versions = await Promise.all(

@@ -6,13 +6,13 @@ import { jsonOf } from "../models/client.ts";
 import { readIfExists } from "../system/files.ts";
 import { PLUGIN_ROOT } from "../system/plugin_root.cjs";
 import { runJob } from "../system/process.ts";
-import { LOG, type Run, WITHOUT_PARENT } from "./plan.ts";
+import { LOG, type UnattendedRun, WITHOUT_PARENT } from "./plan.ts";
 import { deadlineOf, usdOf } from "./rules/account.ts";
-import { promptFor } from "./rules/attempts.ts";
-import { hear, type Heard, nothingHeard, tokensOf } from "./rules/events.ts";
+import { agentPrompt } from "./rules/attempts.ts";
+import { type AgentActivity, noActivity, recordEvent, tokensOf } from "./rules/events.ts";
 import { PERMISSION_FLAGS } from "./rules/permissions.ts";
 
-export interface Session extends Heard {
+export interface Session extends AgentActivity {
   /** Why we ended the process, if we did. */
   cut?: "limit" | "login";
   /** The exit code and the end of stderr, for a process that gave no result. */
@@ -22,18 +22,18 @@ export interface Session extends Heard {
 const GRACE_MS = 5000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** The first 401 may only mean that a token needs renewing. Left alone, the client would retry for minutes. */
-const MOST_REFUSALS = 2;
+const MAX_REFUSALS = 2;
 
-export async function runAgent(run: Run, id: number, attempt: number): Promise<Session> {
+export async function runAgent(run: UnattendedRun, id: number, attempt: number): Promise<Session> {
   const { work, account, display } = run;
-  const session: Session = { ...nothingHeard(), complaint: "" };
+  const session: Session = { ...noActivity(), complaint: "" };
   const kill = new AbortController();
   let pid: number | undefined;
 
   function watch(): void {
     if (session.cut || session.result || !pid) return;
     if (run.signal.aborted || Date.now() >= deadlineOf(account)) session.cut = "limit";
-    else if (session.refusals >= MOST_REFUSALS) session.cut = "login";
+    else if (session.refusals >= MAX_REFUSALS) session.cut = "login";
     else return;
     // On SIGINT the client ends its commands and reports its cost. On the SIGTERM that `runJob` sends, it reports nothing.
     interrupt(pid);
@@ -43,7 +43,7 @@ export async function runAgent(run: Run, id: number, attempt: number): Promise<S
   function onLine(line: string): void {
     pid ??= Number(line);
     const event = AgentEvent.safeParse(jsonOf(line)).data;
-    if (event) hear(session, event);
+    if (event) recordEvent(session, event);
     if (event?.type === "result") setTimeout(() => kill.abort(), GRACE_MS).unref();
     display.show(`step ${id}, attempt ${attempt}`, session.phase, tokensOf(session));
     watch();
@@ -54,7 +54,7 @@ export async function runAgent(run: Run, id: number, attempt: number): Promise<S
     argv: ["sh", "-c", 'echo $$; exec claude "$@"', "sh", ...argumentsFor(run)],
     cwd: work.root,
     env: environment(id, deadlineOf(account) - Date.now()),
-    input: promptFor(id, attempt),
+    input: agentPrompt(id, attempt),
     log: join(work.root, LOG),
     timeoutMs: Infinity,
     signal: kill.signal,
@@ -65,7 +65,7 @@ export async function runAgent(run: Run, id: number, attempt: number): Promise<S
 }
 
 /** `--plugin-dir` takes the place of an installed plugin of the same name, so the hooks run once. */
-function argumentsFor({ account, extra }: Run): string[] {
+function argumentsFor({ account, extra }: UnattendedRun): string[] {
   return [
     ...PERMISSION_FLAGS,
     "--print",

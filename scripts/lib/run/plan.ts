@@ -3,21 +3,21 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { lockOf, SCRATCH } from "../ledger/paths.ts";
 import type { Snapshot } from "../ledger/rules/snapshot.ts";
-import { readLedger, type Work } from "../ledger/store.ts";
+import { type OpenPlan, readLedger } from "../ledger/store.ts";
 import { jsonOf } from "../models/client.ts";
 import { reconcile } from "../step/reconcile.ts";
 import { nextAction } from "../step/rules/next.ts";
-import { inspect } from "../step/snapshot.ts";
+import { takeSnapshot } from "../step/snapshot.ts";
 import { lock, STALE_MS } from "../system/lock.ts";
 import { PLUGIN_ROOT } from "../system/plugin_root.cjs";
 import { runJob } from "../system/process.ts";
-import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { putBack } from "../worktree/hide_own_files.ts";
 import type { Display } from "./display.ts";
 import { type Account, deadlineOf } from "./rules/account.ts";
 
-export interface Run {
-  work: Work;
+export interface UnattendedRun {
+  work: OpenPlan;
   account: Account;
   display: Display;
   /** The user's arguments for `claude`. */
@@ -38,10 +38,14 @@ export const WITHOUT_PARENT: NodeJS.ProcessEnv = {
 };
 
 /** Keeps the plan's run lock until the process ends. A live holder touches it every second; a killed one's goes stale. */
-export async function claim(work: Work): Promise<void> {
+export async function takeRunLock(work: OpenPlan): Promise<void> {
   const path = lockOf(work, "run");
   const touched = (): number | undefined => statSync(`${path}.lock`, { throwIfNoEntry: false })?.mtimeMs;
-  const taken = new Stop(EXIT.refused, `Cannot run: another run is working on plan ${work.slug}`, "dev-loop status");
+  const taken = new CliError(
+    EXIT.refused,
+    `Cannot run: another run is working on plan ${work.slug}`,
+    "dev-loop status",
+  );
   const first = touched();
   const release = await lock(path, STALE_MS + 2000, () => {
     if (touched() !== first) throw taken;
@@ -50,11 +54,11 @@ export async function claim(work: Work): Promise<void> {
 }
 
 /** Runs `body` with the work lock, on the reconciled ledger. A verb that was killed just now holds it a little longer. */
-export async function inTurn<T>({ work, display }: Run, body: () => Promise<T>): Promise<T> {
+export async function withWorkLock<T>({ work, display }: UnattendedRun, body: () => Promise<T>): Promise<T> {
   display.clear();
   const release = await lock(lockOf(work, "work"), STALE_MS + 2000);
   if (!release) {
-    throw new Stop(EXIT.refused, "another dev-loop command is still running in this plan", "dev-loop status");
+    throw new CliError(EXIT.refused, "another dev-loop command is still running in this plan", "dev-loop status");
   }
   try {
     await putBack(work);
@@ -67,8 +71,8 @@ export async function inTurn<T>({ work, display }: Run, body: () => Promise<T>):
 }
 
 /** The plan as it is now. A stray commit inside a step is undone first, which keeps its files. */
-export async function look(run: Run): Promise<Snapshot> {
-  const fresh = (): Promise<Snapshot> => inTurn(run, () => inspect(run.work));
+export async function freshSnapshot(run: UnattendedRun): Promise<Snapshot> {
+  const fresh = (): Promise<Snapshot> => withWorkLock(run, () => takeSnapshot(run.work));
   const snapshot = await fresh();
   if (!snapshot.stray || nextAction(snapshot).command !== "dev-loop recover") return snapshot;
   await callVerb(run, "recover");
@@ -76,7 +80,7 @@ export async function look(run: Run): Promise<Snapshot> {
   return fresh();
 }
 
-export async function callVerb({ work, account }: Run, ...args: string[]): Promise<void> {
+export async function callVerb({ work, account }: UnattendedRun, ...args: string[]): Promise<void> {
   let reply: { error?: string; next?: string } | undefined;
   const { code } = await runJob({
     argv: [process.execPath, join(PLUGIN_ROOT, "bin", "dev-loop"), ...args, "--json"],
@@ -87,5 +91,5 @@ export async function callVerb({ work, account }: Run, ...args: string[]): Promi
     timeoutMs: Math.max(deadlineOf(account) - Date.now(), 60_000),
     onLine: (line) => (reply = jsonOf(line) as typeof reply),
   });
-  if (code !== 0) throw new Stop(EXIT.person, reply?.error ?? `dev-loop ${args[0]} exited ${code}`, reply?.next);
+  if (code !== 0) throw new CliError(EXIT.person, reply?.error ?? `dev-loop ${args[0]} exited ${code}`, reply?.next);
 }

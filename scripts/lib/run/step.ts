@@ -3,42 +3,42 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { block, stepById, stepInTree } from "../ledger/rules/steps.ts";
 import { update } from "../ledger/store.ts";
 import { claude } from "../models/claude.ts";
-import { causeAndRemedy, troubleIn } from "../models/failure_causes.ts";
+import { causeAndRemedy, failureCauseIn } from "../models/failure_causes.ts";
 import { park } from "../step/park.ts";
 import { nextAction } from "../step/rules/next.ts";
 import { clip, oneLine } from "../system/rules/text.ts";
 import { runAgent, type Session } from "./agent.ts";
-import { callVerb, inTurn, look, type Run } from "./plan.ts";
+import { callVerb, freshSnapshot, type UnattendedRun, withWorkLock } from "./plan.ts";
 import { backOffMs, deadlineOf, duration, type Ending, exhausted, limitReached, type Spent } from "./rules/account.ts";
-import { givingUp, markOf, stepToRun } from "./rules/attempts.ts";
+import { givingUpTask, progressMarkOf, stepToRun } from "./rules/attempts.ts";
 import { denialsOf } from "./rules/events.ts";
 
-export function mustEnd({ signal, account }: Run): Ending | undefined {
+export function mustEnd({ signal, account }: UnattendedRun): Ending | undefined {
   return signal.aborted ? { reason: "interrupted", why: "it was interrupted" } : exhausted(account, Date.now());
 }
 
 /** Returns why the whole run must end, if it must. The step then stays in progress, with its edits in the tree. */
-export async function workOn(run: Run, spent: Spent): Promise<Ending | undefined> {
+export async function workOn(run: UnattendedRun, spent: Spent): Promise<Ending | undefined> {
   const { work, display } = run;
   const { id } = spent;
   const { status, parked } = stepById(work.ledger, id);
   // Started here, the step owns the agent's edits even if the agent never calls `start`.
   if (status !== "in-progress" || parked) await callVerb(run, "start", String(id));
-  for (let mark = markOf(await look(run), id); ;) {
+  for (let mark = progressMarkOf(await freshSnapshot(run), id); ;) {
     const early = mustEnd(run);
     if (early) return early;
     spent.attempts++;
     const { ending, lastWords } = await attempt(run, spent);
-    const snapshot = await look(run);
+    const snapshot = await freshSnapshot(run);
     const action = nextAction(snapshot);
     if (stepById(work.ledger, id).status !== "in-progress") return leave(run, id).then(() => ending);
     if (ending || stepToRun(work.ledger, action)?.id !== id) return ending;
 
     const [before, last] = [mark, spent.attempts >= run.account.limits.attempts];
-    mark = markOf(snapshot, id);
+    mark = progressMarkOf(snapshot, id);
     display.log(`Step ${id} is not done after attempt ${spent.attempts}: ${oneLine(action.why)}`);
     if (mark === before || last) {
-      const task = givingUp(snapshot, spent, mark !== before, lastWords);
+      const task = givingUpTask(snapshot, spent, mark !== before, lastWords);
       await update(work, (ledger) => block(stepById(ledger, id), "request", [task]));
       return leave(run, id).then(() => undefined);
     }
@@ -46,7 +46,7 @@ export async function workOn(run: Run, spent: Spent): Promise<Ending | undefined
 }
 
 /** One agent process, and one more after each rate limit or outage. */
-async function attempt(run: Run, spent: Spent): Promise<{ ending?: Ending; lastWords: string }> {
+async function attempt(run: UnattendedRun, spent: Spent): Promise<{ ending?: Ending; lastWords: string }> {
   for (let failures = 0; ; failures++) {
     const session = await runAgent(run, spent.id, spent.attempts);
     charge(spent, session);
@@ -59,7 +59,7 @@ async function attempt(run: Run, spent: Spent): Promise<{ ending?: Ending; lastW
       return { ending: limitReached(run.account.limits, "usd"), lastWords };
     }
     if (failure !== "passing") return { ending: failure, lastWords };
-    if (stepById((await look(run)).ledger, spent.id).status !== "in-progress") return { lastWords };
+    if (stepById((await freshSnapshot(run)).ledger, spent.id).status !== "in-progress") return { lastWords };
 
     spent.retries++;
     if (result?.total_cost_usd) failures = 0; // The service answered in between.
@@ -90,18 +90,18 @@ function failureOf({ cut, result, complaint }: Session): Ending | "passing" | un
   if (!result.is_error || result.subtype !== "success") return undefined;
 
   const status = result.api_error_status ?? 0;
-  const trouble = troubleIn(`status ${status}: ${result.result}`);
+  const trouble = failureCauseIn(`status ${status}: ${result.result}`);
   if (trouble === "login") return login;
   if (status >= 500 || status === 429 || status === 408 || (trouble && !status)) return "passing";
   return { reason: "failed", why: `claude failed: ${clip(result.result ?? "", 500)}` };
 }
 
 /** Says how the step ended, and parks a blocked one's edits unless something else must be put right first. */
-async function leave(run: Run, id: number): Promise<void> {
+async function leave(run: UnattendedRun, id: number): Promise<void> {
   const { work, display } = run;
-  const { kind } = nextAction(await look(run));
+  const { kind } = nextAction(await freshSnapshot(run));
   const step = stepById(work.ledger, id);
   const detail = step.blocked?.tasks.join("; ") ?? step.commit?.slice(0, 7) ?? "";
   display.log(`Step ${id} is ${step.status}: ${oneLine(detail)}`);
-  if (kind === "blocked" && stepInTree(work.ledger) === step) await inTurn(run, () => park(work, step));
+  if (kind === "blocked" && stepInTree(work.ledger) === step) await withWorkLock(run, () => park(work, step));
 }

@@ -3,7 +3,7 @@ import { basename, dirname } from "node:path";
 import { type Args, hasFlag, known, pathFrom, splitArgs, UNKNOWN, valuesOf } from "./args.ts";
 import { type Call, readShell } from "./read.ts";
 
-export interface Commit {
+export interface CommitCall {
   /** A folder of the checkout whose branch moves. */
   dir: string | undefined;
   /** A `git commit` of the whole index, with the repository's hooks and signing left on. */
@@ -43,16 +43,16 @@ const BUILTINS = `add apply archive bisect blame branch cat-file check-ignore ch
   hash-object help init log ls-files ls-remote ls-tree merge-base merge-tree mv notes push range-diff read-tree reflog
   remote reset restore rev-list rev-parse rm shortlog show show-ref stash status submodule switch symbolic-ref tag
   update-index update-ref var version worktree write-tree`.split(/\s+/);
-const MOST_ALIASES = 20;
+const MAX_ALIASES = 20;
 
-export function commitsIn(
+export function commitCallsIn(
   calls: Call[],
   aliasOf: (name: string, dir: string | undefined) => string | undefined,
   home: string,
-): Commit[] {
+): CommitCall[] {
   let lookUps = 0;
 
-  function commitsOf(call: Call): Commit[] {
+  function commitsOf(call: Call): CommitCall[] {
     if (basename(call.argv[0] ?? "") !== "git") return [];
     const global = splitArgs(call.argv.slice(1), GLOBAL_VALUED, true);
     const [name, ...rest] = global.operands;
@@ -69,7 +69,7 @@ export function commitsIn(
       return [{ dir, plain: isPlain(call, global, args), message: messageOf(call, args) }];
     }
 
-    if (++lookUps > MOST_ALIASES) return []; // Aliases may call each other for ever.
+    if (++lookUps > MAX_ALIASES) return []; // Aliases may call each other for ever.
     const setting = `alias.${name}=`.toLowerCase();
     const inline = valuesOf(global, "-c").findLast((text) => text.toLowerCase().startsWith(setting));
     const alias = inline?.slice(setting.length) ?? aliasOf(name, dir);

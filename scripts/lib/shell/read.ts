@@ -4,7 +4,7 @@ import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } 
 import { pathFrom, UNKNOWN } from "./args.ts";
 import { outputOf, pathsWritten } from "./effects.ts";
 import { applyBuiltin, environment, forked, newScope, type Scope, variable } from "./scope.ts";
-import { assigned, fieldsOf, heredocText, type Substitute, textOf } from "./words.ts";
+import { assigned, expandWord, heredocText, type Substitute, textOf } from "./words.ts";
 import { scriptOf, unwrapped } from "./wrappers.ts";
 
 export interface Call {
@@ -96,7 +96,7 @@ function walk(node: SyntaxNode, scope: Scope, reading: Reading): string {
       return UNKNOWN;
     }
     case "For": {
-      const values = node.wordlist?.flatMap((word) => fieldsOf(word, scope, substituteIn(scope, reading)));
+      const values = node.wordlist?.flatMap((word) => expandWord(word, scope, substituteIn(scope, reading)));
       for (const value of values ?? [UNKNOWN]) {
         scope.variables.set(node.name.value, value);
         walk(node.body, scope, reading);
@@ -155,7 +155,7 @@ function absolute(paths: string[], cwd: string | undefined): string[] {
 
 function runCommand(node: Command, scope: Scope, reading: Reading): string {
   const substitute = substituteIn(scope, reading);
-  const argv = (node.name ? [node.name, ...node.args] : []).flatMap((word) => fieldsOf(word, scope, substitute));
+  const argv = (node.name ? [node.name, ...node.args] : []).flatMap((word) => expandWord(word, scope, substitute));
   const env = environment(scope);
   for (const assignment of node.prefix.filter((item) => item.type === "Assignment")) {
     const value = assigned(assignment, scope, substitute);

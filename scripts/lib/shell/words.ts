@@ -6,10 +6,10 @@ import { type Scope, variable } from "./scope.ts";
 /** Gives the text that an expansion stands for, and notes the commands that run inside it. */
 export type Substitute = (node: SyntaxNode) => string;
 
-const MOST_VALUE_LENGTH = 100_000;
+const MAX_VALUE_LENGTH = 100_000;
 
 /** The arguments that a word becomes. Only what an unquoted expansion gives is split at spaces. */
-export function fieldsOf(word: Word | Assignment, scope: Scope, substitute: Substitute): string[] {
+export function expandWord(word: Word | Assignment, scope: Scope, substitute: Substitute): string[] {
   if (word.type === "Assignment") return [`${word.name}=${assigned(word, scope, substitute)}`];
   if (word.text === '"$@"') return scope.args.slice(1);
   const fields: (string | undefined)[] = [undefined];
@@ -32,7 +32,7 @@ export function textOf(word: Word, scope: Scope, substitute: Substitute): string
 export function assigned({ name, value, append }: Assignment, scope: Scope, substitute: Substitute): string {
   const text = value.type === "Word" ? textOf(value, scope, substitute) : unknownAfter(value, substitute);
   const whole = append ? variable(scope, name) + text : text;
-  return whole.length > MOST_VALUE_LENGTH ? UNKNOWN : whole;
+  return whole.length > MAX_VALUE_LENGTH ? UNKNOWN : whole;
 }
 
 export function heredocText({ body, delimiter, operator }: HereDoc, scope: Scope, substitute: Substitute): string {

@@ -2,18 +2,18 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { runCommand } from "../gates/run_gates.ts";
-import type { Tree } from "../ledger/rules/snapshot.ts";
-import type { Work } from "../ledger/store.ts";
+import type { WorkingTree } from "../ledger/rules/snapshot.ts";
+import type { OpenPlan } from "../ledger/store.ts";
 import { stagePlan } from "../plan/plan_file.ts";
 import { say } from "../system/cli.ts";
-import { gitFailure, gitLine, type Ran, tryGit } from "../system/git.ts";
-import { EXIT, Stop } from "../system/rules/cli_error.ts";
-import { tellingLines } from "../toolchains/failures/excerpt.ts";
+import { type CommandResult, gitFailure, gitLine, tryGit } from "../system/git.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { failureExcerpt } from "../toolchains/failures/excerpt.ts";
 import { mentionsOwnFiles, withOwnFilesAside } from "../worktree/hide_own_files.ts";
 import { stage, workingTree } from "../worktree/working_tree.ts";
 
 /** A hook that reformats must do so before the gates, or they would vouch for files that are never committed. */
-export async function afterPreCommit(work: Work, tree: Tree): Promise<Tree> {
+export async function afterPreCommit(work: OpenPlan, tree: WorkingTree): Promise<WorkingTree> {
   const hook = resolve(work.root, await gitLine(work.root, ["rev-parse", "--git-path", "hooks/pre-commit"]));
   if (tree.changed.length === 0 || !existsSync(hook)) return tree;
   await stage(work);
@@ -27,40 +27,43 @@ export async function afterPreCommit(work: Work, tree: Tree): Promise<Tree> {
   return after;
 }
 
-export interface Commit {
+export interface CommitRequest {
   tree: string;
   message: string;
   /** Commit the plan file too, even where `.claude/` is ignored. */
   withPlan: boolean;
   amend?: boolean;
   /** The command to run after mending what a hook refused. */
-  again: string;
+  retryCommand: string;
 }
 
-export async function commitTree(work: Work, { tree, message, withPlan, amend, again }: Commit): Promise<void> {
+export async function commitTree(
+  work: OpenPlan,
+  { tree, message, withPlan, amend, retryCommand }: CommitRequest,
+): Promise<void> {
   const { root } = work;
   if ((await stage(work)).hash !== tree) {
-    throw new Stop(EXIT.refused, "Cannot commit: files changed after the gates ran", again);
+    throw new CliError(EXIT.refused, "Cannot commit: files changed after the gates ran", retryCommand);
   }
   if (withPlan) await stagePlan(work);
 
   const args = ["commit", "--allow-empty", "--cleanup=whitespace", ...(amend ? ["--amend"] : []), "-F", "-"];
-  const attempt = (): Promise<Ran> => tryGit(root, args, { input: message });
+  const attempt = (): Promise<CommandResult> => tryGit(root, args, { input: message });
   let ran = await attempt();
   if (!ran.ok && mentionsOwnFiles(ran.stderr)) ran = await withOwnFilesAside(work, attempt, true);
   if (ran.ok) return;
   if (/\.lock': File exists/.test(ran.stderr)) throw gitFailure(args, ran.stderr);
   const hint =
     "Nothing was committed. If it objects to the subject, `amend` the plan with a commitSubject in its front matter";
-  throw new Stop(
+  throw new CliError(
     EXIT.failed,
     `Cannot commit: git, or one of its hooks, refused. ${hint}:${indented(ran.stdout + ran.stderr)}`,
-    again,
+    retryCommand,
   );
 }
 
 function indented(output: string): string {
-  return tellingLines(output)
+  return failureExcerpt(output)
     .map((line) => `\n  ${line}`)
     .join("");
 }

@@ -1,13 +1,13 @@
 // What the commits say about a plan's progress.
 import type { Ledger } from "../../../schema/ledger.ts";
-import { update, type Work } from "../ledger/store.ts";
+import { type OpenPlan, update } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
 import { commitOf, gitList } from "../system/git.ts";
 import { listed } from "../system/rules/text.ts";
 import { type PastCommit, relink } from "./rules/rebuild.ts";
 
 /** Oldest first. */
-export async function commitsIn(root: string, ...selection: string[]): Promise<PastCommit[]> {
+export async function readCommits(root: string, ...selection: string[]): Promise<PastCommit[]> {
   const entries = await gitList(root, [
     "log",
     "-z",
@@ -25,9 +25,9 @@ export async function commitsIn(root: string, ...selection: string[]): Promise<P
 }
 
 /** Applies `accept`, and points each done step at its commit in HEAD's history. One that is not there is open again. */
-export async function followHistory(work: Work, accept: (ledger: Ledger) => void): Promise<void> {
+export async function followHistory(work: OpenPlan, accept: (ledger: Ledger) => void): Promise<void> {
   const start = await commitOf(work.root, work.ledger.baseline.commit);
-  const history = await commitsIn(work.root, "HEAD", start ? `^${start}` : "-5000");
+  const history = await readCommits(work.root, "HEAD", start ? `^${start}` : "-5000");
   const lost = await update(work, (ledger) => {
     accept(ledger);
     return relink(ledger, history);

@@ -1,10 +1,10 @@
 // Takes over a ledger that the repository has no record of, such as the original dev-loop plugin's in mid-plan.
 import { basename, join } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
-import { backupOf, LEDGER, placeOf } from "../ledger/paths.ts";
+import { backupOf, LEDGER, planLocationOf } from "../ledger/paths.ts";
 import { freeName, register } from "../ledger/registry.ts";
-import { type Found, migrate } from "../ledger/rules/versions.ts";
-import { readLedger, unreadable, withLedgerLock, type Work } from "../ledger/store.ts";
+import { type LedgerFile, migrate } from "../ledger/rules/versions.ts";
+import { type OpenPlan, readLedger, unreadableLedgerError, withLedgerLock } from "../ledger/store.ts";
 import { parsePlan } from "../plan/rules/parse.ts";
 import { slugOf } from "../plan/rules/slug.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
@@ -12,19 +12,23 @@ import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { commitOf, git } from "../system/git.ts";
 import { branchOf } from "../system/head.ts";
-import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { hash } from "../system/rules/hash.ts";
 import { command } from "../system/rules/text.ts";
 import { guessBase } from "../worktree/base_branch.ts";
-import { distrust } from "./trust.ts";
+import { untrustedPlanError } from "./trust.ts";
 
-export async function takeOver(checkout: Checkout, found: Found, mode: "read" | "write" | "trusted"): Promise<Work> {
+export async function importLedger(
+  checkout: Checkout,
+  found: LedgerFile,
+  mode: "read" | "write" | "trusted",
+): Promise<OpenPlan> {
   const path = join(checkout.root, LEDGER);
   const result = found.kind === "original" ? await fromOriginal(checkout, found.json) : found;
-  if (result.kind === "newer") throw unreadable(path, result);
+  if (result.kind === "newer") throw unreadableLedgerError(path, result);
   if (result.kind !== "ours") {
     const why = `Cannot read the ledger ${path}: ${"why" in result ? result.why : ""}. There is no backup; mend it, or move it away`;
-    throw new Stop(EXIT.refused, why, command("mv", "-n", path, `${path}.damaged`));
+    throw new CliError(EXIT.refused, why, command("mv", "-n", path, `${path}.damaged`));
   }
   const ledger: Ledger = {
     ...result.ledger,
@@ -33,11 +37,11 @@ export async function takeOver(checkout: Checkout, found: Found, mode: "read" | 
   const work = { ...checkout, slug: ledger.slug, ledger };
   if (mode === "read") return work;
   if (mode === "write" && (await git(checkout.root, ["ls-files", "--", LEDGER]))) {
-    throw distrust(ledger, "dev-loop resume --trust");
+    throw untrustedPlanError(ledger, "dev-loop resume --trust");
   }
 
   return withLedgerLock(work, async () => {
-    const taken = placeOf(checkout);
+    const taken = planLocationOf(checkout);
     if (taken) return { ...taken, ledger: readLedger(taken) };
     const copy = join(backupOf(work).folder, "ledger.before-migration.json");
     await writeAtomically(copy, readIfExists(path) ?? "");
@@ -47,7 +51,10 @@ export async function takeOver(checkout: Checkout, found: Found, mode: "read" | 
   });
 }
 
-async function fromOriginal(checkout: Checkout, json: Record<string, unknown> & { planDoc: string }): Promise<Found> {
+async function fromOriginal(
+  checkout: Checkout,
+  json: Record<string, unknown> & { planDoc: string },
+): Promise<LedgerFile> {
   const { root } = checkout;
   const text = readIfExists(join(root, json.planDoc));
   if (text === undefined) return { kind: "damaged", why: `its planDoc, ${json.planDoc}, does not exist` };

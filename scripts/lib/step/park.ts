@@ -5,40 +5,40 @@ import type { Step } from "../../../schema/ledger.ts";
 import { followSubmodules } from "../gates/prepare_checkout.ts";
 import { homeFolder, LEDGER } from "../ledger/paths.ts";
 import { stepById } from "../ledger/rules/steps.ts";
-import { update, type Work } from "../ledger/store.ts";
+import { type OpenPlan, update } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
 import { except, git, gitFailure, gitLine, gitList, restorePaths, tryGit, unmergedPaths } from "../system/git.ts";
-import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { listed, plural } from "../system/rules/text.ts";
 import { copyPaths, isOurs, keepOverwritten, onDisk } from "../worktree/ignored.ts";
 import { stage } from "../worktree/working_tree.ts";
 
 /** Keeps a commit alive under `refs/dev-loop/<slug>/`. */
-export async function keepRef({ root, slug }: Work, name: string, commit: string): Promise<string> {
+export async function keepRef({ root, slug }: OpenPlan, name: string, commit: string): Promise<string> {
   const ref = `refs/dev-loop/${slug}/${name}-${commit.slice(0, 7)}`;
   await git(root, ["update-ref", ref, commit]);
   return ref;
 }
 
 /** Holds the files that only the parked step's own `.gitignore` ignores, since its commit cannot. */
-function shelfOf(work: Work, ref: string): string {
+function shelfOf(work: OpenPlan, ref: string): string {
   return join(homeFolder(work), "parked", ref.replace("refs/dev-loop/", ""));
 }
 
-export async function park(work: Work, step: Step): Promise<void> {
+export async function park(work: OpenPlan, step: Step): Promise<void> {
   const { root, ledger } = work;
   await unpark(work, step); // Edits that were parked earlier join the new ones.
   const tree = await stage(work, true);
-  if (tree.trouble) {
-    throw new Stop(EXIT.refused, `Cannot park step ${step.id}: ${tree.trouble.why}`, tree.trouble.command);
+  if (tree.unhashable) {
+    throw new CliError(EXIT.refused, `Cannot park step ${step.id}: ${tree.unhashable.why}`, tree.unhashable.command);
   }
   const commit = ["commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", `Parked edits of step ${step.id}`, tree.hash];
   const ref =
     tree.changed.length > 0 ? await keepRef(work, `parked-${step.id}`, await gitLine(root, commit)) : undefined;
   // A file that the step has untracked is about to be overwritten by HEAD's.
   if (ref) copyPaths(await onDisk(root, "D", "HEAD", ref), root, shelfOf(work, ref));
-  await update(work, (now) => {
-    const parked = stepById(now, step.id);
+  await update(work, (ledger) => {
+    const parked = stepById(ledger, step.id);
     parked.parked = ref;
     if (parked.blocked) parked.blocked.left = true;
   });
@@ -64,7 +64,7 @@ async function leaveIgnored(root: string, ref: string, changed: string[]): Promi
 }
 
 /** Where the branch has changed the same lines since, the files get conflict markers, and the ref is kept. */
-export async function unpark(work: Work, { id, parked }: Step): Promise<void> {
+export async function unpark(work: OpenPlan, { id, parked }: Step): Promise<void> {
   if (!parked) return;
   const [{ root }, shelf] = [work, shelfOf(work, parked)];
   const shelved = existsSync(shelf) ? await filesIn(shelf) : [];

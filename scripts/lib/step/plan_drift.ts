@@ -6,15 +6,15 @@ import type { Step } from "../../../schema/ledger.ts";
 import { backupOf } from "../ledger/paths.ts";
 import type { Snapshot } from "../ledger/rules/snapshot.ts";
 import { stepInTree } from "../ledger/rules/steps.ts";
-import type { Work } from "../ledger/store.ts";
+import type { OpenPlan } from "../ledger/store.ts";
 import { acceptedPlan, planText, writePlan } from "../plan/plan_file.ts";
 import { followupSteps } from "../review/rules/followups.ts";
 import { run } from "../system/git.ts";
-import { Stop } from "../system/rules/cli_error.ts";
+import { CliError } from "../system/rules/cli_error.ts";
 import { hash } from "../system/rules/hash.ts";
 import { command, listed } from "../system/rules/text.ts";
 
-export async function driftOf(work: Work): Promise<Snapshot["drift"]> {
+export async function driftOf(work: OpenPlan): Promise<Snapshot["drift"]> {
   const { ledger } = work;
   const text = planText(work);
   if (text === undefined) return { why: `the plan file ${ledger.planDoc} is missing`, command: "dev-loop resume" };
@@ -40,14 +40,14 @@ export async function driftOf(work: Work): Promise<Snapshot["drift"]> {
       ? { why: `the plan file was edited by hand (${listed(what)}). ${undo}`, command: amend }
       : undefined;
   } catch (error) {
-    if (!(error instanceof Stop)) throw error;
+    if (!(error instanceof CliError)) throw error;
     return { why: `the plan file was edited by hand. ${error.message}. Mend it first. ${undo}`, command: amend };
   }
 }
 
 /** Brings the front matter up to date, and appends the steps that the review of `step` calls for. */
-export async function refreshPlan(work: Work, step?: Step): Promise<void> {
-  const { refreshed } = await import("../plan/rules/changes.ts");
+export async function refreshPlan(work: OpenPlan, step?: Step): Promise<void> {
+  const { refreshedPlanText: refreshed } = await import("../plan/rules/changes.ts");
   await writePlan(work, refreshed(planText(work) ?? "", work.ledger, step && followupSteps(work.ledger, step)));
   // Once committed, the plan meets the project's own `prettier --check`.
   const prettier = join(work.root, "node_modules", ".bin", "prettier");
@@ -58,7 +58,7 @@ export async function refreshPlan(work: Work, step?: Step): Promise<void> {
 }
 
 /** The `planHash` to record after we have written the plan. A commit hook may have rewritten it since, so look. */
-export async function planHashAfter(work: Work, written: string | undefined): Promise<string> {
+export async function planHashAfter(work: OpenPlan, written: string | undefined): Promise<string> {
   const text = planText(work);
   return text !== undefined && (text === written || !(await driftOf(work))) ? hash(text) : work.ledger.planHash;
 }

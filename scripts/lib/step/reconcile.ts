@@ -5,7 +5,7 @@ import type { Ledger, Step } from "../../../schema/ledger.ts";
 import { lockOf } from "../ledger/paths.ts";
 import { acceptHead } from "../ledger/rules/baseline.ts";
 import { gatesPassed, stepById, stepInProgress } from "../ledger/rules/steps.ts";
-import { readLedger, update, type Work } from "../ledger/store.ts";
+import { type OpenPlan, readLedger, update } from "../ledger/store.ts";
 import { planText, stagePlan } from "../plan/plan_file.ts";
 import { isVerified } from "../review/rules/verdict.ts";
 import { say } from "../system/cli.ts";
@@ -18,7 +18,7 @@ import { commitMessage, trailersIn } from "./rules/commit_message.ts";
 import { completeStep } from "./rules/complete.ts";
 
 /** "write" is for the holder of the work lock. Whoever else holds it is in mid-commit, and will reconcile by itself. */
-export async function reconcile(work: Work, mode: "read" | "write" | "write unless busy"): Promise<void> {
+export async function reconcile(work: OpenPlan, mode: "read" | "write" | "write unless busy"): Promise<void> {
   const { closed, branch, head } = work.ledger;
   if (closed || (branch !== null && branch !== branchOf(work))) return;
   if (headOf(work) === head && !wasAborted(work)) return;
@@ -35,13 +35,13 @@ export async function reconcile(work: Work, mode: "read" | "write" | "write unle
 }
 
 /** A merge is on record, but `git merge --abort` has undone it, or it never began. */
-function wasAborted(work: Work): boolean {
+function wasAborted(work: OpenPlan): boolean {
   const { merging, head } = work.ledger;
   return merging !== undefined && headOf(work) === head && !existsSync(join(work.gitDir, "MERGE_HEAD"));
 }
 
 /** Whether HEAD holds exactly `tree`, but for the plan file. */
-async function headHolds({ root, ledger }: Work, tree: string): Promise<boolean> {
+async function headHolds({ root, ledger }: OpenPlan, tree: string): Promise<boolean> {
   const { ok, stdout } = await tryGit(root, [
     "diff-tree",
     "-r",
@@ -54,20 +54,20 @@ async function headHolds({ root, ledger }: Work, tree: string): Promise<boolean>
   return ok && stdout.split("\0").every((path) => path === "" || path === ledger.planDoc);
 }
 
-async function accept(work: Work, write: boolean): Promise<void> {
+async function accept(work: OpenPlan, write: boolean): Promise<void> {
   const { root, ledger } = work;
   const apply = async (change: (ledger: Ledger) => void): Promise<void> =>
     write ? update(work, change) : change(ledger);
-  if (wasAborted(work)) return apply((now) => delete now.merging);
+  if (wasAborted(work)) return apply((ledger) => delete ledger.merging);
   const log = await git(root, ["log", "-1", "--no-show-signature", "--format=%H%x00%P%x00%b", "HEAD", "--"]);
   const [head = "", parents, body = ""] = log.split("\0");
 
   const { merging, checked } = ledger;
   if (merging && checked && parents === `${ledger.head} ${merging.commit}`) {
     if (!gatesPassed(ledger, checked.tree) || !(await headHolds(work, checked.tree))) return;
-    return apply((now) => {
-      acceptHead(now, head, checked.results);
-      now.merging = undefined;
+    return apply((ledger) => {
+      acceptHead(ledger, head, checked.results);
+      ledger.merging = undefined;
     });
   }
   if (parents !== ledger.head) return;
@@ -78,18 +78,18 @@ async function accept(work: Work, write: boolean): Promise<void> {
     const written = write ? await annotate(work, step, body) : undefined;
     const [commit, planHash] = [headOf(work), await planHashAfter(work, written)];
     const plainCommit = (commit === head && trailersIn(body, "Step").length === 0) || undefined;
-    await apply((now) => {
-      completeStep(now, Object.assign(stepById(now, step.id), { plainCommit }), commit, new Date().toISOString());
-      now.planHash = planHash;
+    await apply((ledger) => {
+      completeStep(ledger, Object.assign(stepById(ledger, step.id), { plainCommit }), commit, new Date().toISOString());
+      ledger.planHash = planHash;
     });
     if (write) say(`Step ${step.id} is done: commit ${commit.slice(0, 7)} holds the verified tree.`);
   } else if (trailersIn(body, "Plan").includes(ledger.planDoc) && trailersIn(body, "Step").length === 0) {
-    if (await headHolds(work, ledger.head)) await apply((now) => acceptHead(now, head, []));
+    if (await headHolds(work, ledger.head)) await apply((ledger) => acceptHead(ledger, head, []));
   }
 }
 
 /** Gives someone's plain commit what ours would have had: the plan, the review tail and the trailers. */
-async function annotate(work: Work, step: Step, body: string): Promise<string | undefined> {
+async function annotate(work: OpenPlan, step: Step, body: string): Promise<string | undefined> {
   const { root, ledger } = work;
   const drifted = await driftOf(work);
   if (!drifted) await refreshPlan(work, step);

@@ -1,8 +1,8 @@
 // Gathers what `nextAction` decides on: the ledger, the state of git, the plan file and the working files.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Remedy, Snapshot, Tree } from "../ledger/rules/snapshot.ts";
-import type { Work } from "../ledger/store.ts";
+import type { Snapshot, StrayKind, WorkingTree } from "../ledger/rules/snapshot.ts";
+import type { OpenPlan } from "../ledger/store.ts";
 import { commitOf, git, isPushed } from "../system/git.ts";
 import { branchOf, headOf } from "../system/head.ts";
 import { baseTips } from "../worktree/base_branch.ts";
@@ -11,13 +11,13 @@ import { driftOf } from "./plan_drift.ts";
 import { type Action, nextAction, obstacleOf, refusal } from "./rules/next.ts";
 
 /** Everything but the working files, which are the costly part. */
-export async function survey(work: Work): Promise<Omit<Snapshot, "tree">> {
+export async function snapshotWithoutTree(work: OpenPlan): Promise<Omit<Snapshot, "tree">> {
   const { ledger } = work;
   const has = (name: string): boolean => existsSync(join(work.gitDir, name));
   const operation = has("rebase-merge") || has("rebase-apply") ? "rebase" : has("MERGE_HEAD") ? "merge" : undefined;
   const head = headOf(work);
   const stray =
-    head === ledger.head || (await isPendingMerge(work)) ? undefined : { head, remedy: await remedyFor(work, head) };
+    head === ledger.head || (await isPendingMerge(work)) ? undefined : { head, kind: await strayKindOf(work, head) };
   const branch = branchOf(work);
   const branchGone =
     ![null, branch].includes(ledger.branch) && !(await commitOf(work.root, `refs/heads/${ledger.branch}`));
@@ -25,17 +25,17 @@ export async function survey(work: Work): Promise<Omit<Snapshot, "tree">> {
 }
 
 /** Pass `tree` where the verb has just hashed the files. */
-export async function inspect(work: Work, tree?: Tree): Promise<Snapshot> {
-  return { ...(await survey(work)), tree: tree ?? (await workingTree(work)) };
+export async function takeSnapshot(work: OpenPlan, tree?: WorkingTree): Promise<Snapshot> {
+  return { ...(await snapshotWithoutTree(work)), tree: tree ?? (await workingTree(work)) };
 }
 
-export async function nextFor(work: Work, tree?: Tree): Promise<Action> {
-  return nextAction(await inspect(work, tree));
+export async function nextFor(work: OpenPlan, tree?: WorkingTree): Promise<Action> {
+  return nextAction(await takeSnapshot(work, tree));
 }
 
 /** The snapshot, for a verb that needs the plan in order. `despite` names what that verb itself puts right. */
-export async function inspectFor(what: string, work: Work, ...despite: Action["kind"][]): Promise<Snapshot> {
-  const snapshot = await inspect(work);
+export async function requireWorkable(what: string, work: OpenPlan, ...despite: Action["kind"][]): Promise<Snapshot> {
+  const snapshot = await takeSnapshot(work);
   const action = nextAction(snapshot);
   const inTheWay = obstacleOf(snapshot) !== undefined || action.kind === "sync" || action.kind === "trouble";
   if (inTheWay && !despite.includes(action.kind)) throw refusal(what, action);
@@ -43,12 +43,12 @@ export async function inspectFor(what: string, work: Work, ...despite: Action["k
 }
 
 /** Someone has committed the merge that `sync` began. It is no stray: `sync` still gates it. */
-export async function isPendingMerge({ root, ledger: { head, merging } }: Work): Promise<boolean> {
+export async function isPendingMerge({ root, ledger: { head, merging } }: OpenPlan): Promise<boolean> {
   return merging !== undefined && (await git(root, ["rev-parse", "HEAD^@"])) === `${head}\n${merging.commit}\n`;
 }
 
 /** A soft reset is safe only over our own unpushed commits: after a merge it would make others' changes the step's. */
-async function remedyFor(work: Work, head: string): Promise<Remedy> {
+async function strayKindOf(work: OpenPlan, head: string): Promise<StrayKind> {
   const { root, ledger } = work;
   if (!(await commitOf(root, ledger.head))) return "adopt";
   const commits = async (...args: string[]): Promise<string[]> =>

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs, type ParseArgsConfig } from "node:util";
-import { codeOf, EXIT, type ExitCode, messageOf, Stop } from "./rules/cli_error.ts";
-import { inert, oneLine } from "./rules/text.ts";
+import { CliError, codeOf, EXIT, type ExitCode, messageOf } from "./rules/cli_error.ts";
+import { neutralize, oneLine } from "./rules/text.ts";
 
 type Options = NonNullable<ParseArgsConfig["options"]>;
 type Flags<T extends Options> = ReturnType<typeof parseArgs<{ options: T; allowPositionals: true }>>["values"];
@@ -25,9 +25,9 @@ const said: string[] = [];
 
 /**
  * Reads the command line of the script at `url`, whose opening comment is its `--help`.
- * From here on, a thrown `Stop` ends the verb with its message, exit code and `Next:` line.
+ * From here on, a thrown `CliError` ends the verb with its message, exit code and `Next:` line.
  */
-export function cli<T extends Options>(url: string, options: T, mostArgs = 0): { flags: Flags<T>; args: string[] } {
+export function cli<T extends Options>(url: string, options: T, maxArgs = 0): { flags: Flags<T>; args: string[] } {
   const argv = process.argv.slice(2);
   verb = basename(fileURLToPath(url), ".ts").replaceAll("_", "-");
   printing = !argv.slice(0, argv.includes("--") ? argv.indexOf("--") : undefined).includes("--json");
@@ -42,8 +42,8 @@ export function cli<T extends Options>(url: string, options: T, mostArgs = 0): {
     console.log(printing ? help : JSON.stringify({ ok: true, help, next: null }));
     process.exit(EXIT.ok);
   }
-  if (positionals.length > mostArgs) {
-    throw new Stop(EXIT.usage, `Cannot run ${verb}: unexpected argument "${positionals[mostArgs]}"`);
+  if (positionals.length > maxArgs) {
+    throw new CliError(EXIT.usage, `Cannot run ${verb}: unexpected argument "${positionals[maxArgs]}"`);
   }
   return { flags: values as Flags<T>, args: positionals };
 }
@@ -56,24 +56,24 @@ export function usageOf(url: string | URL): string {
 /** A flag's value as a number above zero. */
 export function positive(name: string, text: string, kind: "whole" | "decimal" = "whole"): number {
   if ((kind === "whole" ? /^\d{1,9}$/ : /^\d{0,9}\.?\d+$/).test(text) && Number(text) > 0) return Number(text);
-  throw new Stop(EXIT.usage, `Cannot run ${verb}: ${name} must be a ${kind} number above 0, got "${text}"`);
+  throw new CliError(EXIT.usage, `Cannot run ${verb}: ${name} must be a ${kind} number above 0, got "${text}"`);
 }
 
 /** A flag's or an argument's text, which may not be missing or blank. */
 export function required(name: string, text: string | undefined): string {
   if (text?.trim()) return text;
-  throw new Stop(EXIT.usage, `Cannot run ${verb}: ${name} is required`);
+  throw new CliError(EXIT.usage, `Cannot run ${verb}: ${name} is required`);
 }
 
 export function oneOf<T extends string>(name: string, text: string, choices: readonly T[]): T {
   const choice = choices.find((candidate) => candidate === text);
   if (choice) return choice;
-  throw new Stop(EXIT.usage, `Cannot run ${verb}: ${name} must be one of ${choices.join(", ")}, got "${text}"`);
+  throw new CliError(EXIT.usage, `Cannot run ${verb}: ${name} must be one of ${choices.join(", ")}, got "${text}"`);
 }
 
 /** Part of the verb's result. Under `--json` it lands in `messages`. */
 export function say(...lines: string[]): void {
-  for (const line of lines.map(inert)) {
+  for (const line of lines.map(neutralize)) {
     if (printing) console.log(line);
     else said.push(line);
   }
@@ -85,7 +85,7 @@ export function takeSaid(): string[] {
 
 /** A sign of life during slow work, on stderr. */
 export function progress(line: string): void {
-  console.error(inert(line));
+  console.error(neutralize(line));
 }
 
 /** The last thing a verb does. `next` is null only when nothing is left to do. */
@@ -96,22 +96,22 @@ export function done(next: string | null, fields: object = {}, exit: ExitCode = 
 }
 
 function report(error: unknown): void {
-  const stop = asStop(error);
-  if (printing) console.error(inert(stop.message));
-  done(stop.next ?? `dev-loop ${verb} --help`, { error: stop.message, ...stop.fields }, stop.exit);
+  const failure = asCliError(error);
+  if (printing) console.error(neutralize(failure.message));
+  done(failure.next ?? `dev-loop ${verb} --help`, { error: failure.message, ...failure.fields }, failure.exit);
   process.stdout.write("", () => process.exit());
 }
 
-function asStop(error: unknown): Stop {
-  if (error instanceof Stop) return error;
+function asCliError(error: unknown): CliError {
+  if (error instanceof CliError) return error;
   const code = codeOf(error) ?? "";
   const message = oneLine(messageOf(error));
-  if (code.startsWith("ERR_PARSE_ARGS")) return new Stop(EXIT.usage, `Cannot run ${verb}: ${message}`);
+  if (code.startsWith("ERR_PARSE_ARGS")) return new CliError(EXIT.usage, `Cannot run ${verb}: ${message}`);
   const isSystemError = error instanceof Error && "syscall" in error;
   const trouble = DISK_TROUBLE[code] ?? (isSystemError && "the system refused a file operation");
-  if (trouble) return new Stop(EXIT.person, `Cannot run ${verb}: ${trouble} (${message})`, "dev-loop status");
+  if (trouble) return new CliError(EXIT.person, `Cannot run ${verb}: ${trouble} (${message})`, "dev-loop status");
   const detail = error instanceof Error ? error.stack : message;
-  return new Stop(EXIT.bug, `dev-loop failed, and this is our bug: ${detail}`, "dev-loop doctor");
+  return new CliError(EXIT.bug, `dev-loop failed, and this is our bug: ${detail}`, "dev-loop doctor");
 }
 
 export function verbName(): string {

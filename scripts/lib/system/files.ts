@@ -1,18 +1,18 @@
 // Reading people's files, and writing ours so that a crash never leaves half of one.
 import { createReadStream, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { codeOf, EXIT, messageOf, Stop } from "./rules/cli_error.ts";
+import { CliError, codeOf, EXIT, messageOf } from "./rules/cli_error.ts";
 
 /** The text of a UTF-8 file that the user named, without its BOM. `-` is standard input. */
-export async function readInput(path: string, mostBytes: number): Promise<string> {
+export async function readInput(path: string, maxBytes: number): Promise<string> {
   const name = path === "-" ? "standard input" : path;
-  const tooLarge = new Stop(EXIT.usage, `Cannot read ${name}: it is over the limit of ${mostBytes} bytes`);
-  if (path === "-" && process.stdin.isTTY) throw new Stop(EXIT.usage, `Cannot read ${name}: nothing is piped in`);
+  const tooLarge = new CliError(EXIT.usage, `Cannot read ${name}: it is over the limit of ${maxBytes} bytes`);
+  if (path === "-" && process.stdin.isTTY) throw new CliError(EXIT.usage, `Cannot read ${name}: nothing is piped in`);
   try {
     const chunks: Buffer[] = [];
     let size = 0;
     for await (const chunk of path === "-" ? process.stdin : createReadStream(path)) {
-      if ((size += chunk.length) > mostBytes) throw tooLarge;
+      if ((size += chunk.length) > maxBytes) throw tooLarge;
       chunks.push(chunk);
     }
     return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
@@ -23,7 +23,7 @@ export async function readInput(path: string, mostBytes: number): Promise<string
       EISDIR: "it is a folder",
       ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8; save it as UTF-8",
     };
-    throw new Stop(EXIT.usage, `Cannot read ${name}: ${causes[codeOf(error) ?? ""] ?? messageOf(error)}`);
+    throw new CliError(EXIT.usage, `Cannot read ${name}: ${causes[codeOf(error) ?? ""] ?? messageOf(error)}`);
   }
 }
 

@@ -1,14 +1,14 @@
 // Runs git, and other short commands, through zx. Arguments are always passed as words, never as shell text.
 import { $ } from "zx/core";
-import { EXIT, Stop } from "./rules/cli_error.ts";
+import { CliError, EXIT } from "./rules/cli_error.ts";
 import { command, quote } from "./rules/text.ts";
 
-export interface RunOptions {
+export interface CommandOptions {
   input?: string;
   env?: NodeJS.ProcessEnv;
 }
 
-export interface Ran {
+export interface CommandResult {
   ok: boolean;
   bytes: Buffer;
   stdout: string;
@@ -18,7 +18,7 @@ export interface Ran {
 /** Variables that would point git at another repository, or a git hook's tsx at our settings. */
 const UNSET = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined, TSX_TSCONFIG_PATH: undefined };
 
-export async function run(cwd: string, argv: string[], { input, env }: RunOptions = {}): Promise<Ran> {
+export async function run(cwd: string, argv: string[], { input, env }: CommandOptions = {}): Promise<CommandResult> {
   const job = $({
     cwd,
     env: { ...process.env, ...UNSET, GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0", ...env },
@@ -42,36 +42,36 @@ export async function run(cwd: string, argv: string[], { input, env }: RunOption
   return { ok, bytes, stdout: bytes.toString(), stderr: cause instanceof Error ? cause.message : stderr };
 }
 
-export function tryGit(cwd: string, args: string[], options?: RunOptions): Promise<Ran> {
+export function tryGit(cwd: string, args: string[], options?: CommandOptions): Promise<CommandResult> {
   return run(cwd, ["git", ...args], options);
 }
 
-export async function gitBytes(cwd: string, args: string[], options?: RunOptions): Promise<Buffer> {
+export async function gitBytes(cwd: string, args: string[], options?: CommandOptions): Promise<Buffer> {
   const ran = await tryGit(cwd, args, options);
   if (!ran.ok) throw gitFailure(args, ran.stderr);
   return ran.bytes;
 }
 
 /** git's stdout, untouched. A failure stops the verb with git's own words. */
-export async function git(cwd: string, args: string[], options?: RunOptions): Promise<string> {
+export async function git(cwd: string, args: string[], options?: CommandOptions): Promise<string> {
   return (await gitBytes(cwd, args, options)).toString();
 }
 
-export async function gitLine(cwd: string, args: string[], options?: RunOptions): Promise<string> {
+export async function gitLine(cwd: string, args: string[], options?: CommandOptions): Promise<string> {
   return (await git(cwd, args, options)).trimEnd();
 }
 
 /** The entries of a `-z` listing. */
-export async function gitList(cwd: string, args: string[], options?: RunOptions): Promise<string[]> {
+export async function gitList(cwd: string, args: string[], options?: CommandOptions): Promise<string[]> {
   return (await git(cwd, args, options)).split("\0").filter(Boolean);
 }
 
-export function gitFailure(args: string[], stderr: string): Stop {
+export function gitFailure(args: string[], stderr: string): CliError {
   const name = args[args[0] === "-c" ? 2 : 0];
   const lock = /'(.+\.lock)': File exists/.exec(stderr)?.[1];
-  if (!lock) return new Stop(EXIT.person, `Cannot run git ${name}: ${stderr.trim()}`, "dev-loop status");
+  if (!lock) return new CliError(EXIT.person, `Cannot run git ${name}: ${stderr.trim()}`, "dev-loop status");
   const message = `Cannot run git ${name}: ${lock} exists. If no git command is running, a killed one left it`;
-  return new Stop(EXIT.person, message, `${command("rm", "-f", lock)} && dev-loop status`);
+  return new CliError(EXIT.person, message, `${command("rm", "-f", lock)} && dev-loop status`);
 }
 
 /** The commit that `name` stands for, if any. */

@@ -2,7 +2,7 @@
 import { mkdirSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf, EXIT, Stop } from "./rules/cli_error.ts";
+import { CliError, codeOf, EXIT } from "./rules/cli_error.ts";
 
 export const STALE_MS = 4000;
 
@@ -13,7 +13,7 @@ export const STALE_MS = 4000;
 export async function lock(path: string, waitMs: number, onWait?: () => void): Promise<(() => void) | undefined> {
   const { default: lockfile } = await import("proper-lockfile");
   const onCompromised = (): never => {
-    throw new Stop(EXIT.refused, `Cannot go on: the lock ${path}.lock was taken away`, "dev-loop status");
+    throw new CliError(EXIT.refused, `Cannot go on: the lock ${path}.lock was taken away`, "dev-loop status");
   };
   const deadline = Date.now() + waitMs;
   for (;;) {

@@ -5,7 +5,7 @@ import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 
-export const MOST_OUTPUT_BYTES = 64 * 1024 * 1024;
+export const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 const GRACE_MS = 1000;
 
 // File descriptor 3 is a pipe from us. It closes however we die, SIGKILL included, and the watcher then ends the group.
@@ -26,7 +26,7 @@ export interface Job {
   signal?: AbortSignal;
 }
 
-export interface Ended {
+export interface JobResult {
   /** 128 + n after signal n, as in a shell; 127 where the program is missing. */
   code: number;
   /** Why we ended it, if we did. Then `code` proves nothing. */
@@ -37,7 +37,7 @@ export interface Ended {
 const running = new Set<() => Promise<void>>();
 let interrupted: Promise<never> | undefined;
 
-export async function runJob(job: Job): Promise<Ended> {
+export async function runJob(job: Job): Promise<JobResult> {
   await interrupted;
   const started = Date.now();
   mkdirSync(dirname(job.log), { recursive: true });
@@ -55,14 +55,14 @@ export async function runJob(job: Job): Promise<Ended> {
   child.stdin?.on("error", () => {}).end(job.input); // A job may exit without reading; its code says why.
   if (child.stdout && job.onLine) createInterface({ input: child.stdout }).on("line", job.onLine);
 
-  let cut: Ended["cut"];
-  const end = async (why: Ended["cut"] = "aborted"): Promise<void> => {
+  let cut: JobResult["cut"];
+  const end = async (why: JobResult["cut"] = "aborted"): Promise<void> => {
     cut ??= why;
     signalGroup(child.pid, "SIGTERM");
     await Promise.race([exited, sleep(GRACE_MS, undefined, { ref: false })]);
     signalGroup(child.pid, "SIGKILL");
   };
-  const tooLong = (): boolean => fstatSync(log).size > MOST_OUTPUT_BYTES;
+  const tooLong = (): boolean => fstatSync(log).size > MAX_OUTPUT_BYTES;
   const watch = setInterval(() => {
     if (cut) return;
     if (Date.now() - started > job.timeoutMs) void end("timeout");
@@ -76,7 +76,7 @@ export async function runJob(job: Job): Promise<Ended> {
     await Promise.race([closed, sleep(GRACE_MS, undefined, { ref: false })]);
     if (tooLong()) {
       cut ??= "output";
-      ftruncateSync(log, MOST_OUTPUT_BYTES);
+      ftruncateSync(log, MAX_OUTPUT_BYTES);
     }
     await interrupted;
     return { code, cut, seconds: (Date.now() - started) / 1000 };

@@ -1,6 +1,6 @@
 // The base branch: which one it is, and how far it has moved. Only `fetchBase` uses the network.
 import type { Step } from "../../../schema/ledger.ts";
-import type { Work } from "../ledger/store.ts";
+import type { OpenPlan } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
 import { commitOf, tryGit } from "../system/git.ts";
 import { branchOf } from "../system/head.ts";
@@ -13,7 +13,7 @@ export async function guessBase(root: string): Promise<string | undefined> {
   return undefined;
 }
 
-export function isOnBase(work: Work): boolean {
+export function isOnBase(work: OpenPlan): boolean {
   return branchOf(work) === work.ledger.baseBranch;
 }
 
@@ -23,7 +23,7 @@ export interface BaseTip {
 }
 
 /** The base's tips that exist, the remote's first. A plan that runs on the base itself has only the remote's. */
-export async function baseTips(work: Work): Promise<BaseTip[]> {
+export async function baseTips(work: OpenPlan): Promise<BaseTip[]> {
   const base = work.ledger.baseBranch;
   const refs = [
     [`origin/${base}`, `refs/remotes/origin/${base}`],
@@ -39,7 +39,7 @@ export async function hasOrigin(root: string): Promise<boolean> {
   return (await tryGit(root, ["remote", "get-url", "origin"])).ok;
 }
 
-export async function fetchBase({ root, ledger: { baseBranch } }: Work): Promise<void> {
+export async function fetchBase({ root, ledger: { baseBranch } }: OpenPlan): Promise<void> {
   if (!(await hasOrigin(root))) return;
   const { ok, stderr } = await tryGit(root, [
     "fetch",
@@ -51,7 +51,7 @@ export async function fetchBase({ root, ledger: { baseBranch } }: Work): Promise
 }
 
 /** Warns when the base has changed files that the plan's open steps name, or that its commits have touched. */
-export async function warnOfMovedBase(work: Work, open: Step[]): Promise<void> {
+export async function warnOfMovedBase(work: OpenPlan, open: Step[]): Promise<void> {
   const changedIn = async (range: string): Promise<string[]> => {
     const { stdout } = await tryGit(work.root, [
       "diff",

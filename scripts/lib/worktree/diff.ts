@@ -2,12 +2,12 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { waiveCommand } from "../ledger/rules/objections.ts";
-import type { Work } from "../ledger/store.ts";
+import type { OpenPlan } from "../ledger/store.ts";
 import { git, gitList } from "../system/git.ts";
-import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
 
-const MOST_LINES = 20_000;
-const MOST_BYTES = 2_000_000;
+const MAX_LINES = 20_000;
+const MAX_BYTES = 2_000_000;
 const GENERATED =
   /(?:^|\/)(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|packages\.lock\.json|go\.sum|[^/]+\.(?:lock|lockb|lockfile))$|\.(?:min\.(?:js|css)|(?:js|css)\.map|pb\.go|generated\.\w+)$|_pb2\.py$/;
 
@@ -20,7 +20,7 @@ export interface Diff {
   diff: string;
 }
 
-export async function diffOf({ root, ledger }: Work, from: string, to: string): Promise<Diff> {
+export async function diffOf({ root, ledger }: OpenPlan, from: string, to: string): Promise<Diff> {
   const counts = (await gitList(root, [...DIFF, "-z", "--numstat", from, to])).flatMap((entry) => {
     const [added, removed, ...name] = entry.split("\t");
     return name.join("\t") === ledger.planDoc
@@ -35,24 +35,24 @@ export async function diffOf({ root, ledger }: Work, from: string, to: string): 
 
   const refuse = (limit: string): never => {
     const why = `Cannot review the change: its diff is over the limit of ${limit}. Split the step, mark generated files linguist-generated in .gitattributes, or a person waives the review`;
-    throw new Stop(EXIT.person, why, waiveCommand({ key: "review" }));
+    throw new CliError(EXIT.person, why, waiveCommand({ key: "review" }));
   };
   // Renames count twice here, so this only spares reading a diff that is far too long.
   const lines = counts.reduce((sum, count) => sum + (omitted.includes(count.path) ? 0 : count.lines), 0);
-  if (lines > 50 * MOST_LINES) refuse(`${MOST_LINES} lines`);
+  if (lines > 50 * MAX_LINES) refuse(`${MAX_LINES} lines`);
 
   const patches = async (...more: string[]): Promise<string[]> =>
     (await git(root, [...DIFF, "-p", "-M", "-U5", from, to, ...more])).split(/^(?=diff --git )/m);
   // An attribute can make git call source code binary. What really is binary has a NUL byte.
   const isSmall = (path: string): boolean =>
-    existsSync(join(root, path)) && lstatSync(join(root, path)).size < MOST_BYTES;
+    existsSync(join(root, path)) && lstatSync(join(root, path)).size < MAX_BYTES;
   const maybeText = counts.filter(({ path, binary }) => binary && isSmall(path)).map(({ path }) => `:(literal)${path}`);
   const forced = maybeText.length > 0 ? await patches("--text", "--", ...maybeText.slice(0, 200)) : [];
   const left = [...omitted, ledger.planDoc].map((path) => `diff --git a/${path} b/${path}`);
   const diff = [...(await patches()), ...forced.filter((patch) => !patch.includes("\0"))]
     .filter((patch) => !left.includes(patch.slice(0, patch.indexOf("\n"))))
     .join("");
-  if (diff.length > MOST_BYTES) refuse(`${MOST_BYTES} characters`);
-  if (diff.split("\n").length > MOST_LINES) refuse(`${MOST_LINES} lines`);
+  if (diff.length > MAX_BYTES) refuse(`${MAX_BYTES} characters`);
+  if (diff.split("\n").length > MAX_LINES) refuse(`${MAX_LINES} lines`);
   return { paths, omitted, diff };
 }

@@ -2,8 +2,8 @@
 // `prettier --check .` and its like do not read `info/exclude`, and would judge the plan and the ledger.
 import { cpSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { asideFolder, LEDGER, type Place, PLANS, SCRATCH } from "../ledger/paths.ts";
-import { withLedgerLock, type Work } from "../ledger/store.ts";
+import { asideFolder, LEDGER, type PlanLocation, PLANS, SCRATCH } from "../ledger/paths.ts";
+import { type OpenPlan, withLedgerLock } from "../ledger/store.ts";
 import { git, tryGit } from "../system/git.ts";
 
 /** Where the original plugin kept its plan. */
@@ -15,7 +15,7 @@ export function mentionsOwnFiles(output: string): boolean {
 }
 
 /** With `staged`, the plan stays in the index, for a commit. Otherwise tools that ask git for files miss it too. */
-export async function withOwnFilesAside<T>(work: Work, body: () => Promise<T>, staged = false): Promise<T> {
+export async function withOwnFilesAside<T>(work: OpenPlan, body: () => Promise<T>, staged = false): Promise<T> {
   const { fs } = await import("zx");
   try {
     await withLedgerLock(work, () => {
@@ -31,7 +31,7 @@ export async function withOwnFilesAside<T>(work: Work, body: () => Promise<T>, s
 }
 
 /** Also puts right what a killed run left aside. */
-export async function putBack(place: Place): Promise<void> {
+export async function putBack(place: PlanLocation): Promise<void> {
   const folder = asideFolder(place);
   if (!existsSync(folder)) return;
   const { fs } = await import("zx");

@@ -1,7 +1,7 @@
 // Files that git ignores. No commit or ref keeps them, so whatever removes or relies on them has to look here.
 import { cpSync, existsSync, lstatSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { LEDGER, type Place, PLANS, SCRATCH } from "../ledger/paths.ts";
+import { LEDGER, type PlanLocation, PLANS, SCRATCH } from "../ledger/paths.ts";
 import { archiveFolder } from "../ledger/registry.ts";
 import { say } from "../system/cli.ts";
 import { gitList } from "../system/git.ts";
@@ -56,7 +56,7 @@ export async function onDisk(root: string, filter: "A" | "D", from: string, to: 
 }
 
 /** Git overwrites ignored files without a word, so they are copied into the archive first. */
-export function keepOverwritten(place: Place, paths: string[]): void {
+export function keepOverwritten(place: PlanLocation, paths: string[]): void {
   if (paths.length === 0) return;
   const folder = `${archiveFolder(place, place.slug)}-replaced`;
   copyPaths(paths, place.root, folder);

@@ -4,13 +4,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { LEDGER, SCRATCH } from "../ledger/paths.ts";
 import { excludeFile, excludePattern } from "../ledger/registry.ts";
-import type { Tree } from "../ledger/rules/snapshot.ts";
+import type { WorkingTree } from "../ledger/rules/snapshot.ts";
 import { isWaived, stepInTree } from "../ledger/rules/steps.ts";
-import type { Work } from "../ledger/store.ts";
+import type { OpenPlan } from "../ledger/store.ts";
 import { readIfExists } from "../system/files.ts";
-import { ADD, changedPaths, except, git, gitLine, gitList, type RunOptions, tryGit } from "../system/git.ts";
+import { ADD, changedPaths, type CommandOptions, except, git, gitLine, gitList, tryGit } from "../system/git.ts";
 import { command, listed, quote } from "../system/rules/text.ts";
-import { objectionTo } from "./rules/withheld_files.ts";
+import { reasonToWithhold } from "./rules/withheld_files.ts";
 
 /** A line of `git status --porcelain=v2`. */
 interface Entry {
@@ -24,7 +24,7 @@ interface Entry {
 }
 
 /** Hashes a copy of the index, so the user's staging is untouched. With `everything`, no file is held back. */
-export async function workingTree(work: Work, everything = false): Promise<Tree> {
+export async function workingTree(work: OpenPlan, everything = false): Promise<WorkingTree> {
   const folder = mkdtempSync(join(tmpdir(), "dev-loop-"));
   const [index, copy] = [join(work.gitDir, "index"), join(folder, "index")];
   try {
@@ -41,27 +41,27 @@ export async function workingTree(work: Work, everything = false): Promise<Tree>
 }
 
 /** Stages the working files, in the real index unless `index` names another. */
-export async function stage(work: Work, everything = false, index: RunOptions = {}): Promise<Tree> {
+export async function stage(work: OpenPlan, everything = false, index: CommandOptions = {}): Promise<WorkingTree> {
   const { root, ledger } = work;
   const withPaths = (args: string[], lines: string[]): Promise<string> | undefined =>
     lines.length > 0 ? git(root, args, { ...index, input: `${lines.join("\0")}\0` }) : undefined;
 
   const [flags, seen] = await Promise.all([gitList(root, ["ls-files", "-v", "-z"], index), statusOf(work, index)]);
   const flagged = (mark: string): string[] => flags.filter((line) => line[0] === mark).map((line) => line.slice(2));
-  const [assumed, unseen] = [flagged("h"), flagged("S").filter((path) => existsSync(join(root, path)))];
+  const [assumed, skipWorktree] = [flagged("h"), flagged("S").filter((path) => existsSync(join(root, path)))];
   await withPaths(["update-index", "--no-assume-unchanged", "-z", "--stdin"], assumed);
   try {
     const entries = assumed.length > 0 ? await statusOf(work, index) : seen;
     const isOwn = ({ path }: Entry): boolean =>
       [ledger.planDoc, LEDGER, `${SCRATCH}/`].some((own) => path.startsWith(own));
     const [own, theirs] = [entries.filter(isOwn), entries.filter((entry) => !isOwn(entry))];
-    const trouble = troubleIn(work, theirs);
-    const { held, left } = everything ? { held: [], left: [] } : await heldBack(work, theirs);
+    const unhashable = unhashableState(work, theirs);
+    const { withheld, left } = everything ? { withheld: [], left: [] } : await withheldEntries(work, theirs);
     if (theirs.length === 0 && index.env) {
-      return { hash: await gitLine(root, ["rev-parse", "HEAD^{tree}"]), changed: [], held, unseen };
+      return { hash: await gitLine(root, ["rev-parse", "HEAD^{tree}"]), changed: [], withheld, skipWorktree };
     }
-    if (trouble && !(everything && theirs.every(({ path }) => !path.endsWith("/")))) {
-      return { hash: "", changed: theirs.map(({ path }) => path), held, unseen, trouble };
+    if (unhashable && !(everything && theirs.every(({ path }) => !path.endsWith("/")))) {
+      return { hash: "", changed: theirs.map(({ path }) => path), withheld, skipWorktree, unhashable };
     }
     const untracked = left.filter(({ kind }) => kind === "untracked").map(({ path }) => path);
     await git(root, [...ADD, "-A", ...except(untracked)], index);
@@ -70,7 +70,7 @@ export async function stage(work: Work, everything = false, index: RunOptions = 
       [...own, ...left].map(({ asInHead }) => asInHead),
     );
     const hash = await gitLine(root, ["write-tree"], index);
-    return { hash, changed: await changedPaths(root, "HEAD", hash), held, unseen, trouble };
+    return { hash, changed: await changedPaths(root, "HEAD", hash), withheld, skipWorktree, unhashable };
   } finally {
     if (!index.env) {
       await withPaths(
@@ -81,7 +81,7 @@ export async function stage(work: Work, everything = false, index: RunOptions = 
   }
 }
 
-async function statusOf({ root, ledger }: Work, index: RunOptions): Promise<Entry[]> {
+async function statusOf({ root, ledger }: OpenPlan, index: CommandOptions): Promise<Entry[]> {
   const args = ["status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"];
   const absent = `0 ${"0".repeat(ledger.head.length)}`;
   const lines = (await gitList(root, args, index)).filter((line) => !line.startsWith("#"));
@@ -98,16 +98,19 @@ async function statusOf({ root, ledger }: Work, index: RunOptions): Promise<Entr
 }
 
 /** New files that a person should see first. `left` also has those that were staged and have been ignored since. */
-async function heldBack({ root, ledger }: Work, entries: Entry[]): Promise<{ held: Tree["held"]; left: Entry[] }> {
-  const result: { held: Tree["held"]; left: Entry[] } = { held: [], left: [] };
+async function withheldEntries(
+  { root, ledger }: OpenPlan,
+  entries: Entry[],
+): Promise<{ withheld: WorkingTree["withheld"]; left: Entry[] }> {
+  const result: { withheld: WorkingTree["withheld"]; left: Entry[] } = { withheld: [], left: [] };
   for (const entry of entries.filter(({ isNew, kind }) => isNew && (kind === "untracked" || !ledger.merging))) {
     const size = existsSync(join(root, entry.path)) ? lstatSync(join(root, entry.path)).size : undefined;
-    const objection = size === undefined ? undefined : objectionTo(entry.path, size);
+    const objection = size === undefined ? undefined : reasonToWithhold(entry.path, size);
     if (!objection || isWaived(ledger, stepInTree(ledger), objection.key)) continue;
     result.left.push(entry);
     const ignored =
       entry.kind === "changed" && (await tryGit(root, ["check-ignore", "-q", "--no-index", "--", entry.path])).ok;
-    if (!ignored) result.held.push(objection);
+    if (!ignored) result.withheld.push(objection);
   }
   return result;
 }
@@ -117,7 +120,7 @@ export function withConflictMarkers(root: string, paths: string[]): string[] {
 }
 
 /** What `git add` would hash without complaint, although the hash would not stand for the files. */
-function troubleIn(work: Work, entries: Entry[]): Tree["trouble"] {
+function unhashableState(work: OpenPlan, entries: Entry[]): WorkingTree["unhashable"] {
   const { root } = work;
   const conflicts = withConflictMarkers(
     root,

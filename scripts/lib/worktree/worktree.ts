@@ -6,14 +6,14 @@ import { exclude } from "../ledger/registry.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { progress } from "../system/cli.ts";
 import { git, gitLine, gitList, tryGit } from "../system/git.ts";
-import { EXIT, Stop } from "../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
 
 export function worktreesFolder(checkout: Checkout): string {
   return join(mainRoot(checkout) ?? dirname(checkout.commonDir), ".worktrees");
 }
 
 /** The folder in which `branch` is checked out, whether or not that folder still exists. */
-export async function holderOf({ root }: Checkout, branch: string): Promise<string | undefined> {
+export async function checkoutOfBranch({ root }: Checkout, branch: string): Promise<string | undefined> {
   const lines = await gitList(root, ["worktree", "list", "--porcelain", "-z"]);
   const index = lines.indexOf(`branch refs/heads/${branch}`);
   return lines
@@ -23,7 +23,7 @@ export async function holderOf({ root }: Checkout, branch: string): Promise<stri
 }
 
 /** `folder` as a path inside the checkout, if it lies there. */
-export function inside({ root }: Checkout, folder: string): string | undefined {
+export function pathInside({ root }: Checkout, folder: string): string | undefined {
   const path = relative(root, folder);
   return path.startsWith("../") || path === ".." || isAbsolute(path) ? undefined : path;
 }
@@ -36,13 +36,13 @@ export async function addWorktree(
   start?: string,
 ): Promise<Checkout> {
   const isBare = (await gitLine(checkout.root, ["rev-parse", "--is-bare-repository"])) === "true";
-  const within = isBare ? undefined : inside(checkout, folder);
+  const within = isBare ? undefined : pathInside(checkout, folder);
   // A folder that the user chose may hold other things, so only the worktree itself is ignored there.
   if (
     within &&
     (await exclude(checkout, [dirname(within) === ".worktrees" ? ".worktrees/" : `${within}/`])).length > 0
   ) {
-    throw new Stop(
+    throw new CliError(
       EXIT.refused,
       `Cannot make the worktree: a "!" rule in .gitignore keeps ${within} from being ignored; use --worktree-dir`,
     );

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { settingsFrom } from "../../../scripts/lib/ledger/rules/settings.ts";
-import { identify } from "../../../scripts/lib/ledger/rules/versions.ts";
+import { identifyLedger } from "../../../scripts/lib/ledger/rules/versions.ts";
 import { parsePlan } from "../../../scripts/lib/plan/rules/parse.ts";
 import { newLedger, replay } from "../../../scripts/lib/step/rules/rebuild.ts";
 import { test } from "../../support/harness.ts";
@@ -16,7 +16,7 @@ const PLAN = { ".claude/dev-plans/2026-05-01-search.md": sample("original-plan.m
 
 test("a version 1 ledger opens with nothing dropped", () => {
   assert.deepEqual(
-    JSON.parse(JSON.stringify(identify(sample("v1-ledger.json")).ledger)),
+    JSON.parse(JSON.stringify(identifyLedger(sample("v1-ledger.json")).ledger)),
     JSON.parse(sample("v1-ledger.json")),
   );
 });

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { changesBetween } from "../../../scripts/lib/plan_review/rules/changes.ts";
-import { verdictOf } from "../../../scripts/lib/plan_review/rules/loop.ts";
+import { planVerdictOf } from "../../../scripts/lib/plan_review/rules/loop.ts";
 import { pathsNamedIn } from "../../../scripts/lib/plan_review/rules/preflight.ts";
 import { renderRound } from "../../../scripts/lib/plan_review/rules/render.ts";
 import { CODEX, scriptedCodex } from "../../support/codex.ts";
@@ -30,7 +30,8 @@ function withCodex(replies, body) {
 }
 
 test("any CRITICAL or HIGH issue, or a fifth minor one, means REVISE", () => {
-  const verdict = (...severities) => verdictOf({ report: report(...severities.map((severity) => issue(severity))) });
+  const verdict = (...severities) =>
+    planVerdictOf({ report: report(...severities.map((severity) => issue(severity))) });
   assert.equal(verdict(), "ACCEPTABLE");
   assert.equal(verdict("MEDIUM", "MEDIUM", "LOW", "LOW"), "ACCEPTABLE");
   assert.equal(verdict("MEDIUM", "MEDIUM", "LOW", "LOW", "LOW"), "REVISE");

@@ -1,7 +1,7 @@
 // What follows from a review's findings: fixing, dismissing, blocking, new steps, and the end of an endless loop.
 import assert from "node:assert/strict";
 import { keyOf } from "../../../scripts/lib/review/rules/findings.ts";
-import { judge } from "../../../scripts/lib/review/rules/verdict.ts";
+import { judgeRound } from "../../../scripts/lib/review/rules/verdict.ts";
 import { test } from "../../support/harness.ts";
 import { planOf } from "../../support/plan.ts";
 import { finding, openRound, packetOf, reviewerStops, round, withReview } from "../../support/review.ts";
@@ -42,7 +42,7 @@ test("the loop stops when it oscillates: nothing resolved, a fixed finding back,
     const [first, second] = step.evidence.rounds;
     const outcome = (...rounds) => {
       step.evidence.rounds = rounds.map((earlier) => ({ ...earlier }));
-      return judge(ledger, step, step.evidence.rounds.at(-1)).tasks.join();
+      return judgeRound(ledger, step, step.evidence.rounds.at(-1)).tasks.join();
     };
     assert.equal(outcome(first, second), "");
     assert.match(outcome(first, first), /resolved nothing/);

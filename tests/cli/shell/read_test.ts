@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { UNKNOWN } from "../../../scripts/lib/shell/args.ts";
 import { decisionsIn } from "../../../scripts/lib/shell/decisions.ts";
-import { commitsIn } from "../../../scripts/lib/shell/git_calls.ts";
+import { commitCallsIn } from "../../../scripts/lib/shell/git_calls.ts";
 import { readShell } from "../../../scripts/lib/shell/read.ts";
 import { test } from "../../support/harness.ts";
 import { withSandbox } from "../../support/sandbox.ts";
@@ -19,7 +19,7 @@ const ALIASES = new Map(
   }),
 );
 const callsOf = (line, cwd = "/repo") => readShell(line, cwd, "/home/me").calls;
-const commitsOf = (line, cwd?) => commitsIn(callsOf(line, cwd), (name) => ALIASES.get(name), "/home/me");
+const commitsOf = (line, cwd?) => commitCallsIn(callsOf(line, cwd), (name) => ALIASES.get(name), "/home/me");
 
 function check(read, cases) {
   for (const [line, expected] of cases) assert.deepEqual({ line, read: read(line) }, { line, read: expected });
@@ -88,7 +88,7 @@ test("a commit is found through shell syntax and wrappers, in the folder where i
 test("aliases are looked up only for words that git does not know", () => {
   const asked = [];
   const calls = callsOf("git status; git log; git commit; git $x; git -C /a lg");
-  commitsIn(calls, (...question) => void asked.push(question), "/home/me");
+  commitCallsIn(calls, (...question) => void asked.push(question), "/home/me");
   assert.deepEqual(asked, [["lg", "/a"]]);
 });
 

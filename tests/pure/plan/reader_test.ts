@@ -1,10 +1,10 @@
 // Plans as people type and save them give the same steps as a clean one, or a message that names the line and the cause.
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { essenceOf } from "../../../scripts/lib/ledger/rules/step_content.ts";
+import { stepContentHash } from "../../../scripts/lib/ledger/rules/step_content.ts";
 import { parsePlan, withBullets } from "../../../scripts/lib/plan/rules/parse.ts";
 import { slugOf } from "../../../scripts/lib/plan/rules/slug.ts";
-import { Stop } from "../../../scripts/lib/system/rules/cli_error.ts";
+import { CliError } from "../../../scripts/lib/system/rules/cli_error.ts";
 import { test } from "../../support/harness.ts";
 
 const CLEAN = `# Fix it
@@ -84,7 +84,7 @@ test("every way of typing or saving it gives the same steps", () => {
   for (const variant of variants) {
     assert.deepEqual(facts(variant), facts(CLEAN), variant);
     const saved = withBullets(variant.replace(/\r\n?/g, "\n"));
-    assert.deepEqual(parsePlan(saved).steps.map(essenceOf), parsePlan(variant).steps.map(essenceOf), saved);
+    assert.deepEqual(parsePlan(saved).steps.map(stepContentHash), parsePlan(variant).steps.map(stepContentHash), saved);
   }
   assert.equal(withBullets(CLEAN.replace(/^- /gm, "")), CLEAN);
 });
@@ -168,7 +168,7 @@ test("the reader never crashes or hangs", () => {
           .steps.length > 0
       );
     } catch (error) {
-      return error instanceof Stop && error.exit === 2;
+      return error instanceof CliError && error.exit === 2;
     }
   };
   fc.assert(fc.property(runs, fc.nat(CLEAN.length), survives), { seed: 1, numRuns: 150 });

@@ -1,8 +1,8 @@
 // A red gate against its baseline, on output captured from the real tools. docs/baselines.md describes the samples.
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
-import { compare, remember } from "../../../scripts/lib/toolchains/failures/compare.ts";
-import { tellingLines } from "../../../scripts/lib/toolchains/failures/excerpt.ts";
+import { compare, toBaseline } from "../../../scripts/lib/toolchains/failures/compare.ts";
+import { failureExcerpt } from "../../../scripts/lib/toolchains/failures/excerpt.ts";
 import { readFailures } from "../../../scripts/lib/toolchains/failures/read.ts";
 import { test } from "../../support/harness.ts";
 
@@ -24,7 +24,7 @@ const samples = Object.fromEntries(readdirSync(folder).map((file) => [file.repla
 const read = ({ output, exit }, root = "/project") => readFailures(output, root, exit);
 const ids = (failures) => failures.map(({ id }) => id).sort();
 const against = (before, now, options) =>
-  compare(JSON.parse(JSON.stringify(remember(read(before)))), read(now), options);
+  compare(JSON.parse(JSON.stringify(toBaseline(read(before)))), read(now), options);
 const edited = (sample, from, to) => ({ ...sample, output: sample.output.replace(from, to) });
 
 for (const [tool, runs] of Object.entries(samples)) {
@@ -54,12 +54,12 @@ for (const [tool, runs] of Object.entries(samples)) {
 
   test(`${tool}: a crash or a run cut short is no baseline and never passes`, () => {
     for (const [name, run] of named(/^(crash|doubt-)/)) {
-      assert.ok(read(run).doubt, name);
+      assert.ok(read(run).unreadableReason, name);
       assert.equal(against(base, run).noWorse, false, name);
       assert.equal(against(run, run).noWorse, false, name);
       assert.equal(against(run, base).noWorse, false, name);
     }
-    assert.match(read({ ...base, exit: 137 }).doubt, /killed/);
+    assert.match(read({ ...base, exit: 137 }).unreadableReason, /killed/);
   });
 
   test(`${tool}: other failures are accounted for, and are new`, () => {
@@ -70,7 +70,10 @@ for (const [tool, runs] of Object.entries(samples)) {
   });
 
   test(`${tool}: an unknown tool that prints after it is doubt`, () => {
-    assert.match(read({ ...base, output: `${base.output}3 links lead nowhere\n` }).doubt, /3 links lead nowhere/);
+    assert.match(
+      read({ ...base, output: `${base.output}3 links lead nowhere\n` }).unreadableReason,
+      /3 links lead nowhere/,
+    );
   });
 
   test(`${tool}: another folder and CRLF give the same failures`, () => {
@@ -98,7 +101,7 @@ test("a failure that the summary counts but that cannot be read is doubt", () =>
     ["cargo-test", "base", "    beta\n"],
   ];
   for (const [tool, name, from, to = ""] of losses) {
-    assert.match(read(edited(samples[tool][name], from, to)).doubt ?? "", /counted \d where \d/, tool);
+    assert.match(read(edited(samples[tool][name], from, to)).unreadableReason ?? "", /counted \d where \d/, tool);
   }
 });
 
@@ -144,22 +147,22 @@ test("any linter that prints file, line and message is read, until it crashes", 
   const base = lint("a.js:1: no-var x\nb c.js:2:5: no-var y\n2 problems\n");
   assert.equal(against(base, lint("a.js:9: no-var x\n1 problem\n")).noWorse, true);
   assert.deepEqual(ids(against(base, lint("a.js:9: no-var z\n")).fresh), ["a.js no-var z"]);
-  assert.ok(read(lint("a.js:1: no-var x\n    at lint (lint.js:3:1)\n")).doubt);
+  assert.ok(read(lint("a.js:1: no-var x\n    at lint (lint.js:3:1)\n")).unreadableReason);
 });
 
 test("a step that passed before the tool is accounted for, and one that complained is not", () => {
-  const after = (line) => read(edited(samples.tsc.base, /^/, `${line}\n`)).doubt;
+  const after = (line) => read(edited(samples.tsc.base, /^/, `${line}\n`)).unreadableReason;
   assert.equal(after("generated 12 files, 0 errors"), undefined);
   assert.match(after("Error: no schema"), /no schema/);
 });
 
 test("a signal that a wrapper reports is doubt", () => {
-  assert.match(read(edited(samples.tsc["same-make"], "Error 2", "Error 137")).doubt, /killed/);
+  assert.match(read(edited(samples.tsc["same-make"], "Error 2", "Error 137")).unreadableReason, /killed/);
 });
 
 test("telling lines keep a failure and its detail from the middle of a long log", () => {
   const chatter = Array.from({ length: 300 }, (_, n) => `step ${n}\n`).join("");
-  const lines = tellingLines(`> demo@1.0.0 test\n${chatter}${samples["node24-spec"].base.output}${chatter}`);
+  const lines = failureExcerpt(`> demo@1.0.0 test\n${chatter}${samples["node24-spec"].base.output}${chatter}`);
   assert.equal(lines.length, 20);
   assert.ok(lines.some((line) => line.includes("✖ alpha")));
   assert.ok(lines.some((line) => line.includes("1 !== 2")));
@@ -168,11 +171,11 @@ test("telling lines keep a failure and its detail from the middle of a long log"
 });
 
 test("telling lines of unknown output are its last, clipped and without escapes", () => {
-  assert.deepEqual(tellingLines(`one\ntwo\n\u001b[31m${"x".repeat(900)}\n`, 2), ["two", `${"x".repeat(199)}…`]);
+  assert.deepEqual(failureExcerpt(`one\ntwo\n\u001b[31m${"x".repeat(900)}\n`, 2), ["two", `${"x".repeat(199)}…`]);
 });
 
 test("telling lines prefer a failed test and its values to errors that tests logged", () => {
-  const lines = tellingLines(`${"Error: retrying\n".repeat(50)}${samples.jest.base.output}`).join("\n");
+  const lines = failureExcerpt(`${"Error: retrying\n".repeat(50)}${samples.jest.base.output}`).join("\n");
   assert.match(lines, /● math › alpha\n.*\n.*equal to:\n +2\n +Received:\n +1\n/);
   assert.doesNotMatch(lines, /retrying/);
 });

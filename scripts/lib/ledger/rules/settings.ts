@@ -8,7 +8,7 @@ import {
   ReviewSettings,
   Settings,
 } from "../../../../schema/settings.ts";
-import { EXIT, Stop } from "../../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 
 export const SETTING_KEYS = ["gates", "gateTimeout", "setup", "commitSubject", "review"] as const;
 
@@ -85,7 +85,7 @@ export function settingsWithFlags(
   for (const gate of flags.gates) {
     const [, name = "", line = ""] = /^([^=]*)=(.*)$/s.exec(gate) ?? [];
     if (!GateName.safeParse(name).success || !line.trim() || names.has(name)) {
-      throw new Stop(
+      throw new CliError(
         EXIT.usage,
         `Cannot use --gate "${gate}": it must be NAME=COMMAND with a name of its own, such as "test=npm test"`,
       );

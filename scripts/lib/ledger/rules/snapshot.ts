@@ -2,30 +2,30 @@
 import type { Ledger, Objection } from "../../../../schema/ledger.ts";
 
 /** Why something cannot go on, and the command that leads out. */
-export interface Way {
+export interface Remedy {
   why: string;
   command: string;
 }
 
 /** The working files, with the plan file left out. */
-export interface Tree {
+export interface WorkingTree {
   hash: string;
   /** Paths that differ from HEAD. */
   changed: string[];
   /** New files that look like secrets or are very large. They are not in `hash` until a person waives them. */
-  held: Objection[];
+  withheld: Objection[];
   /** Files on disk that git is told not to look at (skip-worktree). */
-  unseen: string[];
+  skipWorktree: string[];
   /** A state in which `hash` cannot stand for the files. */
-  trouble?: Way;
+  unhashable?: Remedy;
 }
 
 /** `relink`: a rebase, with the same changes. `pulled`: steps that someone did in another clone. */
-export type Remedy = "undo" | "adopt" | "relink" | "pulled";
+export type StrayKind = "undo" | "adopt" | "relink" | "pulled";
 
 export interface Stray {
   head: string;
-  remedy: Remedy;
+  kind: StrayKind;
 }
 
 export interface Snapshot {
@@ -38,10 +38,10 @@ export interface Snapshot {
   /** HEAD, where the ledger has not accepted it, and what puts it right. */
   stray?: Stray;
   /** How the plan file differs from the accepted plan. */
-  drift?: Way;
-  tree: Tree;
+  drift?: Remedy;
+  tree: WorkingTree;
 }
 
-export function loosePaths({ changed, held }: Tree): string[] {
-  return [...changed, ...held.map(({ message }) => message)];
+export function uncommittedPaths({ changed, withheld }: WorkingTree): string[] {
+  return [...changed, ...withheld.map(({ message }) => message)];
 }

@@ -2,7 +2,7 @@
 import type { PlanStep } from "../../../../schema/plan.ts";
 import { hash } from "../../system/rules/hash.ts";
 
-export function essenceOf({ id, title, check, dependsOn, text }: PlanStep): string {
+export function stepContentHash({ id, title, check, dependsOn, text }: PlanStep): string {
   const lines = text.split("\n").slice(1);
   const words = lines.map((line) => line.trim().replace(/^(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\])?|^[-=|:#~ ]+/, ""));
   // Formatters also restyle the code in fences: quotes, semicolons, trailing commas, parentheses.

@@ -1,11 +1,11 @@
 // Questions about the steps of a ledger, and the changes of state that need no git.
 import type { GateEvidence, Ledger, Objection, Step, Waiver } from "../../../../schema/ledger.ts";
 import type { PlanStep } from "../../../../schema/plan.ts";
-import { EXIT, Stop } from "../../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { hash } from "../../system/rules/hash.ts";
 import { listed } from "../../system/rules/text.ts";
 import { gatesOf } from "./settings.ts";
-import { essenceOf } from "./step_content.ts";
+import { stepContentHash } from "./step_content.ts";
 
 export function newStep(step: PlanStep): Step {
   const blank = { startedAt: null, completedAt: null, commit: null, verification: {} };
@@ -16,7 +16,7 @@ export function stepById(ledger: Ledger, id: string | number): Step {
   const step = ledger.steps.find((candidate) => String(candidate.id) === String(id).replace(/^#/, ""));
   if (step) return step;
   const ids = listed(ledger.steps.map((known) => known.id));
-  throw new Stop(EXIT.usage, `Cannot find step "${id}": the plan has steps ${ids}`, "dev-loop status");
+  throw new CliError(EXIT.usage, `Cannot find step "${id}": the plan has steps ${ids}`, "dev-loop status");
 }
 
 export function stepInProgress(ledger: Ledger): Step | undefined {
@@ -61,7 +61,7 @@ export function evidenceOf(step: Step): NonNullable<Step["evidence"]> {
 /** What evidence is bound to. Outside a step HEAD is left out, since committing the checked tree changes nothing. */
 export function fingerprintOf(ledger: Ledger, tree: string, step?: Step): string {
   const commands = gatesOf(ledger, step).map(({ name, command }) => [name, command]);
-  return hash([tree, commands, step && [ledger.head, essenceOf(step)]]);
+  return hash([tree, commands, step && [ledger.head, stepContentHash(step)]]);
 }
 
 export function waiversOf(ledger: Ledger, step?: Step): Waiver[] {
@@ -73,7 +73,7 @@ export function isWaived(ledger: Ledger, step: Step | undefined, key: string): b
 }
 
 /** The objections that no person has waived. */
-export function standing(ledger: Ledger, step: Step | undefined, objections: Objection[]): Objection[] {
+export function unwaived(ledger: Ledger, step: Step | undefined, objections: Objection[]): Objection[] {
   return objections.filter(({ key }) => !isWaived(ledger, step, key));
 }
 
@@ -85,7 +85,7 @@ export function freshGates(ledger: Ledger, tree: string, step?: Step): GateEvide
 
 export function gatesPassed(ledger: Ledger, tree: string, step?: Step): boolean {
   const evidence = freshGates(ledger, tree, step);
-  return evidence !== undefined && standing(ledger, step, evidence.objections).length === 0;
+  return evidence !== undefined && unwaived(ledger, step, evidence.objections).length === 0;
 }
 
 export function block(step: Step, by: "request" | "review", tasks: string[]): void {

@@ -9,7 +9,7 @@ import { learningText, newStep } from "./steps.ts";
 
 type Json = Record<string, unknown>;
 
-export type Found =
+export type LedgerFile =
   | { kind: "ours"; ledger: Ledger }
   | { kind: "original"; json: Json & { planDoc: string } }
   | { kind: "newer"; version: number }
@@ -19,7 +19,7 @@ function isJson(value: unknown): value is Json {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-export function identify(text: string): Found {
+export function identifyLedger(text: string): LedgerFile {
   let json: unknown;
   try {
     json = JSON.parse(text);
@@ -38,7 +38,7 @@ export function identify(text: string): Found {
   return validated(json);
 }
 
-function validated(json: Json): Found {
+function validated(json: Json): LedgerFile {
   const parsed = Ledger.safeParse(json);
   if (!parsed.success) return { kind: "damaged", why: explain(Ledger, json) };
   const fault = graphFault(parsed.data.steps);
@@ -52,7 +52,7 @@ const STATUSES: Record<string, Status> = { in_progress: "in-progress", completed
  * `facts` are our fields that the original lacks. A model wrote that ledger, so it is read leniently, and a value
  * that has to change is kept under `original`, at the top or in its step.
  */
-export function migrate(json: Json, plan: Plan, facts: Json & { head: string }): Found {
+export function migrate(json: Json, plan: Plan, facts: Json & { head: string }): LedgerFile {
   const object = (value: unknown): Json => (isJson(value) ? value : {});
   const array = (value: unknown): unknown[] => [value ?? []].flat().filter((item) => item !== "");
   const commands = Object.entries(object(json.gateCommands));
@@ -69,7 +69,7 @@ export function migrate(json: Json, plan: Plan, facts: Json & { head: string }):
       const tasks = (remaining.length > 0 ? remaining : [verification.notes || "see the step's notes"]).map(
         learningText,
       );
-      return keeping(step, {
+      return keepingOriginals(step, {
         id: Number(step.id),
         title: step.title ?? planned?.title,
         goal: step.goal ?? planned?.goal ?? "",
@@ -89,7 +89,7 @@ export function migrate(json: Json, plan: Plan, facts: Json & { head: string }):
     });
   const unlisted = plan.steps.filter(({ id }) => !steps.some((step) => step.id === id)).map(newStep);
   return validated(
-    keeping(
+    keepingOriginals(
       json,
       {
         ...facts,
@@ -115,7 +115,7 @@ export function migrate(json: Json, plan: Plan, facts: Json & { head: string }):
   );
 }
 
-function keeping(before: Json, changes: Json, ...extendedOnly: string[]): Json {
+function keepingOriginals(before: Json, changes: Json, ...extendedOnly: string[]): Json {
   const replaced = Object.keys(changes).filter(
     (key) =>
       key in before && !extendedOnly.includes(key) && JSON.stringify(before[key]) !== JSON.stringify(changes[key]),

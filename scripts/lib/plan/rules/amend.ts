@@ -4,7 +4,7 @@ import type { Plan, PlanStep } from "../../../../schema/plan.ts";
 import type { FrontMatter } from "../../../../schema/settings.ts";
 import { settingsAsFrontMatter, settingsFrom } from "../../ledger/rules/settings.ts";
 import { dependantsOf, newStep, stepInTree, unmetDependencies } from "../../ledger/rules/steps.ts";
-import { EXIT, Stop } from "../../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { command } from "../../system/rules/text.ts";
 import { changedSettings, changedSteps } from "./changes.ts";
 
@@ -69,15 +69,15 @@ function refuseRenumbering({ id, title }: PlanStep, before: Step[], plan: Plan, 
   const why = moved
     ? `"${title}" was step ${moved.id} and would become step ${id}`
     : `id ${id} belonged to a dropped step`;
-  throw new Stop(
+  throw new CliError(
     EXIT.usage,
     `Cannot amend the plan: ${why}. Ids never change; give a new step an unused id, at any position`,
   );
 }
 
-function doneStep({ id }: Step, action: string): Stop {
+function doneStep({ id }: Step, action: string): CliError {
   const why = `Cannot ${action} step ${id}: it is done. Leave its text as it was, or reopen it first`;
-  return new Stop(EXIT.refused, why, command("dev-loop", "reopen", id, "--reason", "its plan has changed"));
+  return new CliError(EXIT.refused, why, command("dev-loop", "reopen", id, "--reason", "its plan has changed"));
 }
 
 function lineChanges(old: PlanStep, planned: PlanStep): string[] {

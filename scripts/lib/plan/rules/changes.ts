@@ -4,7 +4,7 @@ import type { Ledger } from "../../../../schema/ledger.ts";
 import type { Plan, PlanStep } from "../../../../schema/plan.ts";
 import type { FrontMatter } from "../../../../schema/settings.ts";
 import { frontMatterOf, SETTING_KEYS, settingsAsFrontMatter, settingsFrom } from "../../ledger/rules/settings.ts";
-import { essenceOf } from "../../ledger/rules/step_content.ts";
+import { stepContentHash } from "../../ledger/rules/step_content.ts";
 import { withFrontMatter } from "./front_matter.ts";
 
 /** The settings that `plan` states anew: otherwise than the accepted plan did, and otherwise than the ledger does. */
@@ -19,8 +19,8 @@ export function changedSettings(plan: Plan, accepted: Plan, ledger: Ledger): Fro
 
 /** The steps of `plan` that say something which none of `known` says. */
 export function changedSteps(plan: Plan, known: PlanStep[]): PlanStep[] {
-  const essences = new Set(known.map(essenceOf));
-  return plan.steps.filter((step) => !essences.has(essenceOf(step)));
+  const hashes = new Set(known.map(stepContentHash));
+  return plan.steps.filter((step) => !hashes.has(stepContentHash(step)));
 }
 
 export function missingSteps(plan: Plan, accepted: Plan): PlanStep[] {
@@ -29,7 +29,7 @@ export function missingSteps(plan: Plan, accepted: Plan): PlanStep[] {
 }
 
 /** The plan with today's settings and progress on top, and `added` steps below unless it has them already. */
-export function refreshed(source: string, ledger: Ledger, added: PlanStep[] = []): string {
+export function refreshedPlanText(source: string, ledger: Ledger, added: PlanStep[] = []): string {
   const text = withFrontMatter(source, frontMatterOf(ledger));
   const missing = added.filter(({ id }) => !new RegExp(`^### Step ${id} — Follow up: `, "m").test(text));
   return missing.reduce((plan, step) => `${plan.trimEnd()}\n\n${step.text}\n`, text);

@@ -1,6 +1,6 @@
 // Reads "Depends on" values. What is not understood is refused, never dropped.
 import { clip, oneLine } from "../../system/rules/text.ts";
-import { MOST_STEPS, problem } from "./problem.ts";
+import { MAX_STEPS, problem } from "./problem.ts";
 
 const NONE = /^(?:none|nothing|no|no dependencies|n\/?a|nil|null|なし|無し|[-–—]+)?$/;
 const FILLER = /steps?|tasks?|ステップ|\band\b|[#,;&+/、・と\s]/g;
@@ -19,7 +19,7 @@ export function readDependencies(value: string, line: number, strict: boolean): 
     /(\d+)(?: ?(?:[-–—~〜]|\.\.|to|through) ?(?:step |#)?(\d+))?/g,
     (whole, from, to = from) => {
       const length = Number(to) - Number(from) + 1;
-      if (length < 1 || length > MOST_STEPS) return whole;
+      if (length < 1 || length > MAX_STEPS) return whole;
       ids.push(...Array.from({ length }, (_, offset) => Number(from) + offset));
       return "";
     },

@@ -2,8 +2,8 @@
 import type { PlanStep } from "../../../../schema/plan.ts";
 import { oneLine } from "../../system/rules/text.ts";
 import { readDependencies } from "./dependencies.ts";
-import type { Section } from "./outline.ts";
-import { type Line, problem } from "./problem.ts";
+import type { StepSection } from "./outline.ts";
+import { type PlanLine, problem } from "./problem.ts";
 
 const LABELS = {
   goal: /^(?:goals?|objective|ゴール|目的|目標)$/,
@@ -21,10 +21,10 @@ interface Field {
   indent: number;
   /** What follows the label, then the lines that continue it. */
   value: string;
-  below: Line[];
+  below: PlanLine[];
 }
 
-export function readStep({ id, title, lines }: Section): PlanStep {
+export function readStep({ id, title, lines }: StepSection): PlanStep {
   const [heading, ...body] = lines;
   if (/depends on\W+(?:steps? |#)?\d/i.test(title)) throw misplacedDependency(heading);
   const fields = readFields(body);
@@ -57,7 +57,7 @@ export function readStep({ id, title, lines }: Section): PlanStep {
   };
 }
 
-function readFields(lines: Line[]): Field[] {
+function readFields(lines: PlanLine[]): Field[] {
   const fields: Field[] = [];
   let open: Field | undefined;
   for (const line of lines.filter(({ text }) => text.trim() !== "")) {
@@ -72,7 +72,7 @@ function readFields(lines: Line[]): Field[] {
   return fields;
 }
 
-function continues({ kind, line: first, indent, value, below }: Field, { number, text, code }: Line): boolean {
+function continues({ kind, line: first, indent, value, below }: Field, { number, text, code }: PlanLine): boolean {
   if (code) return value === "";
   if (kind === "depends" && /^\s*(?:[-*+] +)?[*_`]*(?:and |step |task |#)?\d(?!\d*[.)] )/i.test(text)) return true;
   const adjoins = number === (below.at(-1)?.number ?? first) + 1;
@@ -83,7 +83,7 @@ function continues({ kind, line: first, indent, value, below }: Field, { number,
 }
 
 /** The field that the line opens, if it starts with one of our labels. A criterion's checkbox opens none. */
-export function fieldAt({ number, text }: Line): Field | undefined {
+export function fieldAt({ number, text }: PlanLine): Field | undefined {
   const line = text.trim().replace(/^(?:[-*+•–>|]\s+|\d{1,3}[.)]\s+|#{1,6}\s+){0,3}/, "");
   const [, label = "", rest = ""] =
     /^([*_]{1,2}[^*:：]{1,30}[:：]\s?[*_]{1,2})(.*)$/su.exec(line) ??
@@ -135,6 +135,6 @@ function readFiles(text: string): string[] {
     .filter((name) => /\w/.test(name) && !/^none$/i.test(name));
 }
 
-function misplacedDependency(line: Line): Error {
+function misplacedDependency(line: PlanLine): Error {
   return problem(line.number, 'a dependency must stand on a line of its own, as "- **Depends on**: 1, 2"');
 }

@@ -1,12 +1,12 @@
 // Cuts a plan's Markdown into its title and one section per step.
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { oneLine } from "../../system/rules/text.ts";
-import { type Line, problem } from "./problem.ts";
+import { type PlanLine, problem } from "./problem.ts";
 
-export interface Section {
+export interface StepSection {
   id: number;
   title: string;
-  lines: [Line, ...Line[]];
+  lines: [PlanLine, ...PlanLine[]];
 }
 
 interface Node {
@@ -25,17 +25,17 @@ const STEP = /^(?:[# ]*\[x\])?[^\p{L}\p{N}]{0,12}(?:step|task|ステップ) ?#?(
 const SPELLED = /^(?:step|task) (one|two|three|four|five|six|seven|eight|nine|ten|[a-z]|[ivx]+) ?(?:[:.)—–]|- )/i;
 const FENCE = /^(?:`{3,}|~{3,})/;
 
-export function outline(texts: string[], firstLine: number): { title: string; sections: Section[] } {
-  const lines: Line[] = texts.map((text, index) => ({ number: firstLine + index, text, code: false }));
+export function outline(texts: string[], firstLine: number): { title: string; sections: StepSection[] } {
+  const lines: PlanLine[] = texts.map((text, index) => ({ number: firstLine + index, text, code: false }));
   const blocks: Node[] = fromMarkdown(texts.map(asBlock).join("\n"), OPTIONS).children;
-  const linesOf = ({ position }: Node): Line[] => lines.slice((position?.start.line ?? 1) - 1, position?.end.line);
+  const linesOf = ({ position }: Node): PlanLine[] => lines.slice((position?.start.line ?? 1) - 1, position?.end.line);
   const hidden = blocks.filter(({ type }) => type === "code" || type === "html").map(linesOf);
   for (const line of hidden.flat()) line.code = true;
   refuseSwallowedSteps(hidden);
 
-  const sections: Section[] = [];
+  const sections: StepSection[] = [];
   let title = "";
-  let open: { section: Section; depth: number } | undefined;
+  let open: { section: StepSection; depth: number } | undefined;
   const depths = new Map(blocks.filter((node) => node.depth).map((node) => [headingLine(linesOf(node)), node.depth]));
   for (const line of lines) {
     const depth = depths.get(line);
@@ -61,19 +61,19 @@ function asBlock(text: string): string {
 }
 
 /** An underlined heading counts only when it is one line: a `---` below a list is a rule. */
-function headingLine(lines: Line[]): Line | undefined {
+function headingLine(lines: PlanLine[]): PlanLine | undefined {
   const [first] = lines;
   return lines.length === 1 || (lines.length === 2 && !/^\s*[-*+] |^[^:]*\*\*:/.test(first?.text ?? ""))
     ? first
     : undefined;
 }
 
-function headingText({ text }: Line): string {
+function headingText({ text }: PlanLine): string {
   const bare = oneLine(text).replace(/^#+ ?| #+$/g, "");
   return bare.replace(/^(\*\*|__)(.+?)\1/, "$2");
 }
 
-function openStep(line: Line, inside: number | undefined): Section | undefined {
+function openStep(line: PlanLine, inside: number | undefined): StepSection | undefined {
   const [, digits, rest = ""] = STEP.exec(headingText(line)) ?? [];
   const [, word] = SPELLED.exec(headingText(line)) ?? [];
   if (word && inside === undefined) throw problem(line.number, `a step's id must be a whole number, got "${word}"`);
@@ -89,11 +89,11 @@ function openStep(line: Line, inside: number | undefined): Section | undefined {
   return { id, title, lines: [line] };
 }
 
-function isStepHeading({ text }: Line): boolean {
+function isStepHeading({ text }: PlanLine): boolean {
   return /^#{1,6}\s/.test(text.trimStart()) && STEP.test(oneLine(text));
 }
 
-function refuseNearHeading(line: Line, below: Line[]): void {
+function refuseNearHeading(line: PlanLine, below: PlanLine[]): void {
   const text = line.text.trim();
   if (line.code || !STEP.test(oneLine(text))) return;
   const hasGoal = /^\W*goal\W*:/i.test(below.find((next) => next.text.trim())?.text ?? "");
@@ -102,9 +102,9 @@ function refuseNearHeading(line: Line, below: Line[]): void {
 }
 
 /** A fence left open hides the rest of the file, or pairs up with the next step's fence and hides what lies between. */
-function refuseSwallowedSteps(blocks: Line[][]): void {
-  const markOf = (line: Line | undefined): string | undefined => FENCE.exec(line?.text.trim() ?? "")?.[0];
-  const isClosed = (block: Line[]): boolean => {
+function refuseSwallowedSteps(blocks: PlanLine[][]): void {
+  const markOf = (line: PlanLine | undefined): string | undefined => FENCE.exec(line?.text.trim() ?? "")?.[0];
+  const isClosed = (block: PlanLine[]): boolean => {
     const [mark, last] = [markOf(block[0]), block.at(-1)?.text.trim() ?? ""];
     return mark ? block.length > 1 && last.startsWith(mark) && /^[`~]+$/.test(last) : last.includes("-->");
   };

@@ -4,22 +4,22 @@ import { graphFault } from "../../ledger/rules/dependency_graph.ts";
 import { fieldAt, readStep } from "./fields.ts";
 import { readFrontMatter, splitFrontMatter } from "./front_matter.ts";
 import { outline } from "./outline.ts";
-import { MOST_STEPS, problem } from "./problem.ts";
+import { MAX_STEPS, problem } from "./problem.ts";
 
-const MOST_LINE_LENGTH = 20_000;
+const MAX_LINE_LENGTH = 20_000;
 
 export function parsePlan(source: string): Plan {
   const { document, body, bodyLine } = splitFrontMatter(source);
-  const unfit = body.findIndex((line) => line.length > MOST_LINE_LENGTH || line.includes("\0"));
+  const unfit = body.findIndex((line) => line.length > MAX_LINE_LENGTH || line.includes("\0"));
   if (body[unfit]?.includes("\0")) throw problem(bodyLine + unfit, "it holds a NUL byte; save the plan as UTF-8 text");
-  if (unfit >= 0) throw problem(bodyLine + unfit, `the line is over the limit of ${MOST_LINE_LENGTH} characters`);
+  if (unfit >= 0) throw problem(bodyLine + unfit, `the line is over the limit of ${MAX_LINE_LENGTH} characters`);
 
   const frontMatter = readFrontMatter(document);
   const { title, sections } = outline(body, bodyLine);
   const lines = sections.map((section) => section.lines[0].number);
   if (sections.length === 0) throw problem(bodyLine, 'it has no steps; open each with "### Step 1 — <title>"');
-  if (sections.length > MOST_STEPS) {
-    throw problem(lines[MOST_STEPS] ?? 1, `it is over the limit of ${MOST_STEPS} steps; split the plan`);
+  if (sections.length > MAX_STEPS) {
+    throw problem(lines[MAX_STEPS] ?? 1, `it is over the limit of ${MAX_STEPS} steps; split the plan`);
   }
   const steps = sections.map(readStep);
   const fault = graphFault(steps);

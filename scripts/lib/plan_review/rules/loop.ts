@@ -3,7 +3,7 @@ import { type Issue, type Loop, type PlanRound, SEVERITIES, type Verdict } from 
 import { oneLine } from "../../system/rules/text.ts";
 
 export const ROUNDS_BETWEEN_PAUSES = 8;
-const MOST_MINOR_ISSUES = 4;
+const MAX_MINOR_ISSUES = 4;
 
 export function countsOf(issues: Issue[]): Record<Issue["severity"], number> {
   const counts = { CRITICAL: 0, HIGH: 0, MEDIUM: 0, LOW: 0 };
@@ -11,9 +11,9 @@ export function countsOf(issues: Issue[]): Record<Issue["severity"], number> {
   return counts;
 }
 
-export function verdictOf({ report }: Pick<PlanRound, "report">): Verdict {
+export function planVerdictOf({ report }: Pick<PlanRound, "report">): Verdict {
   const { CRITICAL, HIGH, MEDIUM, LOW } = countsOf(report.issues);
-  return CRITICAL + HIGH > 0 || MEDIUM + LOW > MOST_MINOR_ISSUES ? "REVISE" : "ACCEPTABLE";
+  return CRITICAL + HIGH > 0 || MEDIUM + LOW > MAX_MINOR_ISSUES ? "REVISE" : "ACCEPTABLE";
 }
 
 export function bySeverity(issues: Issue[]): Issue[] {
@@ -26,7 +26,7 @@ export function newLoop(plan: string): Loop {
 
 export function isUnfinished(loop: Loop): boolean {
   const last = loop.rounds.at(-1);
-  return last !== undefined && verdictOf(last) === "REVISE";
+  return last !== undefined && planVerdictOf(last) === "REVISE";
 }
 
 export function isPaused(loop: Loop): boolean {
@@ -41,7 +41,7 @@ export function fixedIssues(rounds: PlanRound[]): Issue[] {
   return [...fixed.values()];
 }
 
-export function tokensOf(rounds: PlanRound[]): PlanRound["tokens"] {
+export function totalTokens(rounds: PlanRound[]): PlanRound["tokens"] {
   const latestByThread = new Map(rounds.map(({ thread, tokens }) => [thread, tokens]));
   const sum = (kind: "input" | "output"): number => [...latestByThread.values()].reduce((n, t) => n + t[kind], 0);
   return { input: sum("input"), output: sum("output") };
@@ -53,7 +53,7 @@ export function summaryOf({ plan, rounds }: Loop): object {
   if (!last) return { plan };
   const { issues, openQuestions } = last.report;
   return {
-    verdict: verdictOf(last),
+    verdict: planVerdictOf(last),
     iteration: rounds.length,
     reviewer: last.reviewer,
     plan,
@@ -62,6 +62,6 @@ export function summaryOf({ plan, rounds }: Loop): object {
     issues,
     openQuestions,
     fixed: fixedIssues(rounds),
-    tokens: tokensOf(rounds),
+    tokens: totalTokens(rounds),
   };
 }

@@ -2,11 +2,11 @@
 import type { Verification } from "../../../../schema/plan_review.ts";
 import { plural } from "../../system/rules/text.ts";
 
-const MOST_PATHS = 2000;
+const MAX_PATHS = 2000;
 const LONGEST_PATH = 300;
 
 /** What the look-up found. */
-export interface Project {
+export interface ReviewedProject {
   root: string;
   /** The file that shows `root` to be a project. */
   marker?: string;
@@ -22,7 +22,7 @@ export function pathsNamedIn(plan: string): string[] {
   const words = [...quoted.map((span) => span.slice(1, -1)), ...plan.split(/[\s`'"*,;<>|()[\]{}]+/)]
     .filter((word) => word.length <= LONGEST_PATH && !word.includes("://") && !word.includes("\0"))
     .map((word) => word.replace(/[:#].*|[.!?]$/, "").replace(/^\.\//, ""));
-  return [...new Set(words.filter((word) => /[^./]\/|\.\p{L}/u.test(word)))].slice(0, MOST_PATHS);
+  return [...new Set(words.filter((word) => /[^./]\/|\.\p{L}/u.test(word)))].slice(0, MAX_PATHS);
 }
 
 /** Whether a word is so plainly a path that its absence is worth a mention. */
@@ -34,7 +34,7 @@ export function isDeep(path: string): boolean {
   return path.split("/").filter(Boolean).length >= 3;
 }
 
-export function verificationFor(project: Project | undefined): Verification {
+export function verificationFor(project: ReviewedProject | undefined): Verification {
   if (!project) return { on: false, why: "neither the plan nor the working folder is in a project" };
   const { root, marker, found, deepMatch } = project;
   if (marker) return { on: true, why: `${root} is a project (it has ${marker})` };

@@ -3,7 +3,7 @@ import type { PlanRound } from "../../../../schema/plan_review.ts";
 import { hash } from "../../system/rules/hash.ts";
 import { listed } from "../../system/rules/text.ts";
 import { fixedIssues } from "./loop.ts";
-import type { Project } from "./preflight.ts";
+import type { ReviewedProject } from "./preflight.ts";
 
 const CRITERIA = [
   "Internal consistency: do steps, names, numbers and decisions agree with each other?",
@@ -33,7 +33,7 @@ each with the answer that you recommend. The verdict is REVISE if the plan needs
 ACCEPTABLE. Answer with JSON that fits the schema, and nothing else.`;
 
 /** `project` is given only when codebase verification is on. */
-export function promptFor(plan: string, rounds: PlanRound[], project: Project | undefined): string {
+export function planReviewPrompt(plan: string, rounds: PlanRound[], project: ReviewedProject | undefined): string {
   const criteria = project ? [...CRITERIA, VERIFICATION] : CRITERIA;
   const fence = `plan-${hash(plan, 8)}`; // The plan cannot hold its own hash, so it cannot close the tag.
   return [
@@ -47,7 +47,7 @@ export function promptFor(plan: string, rounds: PlanRound[], project: Project | 
   ].join("\n\n");
 }
 
-function aboutProject({ root, found, missing }: Project): string {
+function aboutProject({ root, found, missing }: ReviewedProject): string {
   return `The project is your working folder, ${root}. Read the code before you say anything about it.
 Paths in the plan that exist there: ${listed(found, 100) || "none"}.
 Not found as written, which is fine for a file that the plan creates: ${listed(missing, 100) || "none"}.`;

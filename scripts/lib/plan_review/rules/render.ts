@@ -2,7 +2,7 @@
 import { type Issue, type PlanRound, type Question, SEVERITIES } from "../../../../schema/plan_review.ts";
 import { clip, command, markdownTable, markdownText, plural } from "../../system/rules/text.ts";
 import { changesBetween } from "./changes.ts";
-import { bySeverity, countsOf, fixedIssues, tokensOf, verdictOf } from "./loop.ts";
+import { bySeverity, countsOf, fixedIssues, planVerdictOf, totalTokens } from "./loop.ts";
 
 /** A version of the plan. */
 export interface Version {
@@ -13,7 +13,7 @@ export interface Version {
 export function renderRound(round: PlanRound, iteration: number): string[] {
   const { issues, openQuestions, verdict: claimed } = round.report;
   const counts = countsOf(issues);
-  const verdict = verdictOf(round);
+  const verdict = planVerdictOf(round);
   const rows = SEVERITIES.map((severity) => [severity, String(counts[severity])]);
   return [
     "",
@@ -29,9 +29,9 @@ export function renderRound(round: PlanRound, iteration: number): string[] {
 
 export function renderReport(rounds: PlanRound[], original: Version, current: Version): string[] {
   const { issues = [], openQuestions = [] } = rounds.at(-1)?.report ?? {};
-  const { input, output } = tokensOf(rounds);
+  const { input, output } = totalTokens(rounds);
   const rows = rounds.map((round, index) =>
-    [index + 1, round.reviewer, ...Object.values(countsOf(round.report.issues)), verdictOf(round)].map(String),
+    [index + 1, round.reviewer, ...Object.values(countsOf(round.report.issues)), planVerdictOf(round)].map(String),
   );
   const questions = openQuestions.map(({ question }) => plain(question));
   return [

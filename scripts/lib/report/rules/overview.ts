@@ -1,7 +1,7 @@
 // The plan's state in words and tables: for `status`, and in part for the pull request and a run's report.
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import { learningText, stepInTree } from "../../ledger/rules/steps.ts";
-import { isComplete, judge } from "../../review/rules/verdict.ts";
+import { isComplete, judgeRound } from "../../review/rules/verdict.ts";
 import { waiverText } from "../../step/rules/commit_message.ts";
 import { bulleted, clip, markdownTable, oneLine, plural } from "../../system/rules/text.ts";
 
@@ -18,7 +18,7 @@ export function percentOf(ledger: Ledger): number {
 export function verdictOf(ledger: Ledger, step: Step): { verdict: string; rounds: number } | undefined {
   const rounds = step.evidence?.rounds.filter(isComplete) ?? [];
   const [last, recorded] = [rounds.at(-1), step.verification.review];
-  if (last) return { verdict: judge(ledger, step, last).state, rounds: rounds.length };
+  if (last) return { verdict: judgeRound(ledger, step, last).state, rounds: rounds.length };
   return recorded?.verdict ? { verdict: recorded.verdict, rounds: recorded.rounds } : undefined;
 }
 

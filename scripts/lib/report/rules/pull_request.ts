@@ -5,7 +5,7 @@ import { mermaidOf } from "./mermaid.ts";
 import { notesOf, stepTable } from "./overview.ts";
 
 /** GitHub refuses a body of more than 65,536 characters. */
-const MOST_BODY_CHARACTERS = 65_000;
+const MAX_BODY_CHARACTERS = 65_000;
 
 export function pullRequestBody(ledger: Ledger): string {
   const gates = (ledger.checked?.results ?? []).map(({ name, command, outcome }) => [name, command, outcome]);
@@ -18,7 +18,7 @@ export function pullRequestBody(ledger: Ledger): string {
   };
   let body = `The plan is ${markdownText(ledger.planDoc)}.\n`;
   for (const [title, text] of Object.entries(sections).filter(([, content]) => content)) {
-    const fits = body.length + text.length < MOST_BODY_CHARACTERS;
+    const fits = body.length + text.length < MAX_BODY_CHARACTERS;
     body += `\n## ${title}\n\n${fits ? text : "Too long to show here; see `dev-loop status` and the commits."}\n`;
   }
   return body;

@@ -4,7 +4,7 @@ import { Label } from "../../../../schema/settings.ts";
 import { hash } from "../../system/rules/hash.ts";
 import { clip, oneLine } from "../../system/rules/text.ts";
 
-export interface Merged extends KeyedFinding {
+export interface MergedFinding extends KeyedFinding {
   perspectives: string[];
 }
 
@@ -62,8 +62,8 @@ export function rank(label: Label): number {
 }
 
 /** One finding per key, gravest first. Where reviewers differ, the stricter reading wins, and each one's words are kept. */
-export function findingsOf(round: Round): Merged[] {
-  const merged = new Map<string, Merged>();
+export function findingsOf(round: Round): MergedFinding[] {
+  const merged = new Map<string, MergedFinding>();
   for (const [perspective, findings] of Object.entries(round.reports)) {
     for (const finding of findings) {
       const seen = merged.get(finding.key) ?? { ...finding, perspectives: [] };

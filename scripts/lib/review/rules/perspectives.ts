@@ -2,7 +2,7 @@
 
 const DOCS = /\.(?:mdx?|rst|adoc)$|(?:^|\/)(?:README|CHANGELOG|LICENSE|NOTICE|AUTHORS)(?:\.txt)?$|^docs?\/.*\.txt$/i;
 const SMALL_DOCS_LINES = 100;
-const MOST_SPECIALISTS = 2;
+const MAX_SPECIALISTS = 2;
 
 /** Added to the three that all code gets, in this order, where a path or a changed line calls for them. */
 const SPECIALISTS: { name: string; paths?: RegExp; lines?: RegExp }[] = [
@@ -26,6 +26,6 @@ export function pickPerspectives(paths: string[], diff: string, own: string[]): 
     (rule) => paths.some((path) => rule.paths?.test(path)) || changed.some((line) => rule.lines?.test(line)),
   );
   const specialists = [...called.map(({ name }) => name), ...(paths.length > 10 ? ["architecture"] : [])];
-  const more = specialists.length > 0 ? specialists.slice(0, MOST_SPECIALISTS) : ["ai-generated"];
+  const more = specialists.length > 0 ? specialists.slice(0, MAX_SPECIALISTS) : ["ai-generated"];
   return [...new Set(["correctness", "testing", "code-quality", ...more, ...own])];
 }

@@ -3,14 +3,14 @@ import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { Round } from "../../../../schema/review.ts";
 import { ReviewSettings } from "../../../../schema/settings.ts";
 import { block, fingerprintOf, gatesPassed, isWaived, stepInTree } from "../../ledger/rules/steps.ts";
-import { describeFinding, findingsOf, type Merged, rank } from "./findings.ts";
+import { describeFinding, findingsOf, type MergedFinding, rank } from "./findings.ts";
 
 export interface Judgement {
   /** `waiting` and `fix` are states on the way; the other three are verdicts. */
   state: "waiting" | "fix" | "clean" | "followups" | "blocked";
   missing: string[];
-  blocking: Merged[];
-  followups: Merged[];
+  blocking: MergedFinding[];
+  followups: MergedFinding[];
   /** For a person, when blocked. */
   tasks: string[];
 }
@@ -43,16 +43,16 @@ export function freshRound(ledger: Ledger, step: Step, tree: string): Round | un
   return step.evidence?.rounds.findLast((round) => round.fingerprint === fingerprint);
 }
 
-export function isSettled(ledger: Ledger, step: Step, { key, requiresHuman }: Merged): boolean {
+export function isSettled(ledger: Ledger, step: Step, { key, requiresHuman }: MergedFinding): boolean {
   return isWaived(ledger, step, key) || (!requiresHuman && step.dismissed.some((entry) => entry.key === key));
 }
 
-export function judge(ledger: Ledger, step: Step, round: Round): Judgement {
+export function judgeRound(ledger: Ledger, step: Step, round: Round): Judgement {
   const { blockOn, autoFix } = reviewSettings(ledger);
-  const grave = (of: Round): Merged[] =>
+  const grave = (of: Round): MergedFinding[] =>
     findingsOf(of).filter((finding) => rank(finding.label) <= rank(blockOn) && !isSettled(ledger, step, finding));
-  const isFollowup = (finding: Merged): boolean => finding.scope === "out-of-scope" && !finding.requiresHuman;
-  const blockingIn = (of: Round): Merged[] => grave(of).filter((finding) => !isFollowup(finding));
+  const isFollowup = (finding: MergedFinding): boolean => finding.scope === "out-of-scope" && !finding.requiresHuman;
+  const blockingIn = (of: Round): MergedFinding[] => grave(of).filter((finding) => !isFollowup(finding));
 
   // A later round need not repeat an out-of-scope finding. A dry run, which is not in the history, stands alone.
   const isReal = step.evidence?.rounds.includes(round);
@@ -75,28 +75,28 @@ export function judge(ledger: Ledger, step: Step, round: Round): Judgement {
   const halt = !autoFix
     ? "autoFix is off"
     : round === history.at(-1)
-      ? haltOf(ledger, keys)
+      ? reasonToHalt(ledger, keys)
       : "the tree repeats an earlier round's";
-  if (!halt && !blocking.some(obstacleOf)) return { ...result, state: "fix" };
+  if (!halt && !blocking.some(whyNotFixable)) return { ...result, state: "fix" };
   const tasks = blocking.map(
-    (found) => `[${found.key}] ${describeFinding(found)} (${obstacleOf(found) ?? halt ?? "to fix"})`,
+    (found) => `[${found.key}] ${describeFinding(found)} (${whyNotFixable(found) ?? halt ?? "to fix"})`,
   );
   return { ...result, state: "blocked", tasks };
 }
 
 /** The last for each key. */
-function distinct(findings: Merged[]): Merged[] {
+function distinct(findings: MergedFinding[]): MergedFinding[] {
   return [...new Map(findings.map((finding) => [finding.key, finding])).values()];
 }
 
-function obstacleOf({ requiresHuman, scope, autoFixable, inStep }: Merged): string | undefined {
+function whyNotFixable({ requiresHuman, scope, autoFixable, inStep }: MergedFinding): string | undefined {
   if (requiresHuman) return "needs a person";
   if (scope === "dependency") return inStep === undefined ? "lies in a dependency" : `lies in step ${inStep}`;
   return autoFixable ? undefined : "cannot be fixed automatically";
 }
 
 /** Why to stop iterating, given each round's blocking keys. */
-function haltOf(ledger: Ledger, rounds: string[][]): string | undefined {
+function reasonToHalt(ledger: Ledger, rounds: string[][]): string | undefined {
   const [now = [], before = []] = [rounds.at(-1), rounds.at(-2)];
   const { maxRounds } = reviewSettings(ledger);
   if (now.some((key) => !before.includes(key) && rounds.slice(0, -2).flat().includes(key))) {
@@ -109,8 +109,8 @@ function haltOf(ledger: Ledger, rounds: string[][]): string | undefined {
 }
 
 /** Blocks or unblocks the step to match the round's verdict. */
-export function settle(ledger: Ledger, step: Step, round: Round): Judgement {
-  const judgement = judge(ledger, step, round);
+export function applyVerdict(ledger: Ledger, step: Step, round: Round): Judgement {
+  const judgement = judgeRound(ledger, step, round);
   if (step.blocked?.by === "request" || step !== stepInTree(ledger)) return judgement;
   if (judgement.state === "blocked") block(step, "review", judgement.tasks);
   else if (step.blocked) Object.assign(step, { status: "in-progress", blocked: undefined });
@@ -122,11 +122,11 @@ export function isVerified(ledger: Ledger, step: Step, tree: string): boolean {
   if (step.status !== "in-progress" || !gatesPassed(ledger, tree, step)) return false;
   if (!needsReview(ledger, step)) return true;
   const round = freshRound(ledger, step, tree);
-  return round !== undefined && ["clean", "followups"].includes(judge(ledger, step, round).state);
+  return round !== undefined && ["clean", "followups"].includes(judgeRound(ledger, step, round).state);
 }
 
 /** The verdict on the gated tree, where there was a review. */
 export function finalReview(ledger: Ledger, step: Step): (Judgement & { rounds: number }) | undefined {
   const round = needsReview(ledger, step) ? freshRound(ledger, step, step.evidence?.gates?.tree ?? "") : undefined;
-  return round && { ...judge(ledger, step, round), rounds: allRounds(step).filter(isComplete).length };
+  return round && { ...judgeRound(ledger, step, round), rounds: allRounds(step).filter(isComplete).length };
 }

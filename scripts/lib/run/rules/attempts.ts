@@ -14,14 +14,14 @@ export function stepToRun(ledger: Ledger, { kind, step }: Action): Step | undefi
 }
 
 /** Differs after an attempt that changed a file, turned the gates green or moved the review on. */
-export function markOf({ ledger, tree }: Snapshot, id: number): string {
+export function progressMarkOf({ ledger, tree }: Snapshot, id: number): string {
   const step = stepById(ledger, id);
   const reports = step.evidence?.rounds.flatMap((round) => Object.keys(round.reports)) ?? [];
-  return hash([tree.hash, tree.held, gatesPassed(ledger, tree.hash, step), reports, step.dismissed]);
+  return hash([tree.hash, tree.withheld, gatesPassed(ledger, tree.hash, step), reports, step.dismissed]);
 }
 
 /** The task for a person, where the run gives a step up. */
-export function givingUp(snapshot: Snapshot, spent: Spent, changed: boolean, lastWords: string): string {
+export function givingUpTask(snapshot: Snapshot, spent: Spent, changed: boolean, lastWords: string): string {
   const how = changed
     ? `used up its ${plural(spent.attempts, "attempt")}`
     : `changed nothing in attempt ${spent.attempts}`;
@@ -34,7 +34,7 @@ export function givingUp(snapshot: Snapshot, spent: Spent, changed: boolean, las
   return oneLine(parts.join(" "));
 }
 
-export function promptFor(id: number, attempt: number): string {
+export function agentPrompt(id: number, attempt: number): string {
   return [
     `/dev-loop:step ${id}`,
     "",

@@ -2,7 +2,7 @@
 import type { AgentEvent, AgentResult, Denied } from "../../../../schema/run.ts";
 import { type Denial, denialOf } from "./permissions.ts";
 
-export interface Heard {
+export interface AgentActivity {
   phase: string;
   /** By message, since each block of a message repeats its usage. */
   tokens: Map<string, number>;
@@ -19,28 +19,28 @@ const PHASES: [RegExp, string][] = [
   [/^(?:Edit|Write|NotebookEdit) /, "implement"],
 ];
 
-export function nothingHeard(): Heard {
+export function noActivity(): AgentActivity {
   return { phase: "read", tokens: new Map(), refusals: 0, causes: new Map() };
 }
 
-export function hear(heard: Heard, event: AgentEvent): void {
-  if (event.type === "result") heard.result = event;
+export function recordEvent(activity: AgentActivity, event: AgentEvent): void {
+  if (event.type === "result") activity.result = event;
   else if (event.type === "assistant") {
     const { id, content, usage } = event.message;
-    heard.tokens.set(id, sum(Object.values(usage)));
-    heard.refusals = 0;
+    activity.tokens.set(id, sum(Object.values(usage)));
+    activity.refusals = 0;
     for (const { name, input } of content) {
-      heard.phase = PHASES.find(([sign]) => sign.test(`${name} ${input.command}`))?.[1] ?? heard.phase;
+      activity.phase = PHASES.find(([sign]) => sign.test(`${name} ${input.command}`))?.[1] ?? activity.phase;
     }
-  } else if (event.subtype === "api_retry") heard.refusals = event.error_status === 401 ? heard.refusals + 1 : 0;
-  else heard.causes.set(event.tool_use_id, event);
+  } else if (event.subtype === "api_retry") activity.refusals = event.error_status === 401 ? activity.refusals + 1 : 0;
+  else activity.causes.set(event.tool_use_id, event);
 }
 
-export function tokensOf({ tokens }: Heard): number {
+export function tokensOf({ tokens }: AgentActivity): number {
   return sum([...tokens.values()]);
 }
 
-export function denialsOf({ result, causes }: Heard): Denial[] {
+export function denialsOf({ result, causes }: AgentActivity): Denial[] {
   return result?.permission_denials.map((call) => denialOf(call, causes.get(call.tool_use_id))) ?? [];
 }
 

@@ -1,19 +1,19 @@
 // The one function that says what comes next. Every verb, the status view and the hooks ask it.
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import { objectionLines, waiveCommand } from "../../ledger/rules/objections.ts";
-import { loosePaths, type Snapshot, type Stray, type Way } from "../../ledger/rules/snapshot.ts";
+import { type Remedy, type Snapshot, type Stray, uncommittedPaths } from "../../ledger/rules/snapshot.ts";
 import {
   freshGates,
   gatesPassed,
   isOpen,
   readySteps,
-  standing,
   stepInProgress,
   stepInTree,
   unmetDependencies,
+  unwaived,
 } from "../../ledger/rules/steps.ts";
-import { freshRound, isVerified, judge } from "../../review/rules/verdict.ts";
-import { EXIT, Stop } from "../../system/rules/cli_error.ts";
+import { freshRound, isVerified, judgeRound } from "../../review/rules/verdict.ts";
+import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { command, listed, oneLine, plural } from "../../system/rules/text.ts";
 
 export interface Action {
@@ -41,9 +41,9 @@ export interface Action {
 }
 
 /** Refuses to do `what`, because `action` comes first. */
-export function refusal(what: string, { kind, why, command }: Action): Stop {
+export function refusal(what: string, { kind, why, command }: Action): CliError {
   const exit = ["held", "waive", "blocked"].includes(kind) ? EXIT.person : EXIT.refused;
-  return new Stop(exit, `Cannot ${what}: ${why}`, command ?? "dev-loop status");
+  return new CliError(exit, `Cannot ${what}: ${why}`, command ?? "dev-loop status");
 }
 
 export function nextAction(snapshot: Snapshot): Action {
@@ -53,7 +53,7 @@ export function nextAction(snapshot: Snapshot): Action {
   if (ledger.merging) {
     return { kind: "sync", why: `the merge of ${ledger.merging.from} is pending`, command: "dev-loop sync" };
   }
-  if (tree.trouble) return { kind: "trouble", ...tree.trouble };
+  if (tree.unhashable) return { kind: "trouble", ...tree.unhashable };
   const working = stepInProgress(ledger);
   return working ? { ...withinStep(snapshot, working), step: working } : betweenSteps(snapshot);
 }
@@ -64,7 +64,7 @@ function betweenSteps(snapshot: Snapshot): Action {
   // An open step may be waiting for one that was deferred.
   const waitedFor = ledger.steps.some(isOpen) ? startable(ledger, "deferred") : undefined;
   const step = inTree ?? ready ?? startable(ledger, "blocked") ?? waitedFor;
-  if (!inTree && loosePaths(tree).length > 0) return { kind: "dirty", ...dirty(snapshot, step), step };
+  if (!inTree && uncommittedPaths(tree).length > 0) return { kind: "dirty", ...dirtyTreeRemedy(snapshot, step), step };
   if (!step) {
     return {
       kind: "finish",
@@ -107,15 +107,15 @@ export function obstacleOf(snapshot: Snapshot): Action | undefined {
   return drift && { kind: "drift", ...drift };
 }
 
-function remedyOf(snapshot: Snapshot, { head, remedy }: Stray): Way {
+function remedyOf(snapshot: Snapshot, { head, kind }: Stray): Remedy {
   const { ledger, tree } = snapshot;
-  if (remedy === "relink") return { why: "the branch was rebased", command: "dev-loop resume" };
-  if (remedy === "pulled") return { why: "the branch has steps from another clone", command: "dev-loop resume" };
+  if (kind === "relink") return { why: "the branch was rebased", command: "dev-loop resume" };
+  if (kind === "pulled") return { why: "the branch has steps from another clone", command: "dev-loop resume" };
   const stray = `HEAD is a stray commit: it is at ${head.slice(0, 7)}, but the last verified commit is ${ledger.head.slice(0, 7)}`;
   // In mid-step it is probably the agent's. Between steps it is probably a person's.
-  if (remedy === "undo" && (stepInTree(ledger) || ledger.merging)) return { why: stray, command: "dev-loop recover" };
-  const why = remedy === "undo" ? `${stray} (\`dev-loop recover\` goes back there, and keeps the files)` : stray;
-  const loose = !stepInTree(ledger) && loosePaths(tree).length > 0 && dirty(snapshot);
+  if (kind === "undo" && (stepInTree(ledger) || ledger.merging)) return { why: stray, command: "dev-loop recover" };
+  const why = kind === "undo" ? `${stray} (\`dev-loop recover\` goes back there, and keeps the files)` : stray;
+  const loose = !stepInTree(ledger) && uncommittedPaths(tree).length > 0 && dirtyTreeRemedy(snapshot);
   return loose
     ? { ...loose, why: `${why}. It cannot be adopted while ${loose.why}` }
     : { why, command: "dev-loop recover --adopt" };
@@ -126,9 +126,9 @@ function withinStep({ ledger, tree }: Snapshot, step: Step): Action {
   if (step.parked) {
     return { kind: "start", why: `step ${step.id}'s edits are parked`, command: `dev-loop start ${step.id}` };
   }
-  const [held] = tree.held;
+  const [held] = tree.withheld;
   if (held) {
-    const why = `these would enter the commit; ignore or remove them, or a person waives them:\n${objectionLines(tree.held)}`;
+    const why = `these would enter the commit; ignore or remove them, or a person waives them:\n${objectionLines(tree.withheld)}`;
     return { kind: "held", why, command: waiveCommand(held) };
   }
   if (isVerified(ledger, step, tree.hash)) {
@@ -136,7 +136,7 @@ function withinStep({ ledger, tree }: Snapshot, step: Step): Action {
   }
   if (gatesPassed(ledger, tree.hash, step)) {
     const round = freshRound(ledger, step, tree.hash);
-    const judgement = round && judge(ledger, step, round);
+    const judgement = round && judgeRound(ledger, step, round);
     if (judgement?.state === "fix") {
       const why = `the review left ${plural(judgement.blocking.length, "finding")} to fix (\`dev-loop review\` lists them)`;
       return { kind: "fix", why, command: gate };
@@ -146,7 +146,7 @@ function withinStep({ ledger, tree }: Snapshot, step: Step): Action {
     return { kind: "review", why: `the review ${waiting}`, command: "dev-loop review" };
   }
   const evidence = freshGates(ledger, tree.hash, step);
-  const objections = standing(ledger, step, evidence?.objections ?? []);
+  const objections = unwaived(ledger, step, evidence?.objections ?? []);
   if (objections.some(({ key }) => key.startsWith("gate:"))) {
     return { kind: "gate", why: "the gates failed", command: gate };
   }
@@ -165,8 +165,8 @@ function withinStep({ ledger, tree }: Snapshot, step: Step): Action {
 }
 
 /** Uncommitted changes that belong to no step. */
-export function dirty({ ledger, tree }: Snapshot, step?: Step): Way {
-  const why = `the tree is dirty, with changes that belong to no step: ${listed(loosePaths(tree))}`;
+export function dirtyTreeRemedy({ ledger, tree }: Snapshot, step?: Step): Remedy {
+  const why = `the tree is dirty, with changes that belong to no step: ${listed(uncommittedPaths(tree))}`;
   if (step) return { why, command: `dev-loop start ${step.id} --keep-changes` };
   const stash = ["git", "stash", "push", "--include-untracked", "-m", `left over from ${ledger.slug}`];
   return {

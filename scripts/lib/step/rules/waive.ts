@@ -2,17 +2,17 @@
 import type { Ledger, Objection, Step } from "../../../../schema/ledger.ts";
 import { waiveCommand } from "../../ledger/rules/objections.ts";
 import { gatesOf } from "../../ledger/rules/settings.ts";
-import type { Tree } from "../../ledger/rules/snapshot.ts";
-import { allFindings, resettle } from "../../review/rules/dismiss.ts";
+import type { WorkingTree } from "../../ledger/rules/snapshot.ts";
+import { allFindings, reapplyVerdict } from "../../review/rules/dismiss.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
-import { EXIT, Stop } from "../../system/rules/cli_error.ts";
+import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { listed, oneLine } from "../../system/rules/text.ts";
 
 /** `step` is the one in the tree, if any. Only a key that can be in the way is taken, so a typo waives nothing. */
 export function waive(
   ledger: Ledger,
   step: Step | undefined,
-  tree: Tree,
+  tree: WorkingTree,
   { key, reason, planWide }: { key: string; reason: string; planWide: boolean },
 ): void {
   const general = [
@@ -23,17 +23,17 @@ export function waive(
     ...gatesOf(ledger, step).map(({ name }) => `gate:${name}`),
   ];
   const raised: Objection[] = [
-    ...tree.held,
+    ...tree.withheld,
     ...(step?.evidence?.gates?.objections ?? []),
     ...allFindings(step).map((finding) => ({ key: finding.key, message: describeFinding(finding) })),
   ];
   const waivers = step && !planWide ? step.waivers : ledger.waivers;
   const known = new Set([...raised, ...waivers].map((entry) => entry.key).concat(general));
   if (!known.has(key)) {
-    throw new Stop(EXIT.usage, `Cannot waive "${key}": there is no such key. Known: ${listed([...known], 20)}`);
+    throw new CliError(EXIT.usage, `Cannot waive "${key}": there is no such key. Known: ${listed([...known], 20)}`);
   }
   if (!step && !planWide) {
-    throw new Stop(
+    throw new CliError(
       EXIT.refused,
       `Cannot waive ${key} for one step: none is in progress`,
       waiveCommand({ key }, "--plan-wide"),
@@ -46,5 +46,5 @@ export function waive(
   else waivers.push({ key, reason: oneLine(reason), about });
   if (step?.blocked?.by === "review" && key === "review") {
     Object.assign(step, { status: "in-progress", blocked: undefined });
-  } else if (step?.blocked) resettle(ledger, step, tree.hash);
+  } else if (step?.blocked) reapplyVerdict(ledger, step, tree.hash);
 }

@@ -3,7 +3,7 @@
 export const EXIT = { ok: 0, failed: 1, usage: 2, refused: 3, person: 4, bug: 70 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
-export class Stop extends Error {
+export class CliError extends Error {
   readonly exit: ExitCode;
   /** A command that runs as printed. Left out, it is the verb's `--help`. */
   readonly next: string | undefined;

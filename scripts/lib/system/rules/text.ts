@@ -13,7 +13,7 @@ export function oneLine(text: string): string {
 }
 
 /** Printable, and no line of it can pass for our own `Next:` line. */
-export function inert(text: string): string {
+export function neutralize(text: string): string {
   return printable(text).replace(/^([^\S\n]*)(Next:)/gim, "$1> $2");
 }
 

@@ -56,7 +56,7 @@ export function hazardOf(project: Project, argv: string[]): string | undefined {
 }
 
 /** Why `line` cannot be a gate, if it or anything behind it has a hazard. */
-export function objectionTo(project: Project, line: string): string | undefined {
+export function whyNotAGate(project: Project, line: string): string | undefined {
   const scripts = scriptsBehind(project, line);
   if (scripts.some((script) => script.line.includes(NPM_PLACEHOLDER))) {
     return "runs npm's placeholder, which always fails";

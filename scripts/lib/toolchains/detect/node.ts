@@ -1,11 +1,11 @@
 // The recipe for npm, pnpm, yarn and bun. Gates come only from package scripts, since those hold the project's flags.
-import { objectionTo } from "./hazards.ts";
+import { whyNotAGate } from "./hazards.ts";
 import { dependenciesOf, jsonAt, membersOf, scriptsAt } from "./manifests.ts";
-import { type Found, isShared, type Kind, KINDS, present, type Project, readAll } from "./project.ts";
+import { GATE_KINDS, type GateKind, isShared, present, type Project, type Proposal, readAll } from "./project.ts";
 import { commandsIn, scriptCall, scriptsBehind } from "./scripts_behind.ts";
 import { chainIn } from "./warnings.ts";
 
-const SCRIPT_NAMES: Record<Kind, string> = {
+const SCRIPT_NAMES: Record<GateKind, string> = {
   typecheck: "typecheck type-check check-types check:types test:types type-tests types:check lint:types typing tsc",
   lint: "lint lint:check check:lint lint:ci test:lint test:eslint eslint",
   format: "format:check check:format check-format fmt:check prettier:check format fmt",
@@ -73,7 +73,7 @@ function managerOf(project: Project, declared: string): Manager & { name: string
   return { name, ...(modernYarn ? MODERN_YARN : MANAGERS[name]) };
 }
 
-export function node(project: Project): Found | undefined {
+export function node(project: Project): Proposal | undefined {
   if (!project.has("package.json")) return undefined;
   const manifest = jsonAt(project, "package.json");
   if (!manifest) return { gates: {}, warnings: ["package.json is not valid JSON, so its scripts were not read."] };
@@ -83,7 +83,7 @@ export function node(project: Project): Found | undefined {
 
   const run = (name: string): string =>
     name === "test" && manager.name !== "bun" ? `${manager.name} test` : `${manager.name} run ${name}`;
-  const candidates = (kind: Kind): string[] => {
+  const candidates = (kind: GateKind): string[] => {
     const names = SCRIPT_NAMES[kind].split(" ");
     const inMembers = names.filter((name) => members.some((member) => member.has(name)));
     return [
@@ -91,7 +91,7 @@ export function node(project: Project): Found | undefined {
       ...inMembers.map((name) => everywhere(project, manager, name)),
     ];
   };
-  const gates = Object.fromEntries(KINDS.map((kind) => [kind, candidates(kind)])) as Record<Kind, string[]>;
+  const gates = Object.fromEntries(GATE_KINDS.map((kind) => [kind, candidates(kind)])) as Record<GateKind, string[]>;
   gates.format = gates.format.filter((line) => onlyChecks(project, line));
   const skipsBuild = gates.build.length > 0 && buildNeedsSecrets(project);
   if (skipsBuild) gates.build = [];
@@ -133,13 +133,13 @@ function buildNeedsSecrets(project: Project): boolean {
 /** Where `test` chains other gates and one more command, that command alone: a lint error then hides no test. */
 function testAlone(
   project: Project,
-  gates: Record<Kind, string[]>,
+  gates: Record<GateKind, string[]>,
   manager: Manager & { name: string },
 ): string | undefined {
   const scripts = scriptsAt(project);
   if (scripts.has("pretest") || scripts.has("posttest")) return undefined;
   const others = [gates.typecheck, gates.lint, gates.format].map((lines) =>
-    lines.find((line) => !objectionTo(project, line)),
+    lines.find((line) => !whyNotAGate(project, line)),
   );
   const callIn = (line: string): string => scriptCall(commandsIn(line)[0] ?? []).join(" ");
   const covered = present(present(others).map(callIn));

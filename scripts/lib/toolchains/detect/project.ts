@@ -11,14 +11,14 @@ export interface Project {
 }
 
 /** In the order in which they run. Tests come last, since some need the build's output. */
-export const KINDS = ["typecheck", "lint", "format", "build", "test"] as const;
-export type Kind = (typeof KINDS)[number];
+export const GATE_KINDS = ["typecheck", "lint", "format", "build", "test"] as const;
+export type GateKind = (typeof GATE_KINDS)[number];
 
 type Maybe = string | false | undefined;
 
-export interface Found {
+export interface Proposal {
   /** For each gate, its command or a list of candidates. The first that is safe to run is taken. */
-  gates: Partial<Record<Kind, Maybe | Maybe[]>>;
+  gates: Partial<Record<GateKind, Maybe | Maybe[]>>;
   setup?: Maybe;
   /** The lockfile that the commands create where there is none. Setup is withheld if git would see it. */
   lockfile?: Maybe;
@@ -28,7 +28,7 @@ export interface Found {
 }
 
 /** Undefined where the project is not of this kind. */
-export type Recipe = (project: Project) => Found | undefined;
+export type Recipe = (project: Project) => Proposal | undefined;
 
 /** An ignored file exists here but not in a fresh worktree. */
 export function isShared(project: Project, path: string): boolean {

@@ -1,6 +1,6 @@
 // Turns what the recipes find into one proposal: safe gates, a setup command, and what to know before using them.
-import { objectionTo } from "./hazards.ts";
-import { type Found, KINDS, present, type Project } from "./project.ts";
+import { whyNotAGate } from "./hazards.ts";
+import { GATE_KINDS, present, type Project, type Proposal } from "./project.ts";
 import { RECIPES, taskRunners } from "./recipes.ts";
 import { commandsIn, scriptsBehind } from "./scripts_behind.ts";
 import { chainWarnings } from "./warnings.ts";
@@ -11,14 +11,14 @@ export function propose(project: Project): { gates: Record<string, string>; setu
   const warnings: string[] = [];
 
   /** A gate whose name is taken gets `suffix`, or is dropped without one. */
-  function take(found: Found, suffix?: string): void {
-    for (const kind of KINDS) {
+  function take(found: Proposal, suffix?: string): void {
+    for (const kind of GATE_KINDS) {
       if (kind in gates && !suffix) continue;
       const candidates = present(found.gates[kind]);
-      const safe = candidates.find((line) => !objectionTo(project, line));
+      const safe = candidates.find((line) => !whyNotAGate(project, line));
       const [first] = candidates;
       if (safe) gates[kind in gates ? `${kind}-${suffix}` : kind] = safe;
-      else if (first) warnings.push(`\`${first}\` is left out: it ${objectionTo(project, first)}.`);
+      else if (first) warnings.push(`\`${first}\` is left out: it ${whyNotAGate(project, first)}.`);
     }
     const newLock =
       found.lockfile && !project.has(found.lockfile) && !project.ignores(found.lockfile) && found.lockfile;

@@ -2,7 +2,7 @@
 import { command } from "../../system/rules/text.ts";
 import { hazardOf } from "./hazards.ts";
 import { keysOf, sectionsOf } from "./manifests.ts";
-import { type Found, isShared, type Kind, named, present, type Project, readAll } from "./project.ts";
+import { type GateKind, isShared, named, present, type Project, type Proposal, readAll } from "./project.ts";
 
 const SETTINGS = ["pyproject.toml", "setup.cfg", "tox.ini"];
 const REQUIREMENTS = /^(?:(?:dev|test)[-_])?requirements(?:[-_](?:dev|tests?|lint))?\.txt$/;
@@ -13,7 +13,7 @@ const TOX_ENVS = {
 };
 
 interface Tool {
-  kind: Kind;
+  kind: GateKind;
   name: string;
   args: string;
 }
@@ -69,11 +69,11 @@ function each(flag: string, values: string[]): string[] {
   return values.flatMap((value) => [flag, value]);
 }
 
-function gatesOf(tools: Tool[], runner: (name: string) => string): Found["gates"] {
+function gatesOf(tools: Tool[], runner: (name: string) => string): Proposal["gates"] {
   return Object.fromEntries(tools.map(({ kind, name, args }) => [kind, `${runner(name)} ${args}`.trim()]));
 }
 
-export function python(project: Project): Found | undefined {
+export function python(project: Project): Proposal | undefined {
   const requirements = named(project, REQUIREMENTS);
   const manifests = ["pyproject.toml", "setup.py", "tox.ini", "tox.toml", "pytest.ini", ...requirements];
   if (!manifests.some((name) => project.has(name))) return undefined;
@@ -129,7 +129,7 @@ function eggInfo(project: Project): string | undefined {
 }
 
 /** One environment per gate: a bare `tox` runs every interpreter, and whatever else is listed. */
-function tox(project: Project): Found | undefined {
+function tox(project: Project): Proposal | undefined {
   const sections = sectionsOf(readAll(project, [...SETTINGS, "tox.toml"]));
   const isSafe = (headings: string[]): boolean => {
     const body = present(headings.map((heading) => sections.get(heading)))[0];

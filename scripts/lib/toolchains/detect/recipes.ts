@@ -4,12 +4,12 @@ import { command } from "../../system/rules/text.ts";
 import { hazardOf } from "./hazards.ts";
 import { denoTasks, JUSTFILES, MAKEFILES, targetsOf } from "./manifests.ts";
 import { node } from "./node.ts";
-import { type Found, isShared, named, type Project, readAll, type Recipe } from "./project.ts";
+import { isShared, named, type Project, type Proposal, readAll, type Recipe } from "./project.ts";
 import { python } from "./python.ts";
 
 export const RECIPES: Record<string, Recipe> = { node, deno, cargo, go, python, maven, gradle, ruby, elixir, dotnet };
 
-function deno(project: Project): Found | undefined {
+function deno(project: Project): Proposal | undefined {
   const settings = readAll(project, named(project, /^deno\.jsonc?$/));
   if (!settings) return undefined;
   const tasks = denoTasks(project);
@@ -27,7 +27,7 @@ function deno(project: Project): Found | undefined {
   };
 }
 
-function cargo(project: Project): Found | undefined {
+function cargo(project: Project): Proposal | undefined {
   if (!project.has("Cargo.toml")) return undefined;
   return {
     gates: {
@@ -41,7 +41,7 @@ function cargo(project: Project): Found | undefined {
   };
 }
 
-function go(project: Project): Found | undefined {
+function go(project: Project): Proposal | undefined {
   // `./...` stops at a module's edge, so a workspace's modules are named one by one.
   const used = [...(project.read("go.work") ?? "").matchAll(/^(?:use)?[ \t]*(\.[\w./-]*)/gm)].map((match) => match[1]);
   if (used.length === 0 && !project.has("go.mod")) return undefined;
@@ -55,7 +55,7 @@ function go(project: Project): Found | undefined {
   };
 }
 
-function maven(project: Project): Found | undefined {
+function maven(project: Project): Proposal | undefined {
   const pom = project.read("pom.xml");
   if (pom === undefined) return undefined;
   const goals = /<defaultGoal>([^<]*)</.exec(pom)?.[1]?.trim().split(/\s+/) ?? [];
@@ -65,7 +65,7 @@ function maven(project: Project): Found | undefined {
   return { gates: { test: isGate ? mvn : `${mvn} verify` }, leaves: ["target/"] };
 }
 
-function gradle(project: Project): Found | undefined {
+function gradle(project: Project): Proposal | undefined {
   if (named(project, /^(?:build|settings)\.gradle(?:\.kts)?$/).length === 0) return undefined;
   return {
     gates: { test: `${project.has("gradlew") ? "./gradlew" : "gradle"} build --continue` },
@@ -73,7 +73,7 @@ function gradle(project: Project): Found | undefined {
   };
 }
 
-function ruby(project: Project): Found | undefined {
+function ruby(project: Project): Proposal | undefined {
   if (!project.has("Gemfile")) return undefined;
   return {
     gates: {
@@ -93,7 +93,7 @@ function ruby(project: Project): Found | undefined {
   };
 }
 
-function elixir(project: Project): Found | undefined {
+function elixir(project: Project): Proposal | undefined {
   const manifest = project.read("mix.exs");
   if (manifest === undefined) return undefined;
   return {
@@ -109,7 +109,7 @@ function elixir(project: Project): Found | undefined {
   };
 }
 
-function dotnet(project: Project): Found | undefined {
+function dotnet(project: Project): Proposal | undefined {
   const [file] = [...named(project, /\.slnx?$/), ...named(project, /\.(?:cs|fs|vb)proj$/)];
   if (!file) return undefined;
   const dotnet = (verb: string): string => command("dotnet", verb, file);
@@ -117,7 +117,7 @@ function dotnet(project: Project): Found | undefined {
 }
 
 /** make and just. `alone` says that no ecosystem was found; only then are the vague `build`, `all` and `check` used. */
-export function taskRunners(project: Project, alone: boolean): Found {
+export function taskRunners(project: Project, alone: boolean): Proposal {
   const runners = Object.entries({ just: JUSTFILES, make: MAKEFILES }).map(([program, files]) => ({
     program,
     targets: targetsOf(readAll(project, named(project, files))),

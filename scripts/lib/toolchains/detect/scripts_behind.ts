@@ -12,7 +12,7 @@ export interface Script {
   line: string;
 }
 
-const MOST_SCRIPTS = 500;
+const MAX_SCRIPTS = 500;
 const MANAGER_VALUED = "-F --filter -w --workspace -C --dir --prefix --cwd";
 
 export function commandsIn(line: string): string[][] {
@@ -25,7 +25,7 @@ export function scriptsBehind(project: Project, line: string): Script[] {
   const members = membersOf(project);
   for (const { folder, line } of found.values()) {
     for (const argv of commandsIn(line)) {
-      if (found.size > MOST_SCRIPTS) break; // A script that calls itself with more arguments never repeats.
+      if (found.size > MAX_SCRIPTS) break; // A script that calls itself with more arguments never repeats.
       for (const next of calledBy(project, argv, folder, members)) found.set(JSON.stringify(next), next);
     }
   }

@@ -18,10 +18,14 @@ export interface Comparison {
   why?: string;
 }
 
-export function remember({ failures, ran, doubt }: Reading): Known {
+export function toBaseline({ failures, ran, unreadableReason }: Reading): Known {
   const counts: Record<string, number> = {};
   for (const key of failures.map(({ id }) => hash(id))) counts[key] = (counts[key] ?? 0) + 1;
-  return { failures: counts, ...(ran !== undefined && { ran }), ...(doubt !== undefined && { doubt }) };
+  return {
+    failures: counts,
+    ...(ran !== undefined && { ran }),
+    ...(unreadableReason !== undefined && { doubt: unreadableReason }),
+  };
 }
 
 /** `partial` is for a faster form of the gate, which may run fewer tests. */
@@ -38,7 +42,7 @@ export function compare(known: Known, now: Reading, options: { partial?: boolean
 }
 
 function objection(known: Known, now: Reading, partial: boolean): string | undefined {
-  if (now.doubt !== undefined) return now.doubt;
+  if (now.unreadableReason !== undefined) return now.unreadableReason;
   if (known.doubt !== undefined) return `at baseline, ${known.doubt}`;
   if (now.failures.length === 0) return "no failure could be read from its output";
   if (partial || known.ran === undefined || (now.ran ?? 0) >= known.ran) return undefined;

@@ -1,12 +1,11 @@
 // Reads `go test` and `cargo test`, which run one binary after another.
-import { miscount, pass, sections, seek, tally, testFailure } from "./reader.ts";
-import type { Run } from "./reader.ts";
+import { miscount, pass, sections, seek, tally, testFailure, type ToolReport } from "./reader.ts";
 
 // Not anchored: it follows on the same line whatever a test printed without a newline.
 const GO_FAILURE = /--- FAIL: (\S+) \([\d.]+s\)$/;
 const GO_PACKAGE = /^(?:ok {2}|FAIL|\? {3})\t\S|^\t\S+\t+coverage: /;
 
-export function readGoTest(lines: string[]): Run[] {
+export function readGoTest(lines: string[]): ToolReport[] {
   const verbose = lines.some((line) => line.startsWith("=== RUN "));
   return sections(lines, GO_PACKAGE).map(({ from, at, limit }) => {
     const [verdict, name] = (lines[at] ?? "").split(/\s+/);
@@ -21,16 +20,17 @@ export function readGoTest(lines: string[]): Run[] {
     });
     // A binary that reaches its end prints FAIL by itself. After a panic, a timeout or os.Exit it does not.
     const finished = failures.length > 0 && output.some((line) => line.endsWith("FAIL"));
-    const doubt = verdict === "FAIL" && !finished ? `${name} did not build, or its tests did not finish` : undefined;
+    const unreadableReason =
+      verdict === "FAIL" && !finished ? `${name} did not build, or its tests did not finish` : undefined;
     const tests = output.filter((line) => /--- (?:PASS|FAIL): /.test(line)).length;
     const ran = verbose ? tests : Number(verdict === "ok" || verdict === "FAIL");
-    return { spans: [[start, pass(lines, /^FAIL$/, at + 1, limit)]], failures, ran, doubt, openStart: true };
+    return { spans: [[start, pass(lines, /^FAIL$/, at + 1, limit)]], failures, ran, unreadableReason, openStart: true };
   });
 }
 
 const CARGO_RERUN = /^error: (?:doc)?test failed, to rerun pass [`'](.*)[`']$/;
 
-export function readCargoTest(lines: string[]): Run[] {
+export function readCargoTest(lines: string[]): ToolReport[] {
   const keptGoing = lines.some((line) => /^error: \d+ targets? failed:$/.test(line));
   return sections(lines, /^test result: (?:ok|FAILED)\. /).map(({ from, at, limit }) => {
     // The last opening, so that a binary which died before this one stays unaccounted for.
@@ -56,7 +56,7 @@ export function readCargoTest(lines: string[]): Run[] {
       spans: [[start, target === undefined ? after : after + 1]],
       failures,
       ran: tally(summary, "passed|failed"),
-      doubt: miscount("cargo test", tally(summary, "failed"), failures.length),
+      unreadableReason: miscount("cargo test", tally(summary, "failed"), failures.length),
       caveat: stopped ? "cargo test skips the binaries after a failing one, unless given --no-fail-fast" : undefined,
       exitCode: 101,
     };

@@ -1,6 +1,5 @@
 // Checks on diagnostics that hold whichever reader found them: the tool's own count, and errors that hide others.
-import { miscount, pass, tally } from "./reader.ts";
-import type { Failure, Run, Span } from "./reader.ts";
+import { type Failure, miscount, pass, type Span, tally, type ToolReport } from "./reader.ts";
 
 interface Counted {
   tool: string;
@@ -33,7 +32,7 @@ const COUNTED: Counted[] = [
   { tool: "the linter", summary: /^\d+ (?:problem|error)s?(?: found)?\.?$/, id: /./ },
 ];
 
-export function readSummaries(lines: string[], failures: Failure[]): Run[] {
+export function readSummaries(lines: string[], failures: Failure[]): ToolReport[] {
   return COUNTED.flatMap(({ tool, summary, id, closing = /^$/ }) => {
     const spans: Span[] = [];
     let said = 0;
@@ -44,7 +43,7 @@ export function readSummaries(lines: string[], failures: Failure[]): Run[] {
     });
     if (spans.length === 0) return [];
     const own = failures.filter((failure) => id.test(failure.id));
-    return [{ spans, failures: [], doubt: miscount(tool, said, own.length) }];
+    return [{ spans, failures: [], unreadableReason: miscount(tool, said, own.length) }];
   });
 }
 

@@ -19,7 +19,7 @@ const ERROR = /error\b|\bfatal\b|exception\b/i;
 const DETAIL =
   /\b(?:expected|actual|received|got|want|left|right|assert\w*|fail(?:ed|ing)?)\b|!==|^\s*(?:[-+] |-->|╭)/i;
 
-export function tellingLines(output: string, most = 20): string[] {
+export function failureExcerpt(output: string, most = 20): string[] {
   const all = printable(output)
     .split("\n")
     .map((line) => clip(line.trimEnd(), 200))

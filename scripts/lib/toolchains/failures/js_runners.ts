@@ -1,6 +1,15 @@
 // Reads Vitest, Jest and Mocha.
-import { miscount, pass, sections, seek, stackPlace, tally, testFailure } from "./reader.ts";
-import type { Failure, Run } from "./reader.ts";
+import {
+  type Failure,
+  miscount,
+  pass,
+  sections,
+  seek,
+  stackPlace,
+  tally,
+  testFailure,
+  type ToolReport,
+} from "./reader.ts";
 
 const ALL = "failed|passed|skipped|todo|pending|expected fail";
 
@@ -13,7 +22,7 @@ function unfinished(summary: string): boolean {
   return tally(summary, ALL) < Number(/\b(\d+)(?:\)| total)$/.exec(summary)?.[1]);
 }
 
-export function readVitest(lines: string[]): Run[] {
+export function readVitest(lines: string[]): ToolReport[] {
   return sections(lines, /^ Test Files {2}/).map(({ from, at, limit }) => {
     const opening = seek(lines, /^ RUN {2}v\d/, from, at);
     const start = opening < at ? opening : from;
@@ -26,17 +35,18 @@ export function readVitest(lines: string[]): Run[] {
     });
     const failed = tally(summary, "failed");
     const failures = perTest(listed, failed);
-    let doubt = miscount("Vitest", failed, failures.length);
-    if (unfinished(summary) || unfinished(lines[at] ?? "")) doubt = "Vitest stopped before its last test";
-    if (report.some((line) => /^⎯+ Unhandled /.test(line))) doubt = "Vitest caught an error outside any test";
-    if (report.some((line) => /^⎯+ Failed Suites/.test(line))) doubt = "a test suite failed to run";
-    return { spans: [[start, end]], failures, ran: tally(summary, "failed|passed"), doubt };
+    let unreadableReason = miscount("Vitest", failed, failures.length);
+    if (unfinished(summary) || unfinished(lines[at] ?? "")) unreadableReason = "Vitest stopped before its last test";
+    if (report.some((line) => /^⎯+ Unhandled /.test(line)))
+      unreadableReason = "Vitest caught an error outside any test";
+    if (report.some((line) => /^⎯+ Failed Suites/.test(line))) unreadableReason = "a test suite failed to run";
+    return { spans: [[start, end]], failures, ran: tally(summary, "failed|passed"), unreadableReason };
   });
 }
 
 const JEST_CLOSING = /^(?:Tests:|Snapshots:|Time:|Seed:|Ran all test suites|Force exiting Jest|Test results written)/;
 
-export function readJest(lines: string[]): Run[] {
+export function readJest(lines: string[]): ToolReport[] {
   return sections(lines, /^Test Suites: /).map(({ from, at, limit }) => {
     const start = seek(lines, /^ ?(?:PASS|FAIL) /, from, at);
     // After 20 suites Jest prints every failure a second time.
@@ -52,15 +62,15 @@ export function readJest(lines: string[]): Run[] {
     const summary = lines[at + 1] ?? "";
     const failed = tally(summary, "failed");
     const failures = perTest(listed, failed);
-    let doubt = miscount("Jest", failed, failures.length);
-    if (unfinished(lines[at] ?? "")) doubt = "Jest stopped before its last test";
-    if (report.includes("  ● Test suite failed to run")) doubt = "a test suite failed to run";
+    let unreadableReason = miscount("Jest", failed, failures.length);
+    if (unfinished(lines[at] ?? "")) unreadableReason = "Jest stopped before its last test";
+    if (report.includes("  ● Test suite failed to run")) unreadableReason = "a test suite failed to run";
     const end = pass(lines, JEST_CLOSING, at + 1, limit);
-    return { spans: [[start, end]], failures, ran: tally(summary, "failed|passed"), doubt, openStart: true };
+    return { spans: [[start, end]], failures, ran: tally(summary, "failed|passed"), unreadableReason, openStart: true };
   });
 }
 
-export function readMocha(lines: string[]): Run[] {
+export function readMocha(lines: string[]): ToolReport[] {
   return sections(lines, /^ {2}\d+ passing \(\d+\w+\)$/).map(({ at, limit }) => {
     let end = pass(lines, /^ {2}\d+ (?:pending|failing)$/, at + 1, limit);
     const summary = lines.slice(at, end).join();
@@ -79,8 +89,10 @@ export function readMocha(lines: string[]): Run[] {
       failures.push(testFailure(title.join(" > ").replace(/^\d+\) |:$/g, ""), body, stackPlace(body)));
     }
     const aborted = failures.some(({ id }) => /"(?:before|after) (?:all|each)" hook|Uncaught error outside/.test(id));
-    const doubt = aborted ? "an error outside a test skipped others" : miscount("Mocha", failed, failures.length);
+    const unreadableReason = aborted
+      ? "an error outside a test skipped others"
+      : miscount("Mocha", failed, failures.length);
     const ran = tally(summary, "passing|failing");
-    return { spans: [[at, end]], failures, ran, doubt, openStart: true, exitCode: failed };
+    return { spans: [[at, end]], failures, ran, unreadableReason, openStart: true, exitCode: failed };
   });
 }

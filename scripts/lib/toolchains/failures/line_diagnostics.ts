@@ -1,6 +1,15 @@
 // Reads diagnostics that open with their place, such as `file:line:col: message`, and those of ESLint and Prettier.
-import { diagnostic, miscount, pass, sections, seek, tally } from "./reader.ts";
-import type { Failure, Run, Span } from "./reader.ts";
+import {
+  diagnostic,
+  type Failure,
+  miscount,
+  pass,
+  sections,
+  seek,
+  type Span,
+  tally,
+  type ToolReport,
+} from "./reader.ts";
 
 const PLACE = String.raw`(?<file>[^\s:][^:]*\.\w+):(?<line>\d+)`;
 const RULE = String.raw`(?<rule>[\w-]+\([\w/-]+\))`;
@@ -23,7 +32,7 @@ const BARE = [new RegExp(`^${PLACE}(?::\\d+)?:? (?<message>.+)$`)];
 const QUOTED = /^\s(?!\s*at )|^\d+(?: |$)/;
 const UNINDENTED = /^\S|^$|^\s+at /;
 
-function readFormats(lines: string[], formats: RegExp[]): Run[] {
+function readFormats(lines: string[], formats: RegExp[]): ToolReport[] {
   const spans: Span[] = [];
   const failures: Failure[] = [];
   for (let at = 0; at < lines.length; at++) {
@@ -54,19 +63,19 @@ function wrappedRest(lines: string[], at: number): string[] {
   return rest.every((line) => /^\S/.test(line) && !/^\S+:\d+:/.test(line)) ? rest : [];
 }
 
-export function readLocated(lines: string[]): Run[] {
+export function readLocated(lines: string[]): ToolReport[] {
   return readFormats(lines, FORMATS);
 }
 
 /** `file:line: message`, which is also how programs log. Use it only where no tests ran. */
-export function readBare(lines: string[]): Run[] {
+export function readBare(lines: string[]): ToolReport[] {
   return readFormats(lines, BARE);
 }
 
 const ESLINT_ROW = /^ +(\d+):\d+ +(?:error|warning) +(.*)/;
 
 /** Warnings count too: while there are errors, ESLint does not say that --max-warnings was passed. */
-export function readEslint(lines: string[]): Run[] {
+export function readEslint(lines: string[]): ToolReport[] {
   return sections(lines, /^✖ \d+ problems? \(/).map(({ from, at, limit }) => {
     const start = Math.max(from, seek(lines, ESLINT_ROW, from, at) - 1);
     const failures: Failure[] = [];
@@ -77,17 +86,17 @@ export function readEslint(lines: string[]): Run[] {
       else if (row === start || lines[row - 1] === "") file = lines[row] ?? "";
     }
     const end = pass(lines, /^ {2}\d+ errors? and .* fixable|^ESLint found too many warnings/, at + 1, limit);
-    const doubt = miscount("ESLint", tally(lines[at] ?? "", "problems?"), failures.length);
-    return { spans: [[start, end]], failures, doubt };
+    const unreadableReason = miscount("ESLint", tally(lines[at] ?? "", "problems?"), failures.length);
+    return { spans: [[start, end]], failures, unreadableReason };
   });
 }
 
-export function readPrettier(lines: string[]): Run[] {
+export function readPrettier(lines: string[]): ToolReport[] {
   return sections(lines, /^\[warn\] Code style issues found in /).map(({ from, at }) => {
     const start = from + lines.slice(from, at).findLastIndex((line) => !line.startsWith("[warn] ")) + 1;
     const files = lines.slice(start, at).filter((line) => !/^\[warn\] (?:Ignored unknown|.* is deprecated)/.test(line));
     const failures = files.map((line) => diagnostic(line.slice(7), undefined, "not formatted"));
-    const doubt = miscount("Prettier", tally(lines[at] ?? "", "files") || 1, failures.length);
-    return { spans: [[start, at + 1]], failures, doubt };
+    const unreadableReason = miscount("Prettier", tally(lines[at] ?? "", "files") || 1, failures.length);
+    return { spans: [[start, at + 1]], failures, unreadableReason };
   });
 }

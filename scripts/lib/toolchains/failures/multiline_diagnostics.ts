@@ -1,6 +1,5 @@
 // Reads diagnostics whose place is on the line after the message, above a source excerpt: rustc, clippy, ruff, oxlint.
-import { diagnostic, miscount, pass, sections, tally } from "./reader.ts";
-import type { Failure, Run, Span } from "./reader.ts";
+import { diagnostic, type Failure, miscount, pass, sections, type Span, tally, type ToolReport } from "./reader.ts";
 
 const PLACE = /^ *(?:--> |[╭,][─-]\[)(.+):(\d+):\d+\]?$/;
 const EXCERPT = /^ (?![ ]*(?:[×⚠x!]|at) )|^\d+ *[|+~-]|^(?:help|note|info): |^\.\.\./;
@@ -32,7 +31,7 @@ function isRust({ head }: Frame): boolean {
 }
 
 /** Warnings do not count: when they are denied, rustc prints them as errors. */
-export function readRust(lines: string[]): Run[] {
+export function readRust(lines: string[]): ToolReport[] {
   const all = frames(lines).filter(isRust);
   if (all.length === 0) return [];
   const errors = all.filter(({ head }) => head.startsWith("error"));
@@ -41,19 +40,19 @@ export function readRust(lines: string[]): Run[] {
   // Cargo prints an error once, but counts it for each target that has it.
   const least = counts.reduce((most, count) => Math.max(most, count), 0);
   const sum = counts.reduce((total, count) => total + count, 0);
-  let doubt = miscount("rustc", errors.length < least ? least : Math.min(sum, errors.length), errors.length);
+  let unreadableReason = miscount("rustc", errors.length < least ? least : Math.min(sum, errors.length), errors.length);
   const linted = errors.some(({ span }) => lines.slice(...span).some((line) => RUST_LINT.test(line)));
   if (errors.length > 0 && (!linted || errors.some(({ head }) => RUST_BROKEN.test(head)))) {
-    doubt = "the code does not compile";
+    unreadableReason = "the code does not compile";
   }
   const spans = [...all.map(({ span }) => span), ...summaries.map((at): Span => [at, at + 1])];
-  return [{ spans, failures: errors.map(({ failure }) => failure), doubt, exitCode: 101 }];
+  return [{ spans, failures: errors.map(({ failure }) => failure), unreadableReason, exitCode: 101 }];
 }
 
-export function readFramed(lines: string[]): Run[] {
+export function readFramed(lines: string[]): ToolReport[] {
   const all = frames(lines);
   if (all.length === 0) return [];
   const ruleless = all.some(({ head }) => /^ +[×x] (?![\w-]+\([\w/-]+\): )/.test(head));
-  const doubt = ruleless ? "a syntax error hides other failures" : undefined;
-  return [{ spans: all.map(({ span }) => span), failures: all.map(({ failure }) => failure), doubt }];
+  const unreadableReason = ruleless ? "a syntax error hides other failures" : undefined;
+  return [{ spans: all.map(({ span }) => span), failures: all.map(({ failure }) => failure), unreadableReason }];
 }

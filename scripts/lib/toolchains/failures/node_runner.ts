@@ -1,6 +1,5 @@
 // Reads `node --test`. Its TAP and spec reporters give the same ids.
-import { miscount, pass, sections, seek, testFailure } from "./reader.ts";
-import type { Failure, Run } from "./reader.ts";
+import { type Failure, miscount, pass, sections, seek, testFailure, type ToolReport } from "./reader.ts";
 
 const FILE_CRASHED = "a test file crashed";
 
@@ -12,21 +11,21 @@ function nodeFailure(place: string, titles: string[], detail: string[]): Failure
   return testFailure([place.replace(/:\d+:\d+$/, ""), ...titles].filter(Boolean).join(" > "), detail, place);
 }
 
-function totals(output: string[]): { ran: number; failed: number; doubt?: string } {
+function totals(output: string[]): { ran: number; failed: number; unreadableReason?: string } {
   const summary = output.slice(-8);
   const failed = count(summary, "fail");
   const ran = count(summary, "pass") + failed;
-  if (count(summary, "cancelled") !== 0) return { ran, failed, doubt: "tests were cancelled" };
+  if (count(summary, "cancelled") !== 0) return { ran, failed, unreadableReason: "tests were cancelled" };
   const late = output.some((line) => /^[#ℹ] (?:Error|Warning): .*asynchronous activity after/.test(line));
-  return { ran, failed, doubt: late ? "Node caught an error outside any test" : undefined };
+  return { ran, failed, unreadableReason: late ? "Node caught an error outside any test" : undefined };
 }
 
-export function readNodeTap(lines: string[]): Run[] {
+export function readNodeTap(lines: string[]): ToolReport[] {
   return sections(lines, /^# duration_ms /).map(({ from, at, limit }) => {
     const opening = seek(lines, /^TAP version /, from, at);
     const start = opening < at ? opening : from;
     const output = lines.slice(start, at);
-    const { ran, failed, doubt } = totals(output);
+    const { ran, failed, unreadableReason } = totals(output);
     const failures: Failure[] = [];
     const titles: string[] = [];
     let parents = 0;
@@ -52,7 +51,12 @@ export function readNodeTap(lines: string[]): Run[] {
       failures.push(nodeFailure(place, titles, detail));
     }
     const unread = crashed ? FILE_CRASHED : miscount("Node", failed, failures.length + parents);
-    return { spans: [[start, pass(lines, /^# /, at, limit)]], failures, ran, doubt: doubt ?? unread };
+    return {
+      spans: [[start, pass(lines, /^# /, at, limit)]],
+      failures,
+      ran,
+      unreadableReason: unreadableReason ?? unread,
+    };
   });
 }
 
@@ -75,11 +79,11 @@ function suitesByTitle(tree: string[]): { paths: Map<string, string[][]>; parent
   return { paths, parents };
 }
 
-export function readNodeSpec(lines: string[]): Run[] {
+export function readNodeSpec(lines: string[]): ToolReport[] {
   return sections(lines, /^ℹ duration_ms /).map(({ from, at, limit }) => {
     const start = seek(lines, /^[▶✖✔ℹ] /, from, at);
     const tree = lines.slice(start, at);
-    const { ran, failed, doubt } = totals(tree);
+    const { ran, failed, unreadableReason } = totals(tree);
     const { paths, parents } = suitesByTitle(tree);
     const listStart = pass(lines, /^ℹ /, at, limit);
     let end = listStart;
@@ -99,6 +103,6 @@ export function readNodeSpec(lines: string[]): Run[] {
     // A test whose subtest failed is counted but not listed, and in the tree it looks like a suite, which is neither.
     const counted = failed > failures.length && failed <= failures.length + parents ? failures.length : failed;
     const unread = crashed ? FILE_CRASHED : miscount("Node", counted, failures.length);
-    return { spans: [[start, end]], failures, ran, doubt: doubt ?? unread, openStart: true };
+    return { spans: [[start, end]], failures, ran, unreadableReason: unreadableReason ?? unread, openStart: true };
   });
 }

@@ -1,6 +1,5 @@
 // Reads pytest from its short summary, which it prints unless `-r` says otherwise.
-import { miscount, sections, seek, tally, testFailure } from "./reader.ts";
-import type { Run } from "./reader.ts";
+import { miscount, sections, seek, tally, testFailure, type ToolReport } from "./reader.ts";
 
 const SUMMARY = /^(?:=+ )?\d+ [a-z ]+(?:, \d+ [a-z ]+)* in [\d.]+s\b/;
 const OPENING = /^=+ (?:test session starts|FAILURES|ERRORS) =|^[.FEsxX]+ +\[ *\d+%\]$/;
@@ -24,7 +23,7 @@ function places(output: string[]): Map<string, string | undefined> {
   );
 }
 
-export function readPytest(lines: string[]): Run[] {
+export function readPytest(lines: string[]): ToolReport[] {
   return sections(lines, SUMMARY).map(({ from, at }) => {
     const start = seek(lines, OPENING, from, at);
     const output = lines.slice(start, at);
@@ -35,12 +34,14 @@ export function readPytest(lines: string[]): Run[] {
       testFailure(id, [message], placeOf.get(id.split("::").slice(1).join("."))),
     );
     const summary = lines[at] ?? "";
-    let doubt = miscount("pytest", tally(summary, "failed|errors?"), failures.length);
-    if ([...list, lines[at + 1] ?? ""].some((line) => /^!+ .* !+$/.test(line))) doubt = "pytest stopped early";
-    if (failures.some(({ id }) => !id.includes("::"))) doubt = "pytest could not collect a test file";
-    if (output.some((line) => /^(?:INTERNALERROR>|worker '\w+' crashed)/.test(line))) doubt = "pytest crashed";
+    let unreadableReason = miscount("pytest", tally(summary, "failed|errors?"), failures.length);
+    if ([...list, lines[at + 1] ?? ""].some((line) => /^!+ .* !+$/.test(line)))
+      unreadableReason = "pytest stopped early";
+    if (failures.some(({ id }) => !id.includes("::"))) unreadableReason = "pytest could not collect a test file";
+    if (output.some((line) => /^(?:INTERNALERROR>|worker '\w+' crashed)/.test(line)))
+      unreadableReason = "pytest crashed";
     const ran = tally(summary, "failed|passed|xfailed|xpassed");
     const openStart = !lines[start]?.includes("test session starts");
-    return { spans: [[Math.min(start, at - list.length), at + 1]], failures, ran, doubt, openStart };
+    return { spans: [[Math.min(start, at - list.length), at + 1]], failures, ran, unreadableReason, openStart };
   });
 }

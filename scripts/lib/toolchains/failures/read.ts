@@ -8,7 +8,7 @@ import { readBare, readEslint, readLocated, readPrettier } from "./line_diagnost
 import { readFramed, readRust } from "./multiline_diagnostics.ts";
 import { readNodeSpec, readNodeTap } from "./node_runner.ts";
 import { readPytest } from "./pytest.ts";
-import type { Failure, Reader, Run } from "./reader.ts";
+import type { Failure, Reader, ToolReport } from "./reader.ts";
 import { isNoise, SCRIPT_START, stopsEarly, WRAPPER_FAILED } from "./wrappers.ts";
 
 export type { Failure };
@@ -19,7 +19,7 @@ export interface Reading {
   /** Tests that were executed; packages for `go test` without -v. */
   ran?: number;
   /** Why the output cannot be fully accounted for. */
-  doubt?: string;
+  unreadableReason?: string;
   /** What the tool leaves unchecked while it is red. Worth telling the user at baseline. */
   caveat?: string;
 }
@@ -36,35 +36,36 @@ const ALARM = /(?<!\b0 |-)\b(?:\w*errors?|fail(?:ed|ures?|ing)?|fatal|panic|exce
 
 export function readFailures(output: string, root: string, exitCode: number): Reading {
   const lines = plainLines(output, root);
-  const runs: Run[] = [];
+  const runs: ToolReport[] = [];
   let red = false;
-  let doubt: string | undefined;
+  let unreadableReason: string | undefined;
   for (const { body, closing } of scripts(lines)) {
     const script = readScript(body, red);
     const failed = script.runs.some(({ failures }) => failures.length > 0);
     for (const run of script.runs) runs.push(run);
     red ||= failed;
-    doubt ??= script.doubt;
-    if (closing.length > 0 && !failed) doubt ??= "a command failed, and no failure could be read from its output";
-    if (closing.some((line) => KILLED.test(line))) doubt ??= "a command was killed or could not start";
+    unreadableReason ??= script.unreadableReason;
+    if (closing.length > 0 && !failed)
+      unreadableReason ??= "a command failed, and no failure could be read from its output";
+    if (closing.some((line) => KILLED.test(line))) unreadableReason ??= "a command was killed or could not start";
   }
   const failures = runs.flatMap((run) => run.failures);
   const hiding = failures.find(hidesOthers);
   const expected = [1, ...runs.map((run) => run.exitCode), lines.some((line) => /^g?make\b/.test(line)) && 2];
-  const doubts = [
+  const unreadableReasons = [
     exitCode >= 126 && `it was killed or could not start (exit ${exitCode})`,
-    runs.find((run) => run.doubt)?.doubt,
+    runs.find((run) => run.unreadableReason)?.unreadableReason,
     hiding && `this error hides others: ${clip(hiding.text, 120)}`,
     lines.some((line) => COVERAGE.test(line)) && "coverage is below its threshold",
     failures.length === 0 && "no failure could be read from its output",
-    doubt,
+    unreadableReason,
     !expected.includes(exitCode) && `its failures do not explain exit ${exitCode}`,
   ];
   const counts = runs.flatMap((run) => run.ran ?? []);
   return {
     failures,
     ran: counts.length > 0 ? counts.reduce((sum, count) => sum + count) : undefined,
-    doubt: doubts.find((reason) => typeof reason === "string"),
+    unreadableReason: unreadableReasons.find((reason) => typeof reason === "string"),
     caveat: runs.find((run) => run.caveat)?.caveat,
   };
 }
@@ -94,9 +95,9 @@ function scripts(lines: string[]): { body: string[]; closing: string[] }[] {
   return all;
 }
 
-function readScript(body: string[], redBefore: boolean): { runs: Run[]; doubt?: string } {
+function readScript(body: string[], redBefore: boolean): { runs: ToolReport[]; unreadableReason?: string } {
   const left = [...body];
-  const runs: Run[] = [];
+  const runs: ToolReport[] = [];
   const apply = (reader: Reader): void => {
     for (const run of reader(left)) {
       runs.push(run);
@@ -109,10 +110,10 @@ function readScript(body: string[], redBefore: boolean): { runs: Run[]; doubt?: 
   if (tested === 0) apply(readBare);
   const diagnostics = runs.slice(tested).flatMap((run) => run.failures);
   apply((lines) => readSummaries(lines, diagnostics));
-  return { runs, doubt: unaccounted(left, runs, redBefore) };
+  return { runs, unreadableReason: unaccounted(left, runs, redBefore) };
 }
 
-function unaccounted(left: string[], runs: Run[], redBefore: boolean): string | undefined {
+function unaccounted(left: string[], runs: ToolReport[], redBefore: boolean): string | undefined {
   const starts = new Map(runs.flatMap((run) => run.spans.map(([from]) => [from, run] as const)));
   const firstRed = runs.reduce(
     (first, { failures, spans }) => (failures.length > 0 ? Math.min(first, spans[0]?.[0] ?? 0) : first),

@@ -11,12 +11,12 @@ export interface Failure {
 export type Span = [number, number];
 
 /** One run of one tool, red or green. */
-export interface Run {
+export interface ToolReport {
   /** The lines that it accounts for. */
   spans: Span[];
   failures: Failure[];
   ran?: number;
-  doubt?: string;
+  unreadableReason?: string;
   caveat?: string;
   /** The tool prints no opening line, so what comes just before it may be its tests' logs. */
   openStart?: boolean;
@@ -25,7 +25,7 @@ export interface Run {
 }
 
 /** Gets plain lines with relative paths. Lines that an earlier reader accounted for are blank. */
-export type Reader = (lines: string[]) => Run[];
+export type Reader = (lines: string[]) => ToolReport[];
 
 export interface Section {
   from: number;

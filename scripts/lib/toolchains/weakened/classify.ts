@@ -2,7 +2,7 @@
 import { hash } from "../../system/rules/hash.ts";
 import { oneLine } from "../../system/rules/text.ts";
 import { declaredIn } from "./declared.ts";
-import { type Finding, NOT_OURS, type Tree, type Weakening } from "./finding.ts";
+import { type FileTree, NOT_OURS, type Suspect, type Weakening } from "./finding.ts";
 import { followGates, type Reach } from "./follow.ts";
 import { gateChanges } from "./gate_changes.ts";
 import { languageOf } from "./languages.ts";
@@ -15,10 +15,10 @@ export interface Weakenings {
   suppressions: Weakening[];
 }
 
-export interface Step {
+export interface CheckedChange {
   changed: string[];
-  before: Tree;
-  after: Tree;
+  before: FileTree;
+  after: FileTree;
   gates: Record<string, string>;
   stepText: string;
 }
@@ -27,11 +27,11 @@ export function isSource(file: string): boolean {
   return languageOf(file) !== undefined && !NOT_OURS.test(file);
 }
 
-export function reachOf({ before, after, gates }: Step): { before: Reach; after: Reach } {
+export function reachOf({ before, after, gates }: CheckedChange): { before: Reach; after: Reach } {
   return { before: followGates(before, gates), after: followGates(after, gates) };
 }
 
-export function judge(step: Step, reach: ReturnType<typeof reachOf>): Weakenings {
+export function classifyWeakenings(step: CheckedChange, reach: ReturnType<typeof reachOf>): Weakenings {
   const { changed, before, after } = step;
   const changes = changed
     .filter(isSource)
@@ -40,7 +40,7 @@ export function judge(step: Step, reach: ReturnType<typeof reachOf>): Weakenings
   const declared = declaredIn(step.stepText, findings);
 
   const seen = new Map<string, number>();
-  const publish = ({ kind, file, line, message, identity }: Finding): Weakening => {
+  const publish = ({ kind, file, line, message, identity }: Suspect): Weakening => {
     const id = hash([kind, file, identity]);
     seen.set(id, (seen.get(id) ?? 0) + 1);
     return { key: `${kind}:${hash([id, seen.get(id)], 6)}`, file, line, message: oneLine(message) };

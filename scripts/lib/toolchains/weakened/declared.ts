@@ -1,6 +1,6 @@
 // Decides whether a step's text plainly announces a weakening: a name, with a fitting verb that is not negated.
 import { posix } from "node:path";
-import type { Finding, Kind } from "./finding.ts";
+import type { Suspect, WeakeningKind } from "./finding.ts";
 
 const REMOVE =
   "remov(?:e|es|ed|ing|al)|delet(?:e|es|ed|ing|ion)|drop(?:s|ped|ping)?|retir(?:e|es|ed|ing)|replac(?:e|es|ed|ing)";
@@ -8,7 +8,7 @@ const SKIP = "skip(?:s|ped|ping)?|disabl(?:e|es|ed|ing)|ignor(?:e|es|ed|ing)|qua
 const CHANGE =
   "(?:chang|updat|configur|rewrit|creat|migrat|enabl|exclud|includ|renam|mov)(?:e|es|ed|ing)|modif(?:y|ies|ied|ying)|" +
   "(?:edit|adjust|extend|narrow|widen|relax|tighten|loosen|switch|add|point|lower|turn)(?:e?s|ed|ing)?|sets?|rewritten";
-const VERBS: Partial<Record<Kind, string>> = {
+const VERBS: Partial<Record<WeakeningKind, string>> = {
   "deleted-test": `${REMOVE}|comment(?:s|ed)? out|rewrit(?:e|es|ten)|merg(?:e|es|ed)`,
   skip: SKIP,
   only: "focus(?:es|ed)?|\\.only",
@@ -26,9 +26,9 @@ const FIELD = /^\W{0,12}(files?|check|depends on|goal|success criteria|verificat
 const NAME = "\u{e000}";
 
 /** The findings that `stepText` declares. */
-export function declaredIn(stepText: string, findings: Finding[]): Set<Finding> {
+export function declaredIn(stepText: string, findings: Suspect[]): Set<Suspect> {
   const all = clauses(stepText);
-  const says = (finding: Finding, names: string[], topic?: string[]): boolean =>
+  const says = (finding: Suspect, names: string[], topic?: string[]): boolean =>
     names.some((name) => all.some((clause) => announces(clause, name.toLowerCase(), finding.kind, topic)));
   const byName = findings.filter((finding) => says(finding, finding.names.filter(Boolean)));
   // "Remove test a from x.js" names the file, yet covers no other test in it.
@@ -39,7 +39,7 @@ export function declaredIn(stepText: string, findings: Finding[]): Set<Finding> 
   return new Set([...byName, ...byFile]);
 }
 
-function fileNames({ file, kind, topic }: Finding): string[] {
+function fileNames({ file, kind, topic }: Suspect): string[] {
   const parts = file.split("/");
   const folders =
     kind === "deleted-test" && !topic ? parts.slice(1).map((_, end) => parts.slice(0, end + 1).join("/")) : [];
@@ -76,7 +76,7 @@ function clauses(stepText: string): string[] {
   return items.flatMap((item) => item.replace(/\s+/g, " ").split(/[.;!?] |,? but /));
 }
 
-function announces(clause: string, name: string, kind: Kind, topic?: string[]): boolean {
+function announces(clause: string, name: string, kind: WeakeningKind, topic?: string[]): boolean {
   // A plain word is a name only in quotes or next to "test". A phrase may have quotes around any of its words.
   const isWord = /^\p{L}+$/u.test(name) && !/^test.{2}|file$/.test(name);
   const text = isWord ? clause : clause.replace(/[`"'“”*]/g, "");

@@ -8,10 +8,10 @@ export interface Weakening {
   message: string;
 }
 
-export type Kind = "deleted-test" | "skip" | "only" | "expected-failure" | "gate-change" | "suppression";
+export type WeakeningKind = "deleted-test" | "skip" | "only" | "expected-failure" | "gate-change" | "suppression";
 
-export interface Finding extends Omit<Weakening, "key"> {
-  kind: Kind;
+export interface Suspect extends Omit<Weakening, "key"> {
+  kind: WeakeningKind;
   /** Tells it from others of its kind in its file. Holds no line number. */
   identity: unknown;
   /** What a plan may call it. */
@@ -27,7 +27,7 @@ export interface Change {
   after: string;
 }
 
-export interface Tree {
+export interface FileTree {
   files: ReadonlySet<string>;
   /** Empty for a file that does not exist. */
   read: (file: string) => string;

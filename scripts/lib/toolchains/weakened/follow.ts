@@ -1,7 +1,7 @@
 // Follows a gate's command to what it runs: package scripts, make, just and rake targets, script files and tools.
 // It reads loosely on purpose. A runner counts wherever it stands in a command, so that no wrapper needs a rule.
 import { posix } from "node:path";
-import { NOT_OURS, type Tree } from "./finding.ts";
+import { type FileTree, NOT_OURS } from "./finding.ts";
 import { languageOf } from "./languages.ts";
 import { folderOf, scriptsRunBy } from "./package_scripts.ts";
 import { type Dialect, expand, readRecipes } from "./recipes.ts";
@@ -27,7 +27,7 @@ export interface Reach {
 }
 
 interface Walk extends Reach {
-  tree: Tree;
+  tree: FileTree;
   gate: string;
   packages: string[];
 }
@@ -42,7 +42,7 @@ const RECIPE_FILES: Record<Dialect, string[]> = {
   rake: ["Rakefile", "rakefile"],
 };
 
-export function followGates(tree: Tree, gates: Record<string, string>): Reach {
+export function followGates(tree: FileTree, gates: Record<string, string>): Reach {
   const packages = [...tree.files].filter((file) => file.endsWith("/package.json") && !NOT_OURS.test(file));
   const reach: Reach = { parts: new Map(), tools: new Map(), testPaths: [] };
   for (const [gate, command] of Object.entries(gates)) followShell({ ...reach, tree, gate, packages }, command, ".");

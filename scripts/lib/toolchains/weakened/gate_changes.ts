@@ -1,9 +1,9 @@
 // Names the changes to what a gate runs: the scripts and targets that it reaches, and the settings of its tools.
 import { posix } from "node:path";
 import { clip } from "../../system/rules/text.ts";
-import { type Finding, NOT_OURS, type Tree } from "./finding.ts";
+import { type FileTree, NOT_OURS, type Suspect } from "./finding.ts";
 import type { Part, Reach } from "./follow.ts";
-import { essence, type Line, readLines } from "./sections.ts";
+import { type Line, normalizeConfig, readLines } from "./sections.ts";
 import { cutsOf, governedBy, SETTINGS } from "./settings.ts";
 
 interface Sides<T> {
@@ -13,7 +13,7 @@ interface Sides<T> {
 
 type Watched = Part & { mayGrow?: boolean; whole?: boolean };
 
-export function gateChanges(changed: string[], trees: Sides<Tree>, reach: Sides<Reach>): Finding[] {
+export function gateChanges(changed: string[], trees: Sides<FileTree>, reach: Sides<Reach>): Suspect[] {
   const isChanged = new Set(changed);
   const reached = [...new Map([...reach.after.parts, ...reach.before.parts]).values()];
   const settings = changed.filter((file) => !NOT_OURS.test(file)).flatMap((file) => settingsIn(file, reach));
@@ -23,7 +23,7 @@ export function gateChanges(changed: string[], trees: Sides<Tree>, reach: Sides<
     ...settings,
   ];
   // A new package brings its own scripts and settings, and a deleted one takes them along. Its tests are judged elsewhere.
-  const hasFolder = (tree: Tree, file: string): boolean => {
+  const hasFolder = (tree: FileTree, file: string): boolean => {
     const folder = posix.dirname(file).replace(/(?:^|\/)\.\w+$/, "");
     if (folder === "." || folder === "" || tree.files.has(file)) return true;
     for (const other of tree.files) if (other.startsWith(`${folder}/`)) return true;
@@ -50,16 +50,16 @@ function settingsIn(file: string, reach: Sides<Reach>): Watched[] {
   });
 }
 
-function compare(part: Watched, before: Line[], after: Line[]): Finding[] {
-  const [old, now] = [before, after].map((lines) => essence(lines.map(({ text }) => text).join("\n")));
+function compare(part: Watched, before: Line[], after: Line[]): Suspect[] {
+  const [old, now] = [before, after].map((lines) => normalizeConfig(lines.map(({ text }) => text).join("\n")));
   if (old === now) return [];
   const words = (text = ""): string[] => text.match(/[\w./*!-]+/g) ?? [];
   const kept = new Set(words(now));
   if (part.mayGrow && words(old).every((word) => kept.has(word) || /^\d/.test(word))) return [];
 
   const firstOnlyIn = (lines: Line[], others: Line[]): Line | undefined => {
-    const known = new Set(others.map(({ text }) => essence(text)));
-    return lines.find(({ text }) => !known.has(essence(text)));
+    const known = new Set(others.map(({ text }) => normalizeConfig(text)));
+    return lines.find(({ text }) => !known.has(normalizeConfig(text)));
   };
   const [gone, come] = [firstOnlyIn(before, after), firstOnlyIn(after, before)];
   const shown = (line: Line): string => `\`${clip(line.text.trim(), 120)}\``;

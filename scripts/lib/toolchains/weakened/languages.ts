@@ -1,6 +1,6 @@
 // How each language writes comments, strings, tests and marks. To add a language, add a row.
 // An unclosed string or comment matches to the end, and other repeats are bounded, so that no pattern rescans its input.
-import type { Kind } from "./finding.ts";
+import type { WeakeningKind } from "./finding.ts";
 
 export interface Language {
   files: RegExp;
@@ -12,7 +12,7 @@ export interface Language {
   collected: RegExp;
   /** Patterns from here on see code only. Without a `name` group, the string after the match is the test's title. */
   tests: RegExp[];
-  marks: Partial<Record<Kind, RegExp[]>>;
+  marks: Partial<Record<WeakeningKind, RegExp[]>>;
 }
 
 const SLASHES = /\/\/.*|\/\*[^]*?(?:\*\/|$(?![^]))/;

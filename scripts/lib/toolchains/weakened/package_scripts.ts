@@ -1,6 +1,6 @@
 // Works out which package scripts a call of npm, pnpm, yarn, bun, deno or a task runner starts, in which workspaces.
 import { posix } from "node:path";
-import type { Tree } from "./finding.ts";
+import type { FileTree } from "./finding.ts";
 import { asRecord, parseJson } from "./sections.ts";
 
 export interface Script {
@@ -25,7 +25,7 @@ export function folderOf(words: string[], dir: string): string {
 export function scriptsRunBy(
   [manager = "", ...given]: string[],
   from: string,
-  tree: Tree,
+  tree: FileTree,
   packages: string[],
 ): Script[] {
   const own = given.includes("--") ? given.slice(0, given.indexOf("--")) : given;

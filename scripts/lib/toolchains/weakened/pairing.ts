@@ -7,7 +7,7 @@ type Bag = Map<string, number>;
 // Words that unrelated tests share.
 const BOILERPLATE =
   /^(?:assert\w*|expect|must_\w+|require|should|to(?:[A-Z]\w*)?|eql?|(?:strict|deep|deepStrict)?equal|is|ok|t|testing|self|async|await|function|const|let|var|new|do|end|if|return|throws|Exception|Errorf?|Fatalf?|got|want|test|it)$/i;
-const MOST_COMPARISONS = 100_000;
+const MAX_COMPARISONS = 100_000;
 
 /** Maps each old test that lives on to the test that it became. */
 export function pairTests(before: Test[], after: Test[]): Map<Test, Test> {
@@ -22,7 +22,7 @@ export function pairTests(before: Test[], after: Test[]): Map<Test, Test> {
   // In a very large change only tests with the same name or file are compared.
   const byName = groupBy(fresh, (test) => test.name);
   const byFile = groupBy(fresh, (test) => test.file);
-  const share = Math.ceil(MOST_COMPARISONS / lost.size);
+  const share = Math.ceil(MAX_COMPARISONS / lost.size);
   const rivals = (test: Test): Test[] =>
     fresh.size <= share
       ? [...fresh]

@@ -25,7 +25,7 @@ export function readLines(text: string): Line[] {
 }
 
 /** What is left to compare: no layout, quotes or version numbers. */
-export function essence(text: string): string {
+export function normalizeConfig(text: string): string {
   return text
     .replace(/(?<=@|[=~]=|(?:version|rev)\W{1,6})v?\d[\w.-]*|\bv\d+\.[\w.-]+|(?<![\d.])\d+\.\d+\.\d[\w.-]*/gi, "0")
     .replace(/<([\w.-]+) ?\/>/g, "<$1></$1>")

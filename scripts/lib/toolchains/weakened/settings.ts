@@ -1,7 +1,7 @@
 // Which files, or parts of files, tell each test runner, linter and type checker what to do. To add a tool, add a row.
 import { blocks, both, type Cut, jsonKey, tables, without } from "./sections.ts";
 
-export interface Settings {
+export interface ToolSettings {
   /** Words in a gate's commands that bring these settings in. The first is the tool's name. */
   tools: string[];
   /** Matches the end of the path of a file that is all settings. */
@@ -27,7 +27,7 @@ const DEPENDENCIES =
 const JAVA_CHECKS = "surefire|failsafe|checkstyle|pmd|spotbugs|jacoco|spotless|detekt|ktlint|errorprone";
 const [CARGO, MAVEN, GRADLE] = [["cargo"], ["maven", "mvn", "mvnw"], ["gradle", "gradlew"]];
 
-export const SETTINGS: Settings[] = [
+export const SETTINGS: ToolSettings[] = [
   { tools: ["jest", "react-scripts"], files: rc("jest"), parts: npm("jest"), nested: true },
   {
     tools: ["vitest"],
@@ -174,7 +174,7 @@ export function governedBy(file: string, ending: string): string | undefined {
   return match ? file.slice(0, match.index) || "." : undefined;
 }
 
-export function cutsOf(row: Settings): { ending: string; cut: Cut; whole: boolean }[] {
+export function cutsOf(row: ToolSettings): { ending: string; cut: Cut; whole: boolean }[] {
   const parts = Object.entries(row.parts ?? {}).map(([ending, cut]) => ({
     ending,
     cut,

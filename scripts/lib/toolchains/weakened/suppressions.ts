@@ -1,6 +1,6 @@
 // Names the comments and annotations that a change adds to silence a linter, a type checker or a coverage tool.
 import { clip } from "../../system/rules/text.ts";
-import { type Change, type Finding, lineFinder, NOT_OURS, pairOff } from "./finding.ts";
+import { type Change, lineFinder, NOT_OURS, pairOff, type Suspect } from "./finding.ts";
 import { blankOut, languageOf, matchAll } from "./languages.ts";
 
 const IN_COMMENT = [
@@ -11,7 +11,7 @@ const IN_COMMENT = [
 const IN_CODE = [/#!?\[(?:allow|expect)\(|@Suppress(?:FB)?Warnings\b/];
 const ANY = new RegExp([...IN_COMMENT, ...IN_CODE].map((pattern) => pattern.source).join("|"));
 
-export function addedSuppressions(changes: Change[]): Finding[] {
+export function addedSuppressions(changes: Change[]): Suspect[] {
   const before = new Set(changes.flatMap((change) => suppressions(change.file, change.before)));
   const after = new Set(changes.flatMap((change) => suppressions(change.file, change.after)));
   pairOff(before, after, (found) => `${found.file}\0${String(found.identity)}`);
@@ -20,7 +20,7 @@ export function addedSuppressions(changes: Change[]): Finding[] {
   return [...after];
 }
 
-function suppressions(file: string, text: string): Finding[] {
+function suppressions(file: string, text: string): Suspect[] {
   const language = languageOf(file);
   if (!language || NOT_OURS.test(file) || !ANY.test(text)) return [];
   const { bare, code } = blankOut(text, language);

@@ -1,7 +1,7 @@
 // Names the tests that a change deletes or hides from the runner, and the marks that it adds.
 import { posix } from "node:path";
 import { clip, plural } from "../../system/rules/text.ts";
-import { type Change, type Finding, groupBy, pairOff, type Tree } from "./finding.ts";
+import { type Change, type FileTree, groupBy, pairOff, type Suspect } from "./finding.ts";
 import type { Reach } from "./follow.ts";
 import { blankOut, languageOf, matchAll } from "./languages.ts";
 import { isEmptied, pairTests } from "./pairing.ts";
@@ -11,7 +11,7 @@ const TOPIC = ["test", "tests", "spec", "specs", "case", "cases", "suite"];
 const MARKED = { skip: "is skipped", only: "runs alone", "expected-failure": "is expected to fail" };
 const quoted = (name: string): string => `"${clip(name, 100)}"`;
 
-export function testChanges(changes: Change[], tree: Tree, reach: { before: Reach; after: Reach }): Finding[] {
+export function testChanges(changes: Change[], tree: FileTree, reach: { before: Reach; after: Reach }): Suspect[] {
   const before = changes.map((change) => readTests(change.file, change.before));
   const after = changes.map((change) => readTests(change.file, change.after));
   const oldTests = before.flatMap((file) => file.tests);
@@ -69,11 +69,11 @@ function tableStrings(file: string, text: string): string[] {
   return rows.map((match) => match[2] ?? "");
 }
 
-function deletion({ file, line, name }: Pick<Test, "file" | "line" | "name">, message: string): Finding {
+function deletion({ file, line, name }: Pick<Test, "file" | "line" | "name">, message: string): Suspect {
   return { kind: "deleted-test", file, line, message, identity: name, names: [name], topic: TOPIC };
 }
 
-function marking({ kind, file, line, subject, text, test }: Mark): Finding {
+function marking({ kind, file, line, subject, text, test }: Mark): Suspect {
   const effect = MARKED[kind as keyof typeof MARKED];
   const what = subject ? `${test ? "test " : ""}${quoted(subject)} ${effect}` : `${kind} mark added`;
   const message = `${what} (${text.replace(/^#\[(.*\w)$/, "#[$1]")})`;
@@ -128,7 +128,7 @@ function addedMarks(before: Mark[], after: Mark[], pairs: Map<Test, Test>): Mark
 }
 
 /** Rust compiles a file of tests only while a `mod` line names it. */
-function droppedModules(changes: Change[], tree: Tree): Finding[] {
+function droppedModules(changes: Change[], tree: FileTree): Suspect[] {
   const modules = (side: "before" | "after") =>
     changes.flatMap(({ file, [side]: text }) => {
       const language = languageOf(file);

@@ -1,5 +1,5 @@
 // Reads the tests of one source file, and the marks that skip them, single them out or expect them to fail.
-import { countBelow, type Kind, lineFinder, NOT_OURS } from "./finding.ts";
+import { countBelow, lineFinder, NOT_OURS, type WeakeningKind } from "./finding.ts";
 import { blankOut, languageOf, matchAll } from "./languages.ts";
 
 export interface Test {
@@ -15,7 +15,7 @@ export interface Test {
 export interface Mark {
   file: string;
   line: number;
-  kind: Kind;
+  kind: WeakeningKind;
   text: string;
   /** The name of the test, suite or class that it marks. Empty for the whole file or a helper. */
   subject: string;
@@ -69,7 +69,7 @@ export function readTests(file: string, text: string): { tests: Test[]; marks: M
 
   const marks = Object.entries(language.marks).flatMap(([kind, patterns]) =>
     matchAll(code, patterns).map((match): Mark => {
-      const mark = { file, line: lineAt(match.index), kind: kind as Kind, text: match[0].replace(/: *$/, "") };
+      const mark = { file, line: lineAt(match.index), kind: kind as WeakeningKind, text: match[0].replace(/: *$/, "") };
       const ahead = code.slice(match.index, match.index + LONGEST_BODY);
       const index = countBelow(starts, match.index + 1);
       const next = spans[index]?.test;
