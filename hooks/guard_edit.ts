@@ -16,7 +16,8 @@ export function answer(input: unknown): Answer {
   const reason = protection(path);
   if (reason) return decide("deny", reason);
 
-  const [plan, target] = [sessionPlan(payload), checkoutOf(path)];
+  const plan = sessionPlan(payload);
+  const target = checkoutOf(path);
   if (!plan || !target || target.root === plan.root) return undefined;
   const inside = relative(target.root, path);
   if (realPath(target.commonDir) !== realPath(plan.commonDir) || inside.startsWith(`${SCRATCH}/`)) return undefined;

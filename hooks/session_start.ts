@@ -41,7 +41,8 @@ async function describe({ cwd, session_id: session }: Payload, plan: PlanHeader,
     return `dev-loop plan ${plan.slug}: ${neutralize(work.message)}\nNext: ${commandFrom(cwd, plan, work.next ?? null)}`;
   }
   if (takeBack && session) await update(work, (ledger) => (ledger.owner = { ...ledger.owner, session }));
-  const [{ ledger }, { why, command }] = [work, await nextFor(work)];
+  const { ledger } = work;
+  const { why, command } = await nextFor(work);
   const step = currentStepOf(ledger);
   return [
     `dev-loop plan ${plan.slug} in ${plan.root}: ${doneCount(ledger)} of ${ledger.steps.length} steps done.`,

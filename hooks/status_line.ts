@@ -10,7 +10,8 @@ import { shownPlan } from "./lib/session_plans.ts";
 export function answer(input: unknown): Answer {
   const plan = shownPlan(Payload.parse(input));
   if (!plan) return undefined;
-  const [ledger, busy] = [readLedger(plan), isLocked(lockOf(plan, "work"))];
+  const ledger = readLedger(plan);
+  const busy = isLocked(lockOf(plan, "work"));
   // A result on record may be stale. Only then is it worth hashing the tree.
   if (!busy && stepInProgress(ledger)?.evidence?.gates) return { handOver: "status_line_checked" };
   return progressLine(ledger, busy ? "busy" : undefined);

@@ -22,7 +22,8 @@ export async function answer(input: unknown): Promise<Answer> {
   if (!plan || isLocked(lockOf(plan, "work"))) return undefined;
   const work = await reconciled(plan);
   if (work instanceof CliError) return undefined;
-  const [said, step] = [takeSaid(), stepInProgress(work.ledger)];
+  const said = takeSaid();
+  const step = stepInProgress(work.ledger);
   if (said.length > 0) return { systemMessage: `dev-loop: ${said.join(" ")}` };
 
   const waiting = payload.background_tasks?.some(({ status, agent_type: agent }) => agent && status === "running");

@@ -24,12 +24,14 @@ const { flags } = cli(import.meta.url, {
   reason: { type: "string" },
   "dry-run": { type: "boolean" },
 });
-const [file, reason] = [required("--plan", flags.plan), flags.reason && oneLine(flags.reason)];
+const file = required("--plan", flags.plan);
+const reason = flags.reason && oneLine(flags.reason);
 const { source, plan } = await readPlan(file);
 const work = await openWithWorkLock();
 await requireWorkable("amend the plan", work, "drift");
 
-const [accepted, trial] = [await acceptedPlan(work), structuredClone(work.ledger)];
+const accepted = await acceptedPlan(work);
+const trial = structuredClone(work.ledger);
 let changes = amend(trial, plan, accepted, reason);
 if (flags["dry-run"]) {
   say(...changes, "Nothing was changed: this is a dry run.");

@@ -34,7 +34,8 @@ else if (last && !ledger.steps.some(({ status }) => status === "in-progress") &&
 } else throw refusal(action.step?.status === "in-progress" ? `commit step ${action.step.id}` : "commit", action);
 
 async function commit(step: Step, tree: string): Promise<void> {
-  const [before, message] = [planText(work) ?? "", commitMessage(ledger, step)];
+  const before = planText(work) ?? "";
+  const message = commitMessage(ledger, step);
   const learningsCommitted = ledger.globalLearnings.length;
   await refreshPlan(work, step);
   const written = planText(work);
@@ -46,13 +47,15 @@ async function commit(step: Step, tree: string): Promise<void> {
     throw error;
   }
 
-  const [head, planHash] = [headOf(work), await planHashAfter(work, written)];
+  const head = headOf(work);
+  const planHash = await planHashAfter(work, written);
   await update(work, (ledger) => {
     completeStep(ledger, stepById(ledger, step.id), head, new Date().toISOString());
     // A note that came in while git was committing goes into the next commit.
     Object.assign(ledger, { planHash, learningsCommitted });
   });
-  const [added, next] = [work.ledger.steps.slice(ledger.steps.length), await nextFor(work)];
+  const added = work.ledger.steps.slice(ledger.steps.length);
+  const next = await nextFor(work);
   say(
     `Committed ${head.slice(0, 7)}: ${message.split("\n")[0]}`,
     ...added.map(({ id, title }) => `Added step ${id}: ${title}`),

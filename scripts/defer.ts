@@ -13,7 +13,8 @@ import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { oneLine } from "./lib/system/rules/text.ts";
 
 const { flags, args } = cli(import.meta.url, { reason: { type: "string" } }, 1);
-const [id, reason] = [required("ID", args[0]), oneLine(required("--reason", flags.reason))];
+const id = required("ID", args[0]);
+const reason = oneLine(required("--reason", flags.reason));
 const work = await openWithWorkLock();
 const step = stepById(work.ledger, id);
 if (step.status === "done") throw new CliError(EXIT.refused, `Cannot defer step ${id}: it is done`, "dev-loop status");

@@ -92,7 +92,8 @@ async function getReady(): Promise<"ready" | "landed"> {
 
 async function discard(): Promise<void> {
   if (!flags.yes) {
-    const [tips, tree] = [await baseTips(work), await workingTree(work)];
+    const tips = await baseTips(work);
+    const tree = await workingTree(work);
     const { stdout } = await tryGit(work.root, [
       "log",
       "--format=%h %s",

@@ -21,7 +21,9 @@ import { ignoredSince } from "./lib/worktree/ignored.ts";
 cli(import.meta.url, {});
 const work = await openWithWorkLock();
 const snapshot = await requireWorkable("run the gates", work);
-const [action, step, owner] = [nextAction(snapshot), stepInProgress(work.ledger), thisSession()];
+const action = nextAction(snapshot);
+const step = stepInProgress(work.ledger);
+const owner = thisSession();
 if (!step || action.kind === "held" || action.kind === "start") throw refusal("run the gates", action);
 if (owner && owner.session !== work.ledger.owner?.session) await update(work, (ledger) => (ledger.owner = owner));
 

@@ -41,7 +41,8 @@ async function undo(head: string): Promise<void> {
 }
 
 async function adopt(head: string): Promise<void> {
-  const [current, loose] = [stepInTree(ledger), uncommittedPaths(snapshot.tree).length > 0];
+  const current = stepInTree(ledger);
+  const loose = uncommittedPaths(snapshot.tree).length > 0;
   if (loose && !current) {
     const { why, command } = dirtyTreeRemedy(snapshot);
     throw new CliError(EXIT.refused, `Cannot gate HEAD: ${why}`, command);

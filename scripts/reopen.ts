@@ -14,7 +14,8 @@ import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { oneLine } from "./lib/system/rules/text.ts";
 
 const { flags, args } = cli(import.meta.url, { reason: { type: "string" } }, 1);
-const [id, reason] = [required("ID", args[0]), oneLine(required("--reason", flags.reason))];
+const id = required("ID", args[0]);
+const reason = oneLine(required("--reason", flags.reason));
 const work = await openWithWorkLock();
 const step = stepById(work.ledger, id);
 await requireWorkable(`reopen step ${id}`, work, "drift");

@@ -103,7 +103,8 @@ async function fromCommits(known: PlanEntry | undefined): Promise<OpenPlan> {
 
 /** Follows a rename. A branch that was deleted is made again, at the last accepted commit. */
 async function findBranch(): Promise<void> {
-  const [{ root, ledger }, current] = [work, branchOf(work)];
+  const { root, ledger } = work;
+  const current = branchOf(work);
   const renamed = current !== null && current !== ledger.baseBranch && (await isAncestor(root, ledger.head, "HEAD"));
   if (renamed) await update(work, (ledger) => (ledger.branch = current));
   else await git(root, ["branch", ledger.branch ?? "", ledger.head]);

@@ -74,7 +74,8 @@ if (named && named !== subject) {
 }
 
 if (flags.dismiss !== undefined) {
-  const [key, reason] = [flags.dismiss, required("--reason", flags.reason)];
+  const key = flags.dismiss;
+  const reason = required("--reason", flags.reason);
   await update(work, (ledger) => dismiss(ledger, stepById(ledger, subject.id), key, reason, snapshot.tree.hash));
   say(`Dismissed ${key}.`);
   done((await nextFor(work, snapshot.tree)).command);

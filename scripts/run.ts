@@ -94,7 +94,8 @@ async function drive(): Promise<Ending> {
     ended = mustEnd(run) ?? (account.steps.length >= limits.steps ? limitReached(limits, "steps") : undefined);
     if (ended) return ended;
 
-    const [spent, began] = [nothingSpent(step.id), Date.now()];
+    const spent = nothingSpent(step.id);
+    const began = Date.now();
     account.steps.push(spent);
     display.log(`Step ${step.id}: ${oneLine(step.title)}`);
     ended = await workOn(run, spent).finally(() => (spent.seconds = (Date.now() - began) / 1000));

@@ -23,7 +23,8 @@ const work = await openWithWorkLock();
 const { ledger } = work;
 const named = args[0] === undefined ? undefined : stepById(ledger, args[0]);
 const snapshot = await requireWorkable("start a step", work);
-const [action, current] = [nextAction(snapshot), stepInTree(ledger)];
+const action = nextAction(snapshot);
+const current = stepInTree(ledger);
 
 // A blocked or deferred step is taken up only when it is named.
 const step = named ?? (["pending", "in-progress"].includes(action.step?.status ?? "") ? action.step : undefined);

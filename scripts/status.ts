@@ -33,7 +33,8 @@ await (here ? show(here) : list());
 
 async function show(work: OpenPlan): Promise<void> {
   const { ledger } = work;
-  const [next, graph] = [await nextFor(work), flags.graph ? mermaidOf(ledger) : undefined];
+  const next = await nextFor(work);
+  const graph = flags.graph ? mermaidOf(ledger) : undefined;
   if (graph) say("```mermaid", graph, "```");
   else {
     say([...statusLines(ledger), ...others.map((other) => `Also: ${describe(other)}`), `Now: ${next.why}`].join("\n"));

@@ -71,7 +71,9 @@ function oneStep(work) {
 await withSandbox(
   async (box) => {
     box.at("home").git("config", "--global", "gc.auto", "0");
-    const [bare, short, long] = [makeRepo(box), await inMidStep(box, 50), await inMidStep(box, 500)];
+    const bare = makeRepo(box);
+    const short = await inMidStep(box, 50);
+    const long = await inMidStep(box, 500);
     bare.write("empty.cjs", "");
     const time = race(
       {

@@ -229,6 +229,8 @@ export async function contextBytes(place) {
     const { requests } = await runClaude(place, { prompt, pluginDirs });
     return requests.find(({ lane }) => lane === "main").bytes;
   };
-  const [bare, loaded, invoked] = [await bytes("hi", []), await bytes("hi", [ROOT]), await bytes("/step", [ROOT])];
+  const bare = await bytes("hi", []);
+  const loaded = await bytes("hi", [ROOT]);
+  const invoked = await bytes("/step", [ROOT]);
   return { always: loaded - bare, step: invoked - loaded };
 }

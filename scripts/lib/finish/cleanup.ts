@@ -34,7 +34,9 @@ export async function recoveryRef(work: OpenPlan): Promise<string> {
 /** Returns the folder to go to, if the checkout is gone. */
 export async function cleanUp(work: OpenPlan): Promise<string | undefined> {
   const { root, ledger, commonDir } = work;
-  const [folder, home, branch] = [archiveFolder(work, work.slug), mainRoot(work) ?? commonDir, branchOf(work)];
+  const folder = archiveFolder(work, work.slug);
+  const home = mainRoot(work) ?? commonDir;
+  const branch = branchOf(work);
   const stays = isMadeByUs(work) ? await reasonToKeep(work) : "dev-loop did not make it";
   const saved = stays ? [] : await saveIgnored(work, `${folder}-files`);
   if (!stays) await keepHandEdit(work);
@@ -72,14 +74,16 @@ async function reasonToKeep(work: OpenPlan): Promise<string | undefined> {
 async function saveIgnored(work: OpenPlan, folder: string): Promise<string[]> {
   const { root } = work;
   const isCopy = (path: string): boolean => {
-    const [ours, theirs] = [join(root, path), join(mainRoot(work) ?? "", path)];
+    const ours = join(root, path);
+    const theirs = join(mainRoot(work) ?? "", path);
     const areFiles = [ours, theirs].every((file) => existsSync(file) && lstatSync(file).isFile());
     return areFiles && readFileSync(ours).equals(readFileSync(theirs));
   };
   const modules = !existsSync(join(root, ".gitmodules"))
     ? []
     : await gitList(root, ["submodule", "foreach", "--quiet", "--recursive", `printf '%s/\\0' "$displaypath"`]);
-  const [going, precious]: [string[], string[]] = [[], []];
+  const going: string[] = [];
+  const precious: string[] = [];
   for (const prefix of ["", ...modules]) {
     const { rebuilt, others } = await ignoredIn(join(root, prefix));
     going.push(...rebuilt.map((path) => prefix + path));

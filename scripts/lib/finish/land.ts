@@ -15,7 +15,8 @@ import { checkoutOfBranch } from "../worktree/worktree.ts";
 /** The branch holds the base by now, so the base gets exactly the tree that the gates passed. */
 export async function landOnBase(work: OpenPlan): Promise<void> {
   const { baseBranch, head } = work.ledger;
-  const [holder, ref] = [await checkoutOfBranch(work, baseBranch), `refs/heads/${baseBranch}`];
+  const holder = await checkoutOfBranch(work, baseBranch);
+  const ref = `refs/heads/${baseBranch}`;
   const { ok, stderr } =
     holder && existsSync(holder)
       ? await tryGit(holder, ["merge", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", head])
@@ -33,7 +34,8 @@ export async function openPullRequest({ root, ledger }: OpenPlan, branch: string
   say(`Pushed ${branch} to origin.`);
   if (ledger.pullRequest) return ledger.pullRequest;
 
-  const [body, file] = [pullRequestBody(ledger), join(root, SCRATCH, "pull-request.txt")];
+  const body = pullRequestBody(ledger);
+  const file = join(root, SCRATCH, "pull-request.txt");
   await writeAtomically(file, body);
   const byHand = `Open a pull request from ${branch} into ${ledger.baseBranch} yourself; its body is in ${file}`;
   if (!isOnPath("gh")) {

@@ -34,7 +34,8 @@ export async function verify(
 ): Promise<GateEvidence> {
   if (tree.unhashable)
     throw new CliError(EXIT.refused, `Cannot run the gates: ${tree.unhashable.why}`, tree.unhashable.command);
-  const [fingerprint, gates] = [fingerprintOf(work.ledger, tree.hash, step), gatesOf(work.ledger, step)];
+  const fingerprint = fingerprintOf(work.ledger, tree.hash, step);
+  const gates = gatesOf(work.ledger, step);
   const earlier = freshGates(work.ledger, tree.hash, step)?.results ?? [];
   const results = new Map(
     earlier.filter(({ outcome }) => !fresh || outcome === "failed").map((result) => [result.name, result]),
@@ -99,7 +100,8 @@ export async function verifyInFull(
   const objections = unwaived(work.ledger, undefined, evidence.objections);
   const [first] = objections;
   if (!first) return evidence;
-  const [waive, lines] = [waiveCommand(first, "--plan-wide"), objectionLines(objections)];
+  const waive = waiveCommand(first, "--plan-wide");
+  const lines = objectionLines(objections);
   if (first.key === "no-gates") throw new CliError(EXIT.person, `Cannot ${what}:\n${lines}`, waive);
   const message = `Cannot ${what}: the gates failed. ${options.advice}, or a person accepts that with \`${waive}\`\n${lines}`;
   throw new CliError(EXIT.failed, message, options.retryCommand, { gates: evidence.results });

@@ -30,7 +30,8 @@ function sizeOf(log: string): number {
 export function tailOf(log: string, most = MAX_READ_BYTES): string {
   const size = sizeOf(log);
   if (size === 0) return "";
-  const [file, buffer] = [openSync(log, "r"), Buffer.alloc(Math.min(size, most))];
+  const file = openSync(log, "r");
+  const buffer = Buffer.alloc(Math.min(size, most));
   readSync(file, buffer, 0, buffer.length, size - buffer.length);
   closeSync(file);
   return buffer.toString();
@@ -42,7 +43,8 @@ export async function runCommand(
   cwd = work.root,
 ): Promise<GateRun> {
   const file = join("logs", `${Date.now()}-${name.replaceAll(":", "-")}.log`);
-  const [log, started] = [join(ownPath(work, SCRATCH), file), Date.now()];
+  const log = join(ownPath(work, SCRATCH), file);
+  const started = Date.now();
   progress(`Running ${name}: ${clip(oneLine(command), 200)}`);
   const heartbeat = setInterval(() => {
     const last = tailOf(log, 2000).trim().split("\n").at(-1) ?? "";

@@ -31,7 +31,8 @@ export async function chooseLocation(
   request: LocationRequest,
 ): Promise<Ledger> {
   const { root } = checkout;
-  const [head, current] = [await commitOf(root, "HEAD"), branchOf(checkout)];
+  const head = await commitOf(root, "HEAD");
+  const current = branchOf(checkout);
   if (!head) throw refused("the repository has no commit yet", "git commit --allow-empty -m 'First commit'");
   const identity = await tryGit(root, ["var", "GIT_COMMITTER_IDENT"]);
   if (!identity.ok) {

@@ -74,8 +74,10 @@ function removeIfEmpty(folder: string): void {
 
 /** Archives the checkout's earlier plan. An unfinished one needs `--replace`, and another tool's file is never touched. */
 async function clearTheWay(checkout: Checkout, replace: boolean, undo: Undo): Promise<void> {
-  const [path, old] = [join(checkout.root, LEDGER), planLocationOf(checkout)];
-  const [text, found] = [readIfExists(path), findLedger(path)];
+  const path = join(checkout.root, LEDGER);
+  const old = planLocationOf(checkout);
+  const text = readIfExists(path);
+  const found = findLedger(path);
   if (!found && !old) return;
   if (found?.kind === "newer") throw unreadableLedgerError(path, found);
   if (found?.kind === "foreign" && !old) {

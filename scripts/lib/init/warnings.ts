@@ -50,7 +50,8 @@ export async function warnAbout(work: OpenPlan, from: Checkout): Promise<void> {
 }
 
 async function refusesSubject({ root, ledger }: OpenPlan): Promise<boolean> {
-  const [step, file] = [ledger.steps[0], join(root, SCRATCH, "message.txt")];
+  const step = ledger.steps[0];
+  const file = join(root, SCRATCH, "message.txt");
   await writeAtomically(file, step ? commitMessage(ledger, step) : "");
   const { ok } = await tryGit(root, ["hook", "run", "--ignore-missing", "commit-msg", "--", file]);
   rmSync(file);

@@ -77,7 +77,8 @@ export async function writeLedger(place: PlanLocation, ledger: Ledger): Promise<
   ledger.currentStep = currentStepOf(ledger)?.id ?? null;
   ledger.worktree = place.root;
   if (!stepInProgress(ledger)) ledger.owner = undefined;
-  const [backup, text] = [backupOf(place), ledgerText(Ledger.parse(ledger))];
+  const backup = backupOf(place);
+  const text = ledgerText(Ledger.parse(ledger));
   for (const path of [backup.ledger, ownPath(place, LEDGER)]) {
     await writeAtomically(path, text);
     removeTemporaryFiles(path);

@@ -15,7 +15,8 @@ export function planText(work: OpenPlan): string | undefined {
 /** The plan as it was last accepted. */
 export async function acceptedPlan(work: OpenPlan): Promise<Plan> {
   const { parsePlan } = await import("./rules/parse.ts");
-  const [text, { title, steps }] = [planText(work), work.ledger];
+  const text = planText(work);
+  const { title, steps } = work.ledger;
   const accepted = text !== undefined && hash(text) === work.ledger.planHash ? text : readIfExists(backupOf(work).plan);
   return accepted === undefined ? { title, frontMatter: {}, steps } : parsePlan(accepted);
 }

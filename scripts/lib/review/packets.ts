@@ -48,7 +48,8 @@ export async function newRound(work: OpenPlan, step: Step, base: string, tree: s
   // Whoever objected last time checks the fix.
   const objectors = Object.entries(step.evidence?.rounds.at(-1)?.reports ?? {}).filter(([, found]) => found.length > 0);
   const perspectives = [...new Set([...picked, ...(given.length > 0 ? [] : objectors.map(([name]) => name))])];
-  const [id, fingerprint] = [randomBytes(4).toString("hex"), fingerprintOf(work.ledger, tree, step)];
+  const id = randomBytes(4).toString("hex");
+  const fingerprint = fingerprintOf(work.ledger, tree, step);
   return { id, stepId: step.id, fingerprint, base, tree, perspectives, reports: {}, malformed: {}, fruitlessCalls: 0 };
 }
 

@@ -34,7 +34,8 @@ export async function workOn(run: UnattendedRun, spent: Spent): Promise<Ending |
     if (stepById(work.ledger, id).status !== "in-progress") return leave(run, id).then(() => ending);
     if (ending || stepToRun(work.ledger, action)?.id !== id) return ending;
 
-    const [before, last] = [mark, spent.attempts >= run.account.limits.attempts];
+    const before = mark;
+    const last = spent.attempts >= run.account.limits.attempts;
     mark = progressMarkOf(snapshot, id);
     display.log(`Step ${id} is not done after attempt ${spent.attempts}: ${oneLine(action.why)}`);
     if (mark === before || last) {

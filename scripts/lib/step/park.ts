@@ -66,7 +66,8 @@ async function leaveIgnored(root: string, ref: string, changed: string[]): Promi
 /** Where the branch has changed the same lines since, the files get conflict markers, and the ref is kept. */
 export async function unpark(work: OpenPlan, { id, parked }: Step): Promise<void> {
   if (!parked) return;
-  const [{ root }, shelf] = [work, shelfOf(work, parked)];
+  const { root } = work;
+  const shelf = shelfOf(work, parked);
   const shelved = existsSync(shelf) ? await filesIn(shelf) : [];
   const { hash } = await stage(work);
   const taken = shelved.filter((path) => existsSync(join(root, path)));

@@ -28,7 +28,9 @@ export async function driftOf(work: OpenPlan): Promise<Snapshot["drift"]> {
   const undo = `To drop the edit instead: ${command("cp", backupOf(work).plan, path)}`;
   const amend = command("dev-loop", "amend", "--plan", path);
   try {
-    const [plan, accepted, step] = [parsePlan(text), await acceptedPlan(work), stepInTree(ledger)];
+    const plan = parsePlan(text);
+    const accepted = await acceptedPlan(work);
+    const step = stepInTree(ledger);
     // A commit that was cut short may have appended its follow-up steps already.
     const known = [...accepted.steps, ...ledger.steps, ...(step ? followupSteps(ledger, step) : [])];
     const steps = [...changes.changedSteps(plan, known), ...changes.missingSteps(plan, accepted)];

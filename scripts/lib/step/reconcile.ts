@@ -76,7 +76,8 @@ async function accept(work: OpenPlan, write: boolean): Promise<void> {
   const tree = step?.evidence?.gates?.tree;
   if (step && tree && isVerified(ledger, step, tree) && (await headHolds(work, tree))) {
     const written = write ? await annotate(work, step, body) : undefined;
-    const [commit, planHash] = [headOf(work), await planHashAfter(work, written)];
+    const commit = headOf(work);
+    const planHash = await planHashAfter(work, written);
     const plainCommit = (commit === head && trailersIn(body, "Step").length === 0) || undefined;
     await apply((ledger) => {
       completeStep(ledger, Object.assign(stepById(ledger, step.id), { plainCommit }), commit, new Date().toISOString());

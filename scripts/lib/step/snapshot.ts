@@ -54,7 +54,8 @@ async function strayKindOf(work: OpenPlan, head: string): Promise<StrayKind> {
   const commits = async (...args: string[]): Promise<string[]> =>
     (await git(root, ["rev-list", ...args, "--"])).split("\n").filter(Boolean);
   const notBase = (await baseTips(work)).map(({ commit }) => `^${commit}`);
-  const [gained, lost] = [await commits(`${ledger.head}..${head}`), await commits(`${head}..${ledger.head}`)];
+  const gained = await commits(`${ledger.head}..${head}`);
+  const lost = await commits(`${head}..${ledger.head}`);
   const ours = await commits("--parents", `${ledger.head}..${head}`, ...notBase);
   if (gained.length === 0) return "undo";
   const pushed = await isPushed(root, gained.at(-1) ?? head);

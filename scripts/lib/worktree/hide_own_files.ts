@@ -38,7 +38,8 @@ export async function putBack(place: PlanLocation): Promise<void> {
   await tryGit(place.root, ["reset", "-q", "HEAD", "--", PLANS, OLD_PLAN]);
   await withLedgerLock(place, () => {
     for (const file of OWN.filter((name) => existsSync(join(folder, name)))) {
-      const [from, to] = [join(folder, file), join(place.root, file)];
+      const from = join(folder, file);
+      const to = join(place.root, file);
       if (existsSync(to)) cpSync(from, to, { recursive: true });
       else fs.moveSync(from, to);
     }

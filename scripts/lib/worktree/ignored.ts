@@ -16,7 +16,8 @@ const SELF_IGNORING = /^(?:\.?venv|\.\w*cache|\.[tn]ox)$/;
 /** A folder stands for all that is in it, and ends in a slash. */
 export async function ignoredIn(root: string): Promise<{ rebuilt: string[]; others: string[] }> {
   const entries = await gitList(root, ["status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching"]);
-  const [rebuilt, others] = [new Set<string>(), [] as string[]];
+  const rebuilt = new Set<string>();
+  const others = [] as string[];
   for (const path of entries.filter((entry) => entry.startsWith("!! ")).map((entry) => entry.slice(3))) {
     const name = basename(path);
     if (SELF_IGNORING.test(basename(dirname(path)))) rebuilt.add(`${dirname(path)}/`);

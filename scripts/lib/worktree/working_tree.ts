@@ -26,7 +26,8 @@ interface Entry {
 /** Hashes a copy of the index, so the user's staging is untouched. With `everything`, no file is held back. */
 export async function workingTree(work: OpenPlan, everything = false): Promise<WorkingTree> {
   const folder = mkdtempSync(join(tmpdir(), "dev-loop-"));
-  const [index, copy] = [join(work.gitDir, "index"), join(folder, "index")];
+  const index = join(work.gitDir, "index");
+  const copy = join(folder, "index");
   try {
     if (existsSync(index)) {
       // Git rereads files that are no older than the index. A younger copy would miss a same-second edit.
@@ -48,13 +49,15 @@ export async function stage(work: OpenPlan, everything = false, index: CommandOp
 
   const [flags, seen] = await Promise.all([gitList(root, ["ls-files", "-v", "-z"], index), statusOf(work, index)]);
   const flagged = (mark: string): string[] => flags.filter((line) => line[0] === mark).map((line) => line.slice(2));
-  const [assumed, skipWorktree] = [flagged("h"), flagged("S").filter((path) => existsSync(join(root, path)))];
+  const assumed = flagged("h");
+  const skipWorktree = flagged("S").filter((path) => existsSync(join(root, path)));
   await withPaths(["update-index", "--no-assume-unchanged", "-z", "--stdin"], assumed);
   try {
     const entries = assumed.length > 0 ? await statusOf(work, index) : seen;
     const isOwn = ({ path }: Entry): boolean =>
       [ledger.planDoc, LEDGER, `${SCRATCH}/`].some((own) => path.startsWith(own));
-    const [own, theirs] = [entries.filter(isOwn), entries.filter((entry) => !isOwn(entry))];
+    const own = entries.filter(isOwn);
+    const theirs = entries.filter((entry) => !isOwn(entry));
     const unhashable = unhashableState(work, theirs);
     const { withheld, left } = everything ? { withheld: [], left: [] } : await withheldEntries(work, theirs);
     if (theirs.length === 0 && index.env) {

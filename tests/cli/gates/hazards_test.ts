@@ -5,10 +5,8 @@ import { planOf, withPlan } from "../../support/plan.ts";
 import { isAlive, until } from "../../support/sandbox.ts";
 
 const suite = (...tests) => `import { test } from "node:test";\n${tests.join("\n")}\n`;
-const [adds, divides] = [
-  'test("adds numbers", () => { if (1 + 1 !== 2) throw 1; });',
-  'test("divides by zero", () => { Number.isFinite(1 / 0); });',
-];
+const adds = 'test("adds numbers", () => { if (1 + 1 !== 2) throw 1; });';
+const divides = 'test("divides by zero", () => { Number.isFinite(1 / 0); });';
 const manifest = (script) => JSON.stringify({ type: "module", scripts: { test: script } }, null, 2);
 const PROJECT = { "package.json": manifest("true"), "a.test.js": suite(adds, divides) };
 const withGates = (gates, plan = planOf("")) => ({

@@ -17,7 +17,8 @@ const FILES = {
 
 test("scenarios 1 and 2: no commit is missed, no harmless line is blocked, and indirect commits are caught afterwards", () =>
   withSandbox(async (box) => {
-    const [main, other] = [makeRepo(box, FILES, "main"), makeRepo(box, FILES, "other")];
+    const main = makeRepo(box, FILES, "main");
+    const other = makeRepo(box, FILES, "other");
     await main.sh(
       "chmod +x scripts/save.sh && git commit -qam mode && git config alias.save '!git add -A && git commit -m save'",
       0,

@@ -22,7 +22,8 @@ test("a version 1 ledger opens with nothing dropped", () => {
 });
 
 test("a version 1 plan and its trailers give back the ledger's settings and progress", () => {
-  const [written, plan] = [JSON.parse(sample("v1-ledger.json")), parsePlan(sample("v1-plan.md"))];
+  const written = JSON.parse(sample("v1-ledger.json"));
+  const plan = parsePlan(sample("v1-plan.md"));
   const rebuilt = newLedger(plan, settingsFrom(plan.frontMatter), { ...written, globalLearnings: [], waivers: [] });
   replay(rebuilt, plan, [{ hash: written.head, date: "", message: sample("v1-commit.txt") }]);
   const facts = ({ gateCommands, gateOptions, review, globalLearnings, waivers, steps: [first, , third] }) =>

@@ -39,7 +39,11 @@ async function expectStops(files, gate, cases) {
   assert.equal(JSON.stringify(wrong, null, 1), "[]");
 }
 
-const [GONE, SKIP, ONLY, XFAIL, GATE] = ["deleted-test", "skip", "only", "expected-failure", "gate-change"];
+const GONE = "deleted-test";
+const SKIP = "skip";
+const ONLY = "only";
+const XFAIL = "expected-failure";
+const GATE = "gate-change";
 const json = (value) => JSON.stringify(value, null, 2);
 const ADDS = `test("adds", () => {\n  assert.equal(add(1, 2), 3);\n});\n`;
 const PARSES = `test("parses a date", () => {\n  assert.equal(parseDate("today").year, clock.year);\n});\n`;

@@ -113,7 +113,8 @@ test("running fewer tests passes only for a faster form of the gate", () => {
 });
 
 test("cargo test may not stop at an earlier binary than at baseline, and says what it skips", () => {
-  const [stopped, complete] = [samples["cargo-test"].base, samples["cargo-test-all"].base];
+  const stopped = samples["cargo-test"].base;
+  const complete = samples["cargo-test-all"].base;
   assert.equal(against(complete, stopped).why, "it ran 4 where the baseline ran 5");
   assert.match(read(stopped).caveat, /--no-fail-fast/);
   assert.equal(read(complete).caveat, undefined);

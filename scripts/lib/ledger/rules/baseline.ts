@@ -3,7 +3,8 @@ import type { GateBaseline, GateResult, Ledger } from "../../../../schema/ledger
 
 /** The baseline's failures. During a merge, also those of the base's tip, unless this plan has fixed them. */
 export function allowedFailures({ baseline, merging }: Ledger, name: string): GateBaseline["known"] {
-  const [ours, theirs] = [baseline.gates[name], merging?.baseline?.[name]?.known];
+  const ours = baseline.gates[name];
+  const theirs = merging?.baseline?.[name]?.known;
   if (!theirs || theirs.doubt) return ours?.known;
   const failures = { ...ours?.known?.failures };
   for (const [id, count] of Object.entries(theirs.failures)) {

@@ -13,7 +13,8 @@ export function graphFault<T extends Node>(steps: T[]): { step: T; cause: string
     byId.set(step.id, step);
   }
 
-  const [cleared, path] = [new Set<number>(), new Set<number>()];
+  const cleared = new Set<number>();
+  const path = new Set<number>();
   const firstFault = (among: (T | undefined)[]): ReturnType<typeof graphFault<T>> => {
     for (const step of among) {
       if (!step || cleared.has(step.id)) continue;

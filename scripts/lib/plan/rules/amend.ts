@@ -41,8 +41,10 @@ export function amend(ledger: Ledger, plan: Plan, accepted: Plan, reason: string
     lines.push("Reordered the steps");
   }
 
-  const [settings, present] = [changedSettings(plan, accepted, ledger), settingsAsFrontMatter(ledger)];
-  const [was, now] = [spelledOut(present), spelledOut({ ...present, ...settings })];
+  const settings = changedSettings(plan, accepted, ledger);
+  const present = settingsAsFrontMatter(ledger);
+  const was = spelledOut(present);
+  const now = spelledOut({ ...present, ...settings });
   for (const name of new Set([...was.keys(), ...now.keys()])) {
     if (was.get(name) !== now.get(name)) {
       lines.push(`Changed ${name}: ${was.get(name) ?? "none"} → ${now.get(name) ?? "none"}`);

@@ -105,7 +105,8 @@ function refuseNearHeading(line: PlanLine, below: PlanLine[]): void {
 function refuseSwallowedSteps(blocks: PlanLine[][]): void {
   const markOf = (line: PlanLine | undefined): string | undefined => FENCE.exec(line?.text.trim() ?? "")?.[0];
   const isClosed = (block: PlanLine[]): boolean => {
-    const [mark, last] = [markOf(block[0]), block.at(-1)?.text.trim() ?? ""];
+    const mark = markOf(block[0]);
+    const last = block.at(-1)?.text.trim() ?? "";
     return mark ? block.length > 1 && last.startsWith(mark) && /^[`~]+$/.test(last) : last.includes("-->");
   };
   const anyOpen = !blocks.every(isClosed);

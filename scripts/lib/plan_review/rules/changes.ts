@@ -3,7 +3,8 @@ import { listed, markdownText } from "../../system/rules/text.ts";
 
 /** One line for each kind of change; none for the same text. */
 export function changesBetween(original: string, current: string): string[] {
-  const [before, after] = [sectionsOf(original), sectionsOf(current)];
+  const before = sectionsOf(original);
+  const after = sectionsOf(current);
   const kinds = {
     Added: [...after.keys()].filter((title) => !before.has(title)),
     Edited: [...after.keys()].filter((title) => before.has(title) && before.get(title) !== after.get(title)),

@@ -10,14 +10,16 @@ export function doneCount({ steps }: Ledger): number {
 }
 
 export function percentOf(ledger: Ledger): number {
-  const [done, all] = [doneCount(ledger), ledger.steps.length];
+  const done = doneCount(ledger);
+  const all = ledger.steps.length;
   return done === all ? 100 : Math.min(99, Math.round((100 * done) / all));
 }
 
 /** A done step's verdict, or where an open step's last complete round left it. */
 export function verdictOf(ledger: Ledger, step: Step): { verdict: string; rounds: number } | undefined {
   const rounds = step.evidence?.rounds.filter(isComplete) ?? [];
-  const [last, recorded] = [rounds.at(-1), step.verification.review];
+  const last = rounds.at(-1);
+  const recorded = step.verification.review;
   if (last) return { verdict: judgeRound(ledger, step, last).state, rounds: rounds.length };
   return recorded?.verdict ? { verdict: recorded.verdict, rounds: recorded.rounds } : undefined;
 }

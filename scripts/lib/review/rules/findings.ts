@@ -25,7 +25,8 @@ function words(text: string): Set<string> {
 
 /** The share of the shorter summary's words that the other has too. */
 function overlap(a: string, b: string): number {
-  const [ours, theirs] = [words(a), words(b)];
+  const ours = words(a);
+  const theirs = words(b);
   return [...ours].filter((word) => theirs.has(word)).length / Math.min(ours.size, theirs.size);
 }
 
@@ -47,13 +48,11 @@ export function keyOf(finding: Finding, earlier: KeyedFinding[]): string {
 /** A quote may come from the diff, with its + and - marks, and may skip lines with an ellipsis. */
 export function isQuoted(evidence: string, code: string): boolean {
   const bare = (text: string): string => squeeze(text.replace(/^[+-]/gm, "").replaceAll("`", ""));
-  const [parts, whole] = [
-    evidence
-      .split(/\.\.\.|…/)
-      .map(bare)
-      .filter(Boolean),
-    bare(code),
-  ];
+  const parts = evidence
+    .split(/\.\.\.|…/)
+    .map(bare)
+    .filter(Boolean);
+  const whole = bare(code);
   return parts.length > 0 && parts.every((part) => whole.includes(part));
 }
 

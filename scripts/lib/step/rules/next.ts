@@ -60,7 +60,8 @@ export function nextAction(snapshot: Snapshot): Action {
 
 function betweenSteps(snapshot: Snapshot): Action {
   const { ledger, tree } = snapshot;
-  const [[ready], inTree] = [readySteps(ledger), stepInTree(ledger)];
+  const [ready] = readySteps(ledger);
+  const inTree = stepInTree(ledger);
   // An open step may be waiting for one that was deferred.
   const waitedFor = ledger.steps.some(isOpen) ? startable(ledger, "deferred") : undefined;
   const step = inTree ?? ready ?? startable(ledger, "blocked") ?? waitedFor;

@@ -48,7 +48,8 @@ export function replay(ledger: Ledger, { frontMatter: { progress } }: Plan, hist
   ledger.learningsCommitted = ledger.globalLearnings.length;
   ledger.dropped = progress?.dropped ?? {};
   for (const step of ledger.steps) {
-    const [reopened, deferred] = [progress?.reopened?.[step.id], progress?.deferred?.[step.id]];
+    const reopened = progress?.reopened?.[step.id];
+    const deferred = progress?.deferred?.[step.id];
     if (progress?.done?.[step.id]) Object.assign(step, { status: "done", plainCommit: true });
     if (reopened) Object.assign(step, { status: "pending", commit: null, completedAt: null, reopened });
     if (deferred && step.status !== "done") Object.assign(step, { status: "deferred", deferred });

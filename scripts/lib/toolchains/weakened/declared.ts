@@ -53,7 +53,10 @@ function fileNames({ file, kind, topic }: Suspect): string[] {
 /** The step's prose in lower case, clause by clause. An item of a list starts with the line that leads into the list. */
 function clauses(stepText: string): string[] {
   const items: string[] = [];
-  let [fenced, open, listing, lead] = [false, false, false, ""];
+  let fenced = false;
+  let open = false;
+  let listing = false;
+  let lead = "";
   for (const line of stepText.toLowerCase().split(/\r?\n/)) {
     const bullet = /^\s*(?:[-*+]|\d+\.) (?:\[.\] )?/.exec(line)?.[0];
     const field = FIELD.exec(line)?.[1];
@@ -89,7 +92,8 @@ function announces(clause: string, name: string, kind: WeakeningKind, topic?: st
   if (others.length === 0) return false;
   // Other quoted names and paths could hold a verb, a negation or the topic by chance.
   const prose = (part: string): string => part.replace(/\S+/g, (word) => (/\w[./]\w/.test(word) ? NAME : word));
-  const [before, after] = [prose(first.slice(-300)), prose(others.join(NAME).slice(0, 300))];
+  const before = prose(first.slice(-300));
+  const after = prose(others.join(NAME).slice(0, 300));
   if (topic && !topic.some((word) => `${before} ${after}`.split(/[^\w:-]+/).includes(word))) return false;
   return isObject(before, after, VERBS[kind] ?? "$^") || isSubject(before, after, VERBS[kind] ?? "$^");
 }

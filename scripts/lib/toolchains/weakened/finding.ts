@@ -43,7 +43,8 @@ export function lineFinder(text: string): (offset: number) => number {
 }
 
 export function countBelow(sorted: number[], limit: number): number {
-  let [low, high] = [0, sorted.length];
+  let low = 0;
+  let high = sorted.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if ((sorted[middle] ?? limit) < limit) low = middle + 1;

@@ -56,7 +56,8 @@ function add(walk: Walk, file: string, noun: string, name = "", cut: Part["cut"]
 }
 
 function followShell(walk: Walk, text: string, start: string, depth = 0): void {
-  let [dir, words] = [start, [] as string[]];
+  let dir = start;
+  let words = [] as string[];
   for (const token of [...(text.replaceAll("\\\n", " ").match(WORD) ?? []), ";"]) {
     if (!/^[;&|()`\n]$/.test(token)) words.push(token.replace(/^(["'])([^]*)\1$/, "$2"));
     else {
@@ -72,7 +73,8 @@ function followCommand(walk: Walk, given: string[], dir: string, depth: number):
   const words = given.flatMap((word) => /^(--[\w-]+)=([^]*)/.exec(word)?.slice(1) ?? [word]);
   const first = words.findIndex((word) => !/^\w+=|^(?:exec|env|time|then|do|if|cross-env)$/.test(word));
   words.forEach((word, index) => {
-    const [program, rest] = [posix.basename(word), words.slice(index + 1)];
+    const program = posix.basename(word);
+    const rest = words.slice(index + 1);
     const path = posix.join(dir, word.replace(/^\$\{?\w+\}?\//, ""));
     if (/\s/.test(word)) return depth < 3 ? followShell(walk, word.replace(/^\w+=/, ""), dir, depth + 1) : undefined;
     useTool(walk, program, dir);

@@ -61,7 +61,8 @@ function compare(part: Watched, before: Line[], after: Line[]): Suspect[] {
     const known = new Set(others.map(({ text }) => normalizeConfig(text)));
     return lines.find(({ text }) => !known.has(normalizeConfig(text)));
   };
-  const [gone, come] = [firstOnlyIn(before, after), firstOnlyIn(after, before)];
+  const gone = firstOnlyIn(before, after);
+  const come = firstOnlyIn(after, before);
   const shown = (line: Line): string => `\`${clip(line.text.trim(), 120)}\``;
   const detail = [gone && `was ${shown(gone)}`, come && `now ${shown(come)}`].filter(Boolean).join(", ");
   const { file, gate, noun, name } = part;

@@ -11,7 +11,8 @@ const MAX_COMPARISONS = 100_000;
 
 /** Maps each old test that lives on to the test that it became. */
 export function pairTests(before: Test[], after: Test[]): Map<Test, Test> {
-  const [lost, fresh] = [new Set(before), new Set(after)];
+  const lost = new Set(before);
+  const fresh = new Set(after);
   const pairs = new Map([
     ...pairOff(lost, fresh, (test) => `${test.file}\0${test.name}\0${test.body}`),
     ...pairOff(lost, fresh, (test) => `${test.name}\0${test.body}`),
@@ -30,9 +31,11 @@ export function pairTests(before: Test[], after: Test[]): Map<Test, Test> {
 
   const scored = [...lost].flatMap((old) =>
     rivals(old).flatMap((test) => {
-      const [a, b] = [bags.get(old), bags.get(test)];
+      const a = bags.get(old);
+      const b = bags.get(test);
       if (!a || !b) return [];
-      const [body, name] = [likeness(a.body, b.body), likeness(a.name, b.name)];
+      const body = likeness(a.body, b.body);
+      const name = likeness(a.name, b.name);
       const alike = body >= 0.6 || (body >= 0.4 && name >= 0.6) || (body >= 0.2 && name === 1);
       return alike ? [{ old, test, score: body + name / 2 }] : [];
     }),
@@ -62,7 +65,8 @@ function nameWords(test: Test): Bag {
 
 /** Dice's coefficient: 1 for the same words, 0 for none in common. */
 function likeness(a: Bag, b: Bag): number {
-  let [shared, total] = [0, 0];
+  let shared = 0;
+  let total = 0;
   for (const [word, weight] of a) {
     total += weight;
     if (b.has(word)) shared += weight;

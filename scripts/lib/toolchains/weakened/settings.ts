@@ -25,7 +25,9 @@ const all: Cut = (lines) => lines;
 const DEPENDENCIES =
   /^(?:deps|dependencies|additional_dependencies|dependency_groups|extras|requires|description|rev|ci)\s*[=:]/;
 const JAVA_CHECKS = "surefire|failsafe|checkstyle|pmd|spotbugs|jacoco|spotless|detekt|ktlint|errorprone";
-const [CARGO, MAVEN, GRADLE] = [["cargo"], ["maven", "mvn", "mvnw"], ["gradle", "gradlew"]];
+const CARGO = ["cargo"];
+const MAVEN = ["maven", "mvn", "mvnw"];
+const GRADLE = ["gradle", "gradlew"];
 
 export const SETTINGS: ToolSettings[] = [
   { tools: ["jest", "react-scripts"], files: rc("jest"), parts: npm("jest"), nested: true },

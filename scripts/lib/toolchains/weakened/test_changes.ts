@@ -26,7 +26,8 @@ export function testChanges(changes: Change[], tree: FileTree, reach: { before: 
         .flatMap((change) => tableStrings(change.file, change[side])),
       (text) => text,
     );
-  const [oldRows, newRows] = [strings("before"), strings("after")];
+  const oldRows = strings("before");
+  const newRows = strings("after");
   const isTableRow = ({ name }: Test): boolean =>
     name.includes(" ") && (newRows.get(name)?.length ?? 0) > (oldRows.get(name)?.length ?? 0);
   const fate = (old: Test): string | undefined => {
