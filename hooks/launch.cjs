@@ -40,3 +40,6 @@ try {
   payload = undefined; // Not a payload that we can read, so not ours to judge.
 }
 if (payload) void require("./load.cjs").runHook(process.argv[2] ?? "", payload);
+else if (process.env.DEV_LOOP_DEBUG) {
+  require("../scripts/lib/system/debug.cjs").trace("hook", `${process.argv[2]} answers nothing: no plan is near`);
+}

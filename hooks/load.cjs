@@ -1,6 +1,7 @@
 // Runs a hook, compiled where it can be and through tsx where not, and prints its answer.
 const fs = require("node:fs");
 const { compiled } = require("../scripts/lib/system/compiled.cjs");
+const { trace } = require("../scripts/lib/system/debug.cjs");
 
 /** @param {string} name @returns {Promise<{ answer(payload: unknown): unknown }>} */
 async function load(name) {
@@ -19,6 +20,7 @@ async function runHook(name, payload) {
   } catch (error) {
     answer = require("./failed.cjs").answerAfterFailure(name, payload, error);
   }
+  trace("hook", `${name} answers ${JSON.stringify(answer) ?? "nothing"}`);
   if (answer) fs.writeSync(1, `${typeof answer === "string" ? answer : JSON.stringify(answer)}\n`);
 }
 

@@ -15,7 +15,8 @@ import { completeStep } from "./lib/step/rules/complete.ts";
 import { nextAction, refusal } from "./lib/step/rules/next.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
-import { changedPaths, git } from "./lib/system/git.ts";
+import { git } from "./lib/system/git.ts";
+import { changedPaths } from "./lib/system/git_queries.ts";
 import { headOf } from "./lib/system/head.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { listed } from "./lib/system/rules/text.ts";
@@ -68,7 +69,7 @@ async function commit(step: Step, tree: string): Promise<void> {
 async function refuseHookChanges(step: Step, tree: string): Promise<void> {
   const changed = await changedPaths(root, tree, "HEAD", [ledger.planDoc]);
   if (changed.length === 0 || isWaived(ledger, step, "commit-hook")) return;
-  await git(root, ["reset", "-q", "--soft", ledger.head]);
+  await git(root)`reset -q --soft ${ledger.head}`;
   const always = `If it does so every time, a person can accept that: ${waiveCommand({ key: "commit-hook" }, "--plan-wide")}`;
   const why = `Cannot commit step ${step.id}: a git hook changed ${listed(changed)} after the gates ran, so the commit was undone`;
   throw new CliError(EXIT.failed, `${why}. ${always}`, "dev-loop gate");

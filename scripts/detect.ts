@@ -16,7 +16,7 @@ import { collectorWarnings } from "./lib/toolchains/detect/warnings.ts";
 import { projectAt } from "./lib/worktree/project_files.ts";
 
 cli(import.meta.url, {});
-const top = await tryGit(process.cwd(), ["rev-parse", "--show-toplevel"]);
+const top = await tryGit(process.cwd())`rev-parse --show-toplevel`;
 const root = top.ok ? top.stdout.replace(/\n$/, "") : process.cwd();
 const project = projectAt(root);
 const { gates, setup, warnings } = propose(project);

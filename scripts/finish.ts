@@ -17,7 +17,8 @@ import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { nextAction, refusal } from "./lib/step/rules/next.ts";
 import { takeSnapshot } from "./lib/step/snapshot.ts";
 import { cli, done, oneOf, say } from "./lib/system/cli.ts";
-import { isAncestor, tryGit } from "./lib/system/git.ts";
+import { tryGit } from "./lib/system/git.ts";
+import { isAncestor } from "./lib/system/git_queries.ts";
 import { branchOf, headOf } from "./lib/system/head.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { command, listed } from "./lib/system/rules/text.ts";
@@ -94,13 +95,7 @@ async function discard(): Promise<void> {
   if (!flags.yes) {
     const tips = await baseTips(work);
     const tree = await workingTree(work);
-    const { stdout } = await tryGit(work.root, [
-      "log",
-      "--format=%h %s",
-      "HEAD",
-      ...tips.map(({ commit }) => `^${commit}`),
-      "--",
-    ]);
+    const { stdout } = await tryGit(work.root)`log '--format=%h %s' HEAD ${tips.map(({ commit }) => `^${commit}`)} --`;
     const risks = [
       ...stdout.split("\n").filter(Boolean),
       ...uncommittedPaths(tree).map((path) => `uncommitted: ${path}`),

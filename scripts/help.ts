@@ -13,8 +13,9 @@ const verbs = scripts.sort().map((name) => ({
   usage: usageOf(new URL(name, import.meta.url)),
 }));
 const asked = verbs.find(({ name }) => name === args[0]);
-if (args[0] && !asked)
+if (args[0] && !asked) {
   throw new CliError(EXIT.usage, `Cannot run "${args[0]}": there is no such verb`, "dev-loop help");
+}
 
 const { version } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
 if (asked) say(asked.usage);

@@ -65,7 +65,7 @@ if (!isSlug(slug)) {
 }
 
 const checkout = requireCheckout();
-const isSubmodule = (await gitLine(checkout.root, ["rev-parse", "--show-superproject-working-tree"])) !== "";
+const isSubmodule = (await gitLine(checkout.root)`rev-parse --show-superproject-working-tree`) !== "";
 const inPlace = flags["current-tree"] || checkout.gitDir !== checkout.commonDir || isSubmodule;
 const parent = inPlace ? undefined : resolve(flags["worktree-dir"] ?? worktreesFolder(checkout));
 

@@ -23,7 +23,8 @@ import { nextFor, snapshotWithoutTree } from "./lib/step/snapshot.ts";
 import { untrustedPlanError } from "./lib/step/trust.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
 import { readIfExists } from "./lib/system/files.ts";
-import { git, isAncestor } from "./lib/system/git.ts";
+import { git } from "./lib/system/git.ts";
+import { isAncestor } from "./lib/system/git_queries.ts";
 import { branchOf } from "./lib/system/head.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { command, listed } from "./lib/system/rules/text.ts";
@@ -107,7 +108,7 @@ async function findBranch(): Promise<void> {
   const current = branchOf(work);
   const renamed = current !== null && current !== ledger.baseBranch && (await isAncestor(root, ledger.head, "HEAD"));
   if (renamed) await update(work, (ledger) => (ledger.branch = current));
-  else await git(root, ["branch", ledger.branch ?? "", ledger.head]);
+  else await git(root)`branch ${ledger.branch ?? ""} ${ledger.head}`;
   say(`The plan runs on branch ${work.ledger.branch}.`);
 }
 

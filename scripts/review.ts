@@ -29,7 +29,7 @@ import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { nextAction, refusal } from "./lib/step/rules/next.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, oneOf, positive, required, say } from "./lib/system/cli.ts";
-import { commitOf } from "./lib/system/git.ts";
+import { commitOf } from "./lib/system/git_queries.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { thisSession } from "./lib/system/session.ts";
 

@@ -69,7 +69,7 @@ async function list(): Promise<void> {
     );
   }
   const branches = ["refs/heads/dev-loop/", "refs/remotes/origin/dev-loop/"];
-  const pushed = await gitLine(checkout.root, ["for-each-ref", "--format=%(refname:lstrip=2)", ...branches]);
+  const pushed = await gitLine(checkout.root)`for-each-ref '--format=%(refname:lstrip=2)' ${branches}`;
   say(
     pushed
       ? `No plan runs here, but these branches may hold one:\n${pushed}`

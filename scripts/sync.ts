@@ -28,12 +28,13 @@ else {
   else if (!(await hasMoved(work, tip))) say(`Up to date with ${tip.name}.`);
   else {
     if (uncommittedPaths(snapshot.tree).length > 0) {
-      if (!current)
+      if (!current) {
         throw new CliError(
           EXIT.refused,
           `Cannot sync: ${dirtyTreeRemedy(snapshot).why}`,
           dirtyTreeRemedy(snapshot).command,
         );
+      }
       await park(work, current);
     }
     await mergeBase(work, tip);

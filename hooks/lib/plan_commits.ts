@@ -1,7 +1,7 @@
 // Which of a shell line's calls would add a commit to a plan's branch.
-import { execFileSync } from "node:child_process";
 import { type CommitCall, commitCallsIn } from "../../scripts/lib/shell/git_calls.ts";
 import type { Call } from "../../scripts/lib/shell/read.ts";
+import { gitSync } from "../../scripts/lib/system/git_sync.ts";
 import { branchOf } from "../../scripts/lib/system/head.ts";
 import { planAt, type PlanHeader } from "./session_plans.ts";
 
@@ -17,13 +17,5 @@ export function planCommits(calls: Call[]): (CommitCall & { plan: PlanHeader })[
 }
 
 function aliasOf(name: string, dir: string | undefined): string | undefined {
-  try {
-    return execFileSync("git", ["config", "--get", `alias.${name}`], {
-      cwd: dir,
-      encoding: "utf8",
-      stdio: "pipe",
-    }).trim();
-  } catch {
-    return undefined;
-  }
+  return gitSync(dir, "config", "--get", `alias.${name}`)?.trim();
 }

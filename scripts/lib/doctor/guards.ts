@@ -3,7 +3,8 @@ import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { LEDGER } from "../ledger/paths.ts";
-import { git, run } from "../system/git.ts";
+import { run } from "../system/command.ts";
+import { git } from "../system/git.ts";
 import { PLUGIN_ROOT } from "../system/plugin_root.cjs";
 import { messageOf } from "../system/rules/cli_error.ts";
 import { oneLine } from "../system/rules/text.ts";
@@ -51,10 +52,10 @@ async function throwawayPlan(main: string): Promise<string> {
     ["AUTHOR", "COMMITTER"].map((role) => [`GIT_${role}_${key}`, value]),
   );
   const env = { ...Object.fromEntries(names), GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
-  await git(main, ["init", "-q"], { env });
-  await git(main, ["commit", "-q", "--allow-empty", "-m", "Begin"], { env });
+  await git(main, { env })`init -q`;
+  await git(main, { env })`commit -q --allow-empty -m Begin`;
   const init = [process.execPath, join(PLUGIN_ROOT, "bin", "dev-loop"), "init", "--plan", "-", "--slug", "doctor"];
-  const { ok, stderr } = await run(main, init, { env, input: "### Step 1 — Try\nGoal: try the guards\n" });
+  const { ok, stderr } = await run(main, { env, input: "### Step 1 — Try\nGoal: try the guards\n" })`${init}`;
   if (!ok) throw new Error(stderr);
   return join(main, ".worktrees", "doctor");
 }
@@ -64,6 +65,6 @@ async function answerTo(tool: string, payload: { cwd: string; [key: string]: unk
   const hook = wiring.hooks.PreToolUse.find(({ matcher }) => matcher.split("|").includes(tool))?.hooks[0];
   if (!hook) return `no hook for ${tool}`;
   const argv = [hook.command, ...hook.args].map((word) => word.replace("${CLAUDE_PLUGIN_ROOT}", () => PLUGIN_ROOT));
-  const { stdout, stderr } = await run(payload.cwd, argv, { input: JSON.stringify(payload) });
+  const { stdout, stderr } = await run(payload.cwd, { input: JSON.stringify(payload) })`${argv}`;
   return stdout || stderr;
 }

@@ -7,7 +7,8 @@ import type { OpenPlan } from "../ledger/store.ts";
 import { keepHandEdit } from "../plan/plan_file.ts";
 import { keepRef } from "../step/park.ts";
 import { say } from "../system/cli.ts";
-import { commitOf, git, gitLine, gitList, tryGit } from "../system/git.ts";
+import { git, gitLine, gitList, tryGit } from "../system/git.ts";
+import { commitOf } from "../system/git_queries.ts";
 import { branchOf } from "../system/head.ts";
 import { listed } from "../system/rules/text.ts";
 import { copyPaths, ignoredIn } from "../worktree/ignored.ts";
@@ -20,14 +21,14 @@ export function isMadeByUs(work: OpenPlan): boolean {
 /** Commits the working files under a ref that also keeps the branch and a detached HEAD alive. */
 export async function recoveryRef(work: OpenPlan): Promise<string> {
   const { root, ledger } = work;
-  const { hash } = await workingTree(work, true);
+  const { hash } = await workingTree(work, { includeWithheld: true });
   const tips = [await commitOf(root, "HEAD"), await commitOf(root, `refs/heads/${ledger.branch}`)];
   const parents = [...new Set(tips)].flatMap((tip) => (tip ? ["-p", tip] : []));
   const message = `Discarded plan ${ledger.slug}, with its uncommitted work`;
   return keepRef(
     work,
     "discarded",
-    await gitLine(root, ["commit-tree", "--no-gpg-sign", ...parents, "-m", message, hash || "HEAD^{tree}"]),
+    await gitLine(root)`commit-tree --no-gpg-sign ${parents} -m ${message} ${hash || "HEAD^{tree}"}`,
   );
 }
 
@@ -51,9 +52,9 @@ export async function cleanUp(work: OpenPlan): Promise<string | undefined> {
 
   if (saved.length > 0) say(`Saved ignored files in ${folder}-files: ${listed(saved, 30)}`);
   process.chdir(home);
-  await git(home, ["worktree", "remove", "--force", root]);
+  await git(home)`worktree remove --force ${root}`;
   const ownBranch = /^dev-loop[/-]/.test(ledger.branch ?? "") && [ledger.branch, null].includes(branch);
-  const deleted = ownBranch && (await tryGit(home, ["branch", "-D", ledger.branch ?? ""])).ok;
+  const deleted = ownBranch && (await tryGit(home)`branch -D ${ledger.branch ?? ""}`).ok;
   say(
     `Removed the worktree ${root}${deleted ? ` and the branch ${ledger.branch}` : ""}. If you are in it, cd to ${home}`,
   );
@@ -63,11 +64,11 @@ export async function cleanUp(work: OpenPlan): Promise<string | undefined> {
 /** What no ref of this repository can keep: another repository's files, or a submodule's own commits. */
 async function reasonToKeep(work: OpenPlan): Promise<string | undefined> {
   if (existsSync(join(work.gitDir, "locked"))) return "it is locked";
-  const { unhashable, skipWorktree } = await workingTree(work, true);
+  const { unhashable, skipWorktree } = await workingTree(work, { includeWithheld: true });
   if (unhashable && !unhashable.why.startsWith("conflicts")) return unhashable.why;
   if (skipWorktree.length > 0) return `git is told not to look at ${listed(skipWorktree)}`;
   const unpushed = "git rev-list -1 HEAD --all --not --remotes --tags";
-  const { stdout } = await tryGit(work.root, ["submodule", "foreach", "--quiet", "--recursive", unpushed]);
+  const { stdout } = await tryGit(work.root)`submodule foreach --quiet --recursive ${unpushed}`;
   return stdout.trim() ? "a submodule has commits or a stash that exist nowhere else" : undefined;
 }
 
@@ -81,7 +82,7 @@ async function saveIgnored(work: OpenPlan, folder: string): Promise<string[]> {
   };
   const modules = !existsSync(join(root, ".gitmodules"))
     ? []
-    : await gitList(root, ["submodule", "foreach", "--quiet", "--recursive", `printf '%s/\\0' "$displaypath"`]);
+    : await gitList(root)`submodule foreach --quiet --recursive ${`printf '%s/\\0' "$displaypath"`}`;
   const going: string[] = [];
   const precious: string[] = [];
   for (const prefix of ["", ...modules]) {

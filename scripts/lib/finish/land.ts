@@ -5,8 +5,10 @@ import { SCRATCH } from "../ledger/paths.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { pullRequestBody } from "../report/rules/pull_request.ts";
 import { say } from "../system/cli.ts";
+import { run } from "../system/command.ts";
 import { writeAtomically } from "../system/files.ts";
-import { commitOf, git, run, tryGit } from "../system/git.ts";
+import { git, tryGit } from "../system/git.ts";
+import { commitOf } from "../system/git_queries.ts";
 import { isOnPath } from "../system/process.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { oneLine } from "../system/rules/text.ts";
@@ -19,8 +21,8 @@ export async function landOnBase(work: OpenPlan): Promise<void> {
   const ref = `refs/heads/${baseBranch}`;
   const { ok, stderr } =
     holder && existsSync(holder)
-      ? await tryGit(holder, ["merge", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", head])
-      : await tryGit(work.root, ["fetch", "--quiet", ".", `${head}:${ref}`]);
+      ? await tryGit(holder)`merge --ff-only --no-overwrite-ignore --no-autostash --no-squash ${head}`
+      : await tryGit(work.root)`fetch --quiet . ${head}:${ref}`;
   if (!ok || (await commitOf(work.root, ref)) !== head) {
     const why = `Cannot merge into ${baseBranch}${holder ? ` in ${holder}` : ""}, and nothing was changed. Git says:\n${stderr.trim()}`;
     throw new CliError(EXIT.refused, why, "dev-loop finish merge");
@@ -30,7 +32,7 @@ export async function landOnBase(work: OpenPlan): Promise<void> {
 
 /** Pushes, and returns the pull request's address if there is one. */
 export async function openPullRequest({ root, ledger }: OpenPlan, branch: string): Promise<string | undefined> {
-  await git(root, ["push", "--set-upstream", "origin", `refs/heads/${branch}:refs/heads/${branch}`]);
+  await git(root)`push --set-upstream origin refs/heads/${branch}:refs/heads/${branch}`;
   say(`Pushed ${branch} to origin.`);
   if (ledger.pullRequest) return ledger.pullRequest;
 
@@ -42,16 +44,9 @@ export async function openPullRequest({ root, ledger }: OpenPlan, branch: string
     say(`gh is not installed. ${byHand}`);
     return undefined;
   }
-  const args = [
-    `--base=${ledger.baseBranch}`,
-    `--head=${branch}`,
-    `--title=${oneLine(ledger.title).slice(0, 250)}`,
-    "--body-file=-",
-  ];
-  const { ok, stdout, stderr } = await run(root, ["gh", "pr", "create", ...args], {
-    input: body,
-    env: { GH_PROMPT_DISABLED: "1" },
-  });
+  const title = oneLine(ledger.title).slice(0, 250);
+  const { ok, stdout, stderr } = await run(root, { input: body, env: { GH_PROMPT_DISABLED: "1" } })`
+    gh pr create --base=${ledger.baseBranch} --head=${branch} --title=${title} --body-file=-`;
   const address = /https?:\/\/\S+/.exec(ok ? stdout : (/already exists[^]*/.exec(stderr)?.[0] ?? ""))?.[0];
   if (address) return address;
   throw new CliError(

@@ -12,7 +12,8 @@ import { reconcile } from "../step/reconcile.ts";
 import { mergeMessage } from "../step/rules/commit_message.ts";
 import { isPendingMerge } from "../step/snapshot.ts";
 import { say } from "../system/cli.ts";
-import { gitFailure, isAncestor, tryGit, unmergedPaths } from "../system/git.ts";
+import { gitFailure, tryGit } from "../system/git.ts";
+import { isAncestor, unmergedPaths } from "../system/git_queries.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { listed } from "../system/rules/text.ts";
 import type { BaseTip } from "../worktree/base_branch.ts";
@@ -32,15 +33,14 @@ export async function mergeBase(work: OpenPlan, { name, commit }: BaseTip): Prom
   const { root } = work;
   await stage(work); // Unstages the plan file, which would make git refuse.
   await update(work, (ledger) => (ledger.merging = { from: name, commit, conflicts: [] }));
-  const args = ["merge", "--no-ff", "--no-commit", "--no-autostash", "--no-squash", commit];
   keepOverwritten(work, await onDisk(root, "A", "HEAD", commit));
   const plan = planText(work);
-  const { stdout, stderr } = await tryGit(root, args);
+  const merged = await tryGit(root)`merge --no-ff --no-commit --no-autostash --no-squash ${commit}`;
   // In a sparse checkout, a merge clears away what lies outside the cone.
   if (plan !== undefined && planText(work) === undefined) await writePlan(work, plan);
   if (!existsSync(join(work.gitDir, "MERGE_HEAD"))) {
     await update(work, (ledger) => delete ledger.merging);
-    throw gitFailure(args, stderr || stdout);
+    throw gitFailure(merged);
   }
   const conflicts = await unmergedPaths(root);
   await followSubmodules(root);

@@ -18,14 +18,7 @@ export async function commitPlan(work: OpenPlan, tree: WorkingTree, retryCommand
   await refreshPlan(work);
   const { root, ledger } = work;
   const written = planText(work);
-  const changed = await git(root, [
-    "status",
-    "--porcelain",
-    "--ignored",
-    "--untracked-files=all",
-    "--",
-    ledger.planDoc,
-  ]);
+  const changed = await git(root)`status --porcelain --ignored --untracked-files=all -- ${ledger.planDoc}`;
   if (!changed || !ledger.steps.some(({ status }) => status === "done")) return;
   const learningsCommitted = ledger.globalLearnings.length;
   await commitTree(work, { tree: tree.hash, message: planCommitMessage(ledger), withPlan: true, retryCommand });

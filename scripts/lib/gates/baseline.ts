@@ -43,7 +43,7 @@ export async function runBaseline(work: OpenPlan, dirty: boolean): Promise<void>
 /** Removes the temporary checkout, also one that a killed run left for the gates to stumble over. */
 export async function removeScratchCheckout({ root }: OpenPlan): Promise<void> {
   const folder = join(root, SCRATCH, "base");
-  await tryGit(root, ["worktree", "remove", "--force", "--force", folder]);
+  await tryGit(root)`worktree remove --force --force ${folder}`;
   rmSync(folder, { recursive: true, force: true });
 }
 
@@ -53,7 +53,7 @@ export async function baselineAt(work: OpenPlan, commit: string, gates: Gate[]):
   const measured: Record<string, GateBaseline> = {};
   progress(`Checking whether ${commit.slice(0, 7)} fails in the same way`);
   try {
-    await git(work.root, ["worktree", "add", "-q", "--force", "--detach", folder, commit]);
+    await git(work.root)`worktree add -q --force --detach ${folder} ${commit}`;
     rmSync(join(folder, PLANS), { recursive: true, force: true });
     // A test that fails for want of an ignored fixture would otherwise pass for an old failure.
     copyPaths(

@@ -9,7 +9,7 @@ import { type Gate, gatesOf } from "../ledger/rules/settings.ts";
 import type { WorkingTree } from "../ledger/rules/snapshot.ts";
 import { evidenceOf, fingerprintOf, freshGates, isWaived, stepById, unwaived } from "../ledger/rules/steps.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
-import { changedPaths } from "../system/git.ts";
+import { changedPaths } from "../system/git_queries.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { listed } from "../system/rules/text.ts";
 import { workingTree } from "../worktree/working_tree.ts";
@@ -32,8 +32,9 @@ export async function verify(
   tree: WorkingTree,
   { step, retryCommand, fresh, audit }: EvaluationOptions,
 ): Promise<GateEvidence> {
-  if (tree.unhashable)
+  if (tree.unhashable) {
     throw new CliError(EXIT.refused, `Cannot run the gates: ${tree.unhashable.why}`, tree.unhashable.command);
+  }
   const fingerprint = fingerprintOf(work.ledger, tree.hash, step);
   const gates = gatesOf(work.ledger, step);
   const earlier = freshGates(work.ledger, tree.hash, step)?.results ?? [];

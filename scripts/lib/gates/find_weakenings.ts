@@ -47,7 +47,7 @@ export async function findWeakenings(input: {
 
 /** Path -> object id of each regular file. A link or a submodule has no text to read. */
 async function listBlobs(root: string, tree: string): Promise<Map<string, string>> {
-  const entries = (await git(root, ["ls-tree", "-r", "-z", "--full-tree", tree])).split("\0");
+  const entries = (await git(root)`ls-tree -r -z --full-tree ${tree}`).split("\0");
   const blobs = new Map<string, string>();
   for (const entry of entries.filter((line) => line.startsWith("100"))) {
     const tab = entry.indexOf("\t");
@@ -57,7 +57,7 @@ async function listBlobs(root: string, tree: string): Promise<Map<string, string
 }
 
 async function readBlobs(root: string, ids: string[]): Promise<[string, string][]> {
-  const output = await gitBytes(root, ["cat-file", "--batch"], { input: `${ids.join("\n")}\n` });
+  const output = await gitBytes(root, { input: `${ids.join("\n")}\n` })`cat-file --batch`;
   let at = 0;
   return ids.map((id) => {
     const start = output.indexOf("\n", at) + 1;

@@ -21,25 +21,25 @@ export async function prepareCheckout(work: OpenPlan, folder = work.root): Promi
 /** Only those that are not there yet: one that the user has checked out stays where it is. */
 async function initSubmodules(folder: string): Promise<void> {
   if (!existsSync(join(folder, ".gitmodules"))) return;
-  const status = await git(folder, ["submodule", "status"]);
+  const status = await git(folder)`submodule status`;
   const paths = [...status.matchAll(/^-\w+ (.+)$/gm)].map((match) => match[1] ?? "");
   if (paths.length === 0) return;
   progress(`Initialising submodules: ${listed(paths)}`);
-  await git(folder, ["submodule", "update", "--init", "--recursive", "--", ...paths]);
+  await git(folder)`submodule update --init --recursive -- ${paths}`;
 }
 
 /** After the index has changed. Left at their old commits, submodules would count as an edit that undoes the change. */
 export async function followSubmodules(root: string): Promise<void> {
-  if (existsSync(join(root, ".gitmodules"))) await git(root, ["submodule", "update", "--init", "--recursive"]);
+  if (existsSync(join(root, ".gitmodules"))) await git(root)`submodule update --init --recursive`;
 }
 
 /** A file is copied when `.worktreeinclude` lists it and git ignores it, so none can end up in a commit. */
 async function copyIncluded(source: string, folder: string): Promise<void> {
   const list = join(source, ".worktreeinclude");
   if (!existsSync(list)) return;
-  const listedFiles = await gitList(source, ["ls-files", "-z", "--others", "--ignored", `--exclude-from=${list}`]);
+  const listedFiles = await gitList(source)`ls-files -z --others --ignored --exclude-from=${list}`;
   const input = listedFiles.filter((path) => !path.endsWith("/")).join("\0");
-  const { stdout } = await tryGit(folder, ["check-ignore", "-z", "--stdin"], { input });
+  const { stdout } = await tryGit(folder, { input })`check-ignore -z --stdin`;
   const files = stdout.split("\0").filter(Boolean);
   copyPaths(files, source, folder);
   if (files.length > 0) progress(`Copied from .worktreeinclude: ${listed(files)}`);

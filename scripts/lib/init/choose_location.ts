@@ -8,7 +8,8 @@ import { PLANS } from "../ledger/paths.ts";
 import { freeName } from "../ledger/registry.ts";
 import { newLedger } from "../step/rules/rebuild.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
-import { commitOf, gitLine, gitList, tryGit } from "../system/git.ts";
+import { gitLine, gitList, tryGit } from "../system/git.ts";
+import { commitOf } from "../system/git_queries.ts";
 import { branchOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command, oneLine } from "../system/rules/text.ts";
@@ -34,7 +35,7 @@ export async function chooseLocation(
   const head = await commitOf(root, "HEAD");
   const current = branchOf(checkout);
   if (!head) throw refused("the repository has no commit yet", "git commit --allow-empty -m 'First commit'");
-  const identity = await tryGit(root, ["var", "GIT_COMMITTER_IDENT"]);
+  const identity = await tryGit(root)`var GIT_COMMITTER_IDENT`;
   if (!identity.ok) {
     throw refused(
       `git cannot commit: set user.name and user.email (${oneLine(identity.stderr).slice(-120)})`,
@@ -57,7 +58,7 @@ export async function chooseLocation(
     );
   }
 
-  const branches = (await gitLine(root, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])).split("\n");
+  const branches = (await gitLine(root)`for-each-ref '--format=%(refname:lstrip=2)' refs/heads`).split("\n");
   // A branch named `dev-loop` leaves no room for `dev-loop/<slug>`.
   const branchFor = (slug: string): string => `dev-loop${branches.includes("dev-loop") ? "-" : "/"}${slug}`;
   const holder = request.parent && (await checkoutOfBranch(checkout, branchFor(request.slug)));
@@ -79,7 +80,7 @@ export async function chooseLocation(
   }
 
   const start = request.parent ? tip : head;
-  const committed = await gitList(root, ["ls-tree", "-z", "--name-only", start, `${PLANS}/`]);
+  const committed = await gitList(root)`ls-tree -z --name-only ${start} ${PLANS}/`;
   const today = new Date().toLocaleDateString("sv");
   const name = freeName(
     `${PLANS}/${today}-${slug}`,

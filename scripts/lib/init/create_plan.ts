@@ -43,8 +43,8 @@ export async function createPlan(
   let target = checkout;
   if (!inPlace) {
     undo.push(async () => {
-      await tryGit(checkout.root, ["worktree", "remove", "--force", "--force", ledger.worktree]);
-      await tryGit(checkout.root, ["branch", "-D", ledger.branch ?? ""]);
+      await tryGit(checkout.root)`worktree remove --force --force ${ledger.worktree}`;
+      await tryGit(checkout.root)`branch -D ${ledger.branch ?? ""}`;
       removeIfEmpty(dirname(ledger.worktree));
     });
     target = await addWorktree(checkout, ledger.worktree, ledger.branch ?? "", ledger.head);

@@ -37,7 +37,7 @@ export async function runSetupAndBaseline(work: OpenPlan): Promise<void> {
   if (left.length > 0) {
     say(`Warning: setup or the gates left files that git does not ignore: ${listed(left)}. Ignore or remove them.`);
   }
-  const hooks = (await tryGit(work.root, ["config", "--type=path", "core.hooksPath"])).stdout.trim();
+  const hooks = (await tryGit(work.root)`config --type=path core.hooksPath`).stdout.trim();
   if (hooks && !existsSync(resolve(work.root, hooks))) {
     say(
       `Warning: core.hooksPath is ${hooks}, which does not exist here, so your git hooks will not run. A setup command usually creates it.`,

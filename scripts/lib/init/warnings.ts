@@ -39,9 +39,7 @@ export async function warnAbout(work: OpenPlan, from: Checkout): Promise<void> {
         `the worktree has no node_modules, so the gates load the main checkout's packages. Run ${setup} there, or give --setup next time.`,
       );
     }
-    const uncommitted = (await tryGit(from.root, ["diff", "--name-only", "-z", "HEAD", "--"])).stdout
-      .split("\0")
-      .filter(Boolean);
+    const uncommitted = (await tryGit(from.root)`diff --name-only -z HEAD --`).stdout.split("\0").filter(Boolean);
     if (uncommitted.length > 0) {
       warnings.push(`uncommitted changes stay behind in ${from.root}: ${listed(uncommitted, 5)}`);
     }
@@ -53,7 +51,7 @@ async function refusesSubject({ root, ledger }: OpenPlan): Promise<boolean> {
   const step = ledger.steps[0];
   const file = join(root, SCRATCH, "message.txt");
   await writeAtomically(file, step ? commitMessage(ledger, step) : "");
-  const { ok } = await tryGit(root, ["hook", "run", "--ignore-missing", "commit-msg", "--", file]);
+  const { ok } = await tryGit(root)`hook run --ignore-missing commit-msg -- ${file}`;
   rmSync(file);
   return !ok;
 }

@@ -25,7 +25,7 @@ export function excludePattern(path: string): string {
 /** Adds each path to `info/exclude`, unless a rule ignores it already. Returns those that are still not ignored. */
 export async function exclude(checkout: Checkout, paths: string[]): Promise<string[]> {
   const isIgnored = async (path: string): Promise<boolean> =>
-    (await tryGit(checkout.root, ["check-ignore", "-q", "--no-index", "--", path.replace(/\*$|(?<=\/)$/, "x")])).ok;
+    (await tryGit(checkout.root)`check-ignore -q --no-index -- ${path.replace(/\*$|(?<=\/)$/, "x")}`).ok;
   const file = excludeFile(checkout);
   const left: string[] = [];
   for (const path of paths) {

@@ -5,7 +5,8 @@ import { archiveFolder } from "../ledger/registry.ts";
 import { type OpenPlan, removeTemporaryFiles } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
-import { ADD, git } from "../system/git.ts";
+import { git } from "../system/git.ts";
+import { ADD } from "../system/git_index.ts";
 import { hash } from "../system/rules/hash.ts";
 
 export function planText(work: OpenPlan): string | undefined {
@@ -38,5 +39,5 @@ export async function writePlan(work: OpenPlan, text: string): Promise<void> {
 
 /** Even where `.claude/` is ignored. */
 export async function stagePlan({ root, ledger }: OpenPlan): Promise<void> {
-  await git(root, [...ADD, "--force", "--", ledger.planDoc]);
+  await git(root)`${ADD} --force -- ${ledger.planDoc}`;
 }

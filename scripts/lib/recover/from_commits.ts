@@ -8,7 +8,8 @@ import { readCommits } from "../step/history.ts";
 import { trailersIn } from "../step/rules/commit_message.ts";
 import { newLedger, replay } from "../step/rules/rebuild.ts";
 import type { Checkout } from "../system/checkout.cjs";
-import { commitOf, gitLine, tryGit } from "../system/git.ts";
+import { gitLine, tryGit } from "../system/git.ts";
+import { commitOf } from "../system/git_queries.ts";
 import { branchOf } from "../system/head.ts";
 import { hash } from "../system/rules/hash.ts";
 import { worktreesFolder } from "../worktree/worktree.ts";
@@ -26,7 +27,7 @@ export async function committedPlans(checkout: Checkout): Promise<CommittedPlan[
     `${space}/dev-loop/`,
     `${space}/dev-loop-*`,
   ]);
-  const refs = (await gitLine(checkout.root, ["for-each-ref", "--format=%(refname)", ...patterns]))
+  const refs = (await gitLine(checkout.root)`for-each-ref '--format=%(refname)' ${patterns}`)
     .split("\n")
     .filter(Boolean);
   const current = branchOf(checkout);
@@ -45,7 +46,7 @@ export async function committedPlanAt(checkout: Checkout, ref: string): Promise<
   const planDoc = newest && trailersIn(newest.message, "Plan").at(-1);
   // The path comes from someone else's commit, and we will write to it.
   if (!planDoc || !new RegExp(`^(?:${PLANS}/[^/]+|.claude/dev-plan)\\.md$`).test(planDoc)) return undefined;
-  const { ok, stdout: text } = await tryGit(root, ["cat-file", "blob", `${ref}:${planDoc}`]);
+  const { ok, stdout: text } = await tryGit(root)`cat-file blob ${ref}:${planDoc}`;
   const plan = ok ? parsePlan(text) : undefined;
   if (!plan?.frontMatter.progress) return undefined;
 

@@ -7,7 +7,8 @@ import { findLedger, unreadableLedgerError } from "../ledger/store.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
-import { commitOf, git } from "../system/git.ts";
+import { git } from "../system/git.ts";
+import { commitOf } from "../system/git_queries.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command } from "../system/rules/text.ts";
 import { addWorktree, checkoutOfBranch, worktreesFolder } from "../worktree/worktree.ts";
@@ -27,7 +28,7 @@ export async function checkoutFor(checkout: Checkout, ledger: Ledger, remote?: s
       `${command("cd", holder)} && dev-loop status`,
     );
   }
-  if (holder) await git(checkout.root, ["worktree", "remove", "--force", "--force", holder]);
+  if (holder) await git(checkout.root)`worktree remove --force --force ${holder}`;
   const isFree = (folder: string): boolean => !existsSync(folder) && existsSync(dirname(folder));
   const folder = isFree(ledger.worktree) ? ledger.worktree : join(worktreesFolder(checkout), slug);
   const start = (await commitOf(checkout.root, `refs/heads/${branch}`)) ? undefined : (remote ?? ledger.head);

@@ -5,14 +5,16 @@ import type { Snapshot } from "../ledger/rules/snapshot.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { keepHandEdit } from "../plan/plan_file.ts";
 import { say } from "../system/cli.ts";
-import { changedPaths, git, restorePaths, tryGit } from "../system/git.ts";
+import { git, tryGit } from "../system/git.ts";
+import { restorePaths } from "../system/git_index.ts";
+import { changedPaths } from "../system/git_queries.ts";
 import { listed } from "../system/rules/text.ts";
 import { keepOverwritten, onDisk } from "../worktree/ignored.ts";
 
 /** A hard reset has also taken accepted changes out of the files. Left so, the next commit would revert them. */
 export async function undoStray(work: OpenPlan, head: string, { tree, drift }: Snapshot): Promise<void> {
   const { root, ledger } = work;
-  const fork = (await tryGit(root, ["merge-base", head, ledger.head])).stdout.trim() || ledger.head;
+  const fork = (await tryGit(root)`merge-base ${head} ${ledger.head}`).stdout.trim() || ledger.head;
   const accepted = await changedPaths(root, fork, ledger.head, drift ? [] : [ledger.planDoc]);
   const edited = new Set(await changedPaths(root, fork, tree.hash || head, [ledger.planDoc]));
   const lost = accepted.filter((path) => !edited.has(path));
@@ -30,7 +32,7 @@ export async function undoStray(work: OpenPlan, head: string, { tree, drift }: S
     if (!(await mergeInto(work, path, fork))) doubtful.push(path);
   }
   if (doubtful.length > 0) say(`Warning: check that these still hold the last step's changes: ${listed(doubtful)}`);
-  await git(root, ["reset", "-q", "--soft", ledger.head]);
+  await git(root)`reset -q --soft ${ledger.head}`;
 }
 
 /** Merges the accepted change into the working file. False, with the file untouched, where that is not clean. */
@@ -38,11 +40,11 @@ async function mergeInto({ root, gitDir, ledger }: OpenPlan, path: string, fork:
   const sides = [fork, ledger.head].map((commit) => ({ commit, file: join(gitDir, `dev-loop-${commit}`) }));
   try {
     for (const { commit, file } of sides) {
-      const { ok, bytes } = await tryGit(root, ["cat-file", "--filters", `${commit}:${path}`]);
+      const { ok, bytes } = await tryGit(root)`cat-file --filters ${commit}:${path}`;
       if (!ok || !existsSync(join(root, path))) return false;
       writeFileSync(file, bytes);
     }
-    const { ok, bytes } = await tryGit(root, ["merge-file", "-p", "--", path, ...sides.map(({ file }) => file)]);
+    const { ok, bytes } = await tryGit(root)`merge-file -p -- ${path} ${sides.map(({ file }) => file)}`;
     if (ok) writeFileSync(join(root, path), bytes);
     return ok;
   } finally {

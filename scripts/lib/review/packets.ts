@@ -66,7 +66,7 @@ export async function writePackets(work: OpenPlan, step: Step, round: Round): Pr
   const earlier = allRounds(step).filter(({ id }) => id !== round.id);
   const previous = earlier.findLast(isComplete)?.tree;
   // Git may have collected that tree since.
-  const kept = previous && (await tryGit(work.root, ["cat-file", "-e", previous])).ok;
+  const kept = previous && (await tryGit(work.root)`cat-file -e ${previous}`).ok;
   const since = kept ? (await diffOf(work, previous, round.tree)).diff : undefined;
   const material = { ...work, step, ...(await diffOf(work, round.base, round.tree)), earlier, since };
   for (const perspective of due) {

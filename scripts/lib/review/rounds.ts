@@ -64,7 +64,7 @@ async function lookUp({ root, ledger }: OpenPlan, round: Round, finding: Finding
   const named = clip(finding.file.replaceAll("\0", ""), 500);
   const file = isAbsolute(named) ? relative(root, named) : named && normalize(named);
   const versions = await Promise.all(
-    [round.tree, round.base].map((tree) => tryGit(root, ["cat-file", "blob", `${tree}:${file}`])),
+    [round.tree, round.base].map((tree) => tryGit(root)`cat-file blob ${tree}:${file}`),
   );
   const quoteFound = versions.some(({ stdout }) => isQuoted(finding.evidence, stdout));
   const checked = {
@@ -76,7 +76,7 @@ async function lookUp({ root, ledger }: OpenPlan, round: Round, finding: Finding
   };
   if (finding.scope !== "dependency") return checked;
 
-  const { stdout } = await tryGit(root, ["rev-list", "-50", round.base, "--", `:(literal)${file}`]);
+  const { stdout } = await tryGit(root)`rev-list -50 ${round.base} -- ':(literal)'${file}`;
   const authors = stdout.split("\n").flatMap((commit) => ledger.steps.filter((step) => step.commit === commit));
   return { ...checked, inStep: authors[0]?.id ?? stepById(ledger, round.stepId).dependsOn.at(-1) };
 }

@@ -6,7 +6,8 @@ import type { WorkingTree } from "../ledger/rules/snapshot.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { stagePlan } from "../plan/plan_file.ts";
 import { say } from "../system/cli.ts";
-import { type CommandResult, gitFailure, gitLine, tryGit } from "../system/git.ts";
+import type { CommandResult } from "../system/command.ts";
+import { gitFailure, gitLine, tryGit } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { failureExcerpt } from "../toolchains/failures/excerpt.ts";
 import { mentionsOwnFiles, withOwnFilesAside } from "../worktree/hide_own_files.ts";
@@ -14,7 +15,7 @@ import { stage, workingTree } from "../worktree/working_tree.ts";
 
 /** A hook that reformats must do so before the gates, or they would vouch for files that are never committed. */
 export async function afterPreCommit(work: OpenPlan, tree: WorkingTree): Promise<WorkingTree> {
-  const hook = resolve(work.root, await gitLine(work.root, ["rev-parse", "--git-path", "hooks/pre-commit"]));
+  const hook = resolve(work.root, await gitLine(work.root)`rev-parse --git-path hooks/pre-commit`);
   if (tree.changed.length === 0 || !existsSync(hook)) return tree;
   await stage(work);
   const command = "git hook run --ignore-missing pre-commit";
@@ -47,12 +48,12 @@ export async function commitTree(
   }
   if (withPlan) await stagePlan(work);
 
-  const args = ["commit", "--allow-empty", "--cleanup=whitespace", ...(amend ? ["--amend"] : []), "-F", "-"];
-  const attempt = (): Promise<CommandResult> => tryGit(root, args, { input: message });
+  const attempt = (): Promise<CommandResult> =>
+    tryGit(root, { input: message })`commit --allow-empty --cleanup=whitespace ${amend ? ["--amend"] : []} -F -`;
   let ran = await attempt();
   if (!ran.ok && mentionsOwnFiles(ran.stderr)) ran = await withOwnFilesAside(work, attempt, true);
   if (ran.ok) return;
-  if (/\.lock': File exists/.test(ran.stderr)) throw gitFailure(args, ran.stderr);
+  if (/\.lock': File exists/.test(ran.stderr)) throw gitFailure(ran);
   const hint =
     "Nothing was committed. If it objects to the subject, `amend` the plan with a commitSubject in its front matter";
   throw new CliError(

@@ -2,22 +2,16 @@
 import type { Ledger } from "../../../schema/ledger.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
-import { commitOf, gitList } from "../system/git.ts";
+import { gitList } from "../system/git.ts";
+import { commitOf } from "../system/git_queries.ts";
 import { listed } from "../system/rules/text.ts";
 import { type PastCommit, relink } from "./rules/rebuild.ts";
 
 /** Oldest first. */
 export async function readCommits(root: string, ...selection: string[]): Promise<PastCommit[]> {
-  const entries = await gitList(root, [
-    "log",
-    "-z",
-    "--reverse",
-    "--topo-order",
-    "--no-show-signature",
-    "--format=%H %cI%n%B",
-    ...selection,
-    "--",
-  ]);
+  const entries = await gitList(
+    root,
+  )`log -z --reverse --topo-order --no-show-signature '--format=%H %cI%n%B' ${selection} --`;
   return entries.map((entry) => {
     const [hash = "", date = ""] = entry.slice(0, entry.indexOf("\n")).split(" ");
     return { hash, date, message: entry.slice(entry.indexOf("\n") + 1) };

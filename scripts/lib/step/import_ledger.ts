@@ -10,7 +10,8 @@ import { slugOf } from "../plan/rules/slug.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
-import { commitOf, git } from "../system/git.ts";
+import { git } from "../system/git.ts";
+import { commitOf } from "../system/git_queries.ts";
 import { branchOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { hash } from "../system/rules/hash.ts";
@@ -36,7 +37,7 @@ export async function importLedger(
   };
   const work = { ...checkout, slug: ledger.slug, ledger };
   if (mode === "read") return work;
-  if (mode === "write" && (await git(checkout.root, ["ls-files", "--", LEDGER]))) {
+  if (mode === "write" && (await git(checkout.root)`ls-files -- ${LEDGER}`)) {
     throw untrustedPlanError(ledger, "dev-loop resume --trust");
   }
 

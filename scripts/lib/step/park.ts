@@ -7,7 +7,9 @@ import { homeFolder, LEDGER } from "../ledger/paths.ts";
 import { stepById } from "../ledger/rules/steps.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
-import { except, git, gitFailure, gitLine, gitList, restorePaths, tryGit, unmergedPaths } from "../system/git.ts";
+import { git, gitFailure, gitLine, gitList, tryGit } from "../system/git.ts";
+import { except, restorePaths } from "../system/git_index.ts";
+import { unmergedPaths } from "../system/git_queries.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { listed, plural } from "../system/rules/text.ts";
 import { copyPaths, isOurs, keepOverwritten, onDisk } from "../worktree/ignored.ts";
@@ -16,7 +18,7 @@ import { stage } from "../worktree/working_tree.ts";
 /** Keeps a commit alive under `refs/dev-loop/<slug>/`. */
 export async function keepRef({ root, slug }: OpenPlan, name: string, commit: string): Promise<string> {
   const ref = `refs/dev-loop/${slug}/${name}-${commit.slice(0, 7)}`;
-  await git(root, ["update-ref", ref, commit]);
+  await git(root)`update-ref ${ref} ${commit}`;
   return ref;
 }
 
@@ -28,13 +30,14 @@ function shelfOf(work: OpenPlan, ref: string): string {
 export async function park(work: OpenPlan, step: Step): Promise<void> {
   const { root, ledger } = work;
   await unpark(work, step); // Edits that were parked earlier join the new ones.
-  const tree = await stage(work, true);
+  const tree = await stage(work, { includeWithheld: true });
   if (tree.unhashable) {
     throw new CliError(EXIT.refused, `Cannot park step ${step.id}: ${tree.unhashable.why}`, tree.unhashable.command);
   }
-  const commit = ["commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", `Parked edits of step ${step.id}`, tree.hash];
-  const ref =
-    tree.changed.length > 0 ? await keepRef(work, `parked-${step.id}`, await gitLine(root, commit)) : undefined;
+  const message = `Parked edits of step ${step.id}`;
+  const commit =
+    tree.changed.length > 0 && (await gitLine(root)`commit-tree --no-gpg-sign -p HEAD -m ${message} ${tree.hash}`);
+  const ref = commit ? await keepRef(work, `parked-${step.id}`, commit) : undefined;
   // A file that the step has untracked is about to be overwritten by HEAD's.
   if (ref) copyPaths(await onDisk(root, "D", "HEAD", ref), root, shelfOf(work, ref));
   await update(work, (ledger) => {
@@ -44,10 +47,10 @@ export async function park(work: OpenPlan, step: Step): Promise<void> {
   });
   if (!ref) return;
 
-  await git(root, ["restore", "--source=HEAD", "--staged", "--worktree", ...except([ledger.planDoc, LEDGER])]);
+  await git(root)`restore --source=HEAD --staged --worktree ${except([ledger.planDoc, LEDGER])}`;
   await followSubmodules(root);
   if (tree.changed.some((path) => path.endsWith(".gitignore"))) await leaveIgnored(root, ref, tree.changed);
-  const exposed = await gitList(root, ["ls-files", "-z", "--others", "--exclude-standard"]);
+  const exposed = await gitList(root)`ls-files -z --others --exclude-standard`;
   await move(
     exposed.filter((path) => !isOurs(path) && path !== ledger.planDoc),
     root,
@@ -59,7 +62,7 @@ export async function park(work: OpenPlan, step: Step): Promise<void> {
 
 /** A step that drops a rule from `.gitignore` exposes files such as `.env`, which the other steps still need. */
 async function leaveIgnored(root: string, ref: string, changed: string[]): Promise<void> {
-  const { stdout: input } = await tryGit(root, ["check-ignore", "-z", "--stdin"], { input: changed.join("\0") });
+  const { stdout: input } = await tryGit(root, { input: changed.join("\0") })`check-ignore -z --stdin`;
   if (input) await restorePaths(root, ref, input.split("\0").filter(Boolean), "--worktree");
 }
 
@@ -73,15 +76,14 @@ export async function unpark(work: OpenPlan, { id, parked }: Step): Promise<void
   const taken = shelved.filter((path) => existsSync(join(root, path)));
   keepOverwritten(work, [...(await onDisk(root, "A", hash || "HEAD", parked)), ...taken]);
 
-  const args = ["cherry-pick", "--no-commit", parked];
-  const picked = await tryGit(root, args);
+  const picked = await tryGit(root)`cherry-pick --no-commit ${parked}`;
   const conflicts = await unmergedPaths(root);
-  if (!picked.ok && conflicts.length === 0) throw gitFailure(args, picked.stderr);
+  if (!picked.ok && conflicts.length === 0) throw gitFailure(picked);
   await followSubmodules(root);
   await move(shelved, shelf, root);
   await update(work, (ledger) => delete stepById(ledger, id).parked);
   rmSync(shelf, { recursive: true, force: true });
-  if (picked.ok) await git(root, ["update-ref", "-d", parked]);
+  if (picked.ok) await git(root)`update-ref -d ${parked}`;
   say(
     `Brought back step ${id}'s parked edits${picked.ok ? "" : `, with conflicts to resolve in ${listed(conflicts)}`}.`,
   );

@@ -9,7 +9,7 @@ import { stepInTree } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { acceptedPlan, planText, writePlan } from "../plan/plan_file.ts";
 import { followupSteps } from "../review/rules/followups.ts";
-import { run } from "../system/git.ts";
+import { run } from "../system/command.ts";
 import { CliError } from "../system/rules/cli_error.ts";
 import { hash } from "../system/rules/hash.ts";
 import { command, listed } from "../system/rules/text.ts";
@@ -55,7 +55,7 @@ export async function refreshPlan(work: OpenPlan, step?: Step): Promise<void> {
   const prettier = join(work.root, "node_modules", ".bin", "prettier");
   if (!existsSync(prettier)) return;
   const plain = planText(work) ?? "";
-  await run(work.root, [prettier, "--write", work.ledger.planDoc]);
+  await run(work.root)`${prettier} --write ${work.ledger.planDoc}`;
   if (await driftOf(work)) await writePlan(work, plain);
 }
 

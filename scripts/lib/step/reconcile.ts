@@ -9,7 +9,8 @@ import { type OpenPlan, readLedger, update } from "../ledger/store.ts";
 import { planText, stagePlan } from "../plan/plan_file.ts";
 import { isVerified } from "../review/rules/verdict.ts";
 import { say } from "../system/cli.ts";
-import { git, gitLine, isPushed, tryGit } from "../system/git.ts";
+import { git, gitLine, tryGit } from "../system/git.ts";
+import { isPushed } from "../system/git_queries.ts";
 import { branchOf, headOf } from "../system/head.ts";
 import { lock } from "../system/lock.ts";
 import { oneLine } from "../system/rules/text.ts";
@@ -42,15 +43,7 @@ function wasAborted(work: OpenPlan): boolean {
 
 /** Whether HEAD holds exactly `tree`, but for the plan file. */
 async function headHolds({ root, ledger }: OpenPlan, tree: string): Promise<boolean> {
-  const { ok, stdout } = await tryGit(root, [
-    "diff-tree",
-    "-r",
-    "-z",
-    "--name-only",
-    "--ignore-submodules=none",
-    tree,
-    "HEAD",
-  ]);
+  const { ok, stdout } = await tryGit(root)`diff-tree -r -z --name-only --ignore-submodules=none ${tree} HEAD`;
   return ok && stdout.split("\0").every((path) => path === "" || path === ledger.planDoc);
 }
 
@@ -59,7 +52,7 @@ async function accept(work: OpenPlan, write: boolean): Promise<void> {
   const apply = async (change: (ledger: Ledger) => void): Promise<void> =>
     write ? update(work, change) : change(ledger);
   if (wasAborted(work)) return apply((ledger) => delete ledger.merging);
-  const log = await git(root, ["log", "-1", "--no-show-signature", "--format=%H%x00%P%x00%b", "HEAD", "--"]);
+  const log = await git(root)`log -1 --no-show-signature --format=%H%x00%P%x00%b HEAD --`;
   const [head = "", parents, body = ""] = log.split("\0");
 
   const { merging, checked } = ledger;
@@ -100,24 +93,14 @@ async function annotate(work: OpenPlan, step: Step, body: string): Promise<strin
     say("The commit is pushed already, so its message stays as it is, without dev-loop's trailers.");
     return written;
   }
-  const subject = await gitLine(root, ["log", "-1", "--no-show-signature", "--format=%s", "HEAD", "--"]);
+  const subject = await gitLine(root)`log -1 --no-show-signature --format=%s HEAD --`;
   const message = commitMessage(ledger, step, body);
   const input = message.startsWith(subject) ? message : commitMessage(ledger, step, `${subject}\n\n${body}`);
   const plan = drifted ? [] : [ledger.planDoc];
   if (!drifted) await stagePlan(work);
   // The user's hooks have seen these files already, and a second run could change them.
-  const args = [
-    "-c",
-    "core.hooksPath=/dev/null",
-    "commit",
-    "--amend",
-    "--only",
-    "--allow-empty",
-    "--cleanup=whitespace",
-    "-F",
-    "-",
-  ];
-  const { ok, stderr } = await tryGit(root, [...args, "--", ...plan], { input });
+  const { ok, stderr } = await tryGit(root, { input })`
+    -c core.hooksPath=/dev/null commit --amend --only --allow-empty --cleanup=whitespace -F - -- ${plan}`;
   say(
     ok
       ? "Amended the commit: it gained the step's subject, the trailers and the plan."

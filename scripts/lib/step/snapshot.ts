@@ -3,7 +3,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Snapshot, StrayKind, WorkingTree } from "../ledger/rules/snapshot.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { commitOf, git, isPushed } from "../system/git.ts";
+import { git } from "../system/git.ts";
+import { commitOf, isPushed } from "../system/git_queries.ts";
 import { branchOf, headOf } from "../system/head.ts";
 import { baseTips } from "../worktree/base_branch.ts";
 import { workingTree } from "../worktree/working_tree.ts";
@@ -44,7 +45,7 @@ export async function requireWorkable(what: string, work: OpenPlan, ...despite: 
 
 /** Someone has committed the merge that `sync` began. It is no stray: `sync` still gates it. */
 export async function isPendingMerge({ root, ledger: { head, merging } }: OpenPlan): Promise<boolean> {
-  return merging !== undefined && (await git(root, ["rev-parse", "HEAD^@"])) === `${head}\n${merging.commit}\n`;
+  return merging !== undefined && (await git(root)`rev-parse HEAD^@`) === `${head}\n${merging.commit}\n`;
 }
 
 /** A soft reset is safe only over our own unpushed commits: after a merge it would make others' changes the step's. */
@@ -52,7 +53,7 @@ async function strayKindOf(work: OpenPlan, head: string): Promise<StrayKind> {
   const { root, ledger } = work;
   if (!(await commitOf(root, ledger.head))) return "adopt";
   const commits = async (...args: string[]): Promise<string[]> =>
-    (await git(root, ["rev-list", ...args, "--"])).split("\n").filter(Boolean);
+    (await git(root)`rev-list ${args} --`).split("\n").filter(Boolean);
   const notBase = (await baseTips(work)).map(({ commit }) => `^${commit}`);
   const gained = await commits(`${ledger.head}..${head}`);
   const lost = await commits(`${head}..${ledger.head}`);

@@ -39,7 +39,9 @@ function compile(entry, bundle) {
   const url = JSON.stringify(require("node:url").pathToFileURL(join(PLUGIN_ROOT, entry)).href);
   const asModule = {
     format: /** @type {const} */ ("esm"),
-    banner: { js: `import { createRequire as $r } from "node:module"; const require = $r(${url});` },
+    banner: {
+      js: `import { createRequire as $r } from "node:module"; const require = $r(${url}), __filename = ${url};`,
+    },
   };
   const { outputFiles, metafile } = require("esbuild").buildSync({
     absWorkingDir: PLUGIN_ROOT,

@@ -1,8 +1,8 @@
 // Reads HEAD from git's files, which saves a hook from starting git.
-import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import type { Checkout } from "./checkout.cjs";
 import { readIfExists } from "./files.ts";
+import { gitSync } from "./git_sync.ts";
 
 /** The branch checked out here, or null when HEAD is detached. */
 export function branchOf(checkout: Checkout): string | null {
@@ -16,11 +16,9 @@ export function branchOf(checkout: Checkout): string | null {
 export function headOf(checkout: Checkout): string {
   const branch = branchOf(checkout);
   const file = branch ? join(checkout.commonDir, "refs", "heads", branch) : join(checkout.gitDir, "HEAD");
-  return (
-    /^[0-9a-f]{40,}/.exec(readIfExists(file) ?? "")?.[0] ?? ask(checkout, "rev-parse", "-q", "--verify", "HEAD").trim()
-  );
+  return /^[0-9a-f]{40,}/.exec(readIfExists(file) ?? "")?.[0] ?? ask(checkout, "rev-parse", "-q", "--verify", "HEAD");
 }
 
 function ask({ gitDir }: Checkout, ...args: string[]): string {
-  return spawnSync("git", [`--git-dir=${gitDir}`, ...args], { encoding: "utf8" }).stdout ?? "";
+  return gitSync(gitDir, `--git-dir=${gitDir}`, ...args) ?? "";
 }

@@ -2,6 +2,7 @@
 import { mkdirSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { trace } from "./debug.cjs";
 import { CliError, codeOf, EXIT } from "./rules/cli_error.ts";
 
 export const STALE_MS = 4000;
@@ -19,11 +20,19 @@ export async function lock(path: string, waitMs: number, onWait?: () => void): P
   for (;;) {
     try {
       mkdirSync(dirname(path), { recursive: true });
-      return lockfile.lockSync(path, { realpath: false, stale: STALE_MS, update: 1000, onCompromised });
+      const release = lockfile.lockSync(path, { realpath: false, stale: STALE_MS, update: 1000, onCompromised });
+      trace("lock", `took ${path}`);
+      return () => {
+        release();
+        trace("lock", `released ${path}`);
+      };
     } catch (error) {
       if (codeOf(error) !== "ELOCKED") throw error;
     }
-    if (Date.now() >= deadline) return undefined;
+    if (Date.now() >= deadline) {
+      trace("lock", `gave up on ${path}, which another process holds`);
+      return undefined;
+    }
     onWait?.();
     await sleep(20 + Math.random() * 80);
   }

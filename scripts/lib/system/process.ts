@@ -4,6 +4,9 @@ import { accessSync, closeSync, constants, fstatSync, ftruncateSync, mkdirSync, 
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { trace } from "./debug.cjs";
+import { cleanEnvironment } from "./environment.ts";
+import { command } from "./rules/text.ts";
 
 export const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 const GRACE_MS = 1000;
@@ -42,9 +45,10 @@ export async function runJob(job: Job): Promise<JobResult> {
   const started = Date.now();
   mkdirSync(dirname(job.log), { recursive: true });
   const log = openSync(job.log, "w");
+  trace("run", `${command(...job.argv)} (in ${job.cwd})`);
   const child = spawn("sh", ["-c", WATCHED, "sh", ...job.argv], {
     cwd: job.cwd,
-    env: { ...process.env, TSX_TSCONFIG_PATH: undefined, ...job.env },
+    env: cleanEnvironment(job.env),
     stdio: [job.input === undefined ? "ignore" : "pipe", job.onLine ? "pipe" : log, log, "pipe"],
     detached: true,
   });

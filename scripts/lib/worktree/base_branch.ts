@@ -2,12 +2,13 @@
 import type { Step } from "../../../schema/ledger.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
-import { commitOf, tryGit } from "../system/git.ts";
+import { tryGit } from "../system/git.ts";
+import { commitOf } from "../system/git_queries.ts";
 import { branchOf } from "../system/head.ts";
 import { listed, oneLine } from "../system/rules/text.ts";
 
 export async function guessBase(root: string): Promise<string | undefined> {
-  const { ok, stdout } = await tryGit(root, ["symbolic-ref", "-q", "refs/remotes/origin/HEAD"]);
+  const { ok, stdout } = await tryGit(root)`symbolic-ref -q refs/remotes/origin/HEAD`;
   if (ok) return stdout.trim().replace("refs/remotes/origin/", "");
   for (const name of ["main", "master", "trunk"]) if (await commitOf(root, `refs/heads/${name}`)) return name;
   return undefined;
@@ -36,32 +37,21 @@ export async function baseTips(work: OpenPlan): Promise<BaseTip[]> {
 }
 
 export async function hasOrigin(root: string): Promise<boolean> {
-  return (await tryGit(root, ["remote", "get-url", "origin"])).ok;
+  return (await tryGit(root)`remote get-url origin`).ok;
 }
 
 export async function fetchBase({ root, ledger: { baseBranch } }: OpenPlan): Promise<void> {
   if (!(await hasOrigin(root))) return;
-  const { ok, stderr } = await tryGit(root, [
-    "fetch",
-    "-q",
-    "origin",
-    `+refs/heads/${baseBranch}:refs/remotes/origin/${baseBranch}`,
-  ]);
+  const { ok, stderr } = await tryGit(
+    root,
+  )`fetch -q origin +refs/heads/${baseBranch}:refs/remotes/origin/${baseBranch}`;
   if (!ok) say(`Warning: could not fetch origin/${baseBranch}, so going by what is known here: ${oneLine(stderr)}`);
 }
 
 /** Warns when the base has changed files that the plan's open steps name, or that its commits have touched. */
 export async function warnOfMovedBase(work: OpenPlan, open: Step[]): Promise<void> {
   const changedIn = async (range: string): Promise<string[]> => {
-    const { stdout } = await tryGit(work.root, [
-      "diff",
-      "--name-only",
-      "--no-renames",
-      "--no-ext-diff",
-      "-z",
-      range,
-      "--",
-    ]);
+    const { stdout } = await tryGit(work.root)`diff --name-only --no-renames --no-ext-diff -z ${range} --`;
     return stdout.split("\0").filter(Boolean);
   };
   const [tip] = await baseTips(work);

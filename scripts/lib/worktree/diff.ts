@@ -21,14 +21,14 @@ export interface Diff {
 }
 
 export async function diffOf({ root, ledger }: OpenPlan, from: string, to: string): Promise<Diff> {
-  const counts = (await gitList(root, [...DIFF, "-z", "--numstat", from, to])).flatMap((entry) => {
+  const counts = (await gitList(root)`${DIFF} -z --numstat ${from} ${to}`).flatMap((entry) => {
     const [added, removed, ...name] = entry.split("\t");
     return name.join("\t") === ledger.planDoc
       ? []
       : [{ path: name.join("\t"), lines: Number(added) + Number(removed) || 0, binary: added === "-" }];
   });
   const paths = counts.map(({ path }) => path);
-  const marks = `\0${await git(root, ["check-attr", "-z", "--stdin", "linguist-generated"], { input: paths.join("\0") })}`;
+  const marks = `\0${await git(root, { input: paths.join("\0") })`check-attr -z --stdin linguist-generated`}`;
   const isMarked = (path: string): boolean =>
     ["set", "true"].some((value) => marks.includes(`\0${path}\0linguist-generated\0${value}\0`));
   const omitted = paths.filter((path) => GENERATED.test(path) || isMarked(path));
@@ -42,7 +42,7 @@ export async function diffOf({ root, ledger }: OpenPlan, from: string, to: strin
   if (lines > 50 * MAX_LINES) refuse(`${MAX_LINES} lines`);
 
   const patches = async (...more: string[]): Promise<string[]> =>
-    (await git(root, [...DIFF, "-p", "-M", "-U5", from, to, ...more])).split(/^(?=diff --git )/m);
+    (await git(root)`${DIFF} -p -M -U5 ${from} ${to} ${more}`).split(/^(?=diff --git )/m);
   // An attribute can make git call source code binary. What really is binary has a NUL byte.
   const isSmall = (path: string): boolean =>
     existsSync(join(root, path)) && lstatSync(join(root, path)).size < MAX_BYTES;

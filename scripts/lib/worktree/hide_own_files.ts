@@ -23,7 +23,7 @@ export async function withOwnFilesAside<T>(work: OpenPlan, body: () => Promise<T
         fs.moveSync(join(work.root, file), join(asideFolder(work), file));
       }
     });
-    if (!staged) await git(work.root, ["rm", "-rqf", "--cached", "--ignore-unmatch", "--", PLANS, OLD_PLAN]);
+    if (!staged) await git(work.root)`rm -rqf --cached --ignore-unmatch -- ${PLANS} ${OLD_PLAN}`;
     return await body();
   } finally {
     await putBack(work);
@@ -35,7 +35,7 @@ export async function putBack(place: PlanLocation): Promise<void> {
   const folder = asideFolder(place);
   if (!existsSync(folder)) return;
   const { fs } = await import("zx");
-  await tryGit(place.root, ["reset", "-q", "HEAD", "--", PLANS, OLD_PLAN]);
+  await tryGit(place.root)`reset -q HEAD -- ${PLANS} ${OLD_PLAN}`;
   await withLedgerLock(place, () => {
     for (const file of OWN.filter((name) => existsSync(join(folder, name)))) {
       const from = join(folder, file);

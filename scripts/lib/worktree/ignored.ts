@@ -15,7 +15,7 @@ const SELF_IGNORING = /^(?:\.?venv|\.\w*cache|\.[tn]ox)$/;
 
 /** A folder stands for all that is in it, and ends in a slash. */
 export async function ignoredIn(root: string): Promise<{ rebuilt: string[]; others: string[] }> {
-  const entries = await gitList(root, ["status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching"]);
+  const entries = await gitList(root)`status --porcelain -z --no-renames -uall --ignored=matching`;
   const rebuilt = new Set<string>();
   const others = [] as string[];
   for (const path of entries.filter((entry) => entry.startsWith("!! ")).map((entry) => entry.slice(3))) {
@@ -52,7 +52,7 @@ export async function ignoredSince(root: string, time: string | null): Promise<s
 
 /** Of the paths that are added, or deleted, between two trees, those that are on disk. */
 export async function onDisk(root: string, filter: "A" | "D", from: string, to: string): Promise<string[]> {
-  const paths = await gitList(root, ["diff-tree", "-r", "-z", "--name-only", `--diff-filter=${filter}`, from, to]);
+  const paths = await gitList(root)`diff-tree -r -z --name-only --diff-filter=${filter} ${from} ${to}`;
   return paths.filter((path) => existsSync(join(root, path)) && !isOurs(path));
 }
 

@@ -1,8 +1,8 @@
 // A read-only view of a project's files, for the rules that propose gates. Nothing is read until a rule asks.
-import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { readIfExists } from "../system/files.ts";
+import { gitSync } from "../system/git_sync.ts";
 import type { Project } from "../toolchains/detect/project.ts";
 
 export function projectAt(root: string): Project {
@@ -11,6 +11,6 @@ export function projectAt(root: string): Project {
     has,
     read: (path) => (has(path) && statSync(join(root, path)).isFile() ? readIfExists(join(root, path)) : undefined),
     list: (path) => (has(path) && statSync(join(root, path)).isDirectory() ? readdirSync(join(root, path)).sort() : []),
-    ignores: (path) => spawnSync("git", ["check-ignore", "-q", "--", path], { cwd: root }).status === 0,
+    ignores: (path) => gitSync(root, "check-ignore", "-q", "--", path) !== undefined,
   };
 }

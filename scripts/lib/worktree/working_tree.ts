@@ -7,8 +7,11 @@ import { excludeFile, excludePattern } from "../ledger/registry.ts";
 import type { WorkingTree } from "../ledger/rules/snapshot.ts";
 import { isWaived, stepInTree } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
+import type { CommandOptions } from "../system/command.ts";
 import { readIfExists } from "../system/files.ts";
-import { ADD, changedPaths, type CommandOptions, except, git, gitLine, gitList, tryGit } from "../system/git.ts";
+import { git, gitLine, gitList, tryGit } from "../system/git.ts";
+import { ADD, except } from "../system/git_index.ts";
+import { changedPaths } from "../system/git_queries.ts";
 import { command, listed, quote } from "../system/rules/text.ts";
 import { reasonToWithhold } from "./rules/withheld_files.ts";
 
@@ -23,8 +26,15 @@ interface Entry {
   asInHead: string;
 }
 
-/** Hashes a copy of the index, so the user's staging is untouched. With `everything`, no file is held back. */
-export async function workingTree(work: OpenPlan, everything = false): Promise<WorkingTree> {
+interface StageOptions {
+  /** Also take the files that are otherwise withheld, such as secrets: for keeping work, never for a step's commit. */
+  includeWithheld?: boolean;
+  /** Another index than the user's own. */
+  indexFile?: string;
+}
+
+/** Hashes a copy of the index, so the user's staging is untouched. */
+export async function workingTree(work: OpenPlan, { includeWithheld }: StageOptions = {}): Promise<WorkingTree> {
   const folder = mkdtempSync(join(tmpdir(), "dev-loop-"));
   const index = join(work.gitDir, "index");
   const copy = join(folder, "index");
@@ -35,23 +45,25 @@ export async function workingTree(work: OpenPlan, everything = false): Promise<W
       copyFileSync(index, copy);
       utimesSync(copy, seconds, seconds);
     }
-    return await stage(work, everything, { env: { GIT_INDEX_FILE: copy } });
+    return await stage(work, { includeWithheld, indexFile: copy });
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
 }
 
-/** Stages the working files, in the real index unless `index` names another. */
-export async function stage(work: OpenPlan, everything = false, index: CommandOptions = {}): Promise<WorkingTree> {
+/** Stages the working files. */
+export async function stage(work: OpenPlan, { includeWithheld, indexFile }: StageOptions = {}): Promise<WorkingTree> {
+  const index: CommandOptions = { env: { GIT_INDEX_FILE: indexFile } };
   const { root, ledger } = work;
-  const withPaths = (args: string[], lines: string[]): Promise<string> | undefined =>
-    lines.length > 0 ? git(root, args, { ...index, input: `${lines.join("\0")}\0` }) : undefined;
+  const updateIndex = async (flags: string[], lines: string[]): Promise<void> => {
+    if (lines.length > 0) await git(root, { ...index, input: `${lines.join("\0")}\0` })`update-index -z ${flags}`;
+  };
 
-  const [flags, seen] = await Promise.all([gitList(root, ["ls-files", "-v", "-z"], index), statusOf(work, index)]);
+  const [flags, seen] = await Promise.all([gitList(root, index)`ls-files -v -z`, statusOf(work, index)]);
   const flagged = (mark: string): string[] => flags.filter((line) => line[0] === mark).map((line) => line.slice(2));
   const assumed = flagged("h");
   const skipWorktree = flagged("S").filter((path) => existsSync(join(root, path)));
-  await withPaths(["update-index", "--no-assume-unchanged", "-z", "--stdin"], assumed);
+  await updateIndex(["--no-assume-unchanged", "--stdin"], assumed);
   try {
     const entries = assumed.length > 0 ? await statusOf(work, index) : seen;
     const isOwn = ({ path }: Entry): boolean =>
@@ -59,25 +71,25 @@ export async function stage(work: OpenPlan, everything = false, index: CommandOp
     const own = entries.filter(isOwn);
     const theirs = entries.filter((entry) => !isOwn(entry));
     const unhashable = unhashableState(work, theirs);
-    const { withheld, left } = everything ? { withheld: [], left: [] } : await withheldEntries(work, theirs);
-    if (theirs.length === 0 && index.env) {
-      return { hash: await gitLine(root, ["rev-parse", "HEAD^{tree}"]), changed: [], withheld, skipWorktree };
+    const { withheld, left } = includeWithheld ? { withheld: [], left: [] } : await withheldEntries(work, theirs);
+    if (theirs.length === 0 && indexFile) {
+      return { hash: await gitLine(root)`rev-parse HEAD^{tree}`, changed: [], withheld, skipWorktree };
     }
-    if (unhashable && !(everything && theirs.every(({ path }) => !path.endsWith("/")))) {
+    if (unhashable && !(includeWithheld && theirs.every(({ path }) => !path.endsWith("/")))) {
       return { hash: "", changed: theirs.map(({ path }) => path), withheld, skipWorktree, unhashable };
     }
     const untracked = left.filter(({ kind }) => kind === "untracked").map(({ path }) => path);
-    await git(root, [...ADD, "-A", ...except(untracked)], index);
-    await withPaths(
-      ["update-index", "-z", "--index-info"],
+    await git(root, index)`${ADD} -A ${except(untracked)}`;
+    await updateIndex(
+      ["--index-info"],
       [...own, ...left].map(({ asInHead }) => asInHead),
     );
-    const hash = await gitLine(root, ["write-tree"], index);
+    const hash = await gitLine(root, index)`write-tree`;
     return { hash, changed: await changedPaths(root, "HEAD", hash), withheld, skipWorktree, unhashable };
   } finally {
-    if (!index.env) {
-      await withPaths(
-        ["update-index", "--assume-unchanged", "-z", "--stdin"],
+    if (!indexFile) {
+      await updateIndex(
+        ["--assume-unchanged", "--stdin"],
         assumed.filter((path) => existsSync(join(root, path))),
       );
     }
@@ -85,9 +97,10 @@ export async function stage(work: OpenPlan, everything = false, index: CommandOp
 }
 
 async function statusOf({ root, ledger }: OpenPlan, index: CommandOptions): Promise<Entry[]> {
-  const args = ["status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"];
   const absent = `0 ${"0".repeat(ledger.head.length)}`;
-  const lines = (await gitList(root, args, index)).filter((line) => !line.startsWith("#"));
+  const listing = await gitList(root, index)`
+    status --porcelain=v2 -z --no-renames --untracked-files=all --ignore-submodules=none`;
+  const lines = listing.filter((line) => !line.startsWith("#"));
   const entries = lines.map((line): Entry => {
     const words = line.split(" ");
     const kind = words[0] === "?" ? "untracked" : words[0] === "u" ? "unmerged" : "changed";
@@ -111,8 +124,7 @@ async function withheldEntries(
     const objection = size === undefined ? undefined : reasonToWithhold(entry.path, size);
     if (!objection || isWaived(ledger, stepInTree(ledger), objection.key)) continue;
     result.left.push(entry);
-    const ignored =
-      entry.kind === "changed" && (await tryGit(root, ["check-ignore", "-q", "--no-index", "--", entry.path])).ok;
+    const ignored = entry.kind === "changed" && (await tryGit(root)`check-ignore -q --no-index -- ${entry.path}`).ok;
     if (!ignored) result.withheld.push(objection);
   }
   return result;

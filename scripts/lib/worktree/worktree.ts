@@ -14,7 +14,7 @@ export function worktreesFolder(checkout: Checkout): string {
 
 /** The folder in which `branch` is checked out, whether or not that folder still exists. */
 export async function checkoutOfBranch({ root }: Checkout, branch: string): Promise<string | undefined> {
-  const lines = await gitList(root, ["worktree", "list", "--porcelain", "-z"]);
+  const lines = await gitList(root)`worktree list --porcelain -z`;
   const index = lines.indexOf(`branch refs/heads/${branch}`);
   return lines
     .slice(0, Math.max(index, 0))
@@ -35,7 +35,7 @@ export async function addWorktree(
   branch: string,
   start?: string,
 ): Promise<Checkout> {
-  const isBare = (await gitLine(checkout.root, ["rev-parse", "--is-bare-repository"])) === "true";
+  const isBare = (await gitLine(checkout.root)`rev-parse --is-bare-repository`) === "true";
   const within = isBare ? undefined : pathInside(checkout, folder);
   // A folder that the user chose may hold other things, so only the worktree itself is ignored there.
   if (
@@ -48,12 +48,7 @@ export async function addWorktree(
     );
   }
   progress(`Creating the worktree ${folder}`);
-  await git(checkout.root, [
-    "worktree",
-    "add",
-    "-q",
-    ...(start ? ["--no-track", "-b", branch, folder, start] : [folder, branch]),
-  ]);
+  await git(checkout.root)`worktree add -q ${start ? ["--no-track", "-b", branch, folder, start] : [folder, branch]}`;
   const made = requireCheckout(realpathSync(folder));
   writeFileSync(madeFile(made), "dev-loop made this worktree, and may remove it when its plan is finished.\n");
   return made;
@@ -66,5 +61,5 @@ export async function repairWorktrees(checkout: Checkout): Promise<void> {
   const linked = [...folders, checkout.root].filter(
     (folder) => folder !== mainRoot(checkout) && existsSync(join(folder, ".git")),
   );
-  await tryGit(checkout.root, ["worktree", "repair", ...linked]);
+  await tryGit(checkout.root)`worktree repair ${linked}`;
 }

@@ -37,8 +37,9 @@ export function readVitest(lines: string[]): ToolReport[] {
     const failures = perTest(listed, failed);
     let unreadableReason = miscount("Vitest", failed, failures.length);
     if (unfinished(summary) || unfinished(lines[at] ?? "")) unreadableReason = "Vitest stopped before its last test";
-    if (report.some((line) => /^⎯+ Unhandled /.test(line)))
+    if (report.some((line) => /^⎯+ Unhandled /.test(line))) {
       unreadableReason = "Vitest caught an error outside any test";
+    }
     if (report.some((line) => /^⎯+ Failed Suites/.test(line))) unreadableReason = "a test suite failed to run";
     return { spans: [[start, end]], failures, ran: tally(summary, "failed|passed"), unreadableReason };
   });

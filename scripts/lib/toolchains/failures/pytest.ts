@@ -35,11 +35,13 @@ export function readPytest(lines: string[]): ToolReport[] {
     );
     const summary = lines[at] ?? "";
     let unreadableReason = miscount("pytest", tally(summary, "failed|errors?"), failures.length);
-    if ([...list, lines[at + 1] ?? ""].some((line) => /^!+ .* !+$/.test(line)))
+    if ([...list, lines[at + 1] ?? ""].some((line) => /^!+ .* !+$/.test(line))) {
       unreadableReason = "pytest stopped early";
+    }
     if (failures.some(({ id }) => !id.includes("::"))) unreadableReason = "pytest could not collect a test file";
-    if (output.some((line) => /^(?:INTERNALERROR>|worker '\w+' crashed)/.test(line)))
+    if (output.some((line) => /^(?:INTERNALERROR>|worker '\w+' crashed)/.test(line))) {
       unreadableReason = "pytest crashed";
+    }
     const ran = tally(summary, "failed|passed|xfailed|xpassed");
     const openStart = !lines[start]?.includes("test session starts");
     return { spans: [[Math.min(start, at - list.length), at + 1]], failures, ran, unreadableReason, openStart };

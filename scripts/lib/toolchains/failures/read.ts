@@ -45,8 +45,9 @@ export function readFailures(output: string, root: string, exitCode: number): Re
     for (const run of script.runs) runs.push(run);
     red ||= failed;
     unreadableReason ??= script.unreadableReason;
-    if (closing.length > 0 && !failed)
+    if (closing.length > 0 && !failed) {
       unreadableReason ??= "a command failed, and no failure could be read from its output";
+    }
     if (closing.some((line) => KILLED.test(line))) unreadableReason ??= "a command was killed or could not start";
   }
   const failures = runs.flatMap((run) => run.failures);
