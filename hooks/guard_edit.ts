@@ -1,7 +1,7 @@
 // PreToolUse on the edit tools. A plan's session writes to the plan's worktree, and nobody writes the ledger.
 import { join, relative, resolve } from "node:path";
 import { type Answer, Payload } from "../schema/hooks.ts";
-import { SCRATCH } from "../scripts/lib/ledger/paths.ts";
+import { isLocalState } from "../scripts/lib/ledger/rules/own_files.ts";
 import { checkoutOf } from "../scripts/lib/system/checkout.cjs";
 import { decide } from "./lib/answers.ts";
 import { protection } from "./lib/protected_files.ts";
@@ -20,7 +20,7 @@ export function answer(input: unknown): Answer {
   const target = checkoutOf(path);
   if (!plan || !target || target.root === plan.root) return undefined;
   const inside = relative(target.root, path);
-  if (realPath(target.commonDir) !== realPath(plan.commonDir) || inside.startsWith(`${SCRATCH}/`)) return undefined;
+  if (realPath(target.commonDir) !== realPath(plan.commonDir) || isLocalState(inside)) return undefined;
   return decide(
     "deny",
     `Plan ${plan.slug} runs in ${plan.root}, and ${path} is in another checkout. Edit ${join(plan.root, inside)} instead.`,

@@ -1,7 +1,8 @@
 // Stop. Reconciles the ledger, and reminds the step's owner of unverified work: once per fingerprint, three times a step.
 import { type Answer, Payload } from "../schema/hooks.ts";
 import { lockOf } from "../scripts/lib/ledger/paths.ts";
-import { evidenceOf, fingerprintOf, stepById, stepInProgress } from "../scripts/lib/ledger/rules/steps.ts";
+import { fingerprintOf } from "../scripts/lib/ledger/rules/evidence.ts";
+import { evidenceOf, stepInProgress } from "../scripts/lib/ledger/rules/steps.ts";
 import { update } from "../scripts/lib/ledger/store.ts";
 import { type Action, nextAction } from "../scripts/lib/step/rules/next.ts";
 import { takeSnapshot } from "../scripts/lib/step/snapshot.ts";
@@ -34,7 +35,7 @@ export async function answer(input: unknown): Promise<Answer> {
   const mark = hash([fingerprintOf(work.ledger, snapshot.tree.hash, step), snapshot.stray?.head]);
   if (!UNFINISHED.includes(kind) || reminded.includes(mark)) return undefined;
 
-  await update(work, (ledger) => evidenceOf(stepById(ledger, step.id)).reminded.push(mark));
+  await update(work, () => evidenceOf(step).reminded.push(mark));
   const advice = "Go on, or if it needs a person, say so with `dev-loop block --reason TEXT`";
   return {
     decision: "block",

@@ -1,6 +1,7 @@
 // A code reviewer's report, and a round of them as the ledger holds it.
 import * as z from "zod/mini";
-import { count, Label } from "./settings.ts";
+import { count } from "./common.ts";
+import { Label } from "./settings.ts";
 
 /** The built-in perspectives. Their checklists are in skills/step/perspectives/. */
 export const PERSPECTIVES = `principles architecture code-quality correctness testing security performance ui-ux

@@ -1,7 +1,7 @@
 // A plan's settings, as the ledger holds them and as the plan's front matter spells them.
 import * as z from "zod/mini";
+import { count } from "./common.ts";
 
-export const count = z.int().check(z.minimum(0));
 const aboveZero = z.int().check(z.minimum(1));
 const seconds = z.number().check(z.positive());
 const shellLine = z.string().check(z.regex(/\S/, "expected a command"));

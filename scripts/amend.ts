@@ -6,11 +6,11 @@
 //   --reason   kept with the steps that are dropped
 //   --dry-run  only show what would change
 import { join, resolve } from "node:path";
-import { stepById } from "./lib/ledger/rules/steps.ts";
+import { suspendStep } from "./lib/ledger/rules/transitions.ts";
 import { update } from "./lib/ledger/store.ts";
 import { consumeDraft, readPlan } from "./lib/plan/draft.ts";
 import { acceptedPlan, keepHandEdit, writePlan } from "./lib/plan/plan_file.ts";
-import { amend, displacedBy, suspend } from "./lib/plan/rules/amend.ts";
+import { amend, displacedBy } from "./lib/plan/rules/amend.ts";
 import { refreshedPlanText } from "./lib/plan/rules/changes.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park } from "./lib/step/park.ts";
@@ -46,7 +46,7 @@ if (flags["dry-run"]) {
   if (resolve(file) !== join(work.root, work.ledger.planDoc)) await keepHandEdit(work);
   await writePlan(work, text);
   changes = await update(work, (ledger) => {
-    if (displaced) suspend(stepById(ledger, displaced.id));
+    if (displaced) suspendStep(displaced);
     ledger.planHash = hash(text);
     return amend(ledger, plan, accepted, reason);
   });

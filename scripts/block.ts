@@ -3,7 +3,8 @@
 //
 // Usage: dev-loop block --reason TEXT
 // Its edits stay in the tree. `dev-loop start ID` resumes it.
-import { block, stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
+import { stepInTree } from "./lib/ledger/rules/steps.ts";
+import { blockStep } from "./lib/ledger/rules/transitions.ts";
 import { update } from "./lib/ledger/store.ts";
 import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { refusal } from "./lib/step/rules/next.ts";
@@ -14,12 +15,13 @@ import { oneLine } from "./lib/system/rules/text.ts";
 const { flags } = cli(import.meta.url, { reason: { type: "string" } });
 const reason = oneLine(required("--reason", flags.reason));
 const work = await openWithoutWorkLock();
-const id = stepInTree(work.ledger)?.id;
-if (id === undefined) throw refusal("block a step, as none is in progress", await nextFor(work));
+const step = stepInTree(work.ledger);
+if (!step) throw refusal("block a step, as none is in progress", await nextFor(work));
 
-await update(work, (ledger) => {
-  const step = stepById(ledger, id);
-  if (step.status !== "done") block(step, "request", [...new Set([...(step.blocked?.tasks ?? []), reason])]);
+await update(work, () => {
+  const tasks = new Set([...(step.blocked?.tasks ?? []), reason]);
+  // A commit may have completed the step while we waited for the ledger.
+  if (step.status !== "done") blockStep(step, "request", [...tasks]);
 });
-say(`Step ${id} is blocked. For a person: ${reason}`, `Afterwards, /step ${id} resumes it.`);
-done((await nextFor(work)).command, { step: id });
+say(`Step ${step.id} is blocked. For a person: ${reason}`, `Afterwards, /step ${step.id} resumes it.`);
+done((await nextFor(work)).command, { step: step.id });

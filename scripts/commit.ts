@@ -3,8 +3,7 @@
 //
 // Usage: dev-loop commit
 import type { Step } from "../schema/ledger.ts";
-import { waiveCommand } from "./lib/ledger/rules/objections.ts";
-import { isWaived, stepById } from "./lib/ledger/rules/steps.ts";
+import { isWaived, waiveCommand } from "./lib/ledger/rules/objections.ts";
 import { update } from "./lib/ledger/store.ts";
 import { planText, writePlan } from "./lib/plan/plan_file.ts";
 import { commitTree } from "./lib/step/commit_tree.ts";
@@ -50,12 +49,13 @@ async function commit(step: Step, tree: string): Promise<void> {
 
   const head = headOf(work);
   const planHash = await planHashAfter(work, written);
-  await update(work, (ledger) => {
-    completeStep(ledger, stepById(ledger, step.id), head, new Date().toISOString());
+  const added = await update(work, () => {
+    const followups = completeStep(ledger, step, head, new Date().toISOString());
+    ledger.planHash = planHash;
     // A note that came in while git was committing goes into the next commit.
-    Object.assign(ledger, { planHash, learningsCommitted });
+    ledger.learningsCommitted = learningsCommitted;
+    return followups;
   });
-  const added = work.ledger.steps.slice(ledger.steps.length);
   const next = await nextFor(work);
   say(
     `Committed ${head.slice(0, 7)}: ${message.split("\n")[0]}`,

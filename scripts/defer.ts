@@ -4,6 +4,7 @@
 // Usage: dev-loop defer ID --reason TEXT
 // Its edits are parked under a ref. `dev-loop start ID` revives it and brings them back.
 import { dependantsOf, isOpen, stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
+import { deferStep } from "./lib/ledger/rules/transitions.ts";
 import { update } from "./lib/ledger/store.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park } from "./lib/step/park.ts";
@@ -23,11 +24,8 @@ await requireWorkable(`defer step ${id}`, work);
 const deferred = [step, ...dependantsOf(work.ledger, step).filter(isOpen)];
 const current = deferred.find((candidate) => candidate === stepInTree(work.ledger));
 if (current) await park(work, current);
-await update(work, (ledger) => {
-  for (const other of deferred) {
-    const why = other === step ? reason : `depends on step ${step.id}: ${reason}`;
-    Object.assign(stepById(ledger, other.id), { status: "deferred", deferred: why, blocked: undefined });
-  }
+await update(work, () => {
+  for (const other of deferred) deferStep(other, other === step ? reason : `depends on step ${step.id}: ${reason}`);
 });
 say(...deferred.map((other) => `Deferred step ${other.id}${other === step ? "" : " with it"}: ${other.title}`));
 done((await nextFor(work)).command, { deferred: deferred.map((other) => other.id) });

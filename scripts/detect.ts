@@ -7,7 +7,7 @@
 // It leaves out whatever watches, fixes or publishes. Check the proposal, then pass its flags to `dev-loop init`.
 // JSON: gates (name to command), setup (a command or null), warnings.
 import { join, relative } from "node:path";
-import { DRAFT } from "./lib/ledger/paths.ts";
+import { DRAFT, WORKTREES } from "./lib/ledger/rules/own_files.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
 import { tryGit } from "./lib/system/git.ts";
 import { command } from "./lib/system/rules/text.ts";
@@ -20,7 +20,7 @@ const top = await tryGit(process.cwd())`rev-parse --show-toplevel`;
 const root = top.ok ? top.stdout.replace(/\n$/, "") : process.cwd();
 const project = projectAt(root);
 const { gates, setup, warnings } = propose(project);
-warnings.push(...collectorWarnings(project, ".worktrees"));
+warnings.push(...collectorWarnings(project, WORKTREES));
 
 const found = Object.entries(gates);
 const flags = found.flatMap(([name, line]) => ["--gate", `${name}=${line}`]).concat(setup ? ["--setup", setup] : []);

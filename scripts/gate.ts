@@ -3,10 +3,10 @@
 //
 // Usage: dev-loop gate
 // A pass is reused while nothing changes. If a run is under way, this waits for it.
-import { audit } from "./lib/gates/audit.ts";
-import { verify } from "./lib/gates/evaluate.ts";
-import { objectionLines } from "./lib/ledger/rules/objections.ts";
-import { evidenceOf, freshGates, stepById, stepInProgress, unwaived } from "./lib/ledger/rules/steps.ts";
+import { checkpoint } from "./lib/gates/checkpoint.ts";
+import { freshGates, openObjections } from "./lib/ledger/rules/evidence.ts";
+import { isAboutGate, objectionLines } from "./lib/ledger/rules/objections.ts";
+import { evidenceOf, stepInProgress } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
 import { afterPreCommit } from "./lib/step/commit_tree.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
@@ -38,23 +38,26 @@ const ignored = before.filter((path) => !step.evidence?.built?.includes(path));
 if (ignored.length > 0) {
   say(`Warning: these are new, but git ignores them, so the commit will lack them: ${listed(ignored)}`);
 }
-const evidence = await verify(work, tree, {
-  step,
-  retryCommand: "dev-loop gate",
-  audit: (results) => audit(work, step, tree, results, ignored),
-});
+const evidence = await checkpoint(
+  work,
+  { kind: "step", tree, from: work.ledger.head, step },
+  { retryCommand: "dev-loop gate" },
+);
 const built = (await ignoredSince(work.root, step.startedAt)).filter((path) => !before.includes(path));
-if (built.length > 0) {
-  await update(work, (ledger) => (evidenceOf(stepById(ledger, step.id)).built ??= []).push(...built));
+const remarks = ignored.map((path) => `${path} is new, but git ignores it, so it is not in the diff or the commit`);
+if (built.length + remarks.length > 0) {
+  await update(work, () => {
+    (evidenceOf(step).built ??= []).push(...built);
+    evidenceOf(step).gates?.remarks.push(...remarks);
+  });
 }
 
-const objections = unwaived(work.ledger, stepById(work.ledger, step.id), evidence.objections);
-const [failed, others] = [true, false].map((isGate) =>
-  objections.filter(({ key }) => key.startsWith("gate:") === isGate),
-);
+const objections = openObjections(work.ledger, step, evidence);
+const failed = objections.filter(isAboutGate);
+const others = objections.filter((objection) => !isAboutGate(objection));
 const next = await nextFor(work, tree);
-if (failed?.length) {
-  if (others?.length) say("Also in the way:", objectionLines(others));
+if (failed.length > 0) {
+  if (others.length > 0) say("Also in the way:", objectionLines(others));
   say(`If a gate cannot pass, a person can waive ${failed.map(({ key }) => key).join(", ")}.`);
 } else if (next.kind !== "commit" && next.kind !== "review") say(`Step ${step.id} cannot go on yet: ${next.why}`);
 
@@ -69,5 +72,5 @@ const gates = evidence.results.map(({ name, command, outcome, why, seconds, logs
 done(
   next.command,
   { step: step.id, gates, objections },
-  failed?.length ? EXIT.failed : objections.length > 0 ? EXIT.person : EXIT.ok,
+  failed.length > 0 ? EXIT.failed : objections.length > 0 ? EXIT.person : EXIT.ok,
 );

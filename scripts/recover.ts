@@ -3,7 +3,7 @@
 //
 // Usage: dev-loop recover [--adopt]
 //   --adopt  run the gates on HEAD and accept it; this completes no step (a person's decision)
-import { verifyInFull } from "./lib/gates/evaluate.ts";
+import { requireCheckpoint } from "./lib/gates/checkpoint.ts";
 import { acceptHead } from "./lib/ledger/rules/baseline.ts";
 import { uncommittedPaths } from "./lib/ledger/rules/snapshot.ts";
 import { stepInProgress, stepInTree } from "./lib/ledger/rules/steps.ts";
@@ -51,10 +51,13 @@ async function adopt(head: string): Promise<void> {
   try {
     const retryCommand = stray?.kind === "undo" ? "dev-loop recover" : "dev-loop recover --adopt";
     const advice = "Commit a fix and adopt again";
-    const { results } = await verifyInFull(work, await workingTree(work), `adopt ${head.slice(0, 7)}`, {
-      retryCommand,
-      advice,
-    });
+    const tree = await workingTree(work);
+    const what = `adopt ${head.slice(0, 7)}`;
+    const { results } = await requireCheckpoint(
+      work,
+      { kind: "adopted", tree, from: ledger.head },
+      { what, advice, retryCommand },
+    );
     await keepRef(work, "before-adopt", ledger.head).catch(() => {}); // Git may have collected that commit.
     await followHistory(work, (ledger) => {
       acceptHead(ledger, head, results);

@@ -4,8 +4,9 @@
 // Usage: dev-loop reopen ID --reason TEXT
 // Its first commit stays in the history.
 import { stepById } from "./lib/ledger/rules/steps.ts";
+import { suspendStep } from "./lib/ledger/rules/transitions.ts";
 import { update } from "./lib/ledger/store.ts";
-import { displacedBy, reopen, suspend } from "./lib/plan/rules/amend.ts";
+import { displacedBy, reopen } from "./lib/plan/rules/amend.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park } from "./lib/step/park.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
@@ -27,8 +28,8 @@ if (step.status === "done") {
   const displaced = displacedBy(work.ledger, trial);
   if (displaced) await park(work, displaced);
   flagged = await update(work, (ledger) => {
-    if (displaced) suspend(stepById(ledger, displaced.id));
-    return reopen(ledger, stepById(ledger, id), reason).map((other) => other.id);
+    if (displaced) suspendStep(displaced);
+    return reopen(ledger, step, reason).map((other) => other.id);
   });
 } else if (!step.reopened) {
   throw new CliError(EXIT.refused, `Cannot reopen step ${id}: it is ${step.status}, not done`, "dev-loop status");

@@ -10,14 +10,8 @@
 //   --dry-run   review without green gates, or review a done step's commit; it counts as no evidence
 import type { Step } from "../schema/ledger.ts";
 import type { Round } from "../schema/review.ts";
-import {
-  currentStepOf,
-  evidenceOf,
-  fingerprintOf,
-  gatesPassed,
-  stepById,
-  stepInTree,
-} from "./lib/ledger/rules/steps.ts";
+import { fingerprintOf, gatesPassed } from "./lib/ledger/rules/evidence.ts";
+import { currentStepOf, evidenceOf, stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
 import { newRound, reviewerPrompt, writePackets } from "./lib/review/packets.ts";
 import { changeRound, dryRound, saveDryRound } from "./lib/review/rounds.ts";
@@ -76,7 +70,7 @@ if (named && named !== subject) {
 if (flags.dismiss !== undefined) {
   const key = flags.dismiss;
   const reason = required("--reason", flags.reason);
-  await update(work, (ledger) => dismiss(ledger, stepById(ledger, subject.id), key, reason, snapshot.tree.hash));
+  await update(work, (ledger) => dismiss(ledger, subject, key, reason, snapshot.tree.hash));
   say(`Dismissed ${key}.`);
   done((await nextFor(work, snapshot.tree)).command);
 } else if (!dry && (snapshot.tree.withheld.length > 0 || !gatesPassed(work.ledger, snapshot.tree.hash, subject))) {
@@ -101,7 +95,7 @@ async function openRound(step: Step): Promise<Round> {
   }
   const round = await newRound(work, step, work.ledger.head, snapshot.tree.hash);
   await writePackets(work, step, round);
-  await update(work, (ledger) => evidenceOf(stepById(ledger, step.id)).rounds.push(round));
+  await update(work, () => evidenceOf(step).rounds.push(round));
   return round;
 }
 

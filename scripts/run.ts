@@ -8,7 +8,7 @@
 //   --max-attempts  for each step (3)
 // The agent may edit the worktree and run the step verbs. To allow more: -- --allowedTools 'Bash(npm test *)'
 import { join } from "node:path";
-import { SCRATCH } from "./lib/ledger/paths.ts";
+import { SCRATCH } from "./lib/ledger/rules/own_files.ts";
 import { isOpen } from "./lib/ledger/rules/steps.ts";
 import { readLedger } from "./lib/ledger/store.ts";
 import { claude } from "./lib/models/claude.ts";

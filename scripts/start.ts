@@ -5,7 +5,8 @@
 //   ID              also resumes a blocked step, with fresh review rounds, or revives a deferred one
 //   --keep-changes  take the tree's uncommitted changes into the step
 import { uncommittedPaths } from "./lib/ledger/rules/snapshot.ts";
-import { beginStep, isOpen, stepById, stepInTree, unmetDependencies } from "./lib/ledger/rules/steps.ts";
+import { isOpen, stepById, stepInTree, unmetDependencies } from "./lib/ledger/rules/steps.ts";
+import { beginStep } from "./lib/ledger/rules/transitions.ts";
 import { update } from "./lib/ledger/store.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park, unpark } from "./lib/step/park.ts";
@@ -50,16 +51,18 @@ if (!current && uncommittedPaths(snapshot.tree).length > 0 && !flags["keep-chang
   refuse(`${why}. Remove or ignore them, or take them into the step`, command);
 }
 
+const brief = briefOf(ledger, step, work.root);
+const wasParked = step.parked !== undefined;
 const leaving = current !== undefined && current !== step;
 if (leaving) await park(work, current);
-await update(work, (ledger) => {
-  beginStep(stepById(ledger, step.id), new Date().toISOString());
+await update(work, () => {
+  beginStep(step, new Date().toISOString());
   ledger.owner = thisSession() ?? ledger.owner;
 });
 await unpark(work, step);
 
-const next = await nextFor(work, leaving || step.parked ? undefined : snapshot.tree);
-say(...briefOf(ledger, step, work.root));
+const next = await nextFor(work, leaving || wasParked ? undefined : snapshot.tree);
+say(...brief);
 await warnOfMovedBase(
   work,
   ledger.steps.filter((other) => other === step || isOpen(other)),

@@ -1,6 +1,7 @@
 // Which files only dev-loop's scripts may write.
-import { join } from "node:path";
-import { homeFolder, LEDGER, planLocationOf, SCRATCH } from "../../scripts/lib/ledger/paths.ts";
+import { relative } from "node:path";
+import { homeFolder, planLocationOf } from "../../scripts/lib/ledger/paths.ts";
+import { roleOf } from "../../scripts/lib/ledger/rules/own_files.ts";
 import { checkoutOf } from "../../scripts/lib/system/checkout.cjs";
 import { withHeader } from "./session_plans.ts";
 
@@ -11,9 +12,7 @@ export function protection(path: string): string | undefined {
   const isUnder = (folder: string): boolean => `${path}/`.startsWith(`${folder}/`);
   const isRecord =
     isUnder(homeFolder(checkout)) || (isUnder(checkout.commonDir) && /\/dev-loop-(?:plan|made|aside)\b/.test(path));
-  const isOurs =
-    path === join(checkout.root, LEDGER) ||
-    ["logs", "review"].some((name) => isUnder(join(checkout.root, SCRATCH, name)));
-  if (!isRecord && !(isOurs && withHeader(planLocationOf(checkout)))) return undefined;
+  const isEvidence = roleOf(relative(checkout.root, path)) === "evidence";
+  if (!isRecord && !(isEvidence && withHeader(planLocationOf(checkout)))) return undefined;
   return `${path} is dev-loop's ledger or evidence, which only its scripts write. Settings are for the user to edit by hand.\nNext: dev-loop status`;
 }

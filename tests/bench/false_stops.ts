@@ -13,7 +13,7 @@ const gates = Object.fromEntries(values.gate.map((command) => [command, command]
 for (const place of positionals) {
   const [, root, newest = "HEAD"] = /^(.*?)(?:@([^@/]+))?$/.exec(place);
   const only = ["--min-parents=1", "--max-parents=1", `--max-count=${values.commits}`];
-  const commits = (await git(root, ["log", ...only, "--format=%h %s", newest])).trim().split("\n");
+  const commits = (await git(root)`log ${only} '--format=%h %s' ${newest}`).trim().split("\n");
   const ids = commits.map((commit) => commit.split(" ")[0]);
   let stopped = 0;
   for (const [index, id] of ids.entries()) {

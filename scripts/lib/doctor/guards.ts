@@ -2,7 +2,7 @@
 import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { LEDGER } from "../ledger/paths.ts";
+import { LEDGER } from "../ledger/rules/own_files.ts";
 import { run } from "../system/command.ts";
 import { git } from "../system/git.ts";
 import { PLUGIN_ROOT } from "../system/plugin_root.cjs";

@@ -1,8 +1,9 @@
 // Ends a plan's life: archives the ledger, and removes the worktree if dev-loop made it, after saving what it alone holds.
 import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { LEDGER, madeFile, mainRoot, SCRATCH } from "../ledger/paths.ts";
+import { madeFile, mainRoot } from "../ledger/paths.ts";
 import { archive, archiveFolder } from "../ledger/registry.ts";
+import { LEDGER, SCRATCH } from "../ledger/rules/own_files.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { keepHandEdit } from "../plan/plan_file.ts";
 import { keepRef } from "../step/park.ts";

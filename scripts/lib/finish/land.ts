@@ -1,7 +1,7 @@
 // Lands the plan's branch: on the local base by fast-forward, or as a pull request. It never stashes or overwrites.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { SCRATCH } from "../ledger/paths.ts";
+import { SCRATCH } from "../ledger/rules/own_files.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { pullRequestBody } from "../report/rules/pull_request.ts";
 import { say } from "../system/cli.ts";

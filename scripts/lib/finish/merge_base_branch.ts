@@ -1,10 +1,10 @@
 // Merges the base into the plan's branch. The merge stays pending until it is free of conflicts and has passed the gates.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { verifyInFull } from "../gates/evaluate.ts";
+import { requireCheckpoint } from "../gates/checkpoint.ts";
 import { followSubmodules, runSetup } from "../gates/prepare_checkout.ts";
+import { freshGates } from "../ledger/rules/evidence.ts";
 import { objectionLines, waiveCommand } from "../ledger/rules/objections.ts";
-import { freshGates } from "../ledger/rules/steps.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { planText, writePlan } from "../plan/plan_file.ts";
 import { afterPreCommit, commitTree } from "../step/commit_tree.ts";
@@ -82,10 +82,15 @@ export async function concludeMerge(work: OpenPlan): Promise<void> {
     if (tree.changed.some((path) => MANIFEST.test(path))) await runSetup(work);
     tree = await afterPreCommit(work, await workingTree(work));
   }
-  await verifyInFull(work, tree, `accept the merge of ${from}`, {
-    retryCommand: RETRY_COMMAND,
-    advice: "The merge stays pending: fix the files",
-  });
+  await requireCheckpoint(
+    work,
+    { kind: "merge", tree, from: work.ledger.head },
+    {
+      what: `accept the merge of ${from}`,
+      retryCommand: RETRY_COMMAND,
+      advice: "The merge stays pending: fix the files",
+    },
+  );
 
   const amend = await isPendingMerge(work);
   const message = mergeMessage(work.ledger, from);

@@ -1,5 +1,6 @@
 // Gets a plan whose steps are all done ready to land: its plan file committed, the base merged in, every gate passed.
-import { verifyInFull } from "../gates/evaluate.ts";
+import { requireCheckpoint } from "../gates/checkpoint.ts";
+import type { Candidate } from "../gates/checks/check.ts";
 import type { WorkingTree } from "../ledger/rules/snapshot.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { planText } from "../plan/plan_file.ts";
@@ -43,5 +44,7 @@ export async function syncAndGate(
   }
   const last = work.ledger.steps.findLast(({ status }) => status === "done");
   const advice = last ? `Mend that in a step (\`dev-loop reopen ${last.id} --reason TEXT\`)` : "Mend that in a step";
-  if (!merged) await verifyInFull(work, await workingTree(work), "finish", { retryCommand, fresh, advice });
+  if (merged) return;
+  const candidate: Candidate = { kind: "finish", tree: await workingTree(work), from: work.ledger.head };
+  await requireCheckpoint(work, candidate, { what: "finish", retryCommand, fresh, advice });
 }

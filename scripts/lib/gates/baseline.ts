@@ -1,8 +1,8 @@
 // What each gate gives before the plan's own changes: measured at `init`, and again where that no longer applies.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import type { GateBaseline } from "../../../schema/ledger.ts";
-import { PLANS, SCRATCH } from "../ledger/paths.ts";
+import type { GateBaseline } from "../../../schema/gates.ts";
+import { holdsOurs, PLANS, SCRATCH } from "../ledger/rules/own_files.ts";
 import { type Gate, gatesOf } from "../ledger/rules/settings.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { progress, say } from "../system/cli.ts";
@@ -11,7 +11,7 @@ import { CliError } from "../system/rules/cli_error.ts";
 import { plural } from "../system/rules/text.ts";
 import { toBaseline } from "../toolchains/failures/compare.ts";
 import { failureExcerpt } from "../toolchains/failures/excerpt.ts";
-import { copyPaths, ignoredIn, isOurs } from "../worktree/ignored.ts";
+import { copyPaths, ignoredIn } from "../worktree/ignored.ts";
 import { prepareCheckout } from "./prepare_checkout.ts";
 import { type GateRun, runCommand, runGates } from "./run_gates.ts";
 
@@ -57,7 +57,7 @@ export async function baselineAt(work: OpenPlan, commit: string, gates: Gate[]):
     rmSync(join(folder, PLANS), { recursive: true, force: true });
     // A test that fails for want of an ignored fixture would otherwise pass for an old failure.
     copyPaths(
-      (await ignoredIn(work.root)).others.filter((path) => !isOurs(path)),
+      (await ignoredIn(work.root)).others.filter((path) => !holdsOurs(path)),
       work.root,
       folder,
     );

@@ -1,111 +1,71 @@
-// Runs the gates on a tree and records the evidence: for a step, or in full for `sync`, `recover --adopt` and `finish`.
+// Evaluates a tree: runs the gates that are due, then walks the table of checks. `checkpoint.ts` prints and stores it.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { GateEvidence, GateResult, Objection, Step } from "../../../schema/ledger.ts";
-import { SCRATCH } from "../ledger/paths.ts";
+import { type GateEvidence, GateResult } from "../../../schema/gates.ts";
 import { isWithin } from "../ledger/rules/baseline.ts";
-import { objectionLines, waiveCommand } from "../ledger/rules/objections.ts";
+import { fingerprintOf, freshGates } from "../ledger/rules/evidence.ts";
+import { gateKey, isWaived } from "../ledger/rules/objections.ts";
+import { SCRATCH } from "../ledger/rules/own_files.ts";
 import { type Gate, gatesOf } from "../ledger/rules/settings.ts";
 import type { WorkingTree } from "../ledger/rules/snapshot.ts";
-import { evidenceOf, fingerprintOf, freshGates, isWaived, stepById, unwaived } from "../ledger/rules/steps.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { changedPaths } from "../system/git_queries.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { listed } from "../system/rules/text.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 import { baselineAt, removeScratchCheckout } from "./baseline.ts";
-import { printResult, resultOf } from "./gate_results.ts";
+import type { Candidate } from "./checks/check.ts";
+import { runChecks } from "./checks/table.ts";
+import { resultOf } from "./gate_results.ts";
 import { type GateRun, runGates } from "./run_gates.ts";
 
 export interface EvaluationOptions {
-  step?: Step;
   /** The command that runs this again. */
   retryCommand: string;
   /** Run every gate, even one that has passed on this tree. */
   fresh?: boolean;
-  /** What else is wrong with the tree, given the results. */
-  audit?: (results: GateResult[]) => Promise<Pick<GateEvidence, "objections" | "remarks">>;
 }
 
-export async function verify(
-  work: OpenPlan,
-  tree: WorkingTree,
-  { step, retryCommand, fresh, audit }: EvaluationOptions,
-): Promise<GateEvidence> {
+export interface Evaluation {
+  evidence: GateEvidence;
+  /** For each gate that ran in this call, the lines that say why it failed. */
+  excerpts: Map<string, string[]>;
+}
+
+export async function evaluate(work: OpenPlan, candidate: Candidate, options: EvaluationOptions): Promise<Evaluation> {
+  const { tree, step } = candidate;
   if (tree.unhashable) {
     throw new CliError(EXIT.refused, `Cannot run the gates: ${tree.unhashable.why}`, tree.unhashable.command);
   }
   const fingerprint = fingerprintOf(work.ledger, tree.hash, step);
   const gates = gatesOf(work.ledger, step);
   const earlier = freshGates(work.ledger, tree.hash, step)?.results ?? [];
-  const results = new Map(
-    earlier.filter(({ outcome }) => !fresh || outcome === "failed").map((result) => [result.name, result]),
-  );
+  const reusable = earlier.filter(({ outcome }) => outcome === "failed" || (outcome !== "skipped" && !options.fresh));
+  const known = new Map(reusable.map((result) => [result.name, result]));
   const isDue = ({ name }: Gate): boolean =>
-    (results.get(name)?.outcome ?? "failed") === "failed" && !isWaived(work.ledger, step, `gate:${name}`);
-  const shown = new Map<string, string[]>();
+    (known.get(name)?.outcome ?? "failed") === "failed" && !isWaived(work.ledger, step, gateKey(name));
+  const excerpts = new Map<string, string[]>();
   if (existsSync(join(work.root, SCRATCH, "base"))) await removeScratchCheckout(work);
 
-  for (
-    let attempt = 0, due = gates.filter(isDue);
-    due.length > 0;
-    due = due.filter((gate) => isDue(gate) && attempt <= (gate.retries ?? 0))
-  ) {
+  let due = gates.filter(isDue);
+  for (let retries = 0; due.length > 0; retries++) {
     const runs = await runGates(work, due);
-    await refuseChanges(work, tree, retryCommand);
-    if (attempt++ === 0) await extendBaseline(work, runs);
+    await refuseChanges(work, tree, options.retryCommand);
+    if (retries === 0) await extendBaseline(work, runs);
     for (const [gate, run] of runs) {
-      const { result, lines } = resultOf(work, gate, run, results.get(gate.name));
-      results.set(gate.name, result);
-      shown.set(gate.name, lines);
+      const { result, lines } = resultOf(work, gate, run, known.get(gate.name));
+      known.set(gate.name, result);
+      excerpts.set(gate.name, lines);
     }
+    due = due.filter((gate) => isDue(gate) && retries < (gate.retries ?? 0));
   }
 
-  const all = gates.map(
+  const results = gates.map(
     ({ name, command, partial }): GateResult =>
-      results.get(name) ?? { name, command, partial, outcome: "skipped", seconds: 0, logs: [] },
+      known.get(name) ?? { name, command, partial, outcome: "skipped", seconds: 0, logs: [] },
   );
-  for (const result of all) printResult(result, shown.get(result.name));
-  const objections: Objection[] = all
-    .filter(({ outcome }) => outcome === "failed")
-    .map(({ name, why }) => ({ key: `gate:${name}`, message: `${name} failed: ${why}` }));
-  if (gates.length === 0) {
-    objections.push({
-      key: "no-gates",
-      message: "there are no gates, so nothing was checked; add one to gateCommands in the ledger",
-    });
-  }
-  const more = await audit?.(all);
-  const evidence = {
-    fingerprint,
-    tree: tree.hash,
-    results: all,
-    objections: [...objections, ...(more?.objections ?? [])],
-    remarks: more?.remarks ?? [],
-  };
-  await update(work, (ledger) => {
-    if (step) evidenceOf(stepById(ledger, step.id)).gates = evidence;
-    else ledger.checked = evidence;
-  });
-  return evidence;
-}
-
-/** Runs the full gates outside a step, and stops unless they pass. */
-export async function verifyInFull(
-  work: OpenPlan,
-  tree: WorkingTree,
-  what: string,
-  options: EvaluationOptions & { advice: string },
-): Promise<GateEvidence> {
-  const evidence = await verify(work, tree, options);
-  const objections = unwaived(work.ledger, undefined, evidence.objections);
-  const [first] = objections;
-  if (!first) return evidence;
-  const waive = waiveCommand(first, "--plan-wide");
-  const lines = objectionLines(objections);
-  if (first.key === "no-gates") throw new CliError(EXIT.person, `Cannot ${what}:\n${lines}`, waive);
-  const message = `Cannot ${what}: the gates failed. ${options.advice}, or a person accepts that with \`${waive}\`\n${lines}`;
-  throw new CliError(EXIT.failed, message, options.retryCommand, { gates: evidence.results });
+  const { objections, remarks } = await runChecks({ ...candidate, work, results });
+  return { evidence: { fingerprint, tree: tree.hash, results, objections, remarks }, excerpts };
 }
 
 async function refuseChanges(work: OpenPlan, before: WorkingTree, retryCommand: string): Promise<void> {

@@ -1,5 +1,5 @@
 // Judges one gate's run against its baseline, and tells the user.
-import type { GateResult } from "../../../schema/ledger.ts";
+import type { GateResult } from "../../../schema/gates.ts";
 import { allowedFailures } from "../ledger/rules/baseline.ts";
 import { outcomeText } from "../ledger/rules/gate_outcomes.ts";
 import type { Gate } from "../ledger/rules/settings.ts";

@@ -1,7 +1,8 @@
 // Runs gate commands: each with closed stdin, CI=1, a timeout and a log, and reads what a red one printed.
 import { closeSync, existsSync, openSync, readdirSync, readSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { ownPath, SCRATCH } from "../ledger/paths.ts";
+import { ownPath } from "../ledger/paths.ts";
+import { mentionsOwnFiles, SCRATCH } from "../ledger/rules/own_files.ts";
 import type { Gate } from "../ledger/rules/settings.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { progress, say } from "../system/cli.ts";
@@ -9,7 +10,7 @@ import { MAX_OUTPUT_BYTES, runJob } from "../system/process.ts";
 import { clip, oneLine } from "../system/rules/text.ts";
 import { readFailures, type Reading } from "../toolchains/failures/read.ts";
 import { stopsEarly } from "../toolchains/failures/wrappers.ts";
-import { mentionsOwnFiles, withOwnFilesAside } from "../worktree/hide_own_files.ts";
+import { withOwnFilesAside } from "../worktree/hide_own_files.ts";
 
 const MAX_READ_BYTES = 8 * 1024 * 1024;
 const KEPT_LOGS = 200;

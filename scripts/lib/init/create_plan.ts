@@ -2,8 +2,9 @@
 import { existsSync, lstatSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
-import { backupOf, homeFolder, LEDGER, planLocationOf, SCRATCH, slugFile } from "../ledger/paths.ts";
+import { backupOf, homeFolder, planLocationOf, slugFile } from "../ledger/paths.ts";
 import { archive, archiveFolder, excludeFile } from "../ledger/registry.ts";
+import { LEDGER, SCRATCH } from "../ledger/rules/own_files.ts";
 import { findLedger, ledgerText, type OpenPlan, unreadableLedgerError } from "../ledger/store.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";

@@ -1,7 +1,7 @@
 // What a user should hear once, when a plan starts.
 import { existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { SCRATCH } from "../ledger/paths.ts";
+import { SCRATCH } from "../ledger/rules/own_files.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { commitMessage } from "../step/rules/commit_message.ts";
 import type { Checkout } from "../system/checkout.cjs";

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { LedgerHeader } from "../../../schema/ledger_header.ts";
 import { checkoutOf } from "../system/checkout.cjs";
 import { readIfExists } from "../system/files.ts";
-import { backupOf, LEDGER, ownPath, type PlanLocation, planLocationOf } from "./paths.ts";
+import { backupOf, ownPath, type PlanLocation, planLocationOf } from "./paths.ts";
+import { LEDGER } from "./rules/own_files.ts";
 
 /** The few facts that a guard needs of a running plan: from the ledger, or its backup where that is unreadable. */
 export function readLedgerHeader(place: PlanLocation): LedgerHeader | undefined {

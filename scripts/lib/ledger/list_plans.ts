@@ -1,7 +1,8 @@
 // The repository's plans, as seen from any of its checkouts.
 import type { Ledger } from "../../../schema/ledger.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
-import { backupOf, LEDGER, ownPath, type PlanLocation, planLocationsOf } from "./paths.ts";
+import { backupOf, ownPath, type PlanLocation, planLocationsOf } from "./paths.ts";
+import { LEDGER } from "./rules/own_files.ts";
 import { findLedger } from "./store.ts";
 
 export interface PlanEntry {

@@ -5,11 +5,6 @@ import { type Checkout, checkoutOf, pointerIn } from "../system/checkout.cjs";
 import { readIfExists } from "../system/files.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 
-export const LEDGER = ".claude/dev-state.json";
-export const PLANS = ".claude/dev-plans";
-export const SCRATCH = ".dev-loop";
-export const DRAFT = ".dev-loop/plan.md";
-
 /** A checkout that holds a plan. */
 export interface PlanLocation extends Checkout {
   slug: string;

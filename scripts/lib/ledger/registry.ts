@@ -4,7 +4,8 @@ import { dirname, join } from "node:path";
 import type { Checkout } from "../system/checkout.cjs";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
-import { backupOf, homeFolder, LEDGER, type PlanLocation, SCRATCH, slugFile } from "./paths.ts";
+import { backupOf, homeFolder, type PlanLocation, slugFile } from "./paths.ts";
+import { LEDGER, SCRATCH } from "./rules/own_files.ts";
 import { type OpenPlan, writeLedger } from "./store.ts";
 
 /** Makes the checkout the plan's own, and writes its ledger there. */

@@ -6,13 +6,14 @@ import { readIfExists, writeAtomically } from "../system/files.ts";
 import { lock } from "../system/lock.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { hash } from "../system/rules/hash.ts";
-import { backupOf, LEDGER, lockOf, ownPath, type PlanLocation } from "./paths.ts";
+import { backupOf, lockOf, ownPath, type PlanLocation } from "./paths.ts";
+import { LEDGER } from "./rules/own_files.ts";
 import { currentStepOf, stepInProgress } from "./rules/steps.ts";
 import { identifyLedger, type LedgerFile } from "./rules/versions.ts";
 
-/** A plan, in its checkout, with the ledger as last read or written. */
+/** A plan in its checkout. The ledger and its steps keep their identity, so a step in the hand never goes stale. */
 export interface OpenPlan extends PlanLocation {
-  ledger: Ledger;
+  readonly ledger: Ledger;
 }
 
 export function findLedger(path: string): LedgerFile | undefined {
@@ -58,13 +59,27 @@ export async function withLedgerLock<T>(place: PlanLocation, body: () => T | Pro
   }
 }
 
-/** Applies `change` to the ledger as it is on disk now. Objects from an earlier `work.ledger` are out of date afterwards. */
+/** Brings `work.ledger` and its steps up to date with what other processes have written. */
+export function reloadLedger(work: OpenPlan): void {
+  const stored = readLedger(work);
+  const inHand = new Map(work.ledger.steps.map((step) => [step.id, step]));
+  stored.steps = stored.steps.map((step) => overwrite(inHand.get(step.id) ?? step, step));
+  overwrite(work.ledger, stored);
+}
+
+function overwrite<T extends Record<string, unknown>>(target: T, source: T): T {
+  for (const key of Object.keys(target)) {
+    if (!(key in source)) delete target[key];
+  }
+  return Object.assign(target, source);
+}
+
+/** Reloads the ledger, applies `change` and writes it, all under the ledger lock. */
 export function update<T>(work: OpenPlan, change: (ledger: Ledger) => T): Promise<T> {
   return withLedgerLock(work, async () => {
-    const ledger = readLedger(work);
-    const result = change(ledger);
-    await writeLedger(work, ledger);
-    work.ledger = ledger;
+    reloadLedger(work);
+    const result = change(work.ledger);
+    await writeLedger(work, work.ledger);
     return result;
   });
 }

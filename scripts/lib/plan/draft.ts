@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Plan } from "../../../schema/plan.ts";
-import { DRAFT } from "../ledger/paths.ts";
+import { DRAFT } from "../ledger/rules/own_files.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { readInput } from "../system/files.ts";

@@ -1,7 +1,7 @@
 // Finds plans in the commits alone, and rebuilds their ledgers: in a fresh clone, or after the backup is lost.
-import { basename, join } from "node:path";
+import { basename, join, normalize } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
-import { PLANS } from "../ledger/paths.ts";
+import { roleOf } from "../ledger/rules/own_files.ts";
 import { settingsFrom } from "../ledger/rules/settings.ts";
 import { parsePlan } from "../plan/rules/parse.ts";
 import { readCommits } from "../step/history.ts";
@@ -45,7 +45,7 @@ export async function committedPlanAt(checkout: Checkout, ref: string): Promise<
   const [newest] = await readCommits(root, "-1", "--grep=^Dev-Loop-Plan: ", ref);
   const planDoc = newest && trailersIn(newest.message, "Plan").at(-1);
   // The path comes from someone else's commit, and we will write to it.
-  if (!planDoc || !new RegExp(`^(?:${PLANS}/[^/]+|.claude/dev-plan)\\.md$`).test(planDoc)) return undefined;
+  if (!planDoc?.endsWith(".md") || roleOf(planDoc) !== "plan" || planDoc !== normalize(planDoc)) return undefined;
   const { ok, stdout: text } = await tryGit(root)`cat-file blob ${ref}:${planDoc}`;
   const plan = ok ? parsePlan(text) : undefined;
   if (!plan?.frontMatter.progress) return undefined;

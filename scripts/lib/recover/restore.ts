@@ -2,7 +2,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
-import { backupOf, LEDGER, planLocationOf, requireCheckout } from "../ledger/paths.ts";
+import { backupOf, planLocationOf, requireCheckout } from "../ledger/paths.ts";
+import { LEDGER } from "../ledger/rules/own_files.ts";
 import { findLedger, unreadableLedgerError } from "../ledger/store.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";

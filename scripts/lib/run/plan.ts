@@ -1,9 +1,10 @@
 // A run's own dealings with the plan. It never keeps the work lock, which the agent's verbs need.
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { lockOf, SCRATCH } from "../ledger/paths.ts";
+import { lockOf } from "../ledger/paths.ts";
+import { SCRATCH } from "../ledger/rules/own_files.ts";
 import type { Snapshot } from "../ledger/rules/snapshot.ts";
-import { type OpenPlan, readLedger } from "../ledger/store.ts";
+import { type OpenPlan, reloadLedger } from "../ledger/store.ts";
 import { jsonOf } from "../models/client.ts";
 import { reconcile } from "../step/reconcile.ts";
 import { nextAction } from "../step/rules/next.ts";
@@ -62,7 +63,7 @@ export async function withWorkLock<T>({ work, display }: UnattendedRun, body: ()
   }
   try {
     await putBack(work);
-    work.ledger = readLedger(work);
+    reloadLedger(work);
     await reconcile(work, "write");
     return await body();
   } finally {

@@ -1,6 +1,7 @@
 // Takes one step as far as its attempts go. The ledger alone says how an attempt went.
 import { setTimeout as sleep } from "node:timers/promises";
-import { block, stepById, stepInTree } from "../ledger/rules/steps.ts";
+import { stepById, stepInTree } from "../ledger/rules/steps.ts";
+import { blockStep } from "../ledger/rules/transitions.ts";
 import { update } from "../ledger/store.ts";
 import { claude } from "../models/claude.ts";
 import { causeAndRemedy, failureCauseIn } from "../models/failure_causes.ts";
@@ -40,7 +41,7 @@ export async function workOn(run: UnattendedRun, spent: Spent): Promise<Ending |
     display.log(`Step ${id} is not done after attempt ${spent.attempts}: ${oneLine(action.why)}`);
     if (mark === before || last) {
       const task = givingUpTask(snapshot, spent, mark !== before, lastWords);
-      await update(work, (ledger) => block(stepById(ledger, id), "request", [task]));
+      await update(work, (ledger) => blockStep(stepById(ledger, id), "request", [task]));
       return leave(run, id).then(() => undefined);
     }
   }

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { runCommand } from "../gates/run_gates.ts";
+import { mentionsOwnFiles } from "../ledger/rules/own_files.ts";
 import type { WorkingTree } from "../ledger/rules/snapshot.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { stagePlan } from "../plan/plan_file.ts";
@@ -10,7 +11,7 @@ import type { CommandResult } from "../system/command.ts";
 import { gitFailure, gitLine, tryGit } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { failureExcerpt } from "../toolchains/failures/excerpt.ts";
-import { mentionsOwnFiles, withOwnFilesAside } from "../worktree/hide_own_files.ts";
+import { withOwnFilesAside } from "../worktree/hide_own_files.ts";
 import { stage, workingTree } from "../worktree/working_tree.ts";
 
 /** A hook that reformats must do so before the gates, or they would vouch for files that are never committed. */
@@ -51,7 +52,7 @@ export async function commitTree(
   const attempt = (): Promise<CommandResult> =>
     tryGit(root, { input: message })`commit --allow-empty --cleanup=whitespace ${amend ? ["--amend"] : []} -F -`;
   let ran = await attempt();
-  if (!ran.ok && mentionsOwnFiles(ran.stderr)) ran = await withOwnFilesAside(work, attempt, true);
+  if (!ran.ok && mentionsOwnFiles(ran.stderr)) ran = await withOwnFilesAside(work, attempt, { keepStaged: true });
   if (ran.ok) return;
   if (/\.lock': File exists/.test(ran.stderr)) throw gitFailure(ran);
   const hint =

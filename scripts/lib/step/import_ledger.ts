@@ -1,8 +1,9 @@
 // Takes over a ledger that the repository has no record of, such as the original dev-loop plugin's in mid-plan.
 import { basename, join } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
-import { backupOf, LEDGER, planLocationOf } from "../ledger/paths.ts";
+import { backupOf, planLocationOf } from "../ledger/paths.ts";
 import { freeName, register } from "../ledger/registry.ts";
+import { LEDGER } from "../ledger/rules/own_files.ts";
 import { type LedgerFile, migrate } from "../ledger/rules/versions.ts";
 import { type OpenPlan, readLedger, unreadableLedgerError, withLedgerLock } from "../ledger/store.ts";
 import { parsePlan } from "../plan/rules/parse.ts";

@@ -1,14 +1,8 @@
 // How a verb gets hold of the plan in its checkout, reconciled with HEAD.
 import { join } from "node:path";
 import { readLedgerHeader } from "../ledger/ledger_header.ts";
-import {
-  LEDGER,
-  lockOf,
-  type PlanLocation,
-  planLocationOf,
-  planLocationsOf,
-  requireCheckout,
-} from "../ledger/paths.ts";
+import { lockOf, type PlanLocation, planLocationOf, planLocationsOf, requireCheckout } from "../ledger/paths.ts";
+import { LEDGER } from "../ledger/rules/own_files.ts";
 import { findLedger, type OpenPlan, readLedger } from "../ledger/store.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
 import { progress, verbName } from "../system/cli.ts";

@@ -3,8 +3,8 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Step } from "../../../schema/ledger.ts";
 import { followSubmodules } from "../gates/prepare_checkout.ts";
-import { homeFolder, LEDGER } from "../ledger/paths.ts";
-import { stepById } from "../ledger/rules/steps.ts";
+import { homeFolder } from "../ledger/paths.ts";
+import { isOurs, LEDGER } from "../ledger/rules/own_files.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
 import { git, gitFailure, gitLine, gitList, tryGit } from "../system/git.ts";
@@ -12,7 +12,7 @@ import { except, restorePaths } from "../system/git_index.ts";
 import { unmergedPaths } from "../system/git_queries.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { listed, plural } from "../system/rules/text.ts";
-import { copyPaths, isOurs, keepOverwritten, onDisk } from "../worktree/ignored.ts";
+import { copyPaths, keepOverwritten, onDisk } from "../worktree/ignored.ts";
 import { stage } from "../worktree/working_tree.ts";
 
 /** Keeps a commit alive under `refs/dev-loop/<slug>/`. */
@@ -40,10 +40,9 @@ export async function park(work: OpenPlan, step: Step): Promise<void> {
   const ref = commit ? await keepRef(work, `parked-${step.id}`, commit) : undefined;
   // A file that the step has untracked is about to be overwritten by HEAD's.
   if (ref) copyPaths(await onDisk(root, "D", "HEAD", ref), root, shelfOf(work, ref));
-  await update(work, (ledger) => {
-    const parked = stepById(ledger, step.id);
-    parked.parked = ref;
-    if (parked.blocked) parked.blocked.left = true;
+  await update(work, () => {
+    step.parked = ref;
+    if (step.blocked) step.blocked.left = true;
   });
   if (!ref) return;
 
@@ -67,7 +66,8 @@ async function leaveIgnored(root: string, ref: string, changed: string[]): Promi
 }
 
 /** Where the branch has changed the same lines since, the files get conflict markers, and the ref is kept. */
-export async function unpark(work: OpenPlan, { id, parked }: Step): Promise<void> {
+export async function unpark(work: OpenPlan, step: Step): Promise<void> {
+  const { id, parked } = step;
   if (!parked) return;
   const { root } = work;
   const shelf = shelfOf(work, parked);
@@ -81,7 +81,7 @@ export async function unpark(work: OpenPlan, { id, parked }: Step): Promise<void
   if (!picked.ok && conflicts.length === 0) throw gitFailure(picked);
   await followSubmodules(root);
   await move(shelved, shelf, root);
-  await update(work, (ledger) => delete stepById(ledger, id).parked);
+  await update(work, () => delete step.parked);
   rmSync(shelf, { recursive: true, force: true });
   if (picked.ok) await git(root)`update-ref -d ${parked}`;
   say(

@@ -4,8 +4,9 @@ import { join } from "node:path";
 import type { Ledger, Step } from "../../../schema/ledger.ts";
 import { lockOf } from "../ledger/paths.ts";
 import { acceptHead } from "../ledger/rules/baseline.ts";
-import { gatesPassed, stepById, stepInProgress } from "../ledger/rules/steps.ts";
-import { type OpenPlan, readLedger, update } from "../ledger/store.ts";
+import { gatesPassed } from "../ledger/rules/evidence.ts";
+import { stepInProgress } from "../ledger/rules/steps.ts";
+import { type OpenPlan, reloadLedger, update } from "../ledger/store.ts";
 import { planText, stagePlan } from "../plan/plan_file.ts";
 import { isVerified } from "../review/rules/verdict.ts";
 import { say } from "../system/cli.ts";
@@ -28,7 +29,7 @@ export async function reconcile(work: OpenPlan, mode: "read" | "write" | "write 
   const release = await lock(lockOf(work, "work"), 0);
   if (!release) return;
   try {
-    work.ledger = readLedger(work);
+    reloadLedger(work);
     await accept(work, true);
   } finally {
     release();
@@ -73,7 +74,7 @@ async function accept(work: OpenPlan, write: boolean): Promise<void> {
     const planHash = await planHashAfter(work, written);
     const plainCommit = (commit === head && trailersIn(body, "Step").length === 0) || undefined;
     await apply((ledger) => {
-      completeStep(ledger, Object.assign(stepById(ledger, step.id), { plainCommit }), commit, new Date().toISOString());
+      completeStep(ledger, Object.assign(step, { plainCommit }), commit, new Date().toISOString());
       ledger.planHash = planHash;
     });
     if (write) say(`Step ${step.id} is done: commit ${commit.slice(0, 7)} holds the verified tree.`);

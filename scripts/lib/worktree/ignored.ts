@@ -1,8 +1,9 @@
 // Files that git ignores. No commit or ref keeps them, so whatever removes or relies on them has to look here.
 import { cpSync, existsSync, lstatSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { LEDGER, type PlanLocation, PLANS, SCRATCH } from "../ledger/paths.ts";
+import type { PlanLocation } from "../ledger/paths.ts";
 import { archiveFolder } from "../ledger/registry.ts";
+import { holdsOurs, isOurs } from "../ledger/rules/own_files.ts";
 import { say } from "../system/cli.ts";
 import { gitList } from "../system/git.ts";
 import { listed } from "../system/rules/text.ts";
@@ -27,12 +28,6 @@ export async function ignoredIn(root: string): Promise<{ rebuilt: string[]; othe
   return { rebuilt: [...rebuilt], others };
 }
 
-export function isOurs(path: string): boolean {
-  return [LEDGER, `${PLANS}/`, `${SCRATCH}/`, ".worktrees/"].some(
-    (own) => path.startsWith(own) || own.startsWith(path),
-  );
-}
-
 /** Copies `paths` from one folder to another, leaving what is there already. */
 export function copyPaths(paths: string[], from: string, to: string): void {
   // Sockets and pipes hold nothing, and cannot be copied.
@@ -47,7 +42,7 @@ const SOURCE = /\/$|\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|rb|exs?|cs|[ch](?:pp)?|sh
 /** Ignored folders and source files that were made after `time`. */
 export async function ignoredSince(root: string, time: string | null): Promise<string[]> {
   const isNew = (path: string): boolean => lstatSync(join(root, path)).birthtimeMs > Date.parse(time ?? "");
-  return (await ignoredIn(root)).others.filter((path) => SOURCE.test(path) && !isOurs(path) && isNew(path));
+  return (await ignoredIn(root)).others.filter((path) => SOURCE.test(path) && !holdsOurs(path) && isNew(path));
 }
 
 /** Of the paths that are added, or deleted, between two trees, those that are on disk. */

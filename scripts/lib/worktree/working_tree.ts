@@ -2,10 +2,11 @@
 import { copyFileSync, existsSync, lstatSync, mkdtempSync, rmSync, statSync, utimesSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { LEDGER, SCRATCH } from "../ledger/paths.ts";
 import { excludeFile, excludePattern } from "../ledger/registry.ts";
+import { isWaived } from "../ledger/rules/objections.ts";
+import { isLocalState } from "../ledger/rules/own_files.ts";
 import type { WorkingTree } from "../ledger/rules/snapshot.ts";
-import { isWaived, stepInTree } from "../ledger/rules/steps.ts";
+import { stepInTree } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import type { CommandOptions } from "../system/command.ts";
 import { readIfExists } from "../system/files.ts";
@@ -66,8 +67,7 @@ export async function stage(work: OpenPlan, { includeWithheld, indexFile }: Stag
   await updateIndex(["--no-assume-unchanged", "--stdin"], assumed);
   try {
     const entries = assumed.length > 0 ? await statusOf(work, index) : seen;
-    const isOwn = ({ path }: Entry): boolean =>
-      [ledger.planDoc, LEDGER, `${SCRATCH}/`].some((own) => path.startsWith(own));
+    const isOwn = ({ path }: Entry): boolean => path === ledger.planDoc || isLocalState(path);
     const own = entries.filter(isOwn);
     const theirs = entries.filter((entry) => !isOwn(entry));
     const unhashable = unhashableState(work, theirs);

@@ -3,13 +3,14 @@ import { existsSync, readdirSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
 import { madeFile, mainRoot, requireCheckout } from "../ledger/paths.ts";
 import { exclude } from "../ledger/registry.ts";
+import { WORKTREES } from "../ledger/rules/own_files.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { progress } from "../system/cli.ts";
 import { git, gitLine, gitList, tryGit } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 
 export function worktreesFolder(checkout: Checkout): string {
-  return join(mainRoot(checkout) ?? dirname(checkout.commonDir), ".worktrees");
+  return join(mainRoot(checkout) ?? dirname(checkout.commonDir), WORKTREES);
 }
 
 /** The folder in which `branch` is checked out, whether or not that folder still exists. */
@@ -40,7 +41,7 @@ export async function addWorktree(
   // A folder that the user chose may hold other things, so only the worktree itself is ignored there.
   if (
     within &&
-    (await exclude(checkout, [dirname(within) === ".worktrees" ? ".worktrees/" : `${within}/`])).length > 0
+    (await exclude(checkout, [dirname(within) === WORKTREES ? `${WORKTREES}/` : `${within}/`])).length > 0
   ) {
     throw new CliError(
       EXIT.refused,

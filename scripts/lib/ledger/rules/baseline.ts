@@ -1,5 +1,6 @@
 // Which failures a gate may have, and how that allowance moves with the branch.
-import type { GateBaseline, GateResult, Ledger } from "../../../../schema/ledger.ts";
+import type { GateBaseline, GateResult } from "../../../../schema/gates.ts";
+import type { Ledger } from "../../../../schema/ledger.ts";
 
 /** The baseline's failures. During a merge, also those of the base's tip, unless this plan has fixed them. */
 export function allowedFailures({ baseline, merging }: Ledger, name: string): GateBaseline["known"] {

@@ -1,5 +1,6 @@
-// How an objection is shown, and the command that waives it.
-import type { Objection } from "../../../../schema/ledger.ts";
+// Objections, and the waivers that answer them. A key is the kind of objection, then any subject: `gate:test`.
+import { type Objection, Waiver } from "../../../../schema/gates.ts";
+import { Ledger, Step } from "../../../../schema/ledger.ts";
 import { command } from "../../system/rules/text.ts";
 
 export function objectionLines(objections: Objection[]): string {
@@ -12,4 +13,26 @@ export function waiveCommand({ key }: Pick<Objection, "key">, ...flags: string[]
     "no-gates": "the project has no gates",
   };
   return command("dev-loop", "waive", key, ...flags, "--reason", reasons[key] ?? "checked and accepted");
+}
+
+export function waiversOf(ledger: Ledger, step?: Step): Waiver[] {
+  return [...(step?.waivers ?? []), ...ledger.waivers];
+}
+
+export function isWaived(ledger: Ledger, step: Step | undefined, key: string): boolean {
+  return waiversOf(ledger, step).some((waiver) => waiver.key === key);
+}
+
+/** The objections that no person has waived. */
+export function unwaived(ledger: Ledger, step: Step | undefined, objections: Objection[]): Objection[] {
+  return objections.filter(({ key }) => !isWaived(ledger, step, key));
+}
+
+export function gateKey(name: string): string {
+  return `gate:${name}`;
+}
+
+/** A red gate is the agent's to mend, and exits 1. Any other objection may need a person, and exits 4. */
+export function isAboutGate({ key }: Objection): boolean {
+  return key.startsWith(gateKey(""));
 }

@@ -1,5 +1,6 @@
 // All that is known of a plan at one moment. `step/snapshot.ts` gathers it, and `nextAction` decides on it.
-import type { Ledger, Objection } from "../../../../schema/ledger.ts";
+import type { Objection } from "../../../../schema/gates.ts";
+import type { Ledger } from "../../../../schema/ledger.ts";
 
 /** Why something cannot go on, and the command that leads out. */
 export interface Remedy {

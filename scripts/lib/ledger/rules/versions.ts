@@ -5,7 +5,8 @@ import type { Plan } from "../../../../schema/plan.ts";
 import { PERSPECTIVES } from "../../../../schema/review.ts";
 import { messageOf } from "../../system/rules/cli_error.ts";
 import { graphFault } from "./dependency_graph.ts";
-import { learningText, newStep } from "./steps.ts";
+import { learningText } from "./steps.ts";
+import { newStep } from "./transitions.ts";
 
 type Json = Record<string, unknown>;
 

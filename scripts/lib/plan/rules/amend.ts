@@ -3,7 +3,8 @@ import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { Plan, PlanStep } from "../../../../schema/plan.ts";
 import type { FrontMatter } from "../../../../schema/settings.ts";
 import { settingsAsFrontMatter, settingsFrom } from "../../ledger/rules/settings.ts";
-import { dependantsOf, newStep, stepInTree, unmetDependencies } from "../../ledger/rules/steps.ts";
+import { dependantsOf, stepInTree, unmetDependencies } from "../../ledger/rules/steps.ts";
+import { newStep, reopenStep } from "../../ledger/rules/transitions.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { command } from "../../system/rules/text.ts";
 import { changedSettings, changedSteps } from "./changes.ts";
@@ -91,17 +92,7 @@ function lineChanges(old: PlanStep, planned: PlanStep): string[] {
 
 /** Returns the done steps that were built on it. */
 export function reopen(ledger: Ledger, step: Step, reason: string): Step[] {
-  const earlierCommits = [...(step.earlierCommits ?? []), ...(step.commit ? [step.commit] : [])];
-  const afresh = {
-    commit: null,
-    plainCommit: undefined,
-    startedAt: null,
-    completedAt: null,
-    waivers: [],
-    dismissed: [],
-    verification: {},
-  };
-  Object.assign(step, { status: "pending", reopened: reason, earlierCommits, ...afresh });
+  reopenStep(step, reason);
   const built = dependantsOf(ledger, step).filter(({ status }) => status === "done");
   for (const other of built) other.recheck = [...new Set([...(other.recheck ?? []), step.id])];
   return built;
@@ -112,8 +103,4 @@ export function displacedBy(ledger: Ledger, changed: Ledger): Step | undefined {
   const current = stepInTree(ledger);
   const after = changed.steps.find(({ id }) => id === current?.id);
   return after && unmetDependencies(changed, after).length === 0 ? undefined : current;
-}
-
-export function suspend(step: Step): void {
-  if (step.status === "in-progress") step.status = "pending";
 }

@@ -1,6 +1,7 @@
 // The plan in one line: its name, the steps done, and how far the current step has come.
 import type { Ledger } from "../../../../schema/ledger.ts";
-import { currentStepOf, freshGates, gatesPassed } from "../../ledger/rules/steps.ts";
+import { freshGates, gatesPassed } from "../../ledger/rules/evidence.ts";
+import { currentStepOf } from "../../ledger/rules/steps.ts";
 import { isComplete, reviewSettings } from "../../review/rules/verdict.ts";
 
 /** `tree` is needed only where the step has a gate result. */

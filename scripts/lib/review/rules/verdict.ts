@@ -2,7 +2,10 @@
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { Round } from "../../../../schema/review.ts";
 import { ReviewSettings } from "../../../../schema/settings.ts";
-import { block, fingerprintOf, gatesPassed, isWaived, stepInTree } from "../../ledger/rules/steps.ts";
+import { fingerprintOf, gatesPassed } from "../../ledger/rules/evidence.ts";
+import { isWaived } from "../../ledger/rules/objections.ts";
+import { stepInTree } from "../../ledger/rules/steps.ts";
+import { blockStep, unblockStep } from "../../ledger/rules/transitions.ts";
 import { describeFinding, findingsOf, type MergedFinding, rank } from "./findings.ts";
 
 export interface Judgement {
@@ -112,8 +115,8 @@ function reasonToHalt(ledger: Ledger, rounds: string[][]): string | undefined {
 export function applyVerdict(ledger: Ledger, step: Step, round: Round): Judgement {
   const judgement = judgeRound(ledger, step, round);
   if (step.blocked?.by === "request" || step !== stepInTree(ledger)) return judgement;
-  if (judgement.state === "blocked") block(step, "review", judgement.tasks);
-  else if (step.blocked) Object.assign(step, { status: "in-progress", blocked: undefined });
+  if (judgement.state === "blocked") blockStep(step, "review", judgement.tasks);
+  else if (step.blocked) unblockStep(step);
   return judgement;
 }
 

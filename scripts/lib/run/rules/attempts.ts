@@ -1,7 +1,8 @@
 // The decisions of an unattended run: which step it may work on, whether an attempt got anywhere, and when to give up.
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
+import { gatesPassed } from "../../ledger/rules/evidence.ts";
 import type { Snapshot } from "../../ledger/rules/snapshot.ts";
-import { gatesPassed, readySteps, stepById } from "../../ledger/rules/steps.ts";
+import { readySteps, stepById } from "../../ledger/rules/steps.ts";
 import { type Action, nextAction } from "../../step/rules/next.ts";
 import { hash } from "../../system/rules/hash.ts";
 import { clip, listed, oneLine, plural } from "../../system/rules/text.ts";

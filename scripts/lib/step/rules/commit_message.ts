@@ -1,7 +1,9 @@
 // A step's commit message, and reading it back. The trailers are all that a clone knows of the step.
-import type { Ledger, Step, Waiver } from "../../../../schema/ledger.ts";
+import type { Waiver } from "../../../../schema/gates.ts";
+import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import { outcomeText } from "../../ledger/rules/gate_outcomes.ts";
-import { learningText, waiversOf } from "../../ledger/rules/steps.ts";
+import { waiversOf } from "../../ledger/rules/objections.ts";
+import { learningText } from "../../ledger/rules/steps.ts";
 import { finalReview } from "../../review/rules/verdict.ts";
 import { oneLine } from "../../system/rules/text.ts";
 

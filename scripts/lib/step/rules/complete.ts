@@ -1,12 +1,14 @@
 // What the ledger records when a verified tree has become a commit.
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
+import { PlanStep } from "../../../../schema/plan.ts";
 import { acceptHead } from "../../ledger/rules/baseline.ts";
 import { outcomeText } from "../../ledger/rules/gate_outcomes.ts";
-import { newStep } from "../../ledger/rules/steps.ts";
+import { markDone, newStep } from "../../ledger/rules/transitions.ts";
 import { followupSteps } from "../../review/rules/followups.ts";
 import { finalReview } from "../../review/rules/verdict.ts";
 
-export function completeStep(ledger: Ledger, step: Step, commit: string, now: string): void {
+/** Returns the steps that its review has added. */
+export function completeStep(ledger: Ledger, step: Step, commit: string, time: string): PlanStep[] {
   const results = step.evidence?.gates?.results ?? [];
   const review = finalReview(ledger, step);
   const added = followupSteps(ledger, step);
@@ -17,8 +19,9 @@ export function completeStep(ledger: Ledger, step: Step, commit: string, now: st
       ? { baseCommit: ledger.head, verdict: review.state, rounds: review.rounds, followups: added.map(({ id }) => id) }
       : null,
   };
-  Object.assign(step, { status: "done", completedAt: now, commit, evidence: undefined, recheck: undefined });
+  markDone(step, commit, time);
   ledger.steps.push(...added.map(newStep));
   ledger.learningsCommitted = ledger.globalLearnings.length;
   acceptHead(ledger, commit, results);
+  return added;
 }

@@ -1,17 +1,9 @@
 // The one function that says what comes next. Every verb, the status view and the hooks ask it.
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
-import { objectionLines, waiveCommand } from "../../ledger/rules/objections.ts";
+import { freshGates, gatesPassed, openObjections } from "../../ledger/rules/evidence.ts";
+import { isAboutGate, objectionLines, waiveCommand } from "../../ledger/rules/objections.ts";
 import { type Remedy, type Snapshot, type Stray, uncommittedPaths } from "../../ledger/rules/snapshot.ts";
-import {
-  freshGates,
-  gatesPassed,
-  isOpen,
-  readySteps,
-  stepInProgress,
-  stepInTree,
-  unmetDependencies,
-  unwaived,
-} from "../../ledger/rules/steps.ts";
+import { isOpen, readySteps, stepInProgress, stepInTree, unmetDependencies } from "../../ledger/rules/steps.ts";
 import { freshRound, isVerified, judgeRound } from "../../review/rules/verdict.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { command, listed, oneLine, plural } from "../../system/rules/text.ts";
@@ -147,9 +139,14 @@ function withinStep({ ledger, tree }: Snapshot, step: Step): Action {
     return { kind: "review", why: `the review ${waiting}`, command: "dev-loop review" };
   }
   const evidence = freshGates(ledger, tree.hash, step);
-  const objections = unwaived(ledger, step, evidence?.objections ?? []);
-  if (objections.some(({ key }) => key.startsWith("gate:"))) {
-    return { kind: "gate", why: "the gates failed", command: gate };
+  const objections = evidence ? openObjections(ledger, step, evidence) : [];
+  if (objections.some(isAboutGate)) {
+    const failed = evidence?.results.some(({ outcome }) => outcome === "failed");
+    return {
+      kind: "gate",
+      why: failed ? "the gates failed" : "a gate is due, since its waiver is gone",
+      command: gate,
+    };
   }
   if (objections[0]) {
     const why = `mend these and run \`${gate}\`, or a person waives them:\n${objectionLines(objections)}`;

@@ -2,7 +2,7 @@
 import { Ledger, LEDGER_VERSION } from "../../../../schema/ledger.ts";
 import type { Plan } from "../../../../schema/plan.ts";
 import type { Settings } from "../../../../schema/settings.ts";
-import { newStep } from "../../ledger/rules/steps.ts";
+import { deferStep, markDone, newStep, reopenStep, returnToPending } from "../../ledger/rules/transitions.ts";
 import { subjectOf, trailersIn, waiversIn } from "./commit_message.ts";
 
 export interface PastCommit {
@@ -39,7 +39,8 @@ export function replay(ledger: Ledger, { frontMatter: { progress } }: Plan, hist
         dismissed: waiversIn(message, "Dismissed"),
         reopened: trailersIn(message, "Reopened")[0],
       };
-      Object.assign(step, { status: "done", commit: hash, completedAt: date, learnings, verification, ...said });
+      markDone(step, hash, date);
+      Object.assign(step, { learnings, verification, ...said });
       ledger.waivers = waiversIn(message, "Plan-Waiver");
     }
     ledger.globalLearnings.push(...learnings.filter((text) => !ledger.globalLearnings.includes(text)));
@@ -50,9 +51,12 @@ export function replay(ledger: Ledger, { frontMatter: { progress } }: Plan, hist
   for (const step of ledger.steps) {
     const reopened = progress?.reopened?.[step.id];
     const deferred = progress?.deferred?.[step.id];
-    if (progress?.done?.[step.id]) Object.assign(step, { status: "done", plainCommit: true });
-    if (reopened) Object.assign(step, { status: "pending", commit: null, completedAt: null, reopened });
-    if (deferred && step.status !== "done") Object.assign(step, { status: "deferred", deferred });
+    if (progress?.done?.[step.id]) {
+      markDone(step, step.commit, step.completedAt);
+      step.plainCommit = true;
+    }
+    if (reopened) reopenStep(step, reopened);
+    if (deferred && step.status !== "done") deferStep(step, deferred);
   }
 }
 
@@ -88,7 +92,10 @@ export function relink(ledger: Ledger, history: PastCommit[]): number[] {
       mine.find(({ hash }) => hash === step.commit) ??
       mine.findLast(({ hash }) => !step.earlierCommits?.includes(hash));
     if (found) step.commit = found.hash;
-    else lost.push(Object.assign(step, { status: "pending", commit: null, completedAt: null }).id);
+    else {
+      returnToPending(step);
+      lost.push(step.id);
+    }
   }
   return lost;
 }

@@ -1,10 +1,13 @@
 // A person's waiver of one objection.
-import type { Ledger, Objection, Step } from "../../../../schema/ledger.ts";
-import { waiveCommand } from "../../ledger/rules/objections.ts";
+import type { Objection } from "../../../../schema/gates.ts";
+import type { Ledger, Step } from "../../../../schema/ledger.ts";
+import { gateKey, waiveCommand, waiversOf } from "../../ledger/rules/objections.ts";
 import { gatesOf } from "../../ledger/rules/settings.ts";
 import type { WorkingTree } from "../../ledger/rules/snapshot.ts";
+import { unblockStep } from "../../ledger/rules/transitions.ts";
 import { allFindings, reapplyVerdict } from "../../review/rules/dismiss.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
+import { needsReview } from "../../review/rules/verdict.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { listed, oneLine } from "../../system/rules/text.ts";
 
@@ -20,7 +23,7 @@ export function waive(
     "no-gates",
     "review",
     "commit-hook",
-    ...gatesOf(ledger, step).map(({ name }) => `gate:${name}`),
+    ...gatesOf(ledger, step).map(({ name }) => gateKey(name)),
   ];
   const raised: Objection[] = [
     ...tree.withheld,
@@ -44,7 +47,19 @@ export function waive(
   const earlier = waivers.find((waiver) => waiver.key === key);
   if (earlier) earlier.reason = oneLine(reason);
   else waivers.push({ key, reason: oneLine(reason), about });
-  if (step?.blocked?.by === "review" && key === "review") {
-    Object.assign(step, { status: "in-progress", blocked: undefined });
-  } else if (step?.blocked) reapplyVerdict(ledger, step, tree.hash);
+  if (step?.blocked?.by === "review" && key === "review") unblockStep(step);
+  else if (step?.blocked) reapplyVerdict(ledger, step, tree.hash);
+}
+
+/** Withdraws the step's waiver and the plan's. A done step's waiver stays, since its commit records it. */
+export function withdrawWaiver(ledger: Ledger, step: Step | undefined, tree: WorkingTree, key: string): void {
+  const keys = waiversOf(ledger, step).map((waiver) => waiver.key);
+  if (!keys.includes(key)) {
+    const inForce = keys.length > 0 ? `In force: ${listed(keys, 20)}` : "None is in force";
+    throw new CliError(EXIT.usage, `Cannot withdraw "${key}": there is no such waiver. ${inForce}`, "dev-loop status");
+  }
+  ledger.waivers = ledger.waivers.filter((waiver) => waiver.key !== key);
+  if (!step) return;
+  step.waivers = step.waivers.filter((waiver) => waiver.key !== key);
+  if (needsReview(ledger, step)) reapplyVerdict(ledger, step, tree.hash);
 }

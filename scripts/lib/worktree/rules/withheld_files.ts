@@ -1,5 +1,5 @@
 // New files that should not slip into a commit unnoticed.
-import type { Objection } from "../../../../schema/ledger.ts";
+import type { Objection } from "../../../../schema/gates.ts";
 
 const MAX_BYTES = 5 * 1024 * 1024;
 const SECRET =

@@ -1,0 +1,20 @@
+// What the ledger holds of merges with the base, and of how the plan was finished.
+import * as z from "zod/mini";
+import { list, objectId } from "./common.ts";
+import { GateBaseline } from "./gates.ts";
+
+export const ledgerFinishFields = {
+  /** A merge of the base that `sync` has begun. */
+  merging: z.optional(
+    z.object({
+      from: z.string(),
+      commit: objectId,
+      conflicts: list(z.string()),
+      /** Of those, the ones without markers, such as binary files. Only staging them shows that someone has chosen. */
+      unmarked: z.optional(z.array(z.string())),
+      baseline: z.optional(z.record(z.string(), GateBaseline)),
+    }),
+  ),
+  closed: z.optional(z.object({ how: z.enum(["merge", "pr", "keep", "discard"]), at: z.string() })),
+  pullRequest: z.optional(z.string()),
+};

@@ -1,0 +1,32 @@
+// Evidence is bound to a fingerprint, so any edit makes it stale. There is no code that invalidates it.
+import { GateEvidence, Objection } from "../../../../schema/gates.ts";
+import { Ledger, Step } from "../../../../schema/ledger.ts";
+import { hash } from "../../system/rules/hash.ts";
+import { gateKey, unwaived } from "./objections.ts";
+import { gatesOf } from "./settings.ts";
+import { stepContentHash } from "./step_content.ts";
+
+/** What evidence is bound to. Outside a step HEAD is left out, since committing the checked tree changes nothing. */
+export function fingerprintOf(ledger: Ledger, tree: string, step?: Step): string {
+  const commands = gatesOf(ledger, step).map(({ name, command }) => [name, command]);
+  return hash([tree, commands, step && [ledger.head, stepContentHash(step)]]);
+}
+
+/** The gates' evidence for exactly this tree, if there is any. */
+export function freshGates(ledger: Ledger, tree: string, step?: Step): GateEvidence | undefined {
+  const evidence = step ? step.evidence?.gates : ledger.checked;
+  return evidence?.fingerprint === fingerprintOf(ledger, tree, step) ? evidence : undefined;
+}
+
+/** What still stands between the tree and its commit. A gate that was skipped counts once its waiver is gone. */
+export function openObjections(ledger: Ledger, step: Step | undefined, evidence: GateEvidence): Objection[] {
+  const skipped = evidence.results
+    .filter(({ outcome }) => outcome === "skipped")
+    .map(({ name }) => ({ key: gateKey(name), message: `${name} has not run` }));
+  return unwaived(ledger, step, [...evidence.objections, ...skipped]);
+}
+
+export function gatesPassed(ledger: Ledger, tree: string, step?: Step): boolean {
+  const evidence = freshGates(ledger, tree, step);
+  return evidence !== undefined && openObjections(ledger, step, evidence).length === 0;
+}
