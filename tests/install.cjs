@@ -12,5 +12,6 @@ function install(folder, ...flags) {
 }
 
 install(join(__dirname, ".."), "--ignore-scripts");
+install(__dirname, "--ignore-scripts");
 // Claude Code's install script puts its native program in place.
 if (process.argv.includes("--clients")) install(join(__dirname, "clients"), "--ignore-scripts=false");

@@ -4,7 +4,7 @@ import { test } from "../../support/harness.ts";
 import { commitFiles, planOf, withPlan } from "../../support/plan.ts";
 import { ROOT } from "../../support/sandbox.ts";
 
-const TOOLS = `${ROOT}/node_modules/.bin`;
+const TOOLS = `${ROOT}/tests/node_modules/.bin`;
 const LINT = `--no-review --gate 'lint="${TOOLS}/oxlint" -A all -D no-debugger -D no-eval -D no-var'`;
 const RED = { "a.js": "debugger;\ndebugger;\neval('1');\n" };
 
