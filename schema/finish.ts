@@ -4,6 +4,8 @@ import { list, objectId } from "./common.ts";
 import { GateBaseline } from "./gates.ts";
 
 export const ledgerFinishFields = {
+  /** Merges of the base whose `files` differ from git's own result, because someone mended them by hand. */
+  mendedMerges: z.optional(z.array(z.object({ commit: objectId, from: z.string(), files: z.array(z.string()) }))),
   /** A merge of the base that `sync` has begun. */
   merging: z.optional(
     z.object({

@@ -5,7 +5,8 @@ import { ledgerFinishFields } from "./finish.ts";
 import { ledgerGateFields, stepGateEvidenceFields, Waiver } from "./gates.ts";
 import { Owner } from "./ledger_header.ts";
 import { PlanStep } from "./plan.ts";
-import { Round } from "./review.ts";
+import { stepProbeFields } from "./probes.ts";
+import { Round, stepReviewFields } from "./review.ts";
 import { Settings } from "./settings.ts";
 
 export const LEDGER_VERSION = 1;
@@ -35,6 +36,10 @@ export const Step = z.looseObject({
   learnings: list(z.unknown()),
   waivers: list(Waiver),
   dismissed: list(Waiver),
+  /** What a person has answered, with the tasks that blocked the step then. */
+  answers: z.optional(z.array(z.object({ question: z.string(), answer: z.string() }))),
+  ...stepReviewFields,
+  ...stepProbeFields,
   /** How it went, in words: a line for each gate, and the review's verdict. */
   verification: z.prefault(
     z.looseObject({

@@ -42,6 +42,15 @@ export const KeyedFinding = z.extend(Finding, {
   inStep: z.optional(z.int()),
 });
 
+/** A finding as it outlives its step. `reason` is the agent's for a dismissal, or the person's for a waiver. */
+export const KeptFinding = z.extend(KeyedFinding, {
+  perspectives: z.array(z.string()),
+  fate: z.enum(["fixed", "dismissed", "waived", "follow-up", "open"]),
+  reason: z.optional(z.string()),
+});
+
+export const stepReviewFields = { findings: z.optional(z.array(KeptFinding)) };
+
 export const Round = z.object({
   id: z.string(),
   stepId: z.int(),
@@ -61,4 +70,5 @@ export const Round = z.object({
 export type Finding = z.infer<typeof Finding>;
 export type Report = z.infer<typeof Report>;
 export type KeyedFinding = z.infer<typeof KeyedFinding>;
+export type KeptFinding = z.infer<typeof KeptFinding>;
 export type Round = z.infer<typeof Round>;

@@ -43,7 +43,10 @@ export async function requireCheckpoint(
   if (!first) return evidence;
   const waive = waiveCommand(first, "--plan-wide");
   const lines = objectionLines(objections);
-  if (!isAboutGate(first)) throw new CliError(EXIT.person, `Cannot ${what}:\n${lines}`, waive);
+  if (!isAboutGate(first)) {
+    const ways = `${advice}, or a person accepts that with \`${waive}\``;
+    throw new CliError(EXIT.person, `Cannot ${what}:\n${lines}\n${ways}`, retryCommand, { objections });
+  }
   const message = `Cannot ${what}: the gates failed. ${advice}, or a person accepts that with \`${waive}\`\n${lines}`;
   throw new CliError(EXIT.failed, message, retryCommand, { gates: evidence.results });
 }

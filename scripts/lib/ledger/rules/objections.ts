@@ -3,16 +3,15 @@ import { type Objection, Waiver } from "../../../../schema/gates.ts";
 import { Ledger, Step } from "../../../../schema/ledger.ts";
 import { command } from "../../system/rules/text.ts";
 
+export const REASON_BLANK = "<why>";
+
 export function objectionLines(objections: Objection[]): string {
   return objections.map(({ key, message }) => `  [${key}] ${message}`).join("\n");
 }
 
+/** For a message, never for a `Next:` line: the reason is the person's own words, so it is left as a blank. */
 export function waiveCommand({ key }: Pick<Objection, "key">, ...flags: string[]): string {
-  const reasons: Record<string, string> = {
-    "empty-diff": "the step needs no change",
-    "no-gates": "the project has no gates",
-  };
-  return command("dev-loop", "waive", key, ...flags, "--reason", reasons[key] ?? "checked and accepted");
+  return command("dev-loop", "waive", key, ...flags, "--reason", REASON_BLANK);
 }
 
 export function waiversOf(ledger: Ledger, step?: Step): Waiver[] {

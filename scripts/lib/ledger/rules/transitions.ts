@@ -58,6 +58,7 @@ export function returnToPending(step: Step): void {
   Object.assign(step, noAttempt());
   step.status = "pending";
   step.evidence = undefined;
+  step.probes = undefined;
   step.plainCommit = undefined;
   step.blocked = undefined;
   step.deferred = undefined;

@@ -121,8 +121,9 @@ function withinStep({ ledger, tree }: Snapshot, step: Step): Action {
   }
   const [held] = tree.withheld;
   if (held) {
-    const why = `these would enter the commit; ignore or remove them, or a person waives them:\n${objectionLines(tree.withheld)}`;
-    return { kind: "held", why, command: waiveCommand(held) };
+    const ways = `Ignore or remove them, or a person accepts one with \`${waiveCommand(held)}\``;
+    const why = `these would enter the commit:\n${objectionLines(tree.withheld)}\n${ways}`;
+    return { kind: "held", why, command: gate };
   }
   if (isVerified(ledger, step, tree.hash)) {
     return { kind: "commit", why: `step ${step.id} is verified`, command: "dev-loop commit" };
@@ -149,8 +150,9 @@ function withinStep({ ledger, tree }: Snapshot, step: Step): Action {
     };
   }
   if (objections[0]) {
-    const why = `mend these and run \`${gate}\`, or a person waives them:\n${objectionLines(objections)}`;
-    return { kind: "waive", why, command: waiveCommand(objections[0]) };
+    const ways = `Mend that, or a person accepts it with \`${waiveCommand(objections[0])}\``;
+    const why = `something stands in the way of the commit:\n${objectionLines(objections)}\n${ways}`;
+    return { kind: "waive", why, command: objections[0].key === "no-gates" ? "dev-loop detect" : gate };
   }
   if (tree.changed.length === 0) {
     return { kind: "implement", why: `step ${step.id} has changed no file yet`, command: gate };
