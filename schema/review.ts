@@ -42,10 +42,10 @@ export const KeyedFinding = z.extend(Finding, {
   inStep: z.optional(z.int()),
 });
 
-/** A finding as it outlives its step. `reason` is the agent's for a dismissal, or the person's for a waiver. */
+/** A finding as it outlives its step. `reason` is the agent's for a dismissal, or a person's waiver or answer. */
 export const KeptFinding = z.extend(KeyedFinding, {
   perspectives: z.array(z.string()),
-  fate: z.enum(["fixed", "dismissed", "waived", "follow-up", "open"]),
+  fate: z.enum(["fixed", "dismissed", "waived", "answered", "follow-up", "open"]),
   reason: z.optional(z.string()),
 });
 
@@ -59,6 +59,8 @@ export const Round = z.object({
   tree: z.string(),
   perspectives: z.array(z.string()),
   reports: z.record(z.string(), z.array(KeyedFinding)),
+  /** The keys of earlier findings whose quoted code is no longer in this round's tree. */
+  rewritten: z.optional(z.array(z.string())),
   /** Malformed replies, by reviewer. */
   malformed: z._default(z.record(z.string(), count), {}),
   /** Calls to `review` since the last report came in. */

@@ -50,11 +50,20 @@ export function isSettled(ledger: Ledger, step: Step, { key, requiresHuman }: Me
   return isWaived(ledger, step, key) || (!requiresHuman && step.dismissed.some((entry) => entry.key === key));
 }
 
+/** Whether its label is at or above `blockOn`. */
+export function isGrave(ledger: Ledger, { label }: MergedFinding): boolean {
+  return rank(label) <= rank(reviewSettings(ledger).blockOn);
+}
+
+/** A grave finding of this kind becomes a new step, and does not hold up this one. */
+export function isFollowup({ scope, requiresHuman }: MergedFinding): boolean {
+  return scope === "out-of-scope" && !requiresHuman;
+}
+
 export function judgeRound(ledger: Ledger, step: Step, round: Round): Judgement {
-  const { blockOn, autoFix } = reviewSettings(ledger);
+  const { autoFix } = reviewSettings(ledger);
   const grave = (of: Round): MergedFinding[] =>
-    findingsOf(of).filter((finding) => rank(finding.label) <= rank(blockOn) && !isSettled(ledger, step, finding));
-  const isFollowup = (finding: MergedFinding): boolean => finding.scope === "out-of-scope" && !finding.requiresHuman;
+    findingsOf(of).filter((finding) => isGrave(ledger, finding) && !isSettled(ledger, step, finding));
   const blockingIn = (of: Round): MergedFinding[] => grave(of).filter((finding) => !isFollowup(finding));
 
   // A later round need not repeat an out-of-scope finding. A dry run, which is not in the history, stands alone.
