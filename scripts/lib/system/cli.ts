@@ -22,6 +22,7 @@ const DISK_TROUBLE: Record<string, string> = {
 let printing = false;
 let verb = "help";
 const said: string[] = [];
+let quietUntilSeconds = 30;
 
 /**
  * Reads the command line of the script at `url`, whose opening comment is its `--help`.
@@ -83,9 +84,19 @@ export function takeSaid(): string[] {
   return said.splice(0);
 }
 
-/** A sign of life during slow work, on stderr. */
-export function progress(line: string): void {
+/** What the user must hear while the verb is still at work, such as where their diff is being sent. On stderr. */
+export function notice(line: string): void {
   console.error(neutralize(line));
+}
+
+/**
+ * A sign of life during slow work. A terminal gets each one. An agent or a log would only read them afterwards,
+ * so there the first comes after half a minute, and each further one once the verb has run four times as long.
+ */
+export function progress(line: string): void {
+  if (!process.stderr.isTTY && process.uptime() < quietUntilSeconds) return;
+  quietUntilSeconds = process.uptime() * 4;
+  notice(line);
 }
 
 /** The last thing a verb does. `next` is null only when nothing is left to do. */
