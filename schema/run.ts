@@ -1,55 +1,56 @@
-// The events of `claude -p --output-format stream-json` that an unattended run reads. Other events and keys are ignored.
+// What the ledger holds of unattended runs. It is written as things happen, so a report can be made at any time.
 import * as z from "zod/mini";
+import { list } from "./common.ts";
+import { Objection } from "./gates.ts";
 
-const text = z.catch(z.optional(z.string()), undefined);
-const tokens = z.catch(z.number(), 0);
-const ToolInput = z.catch(z.object({ command: text, file_path: text, notebook_path: text, path: text, url: text }), {});
-
-const Assistant = z.object({
-  type: z.literal("assistant"),
-  message: z.object({
-    id: z.string(),
-    content: z.array(z.object({ name: text, input: ToolInput })),
-    usage: z.object({
-      input_tokens: tokens,
-      cache_creation_input_tokens: tokens,
-      cache_read_input_tokens: tokens,
-      output_tokens: tokens,
-    }),
-  }),
+export const Denial = z.object({
+  tool: z.string(),
+  call: z.string(),
+  /** The allow rules that would permit it. Empty where none would help, or where we would not suggest one. */
+  rules: z.array(z.string()),
 });
 
-const Retry = z.object({
-  type: z.literal("system"),
-  subtype: z.literal("api_retry"),
-  error_status: z.nullish(z.number()),
+/** One Claude Code process on one step. An attempt has several where a rate limit or an outage ended one. */
+export const AgentSession = z.object({
+  step: z.int(),
+  attempt: z.int(),
+  began: z.string(),
+  /** Absent while it runs, and where the run was killed. */
+  ended: z.optional(z.string()),
+  /** For `claude --resume`. */
+  id: z.optional(z.string()),
+  /** Absent where the process was still running, or ended without telling its cost. */
+  usd: z.optional(z.number()),
+  /** The file with its events, relative to the plan's folder in the git directory. */
+  log: z.string(),
+  /** The agent's last words. */
+  message: z.optional(z.string()),
+  denied: list(Denial),
+  /** Steps that joined the plan while it worked, other than a reviewer's follow-ups. */
+  added: list(z.int()),
+  /** New files that it left, and that no commit takes until a person allows it. */
+  withheld: list(Objection),
+  /** The run slept after it, because of a usage limit or an outage. */
+  wait: z.optional(z.object({ until: z.string(), why: z.string() })),
 });
 
-const Denied = z.object({
-  type: z.literal("system"),
-  subtype: z.literal("permission_denied"),
-  tool_use_id: z.string(),
-  decision_reason_type: text,
-  message: text,
+/** Why a run ended. `next` is given where running it again is not the way forward. */
+export const Ending = z.object({
+  reason: z.enum(["complete", "person", "steps", "minutes", "usd", "usage", "interrupted", "login", "failed"]),
+  why: z.string(),
+  next: z.optional(z.nullable(z.string())),
 });
 
-const DeniedCall = z.object({ tool_name: z.string(), tool_use_id: z.string(), tool_input: ToolInput });
-
-const Result = z.object({
-  type: z.literal("result"),
-  subtype: z.string(),
-  is_error: z.boolean(),
-  session_id: z.string(),
-  total_cost_usd: z.number(),
-  result: text,
-  errors: z._default(z.array(z.string()), []),
-  api_error_status: z.nullish(z.number()),
-  permission_denials: z._default(z.array(DeniedCall), []),
+export const RunRecord = z.object({
+  began: z.string(),
+  sessions: z.array(AgentSession),
+  /** Absent while it runs, and where it was killed. `head` is the plan's last commit at that time. */
+  ending: z.optional(z.extend(Ending, { at: z.string(), head: z.string() })),
 });
 
-export const AgentEvent = z.union([Assistant, Retry, Denied, Result]);
+export const ledgerRunFields = { runs: z.optional(z.array(RunRecord)) };
 
-export type AgentEvent = z.infer<typeof AgentEvent>;
-export type AgentResult = z.infer<typeof Result>;
-export type Denied = z.infer<typeof Denied>;
-export type DeniedCall = z.infer<typeof DeniedCall>;
+export type Denial = z.infer<typeof Denial>;
+export type AgentSession = z.infer<typeof AgentSession>;
+export type Ending = z.infer<typeof Ending>;
+export type RunRecord = z.infer<typeof RunRecord>;

@@ -1,6 +1,5 @@
 // One fresh headless Claude Code process on one step, ended early if the login fails or a limit is reached.
 import { delimiter, join } from "node:path";
-import { AgentEvent } from "../../../schema/run.ts";
 import { ownPath } from "../ledger/paths.ts";
 import { jsonOf } from "../models/client.ts";
 import { readIfExists } from "../system/files.ts";
@@ -8,6 +7,7 @@ import { PLUGIN_ROOT } from "../system/plugin_root.cjs";
 import { runJob } from "../system/process.ts";
 import { LOG, type UnattendedRun, WITHOUT_PARENT } from "./plan.ts";
 import { deadlineOf, usdOf } from "./rules/account.ts";
+import { AgentEvent } from "./rules/agent_event.ts";
 import { agentPrompt } from "./rules/attempts.ts";
 import { type AgentActivity, noActivity, recordEvent, tokensOf } from "./rules/events.ts";
 import { PERMISSION_FLAGS } from "./rules/permissions.ts";

@@ -1,5 +1,5 @@
 // Follows the events of one agent process. They say what it is doing and what it cost; never whether the step is done.
-import type { AgentEvent, AgentResult, Denied } from "../../../../schema/run.ts";
+import type { AgentEvent, AgentResult, Denied } from "./agent_event.ts";
 import { type Denial, denialOf } from "./permissions.ts";
 
 export interface AgentActivity {

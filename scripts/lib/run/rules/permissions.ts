@@ -1,8 +1,8 @@
 // What the unattended agent may do, and which rule would have allowed a call that it was denied.
-import type { Denied, DeniedCall } from "../../../../schema/run.ts";
 import { known } from "../../shell/args.ts";
 import { readShell } from "../../shell/read.ts";
 import { clip, oneLine } from "../../system/rules/text.ts";
+import type { Denied, DeniedCall } from "./agent_event.ts";
 
 export interface Denial {
   tool: string;

@@ -1,0 +1,59 @@
+// What was decided with no person there: the things to look at before trusting a step that is done.
+import type { Ledger, Step } from "../../../../schema/ledger.ts";
+import { findingsWithFates } from "../../review/rules/fates.ts";
+import { describeFinding } from "../../review/rules/findings.ts";
+import { listed } from "../../system/rules/text.ts";
+
+export interface Decision {
+  kind: "dismissed-finding" | "changed-test" | "mended-merge" | "added-step";
+  /** Null for a merge, which belongs to no step. */
+  step: number | null;
+  /** A whole sentence, without the step's number. */
+  text: string;
+}
+
+export function decidedAloneIn(ledger: Ledger): Decision[] {
+  return [
+    ...ledger.steps.flatMap((step) => dismissals(ledger, step)),
+    ...ledger.steps.flatMap(changedTests),
+    ...mendedMerges(ledger),
+    ...ledger.steps.flatMap(addedByReviewer),
+  ];
+}
+
+/** A clone, and a ledger of version 0.1.0, know a dismissal only by what its commit says. */
+function dismissals(ledger: Ledger, step: Step): Decision[] {
+  const dismissed = findingsWithFates(ledger, step).filter(({ fate }) => fate === "dismissed");
+  const whole = dismissed.map((finding) => ({
+    what: `a ${finding.perspectives.join(" and ")} finding (${finding.label}): ${describeFinding(finding)}`,
+    reason: finding.reason,
+  }));
+  const fromCommit = step.dismissed
+    .filter(({ key }) => !dismissed.some((finding) => finding.key === key))
+    .map(({ key, about, reason }) => ({ what: `a finding: ${about ?? key}`, reason }));
+  return [...whole, ...fromCommit].map(({ what, reason }) => ({
+    kind: "dismissed-finding",
+    step: step.id,
+    text: `The agent dismissed ${what.replace(/\.$/, "")}. Its reason: ${reason}`,
+  }));
+}
+
+function changedTests({ id, probes = [] }: Step): Decision[] {
+  return probes
+    .filter(({ kind }) => kind === "changed-test")
+    .map(({ message }) => ({ kind: "changed-test", step: id, text: `The agent changed tests: ${message}` }));
+}
+
+function mendedMerges({ mendedMerges: merges = [] }: Ledger): Decision[] {
+  return merges.map(({ commit, from, files }) => ({
+    kind: "mended-merge",
+    step: null,
+    text: `The merge of ${from} (${commit.slice(0, 7)}) was mended, and no reviewer saw that: ${listed(files)}`,
+  }));
+}
+
+/** The step's goal says where it came from, so a clone can tell as well. */
+function addedByReviewer({ id, title, goal }: Step): Decision[] {
+  const origin = /^Resolve review finding \S+ of step (\d+)/.exec(goal)?.[1];
+  return origin ? [{ kind: "added-step", step: id, text: `A reviewer of step ${origin} added it: ${title}` }] : [];
+}

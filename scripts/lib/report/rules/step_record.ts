@@ -1,0 +1,103 @@
+// All that the ledger knows of one step, in the shape that every view of it renders.
+import type { Waiver } from "../../../../schema/gates.ts";
+import type { Ledger, Status, Step } from "../../../../schema/ledger.ts";
+import type { Probe } from "../../../../schema/probes.ts";
+import type { KeptFinding } from "../../../../schema/review.ts";
+import { outcomeText } from "../../ledger/rules/gate_outcomes.ts";
+import { unmetDependencies } from "../../ledger/rules/steps.ts";
+import { findingsWithFates } from "../../review/rules/fates.ts";
+import { isComplete, judgeRound } from "../../review/rules/verdict.ts";
+import { listed, plural } from "../../system/rules/text.ts";
+
+export interface StepRecord {
+  id: number;
+  title: string;
+  goal: string;
+  status: Status;
+  /** The status in words, with what qualifies it: "pending, needs 2". */
+  state: string;
+  dependsOn: number[];
+  commit: string | null;
+  parked: string | null;
+  startedAt: string | null;
+  completedAt: string | null;
+  gates: { name: string; outcome: string; logs: string[] }[];
+  /** A done step's verdict, or where an open step's last complete round left it. */
+  verdict: string | null;
+  /** The review in words: "passed in 2 rounds, 1 finding dismissed". Empty where there was none. */
+  review: string;
+  findings: KeptFinding[];
+  dismissed: Waiver[];
+  waivers: Waiver[];
+  probes: Probe[];
+  answers: { question: string; answer: string }[];
+}
+
+export function stepRecordOf(ledger: Ledger, step: Step): StepRecord {
+  const { id, title, goal, status, dependsOn, commit, startedAt, completedAt, dismissed, waivers } = step;
+  const review = reviewOf(ledger, step);
+  return {
+    id,
+    title,
+    goal,
+    status,
+    state: stateOf(ledger, step),
+    dependsOn,
+    commit,
+    parked: step.parked ?? null,
+    startedAt,
+    completedAt,
+    gates: gatesOf(step),
+    verdict: review?.verdict ?? null,
+    review: review ? reviewText(step, review) : "",
+    findings: findingsWithFates(ledger, step),
+    dismissed,
+    waivers,
+    probes: step.probes ?? [],
+    answers: step.answers ?? [],
+  };
+}
+
+function stateOf(ledger: Ledger, step: Step): string {
+  const unmet = step.status === "pending" ? unmetDependencies(ledger, step) : [];
+  return unmet.length > 0 ? `pending, needs ${listed(unmet.map(({ id }) => id))}` : step.status;
+}
+
+/** An open step has the results of its last run. Of a done step's, one word each is kept. */
+function gatesOf({ evidence, verification }: Step): StepRecord["gates"] {
+  if (evidence?.gates) {
+    return evidence.gates.results.map((result) => ({
+      name: result.name,
+      outcome: result.outcome === "failed" ? "failed" : outcomeText(result),
+      logs: result.logs,
+    }));
+  }
+  return Object.entries(verification).flatMap(([name, outcome]) =>
+    typeof outcome === "string" ? [{ name, outcome, logs: [] }] : [],
+  );
+}
+
+interface Review {
+  verdict: string;
+  rounds: number;
+}
+
+function reviewOf(ledger: Ledger, step: Step): Review | undefined {
+  const rounds = step.evidence?.rounds.filter(isComplete) ?? [];
+  const last = rounds.at(-1);
+  if (last) return { verdict: judgeRound(ledger, step, last).state, rounds: rounds.length };
+  const recorded = step.verification.review;
+  return recorded?.verdict ? { verdict: recorded.verdict, rounds: recorded.rounds } : undefined;
+}
+
+const VERDICT_WORDS: Record<string, string> = {
+  clean: "passed in",
+  followups: "passed with follow-up steps in",
+  fix: "findings to fix after",
+  blocked: "blocked after",
+};
+
+function reviewText({ dismissed }: Step, { verdict, rounds }: Review): string {
+  const outcome = `${VERDICT_WORDS[verdict] ?? `${verdict} after`} ${plural(rounds, "round")}`;
+  return dismissed.length > 0 ? `${outcome}, ${plural(dismissed.length, "finding")} dismissed` : outcome;
+}
