@@ -25,8 +25,12 @@ export const Step = z.looseObject({
   ),
   deferred: z.optional(z.string()),
   reopened: z.optional(z.string()),
-  /** It is done, but its commit has none of our trailers, so the front matter has to say so. */
+  /** It is done, but no trailers vouch for its commit, so the front matter has to say so. */
   plainCommit: z.optional(z.boolean()),
+  /** It is done, and its commit was rebased since. This goes once the gates have passed on the new tip. */
+  rebased: z.optional(z.boolean()),
+  /** Its commit was changed after it was checked, and a person has adopted the result. */
+  amended: z.optional(z.boolean()),
   /** Its commits from before it was reopened. */
   earlierCommits: z.optional(z.array(z.string())),
   /** Reopened steps that this one was built on. */

@@ -12,6 +12,7 @@ import { planHashAfter, refreshPlan } from "./lib/step/plan_drift.ts";
 import { commitMessage } from "./lib/step/rules/commit_message.ts";
 import { completeStep } from "./lib/step/rules/complete.ts";
 import { nextAction, refusal } from "./lib/step/rules/next.ts";
+import { resealHead } from "./lib/step/seal_commit.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
 import { git } from "./lib/system/git.ts";
@@ -47,6 +48,7 @@ async function commit(step: Step, tree: string): Promise<void> {
     throw error;
   }
 
+  await resealHead(work);
   const head = headOf(work);
   const planHash = await planHashAfter(work, written);
   const added = await update(work, () => {

@@ -1,35 +1,54 @@
 #!/usr/bin/env -S npx tsx --tsconfig /dev/null
-// Accept one objection, by the key printed with it (a person's decision).
+// Accept objections, by the keys printed with them (a person's decision).
 //
-// Usage: dev-loop waive KEY --reason TEXT [--plan-wide]
-//        dev-loop waive --undo KEY
+// Usage: dev-loop waive KEY... --reason TEXT [--step ID] [--plan-wide]
+//        dev-loop waive --undo KEY... [--step ID]
 //   KEY          empty-diff, no-gates, gate:<name>, review, commit-hook, or a key in [brackets]
+//   --reason     in the person's own words; the commit records it
+//   --step       for a step that is not in progress; a blocked one is queued again
 //   --plan-wide  for every step and for the finish, not only for this step
-//   --undo       withdraw a waiver; that is not a person's decision
-// The commit records the waiver and its reason.
-import { stepInTree } from "./lib/ledger/rules/steps.ts";
+//   --undo       withdraw a waiver, which anyone may do
+import { isBlank } from "./lib/ledger/rules/objections.ts";
+import { stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
 import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { waive, withdrawWaiver } from "./lib/step/rules/waive.ts";
+import { queueIfBlocked } from "./lib/step/settle_step.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
+import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
+import { listed } from "./lib/system/rules/text.ts";
 import { workingTree } from "./lib/worktree/working_tree.ts";
 
-const { flags, args } = cli(
+const { flags, args: keys } = cli(
   import.meta.url,
-  { reason: { type: "string" }, "plan-wide": { type: "boolean" }, undo: { type: "boolean" } },
-  1,
+  {
+    reason: { type: "string" },
+    step: { type: "string" },
+    "plan-wide": { type: "boolean" },
+    undo: { type: "boolean" },
+  },
+  Infinity,
 );
-const key = required("KEY", args[0]);
+required("KEY", keys[0]);
 const reason = flags.undo ? "" : required("--reason", flags.reason);
-const planWide = flags["plan-wide"] === true;
+if (isBlank(reason)) throw new CliError(EXIT.usage, `Cannot waive: put the reason in place of ${reason}`);
+
 const work = await openWithoutWorkLock();
-const tree = await workingTree(work);
-if (flags.undo) {
-  await update(work, (ledger) => withdrawWaiver(ledger, stepInTree(ledger), tree, key));
-  say(`Withdrew the waiver of ${key}.`);
-} else {
-  await update(work, (ledger) => waive(ledger, stepInTree(ledger), tree, { key, reason, planWide }));
-  say(`Waived ${key} for ${planWide ? "the whole plan" : "this step"}.`);
+const step = flags.step === undefined ? stepInTree(work.ledger) : stepById(work.ledger, flags.step);
+if (step?.status === "done") {
+  throw new CliError(EXIT.refused, `Cannot change step ${step.id}'s waivers: it is done`, "dev-loop status");
 }
-done((await nextFor(work)).command ?? "dev-loop finish", { key });
+const tree = await workingTree(work);
+const planWide = flags["plan-wide"] === true;
+await update(work, (ledger) => {
+  for (const key of new Set(keys)) {
+    if (flags.undo) withdrawWaiver(ledger, step, tree, key);
+    else waive(ledger, step, tree, { key, reason, planWide });
+  }
+});
+
+if (flags.undo) say(`Withdrew the waiver of ${listed(keys)}.`);
+else say(`Waived ${listed(keys)} for ${step && !planWide ? `step ${step.id}` : "the whole plan"}.`);
+if (step && flags.step !== undefined && !flags.undo) await queueIfBlocked(work, step);
+done((await nextFor(work)).command ?? "dev-loop finish", { key: keys[0], keys });

@@ -13,6 +13,7 @@ import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { failureExcerpt } from "../toolchains/failures/excerpt.ts";
 import { withOwnFilesAside } from "../worktree/hide_own_files.ts";
 import { stage, workingTree } from "../worktree/working_tree.ts";
+import { sealMessage } from "./seal_commit.ts";
 
 /** A hook that reformats must do so before the gates, or they would vouch for files that are never committed. */
 export async function afterPreCommit(work: OpenPlan, tree: WorkingTree): Promise<WorkingTree> {
@@ -49,8 +50,10 @@ export async function commitTree(
   }
   if (withPlan) await stagePlan(work);
 
+  const staged = { tree: await gitLine(root)`write-tree`, parent: amend ? "HEAD^" : "HEAD" };
+  const input = await sealMessage(work, message, staged);
   const attempt = (): Promise<CommandResult> =>
-    tryGit(root, { input: message })`commit --allow-empty --cleanup=whitespace ${amend ? ["--amend"] : []} -F -`;
+    tryGit(root, { input })`commit --allow-empty --cleanup=whitespace ${amend ? ["--amend"] : []} -F -`;
   let ran = await attempt();
   if (!ran.ok && mentionsOwnFiles(ran.stderr)) ran = await withOwnFilesAside(work, attempt, { keepStaged: true });
   if (ran.ok) return;

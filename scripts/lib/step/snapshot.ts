@@ -1,15 +1,15 @@
 // Gathers what `nextAction` decides on: the ledger, the state of git, the plan file and the working files.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Snapshot, StrayKind, WorkingTree } from "../ledger/rules/snapshot.ts";
+import type { Snapshot, WorkingTree } from "../ledger/rules/snapshot.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { git } from "../system/git.ts";
-import { commitOf, isPushed } from "../system/git_queries.ts";
+import { commitOf } from "../system/git_queries.ts";
 import { branchOf, headOf } from "../system/head.ts";
-import { baseTips } from "../worktree/base_branch.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 import { driftOf } from "./plan_drift.ts";
 import { type Action, nextAction, obstacleOf, refusal } from "./rules/next.ts";
+import { strayKindOf } from "./stray_kind.ts";
 
 /** Everything but the working files, which are the costly part. */
 export async function snapshotWithoutTree(work: OpenPlan): Promise<Omit<Snapshot, "tree">> {
@@ -46,27 +46,4 @@ export async function requireWorkable(what: string, work: OpenPlan, ...despite: 
 /** Someone has committed the merge that `sync` began. It is no stray: `sync` still gates it. */
 export async function isPendingMerge({ root, ledger: { head, merging } }: OpenPlan): Promise<boolean> {
   return merging !== undefined && (await git(root)`rev-parse HEAD^@`) === `${head}\n${merging.commit}\n`;
-}
-
-/** A soft reset is safe only over our own unpushed commits: after a merge it would make others' changes the step's. */
-async function strayKindOf(work: OpenPlan, head: string): Promise<StrayKind> {
-  const { root, ledger } = work;
-  if (!(await commitOf(root, ledger.head))) return "adopt";
-  const commits = async (...args: string[]): Promise<string[]> =>
-    (await git(root)`rev-list ${args} --`).split("\n").filter(Boolean);
-  const notBase = (await baseTips(work)).map(({ commit }) => `^${commit}`);
-  const gained = await commits(`${ledger.head}..${head}`);
-  const lost = await commits(`${head}..${ledger.head}`);
-  const ours = await commits("--parents", `${ledger.head}..${head}`, ...notBase);
-  if (gained.length === 0) return "undo";
-  const pushed = await isPushed(root, gained.at(-1) ?? head);
-  const steps =
-    lost.length === 0 && pushed && (await commits("--grep=^Dev-Loop-Step: ", `${ledger.head}..${head}`, ...notBase));
-  if (steps && steps.length > 0) return "pulled";
-  if (ours.some((line) => line.split(" ").length > 2)) return "adopt";
-  const unmatched =
-    lost.length > 0 && (await commits("--cherry-pick", "--right-only", `${ledger.head}...${head}`, ...notBase));
-  if (unmatched && unmatched.length === 0) return "relink";
-  const local = ours.length === gained.length && !pushed;
-  return local && lost.length <= 1 ? "undo" : "adopt";
 }

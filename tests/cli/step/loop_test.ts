@@ -100,7 +100,9 @@ test("an empty diff, no gates and a gate that cannot pass each wait for a waiver
     const stopped = await work.dl("gate", 4);
     assert.match(stopped.out, /\[no-gates\][^]*\[empty-diff\]/);
     assert.match((await work.dl("waive emty-diff --reason x", 2)).out, /Known: .*empty-diff/);
-    await work.sh((await work.sh(stopped.next, 0)).next, 0);
+    assert.equal(stopped.next, "dev-loop gate");
+    assert.match((await work.sh(/`(dev-loop waive .*)`/.exec(stopped.out)[1], 2)).out, /in place of <why>/);
+    await work.dl("waive no-gates empty-diff --reason 'nothing to do'");
     await work.dl("commit");
     assert.match(work.message(), /^Dev-Loop-Waiver: empty-diff: /m);
 

@@ -9,7 +9,9 @@ import { stepContentHash } from "./step_content.ts";
 /** What evidence is bound to. Outside a step HEAD is left out, since committing the checked tree changes nothing. */
 export function fingerprintOf(ledger: Ledger, tree: string, step?: Step): string {
   const commands = gatesOf(ledger, step).map(({ name, command }) => [name, command]);
-  return hash([tree, commands, step && [ledger.head, stepContentHash(step)]]);
+  // A person's answer is part of what the step says.
+  const answers = (step?.answers ?? []).map(({ answer }) => answer);
+  return hash([tree, commands, step && [ledger.head, stepContentHash(step), ...answers]]);
 }
 
 /** The gates' evidence for exactly this tree, if there is any. */

@@ -3,7 +3,12 @@ import { type Objection, Waiver } from "../../../../schema/gates.ts";
 import { Ledger, Step } from "../../../../schema/ledger.ts";
 import { command } from "../../system/rules/text.ts";
 
-export const REASON_BLANK = "<why>";
+const REASON_BLANK = "<why>";
+
+/** Whether someone has run a suggested command without putting their own words in its blank. */
+export function isBlank(text: string): boolean {
+  return /^<[a-z ]+>$/.test(text);
+}
 
 export function objectionLines(objections: Objection[]): string {
   return objections.map(({ key, message }) => `  [${key}] ${message}`).join("\n");

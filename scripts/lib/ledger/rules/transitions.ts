@@ -1,5 +1,5 @@
 // Every change of a step's status. Nothing else writes `status`, so each way into a state leaves the same fields.
-import type { Step } from "../../../../schema/ledger.ts";
+import { Ledger, type Step } from "../../../../schema/ledger.ts";
 import type { PlanStep } from "../../../../schema/plan.ts";
 import { evidenceOf } from "./steps.ts";
 
@@ -12,13 +12,8 @@ export function newStep(planned: PlanStep): Step {
   return { ...planned, status: "pending", ...noAttempt(), learnings: [] };
 }
 
-/** A blocked step comes back with fresh review rounds; what they found stays on record for the reviewers. */
 export function beginStep(step: Step, time: string): void {
-  const evidence = evidenceOf(step);
-  if (step.status === "blocked") {
-    evidence.earlierRounds.push(...evidence.rounds.splice(0));
-    evidence.reminded = [];
-  }
+  if (step.status === "blocked") renewRounds(step);
   step.status = "in-progress";
   step.startedAt ??= time;
   step.blocked = undefined;
@@ -34,6 +29,23 @@ export function blockStep(step: Step, by: "request" | "review", tasks: string[])
 export function unblockStep(step: Step): void {
   step.status = "in-progress";
   step.blocked = undefined;
+}
+
+/**
+ * A person has settled what blocked the step, so it waits for its turn again. It is the same attempt: its edits, waivers
+ * and findings stay. Its edits must be parked first.
+ */
+export function queueStep(step: Step): void {
+  renewRounds(step);
+  step.status = "pending";
+  step.blocked = undefined;
+}
+
+/** A blocked step comes back with fresh review rounds; what the old ones found stays on record for the reviewers. */
+function renewRounds(step: Step): void {
+  const evidence = evidenceOf(step);
+  evidence.earlierRounds.push(...evidence.rounds.splice(0));
+  evidence.reminded = [];
 }
 
 export function deferStep(step: Step, reason: string): void {
@@ -57,9 +69,13 @@ export function markDone(step: Step, commit: string | null, time: string | null)
 export function returnToPending(step: Step): void {
   Object.assign(step, noAttempt());
   step.status = "pending";
-  step.evidence = undefined;
+  // What reviewers have said stays on record, although it no longer counts as a review.
+  const earlierRounds = [...(step.evidence?.earlierRounds ?? []), ...(step.evidence?.rounds ?? [])];
+  step.evidence = earlierRounds.length > 0 ? { rounds: [], earlierRounds, reminded: [] } : undefined;
   step.probes = undefined;
   step.plainCommit = undefined;
+  step.rebased = undefined;
+  step.amended = undefined;
   step.blocked = undefined;
   step.deferred = undefined;
 }
@@ -74,4 +90,9 @@ export function reopenStep(step: Step, reason: string): void {
 /** The step in progress has to wait for another. A blocked one keeps its tasks. */
 export function suspendStep(step: Step): void {
   if (step.status === "in-progress") returnToPending(step);
+}
+
+/** The gates have passed on a tip that holds the rebased commits. */
+export function confirmRebasedSteps({ steps }: Ledger): void {
+  for (const step of steps) step.rebased = undefined;
 }

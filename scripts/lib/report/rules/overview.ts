@@ -2,7 +2,7 @@
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import { learningText, stepInTree } from "../../ledger/rules/steps.ts";
 import { isComplete, judgeRound } from "../../review/rules/verdict.ts";
-import { waiverText } from "../../step/rules/commit_message.ts";
+import { waiverText } from "../../step/rules/trailers.ts";
 import { bulleted, clip, markdownTable, oneLine, plural } from "../../system/rules/text.ts";
 
 export function doneCount({ steps }: Ledger): number {

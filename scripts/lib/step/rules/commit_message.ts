@@ -1,79 +1,88 @@
-// A step's commit message, and reading it back. The trailers are all that a clone knows of the step.
-import type { Waiver } from "../../../../schema/gates.ts";
-import type { Ledger, Step } from "../../../../schema/ledger.ts";
+// The messages of the commits that dev-loop makes. `seal_commit.ts` then binds each to its files.
+import { GateEvidence } from "../../../../schema/gates.ts";
+import { Ledger, type Step } from "../../../../schema/ledger.ts";
 import { outcomeText } from "../../ledger/rules/gate_outcomes.ts";
-import { waiversOf } from "../../ledger/rules/objections.ts";
 import { learningText } from "../../ledger/rules/steps.ts";
+import { openQuestions } from "../../review/rules/fates.ts";
+import { describeFinding } from "../../review/rules/findings.ts";
 import { finalReview } from "../../review/rules/verdict.ts";
 import { oneLine } from "../../system/rules/text.ts";
+import { trailerLines, type Trailers, waiverText } from "./trailers.ts";
 
 export function subjectOf(ledger: Ledger, { id, title }: Pick<Step, "id" | "title">): string {
   const values: Record<string, string> = { id: String(id), title, slug: ledger.slug };
   return oneLine(ledger.commitSubject.replace(/\{(id|title|slug)\}/g, (_, name: string) => values[name] ?? ""));
 }
 
-export function waiverText({ key, reason, about }: Waiver): string {
-  return `${key}: ${reason}${about ? ` (about: ${about})` : ""}`;
-}
-
 /** `body` is what someone wrote below the subject of a commit that they made themselves. */
 export function commitMessage(ledger: Ledger, step: Step, body = ""): string {
   const review = finalReview(ledger, step);
   const verdict = review && `${review.state}, ${review.rounds}r`;
-  const trailers = {
+  const trailers = trailerLines({
     Plan: [ledger.planDoc],
     Step: [String(step.id)],
-    Gate: (step.evidence?.gates?.results ?? []).map((result) => `${result.name}: ${outcomeText(result)}`),
+    Gate: gateLines(step.evidence?.gates),
     Review: verdict ? [verdict] : [],
     Reopened: step.reopened ? [step.reopened] : [],
-    Waiver: step.waivers.map(waiverText),
-    "Plan-Waiver": waiversOf(ledger).map(waiverText),
-    Dismissed: step.dismissed.map(waiverText),
-    Learning: ledger.globalLearnings.slice(ledger.learningsCommitted).map(learningText),
-  };
+    ...decisionTrailers(ledger, [step]),
+    "Plan-Waiver": ledger.waivers.map(waiverText),
+    Learning: uncommittedLearnings(ledger),
+  });
   const subject = `${subjectOf(ledger, step)}${verdict ? ` [review: ${verdict}]` : ""}`;
-  const prose = body.replace(/^Dev-Loop-.*/gim, "").trim();
+  const prose = body.replace(/^Dev-Loop-.*(?:\n .+)*\n?/gim, "").trim();
+  if (!prose) return `${subject}\n\n${trailers}`;
   // Git reads trailers from the last paragraph only, so ours join someone's own, such as Co-Authored-By.
-  const gap = /(?:^|\n\n)(?:[\w-]+: .*(?:\n|$))+$/.test(prose) ? "\n" : "\n\n";
-  return `${subject}${prose ? `\n\n${prose}${gap}` : "\n\n"}${trailerLines(trailers)}`;
+  const endsInTrailers = /(?:^|\n\n)(?:[\w-]+: .*(?:\n|$))+$/.test(prose);
+  return `${subject}\n\n${prose}${endsInTrailers ? "\n" : "\n\n"}${trailers}`;
 }
 
-/** For a commit that changes the plan file alone. */
+/** For a commit that changes the plan file alone, or only carries notes. */
 export function planCommitMessage(ledger: Ledger): string {
   const custom = !ledger.commitSubject.startsWith("Step {id}");
   const subject = custom ? subjectOf(ledger, { id: 0, title: "update the plan" }) : "Update the plan";
-  const Learning = ledger.globalLearnings.slice(ledger.learningsCommitted).map(learningText);
-  return `${subject}\n\n${trailerLines({ Plan: [ledger.planDoc], Learning })}`;
+  return `${subject}\n\n${trailerLines({ Plan: [ledger.planDoc], Learning: uncommittedLearnings(ledger) })}`;
 }
 
-export function mergeMessage(ledger: Ledger, from: string): string {
-  return `Merge branch '${from}' into ${ledger.branch ?? "HEAD"}\n\n${trailerLines({ Plan: [ledger.planDoc] })}`;
+/** `mended` are the files that differ from git's own result. */
+export function mergeMessage(ledger: Ledger, from: string, mended: string[] = []): string {
+  const trailers = trailerLines({ ...checkedTrailers(ledger), Mended: mended });
+  return `Merge branch '${from}' into ${ledger.branch ?? "HEAD"}\n\n${trailers}`;
 }
 
-/** Long values are folded, which git understands and commit linters ask for. */
-function trailerLines(trailers: Record<string, string[]>): string {
-  return Object.entries(trailers)
-    .flatMap(([name, values]) => values.map((value) => `${fold(`Dev-Loop-${name}: ${oneLine(value)}`)}\n`))
-    .join("");
+/** For a commit outside a step, whose tree has passed the checkpoint. */
+export function checkedTrailers(ledger: Ledger): Trailers {
+  return { Plan: [ledger.planDoc], Gate: gateLines(ledger.checked), "Plan-Waiver": ledger.waivers.map(waiverText) };
 }
 
-/** Between words where it can. A longer word is cut, with a mark by which `trailersIn` joins it again. */
-function fold(line: string): string {
-  const pieces = line.match(/.{1,98}$|.{1,98}(?= ) |.{96}/gu) ?? [];
-  return pieces
-    .map((piece, index) => (index === pieces.length - 1 || piece.endsWith(" ") ? piece.trimEnd() : `${piece}↩`))
-    .join("\n ");
+/** For one commit that holds all the done steps. `declared` are the keys of the weakenings that those were allowed. */
+export function squashTrailers(ledger: Ledger, declared: string[]): Trailers {
+  const steps = ledger.steps.filter(({ status }) => status === "done");
+  return {
+    ...checkedTrailers(ledger),
+    Step: steps.map(({ id }) => String(id)),
+    ...decisionTrailers(ledger, steps),
+    Declared: declared,
+    Learning: ledger.globalLearnings.map(learningText),
+  };
 }
 
-/** The values of one of our trailers, wherever a squash has left them in the message. */
-export function trailersIn(message: string, name: string): string[] {
-  const found = message.matchAll(new RegExp(`^Dev-Loop-${name}:(.*(?:\\n .+)*)`, "gm"));
-  return [...found].map((match) => oneLine((match[1] ?? "").replaceAll("↩\n ", "")));
+/** What a person or the agent decided in these steps, and what is still open. */
+function decisionTrailers(ledger: Ledger, steps: Step[]): Trailers {
+  const questions = steps.flatMap((step) => openQuestions(ledger, step));
+  const probes = steps.flatMap((step) => step.probes ?? []);
+  return {
+    Waiver: steps.flatMap((step) => step.waivers).map(waiverText),
+    Dismissed: steps.flatMap((step) => step.dismissed).map(waiverText),
+    Question: questions.map((finding) => `${finding.key}: ${describeFinding(finding)}`),
+    Answer: steps.flatMap((step) => step.answers ?? []).map(({ answer }) => answer),
+    "Changed-Test": probes.filter(({ kind }) => kind === "changed-test").flatMap(({ tests = [] }) => tests),
+  };
 }
 
-export function waiversIn(message: string, name: string): Waiver[] {
-  return trailersIn(message, name).map((text) => {
-    const [, key = text, reason = "", about] = /^(.+?): (.*?)(?: \(about: (.*)\))?$/.exec(text) ?? [];
-    return { key, reason, about };
-  });
+function gateLines(evidence: GateEvidence | undefined): string[] {
+  return (evidence?.results ?? []).map((result) => `${result.name}: ${outcomeText(result)}`);
+}
+
+function uncommittedLearnings(ledger: Ledger): string[] {
+  return ledger.globalLearnings.slice(ledger.learningsCommitted).map(learningText);
 }

@@ -3,7 +3,8 @@ import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import { PlanStep } from "../../../../schema/plan.ts";
 import { acceptHead } from "../../ledger/rules/baseline.ts";
 import { outcomeText } from "../../ledger/rules/gate_outcomes.ts";
-import { markDone, newStep } from "../../ledger/rules/transitions.ts";
+import { confirmRebasedSteps, markDone, newStep } from "../../ledger/rules/transitions.ts";
+import { findingsWithFates } from "../../review/rules/fates.ts";
 import { followupSteps } from "../../review/rules/followups.ts";
 import { finalReview } from "../../review/rules/verdict.ts";
 
@@ -19,7 +20,10 @@ export function completeStep(ledger: Ledger, step: Step, commit: string, time: s
       ? { baseCommit: ledger.head, verdict: review.state, rounds: review.rounds, followups: added.map(({ id }) => id) }
       : null,
   };
+  const findings = findingsWithFates(ledger, step);
+  if (findings.length > 0) step.findings = findings;
   markDone(step, commit, time);
+  confirmRebasedSteps(ledger);
   ledger.steps.push(...added.map(newStep));
   ledger.learningsCommitted = ledger.globalLearnings.length;
   acceptHead(ledger, commit, results);

@@ -152,7 +152,7 @@ function withinStep({ ledger, tree }: Snapshot, step: Step): Action {
   if (objections[0]) {
     const ways = `Mend that, or a person accepts it with \`${waiveCommand(objections[0])}\``;
     const why = `something stands in the way of the commit:\n${objectionLines(objections)}\n${ways}`;
-    return { kind: "waive", why, command: objections[0].key === "no-gates" ? "dev-loop detect" : gate };
+    return { kind: "waive", why, command: gate };
   }
   if (tree.changed.length === 0) {
     return { kind: "implement", why: `step ${step.id} has changed no file yet`, command: gate };

@@ -1,15 +1,10 @@
 // Makes a ledger from a plan, and brings its progress back from the commits' trailers.
-import { Ledger, LEDGER_VERSION } from "../../../../schema/ledger.ts";
+import { Ledger, LEDGER_VERSION, type Step } from "../../../../schema/ledger.ts";
 import type { Plan } from "../../../../schema/plan.ts";
-import type { Settings } from "../../../../schema/settings.ts";
-import { deferStep, markDone, newStep, reopenStep, returnToPending } from "../../ledger/rules/transitions.ts";
-import { subjectOf, trailersIn, waiversIn } from "./commit_message.ts";
-
-export interface PastCommit {
-  hash: string;
-  date: string;
-  message: string;
-}
+import { FrontMatter, type Settings } from "../../../../schema/settings.ts";
+import { confirmRebasedSteps, deferStep, markDone, newStep, reopenStep } from "../../ledger/rules/transitions.ts";
+import { isOfPlan, type PastCommit, restoreStep, stepIdsIn } from "./past_commit.ts";
+import { trailersIn, waiversIn } from "./trailers.ts";
 
 type Facts = Pick<Ledger, "project" | "slug" | "planDoc" | "branch" | "baseBranch" | "worktree" | "head">;
 
@@ -19,45 +14,51 @@ export function newLedger(plan: Plan, settings: Settings, facts: Facts): Ledger 
   return Ledger.parse({ version: LEDGER_VERSION, title: plan.title, ...facts, ...settings, ...start });
 }
 
-function isOfPlan({ planDoc }: Pick<Ledger, "planDoc">, { message }: PastCommit): boolean {
-  return trailersIn(message, "Plan").includes(planDoc);
-}
-
-/** Only trailers make a step done. A subject alone is something that any stray commit can have. */
+/**
+ * Only trailers make a step done: a subject alone is something that any stray commit can have.
+ * The accepted head stops short of the first commit that was amended, so that it has to pass the checkpoint.
+ */
 export function replay(ledger: Ledger, { frontMatter: { progress } }: Plan, history: PastCommit[]): void {
-  for (const { hash, date, message } of history.filter((commit) => isOfPlan(ledger, commit))) {
-    const learnings = trailersIn(message, "Learning");
-    const [, verdict, rounds] = /^(\w+), (\d+)r$/.exec(trailersIn(message, "Review")[0] ?? "") ?? [];
-    const gates = trailersIn(message, "Gate").map((text) => [text.replace(/: [^:]*$/, ""), text.replace(/^.*: /, "")]);
-    for (const step of ledger.steps.filter(({ id }) => trailersIn(message, "Step").includes(String(id)))) {
-      const verification = {
-        ...Object.fromEntries(gates),
-        review: verdict ? { verdict, rounds: Number(rounds) } : null,
-      };
-      const said = {
-        waivers: waiversIn(message, "Waiver"),
-        dismissed: waiversIn(message, "Dismissed"),
-        reopened: trailersIn(message, "Reopened")[0],
-      };
-      markDone(step, hash, date);
-      Object.assign(step, { learnings, verification, ...said });
-      ledger.waivers = waiversIn(message, "Plan-Waiver");
-    }
-    ledger.globalLearnings.push(...learnings.filter((text) => !ledger.globalLearnings.includes(text)));
-    ledger.head = hash;
-  }
+  const commits = history.filter((commit) => isOfPlan(ledger, commit));
+  for (const commit of commits) replayCommit(ledger, commit);
   ledger.learningsCommitted = ledger.globalLearnings.length;
   ledger.dropped = progress?.dropped ?? {};
-  for (const step of ledger.steps) {
-    const reopened = progress?.reopened?.[step.id];
-    const deferred = progress?.deferred?.[step.id];
-    if (progress?.done?.[step.id]) {
-      markDone(step, step.commit, step.completedAt);
-      step.plainCommit = true;
-    }
-    if (reopened) reopenStep(step, reopened);
-    if (deferred && step.status !== "done") deferStep(step, deferred);
+  ledger.head = commits.at(-1)?.hash ?? ledger.head;
+
+  const isUnaccepted = ({ id, amended }: Step): boolean => amended === true && !progress?.done?.[id];
+  const amended = ledger.steps.filter(isUnaccepted);
+  const firstAmended = commits.find(({ hash }) => amended.some(({ commit }) => commit === hash));
+  ledger.head = firstAmended?.parents[0] ?? ledger.head;
+  for (const step of amended) {
+    reopenStep(step, `its commit ${step.commit?.slice(0, 7)} was amended after it was checked`);
   }
+  for (const step of ledger.steps) applyProgress(step, progress);
+}
+
+function replayCommit(ledger: Ledger, commit: PastCommit): void {
+  const { hash, message, binding } = commit;
+  const ids = stepIdsIn(commit);
+  for (const step of ledger.steps.filter(({ id }) => ids.includes(id))) restoreStep(step, commit);
+  if (ids.length > 0) ledger.waivers = waiversIn(message, "Plan-Waiver");
+
+  const learnings = trailersIn(message, "Learning");
+  ledger.globalLearnings.push(...learnings.filter((text) => !ledger.globalLearnings.includes(text)));
+  const files = trailersIn(message, "Mended");
+  if (files.length > 0) (ledger.mendedMerges ??= []).push({ commit: hash, from: ledger.baseBranch, files });
+  // The gates have passed on a tip that holds every step so far.
+  if (binding === "bound" && trailersIn(message, "Gate").length > 0) confirmRebasedSteps(ledger);
+}
+
+/** What the plan's front matter says of a step, since no commit does. */
+function applyProgress(step: Step, progress: FrontMatter["progress"]): void {
+  const reopened = progress?.reopened?.[step.id];
+  const deferred = progress?.deferred?.[step.id];
+  if (progress?.done?.[step.id]) {
+    markDone(step, step.commit, step.completedAt);
+    step.plainCommit = true;
+  }
+  if (reopened) reopenStep(step, reopened);
+  if (deferred && step.status !== "done") deferStep(step, deferred);
 }
 
 /** After a pull: the rebuilt ledger rules, but what only this clone knows is kept. */
@@ -74,28 +75,4 @@ export function overlay(local: Ledger, rebuilt: Ledger): Ledger {
   const unsent = local.globalLearnings.filter((text) => !rebuilt.globalLearnings.includes(text));
   const baseline = { ...local.baseline, gates: {} };
   return { ...local, ...rebuilt, steps, baseline, globalLearnings: [...rebuilt.globalLearnings, ...unsent] };
-}
-
-/** Returns the ids of the done steps whose commit `history` no longer holds. */
-export function relink(ledger: Ledger, history: PastCommit[]): number[] {
-  const lost: number[] = [];
-  // The original plugin's steps have no trailers, and may lie before the baseline.
-  for (const step of ledger.steps.filter(({ status, commit }) => status === "done" && /^\w{40,}$/.test(commit ?? ""))) {
-    const mine = history.filter(
-      (commit) =>
-        commit.hash === step.commit ||
-        (isOfPlan(ledger, commit)
-          ? trailersIn(commit.message, "Step").includes(String(step.id))
-          : commit.message.startsWith(subjectOf(ledger, step))),
-    );
-    const found =
-      mine.find(({ hash }) => hash === step.commit) ??
-      mine.findLast(({ hash }) => !step.earlierCommits?.includes(hash));
-    if (found) step.commit = found.hash;
-    else {
-      returnToPending(step);
-      lost.push(step.id);
-    }
-  }
-  return lost;
 }

@@ -1,54 +1,74 @@
-// A person's waiver of one objection.
-import type { Objection } from "../../../../schema/gates.ts";
-import type { Ledger, Step } from "../../../../schema/ledger.ts";
-import { gateKey, waiveCommand, waiversOf } from "../../ledger/rules/objections.ts";
+// A person's waiver of an objection, and its withdrawal.
+import { Objection } from "../../../../schema/gates.ts";
+import { Ledger, type Step } from "../../../../schema/ledger.ts";
+import { gateKey, waiversOf } from "../../ledger/rules/objections.ts";
 import { gatesOf } from "../../ledger/rules/settings.ts";
 import type { WorkingTree } from "../../ledger/rules/snapshot.ts";
+import { stepInTree } from "../../ledger/rules/steps.ts";
 import { unblockStep } from "../../ledger/rules/transitions.ts";
-import { allFindings, reapplyVerdict } from "../../review/rules/dismiss.ts";
+import { reapplyVerdict } from "../../review/rules/dismiss.ts";
+import { findingsWithFates } from "../../review/rules/fates.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
 import { needsReview } from "../../review/rules/verdict.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { listed, oneLine } from "../../system/rules/text.ts";
 
-/** `step` is the one in the tree, if any. Only a key that can be in the way is taken, so a typo waives nothing. */
-export function waive(
-  ledger: Ledger,
-  step: Step | undefined,
-  tree: WorkingTree,
-  { key, reason, planWide }: { key: string; reason: string; planWide: boolean },
-): void {
-  const general = [
-    "empty-diff",
-    "no-gates",
-    "review",
-    "commit-hook",
-    ...gatesOf(ledger, step).map(({ name }) => gateKey(name)),
-  ];
-  const raised: Objection[] = [
+export interface WaiverRequest {
+  key: string;
+  reason: string;
+  planWide: boolean;
+}
+
+/** Keys that a person may waive before anything has raised them. */
+function standingKeys(ledger: Ledger, step: Step | undefined): string[] {
+  const gates = gatesOf(ledger, step).map(({ name }) => gateKey(name));
+  return ["empty-diff", "no-gates", "review", "commit-hook", ...gates];
+}
+
+/** All that has been held against the step or, outside one, against a merge, an adopted commit or the finish. */
+function raisedObjections(ledger: Ledger, step: Step | undefined, tree: WorkingTree): Objection[] {
+  const findings = step ? findingsWithFates(ledger, step) : [];
+  // A withheld file stops the gates from running, so once it is parked only the step's tasks name it.
+  const tasks = step?.blocked?.tasks.join("\n") ?? "";
+  const withheld = [...tasks.matchAll(/\[(file:([^\]\n]+))\]/g)].map(([, key = "", message = ""]) => ({
+    key,
+    message,
+  }));
+  return [
+    ...withheld,
     ...tree.withheld,
+    ...(ledger.checked?.objections ?? []),
     ...(step?.evidence?.gates?.objections ?? []),
-    ...allFindings(step).map((finding) => ({ key: finding.key, message: describeFinding(finding) })),
+    ...findings.map((finding) => ({ key: finding.key, message: describeFinding(finding) })),
   ];
+}
+
+/** Only a key that can be in the way is taken, so a typo waives nothing. */
+export function waive(ledger: Ledger, step: Step | undefined, tree: WorkingTree, request: WaiverRequest): void {
+  const { key, planWide } = request;
+  const standing = standingKeys(ledger, step);
+  const raised = raisedObjections(ledger, step, tree);
   const waivers = step && !planWide ? step.waivers : ledger.waivers;
-  const known = new Set([...raised, ...waivers].map((entry) => entry.key).concat(general));
+  const known = new Set([...raised, ...waivers].map((entry) => entry.key).concat(standing));
   if (!known.has(key)) {
-    throw new CliError(EXIT.usage, `Cannot waive "${key}": there is no such key. Known: ${listed([...known], 20)}`);
+    const why = `Cannot waive "${key}": there is no such key. Known: ${listed([...known], 20)}`;
+    throw new CliError(EXIT.usage, step ? why : `${why}. For a step that is not in progress, add --step ID`);
   }
-  if (!step && !planWide) {
-    throw new CliError(
-      EXIT.refused,
-      `Cannot waive ${key} for one step: none is in progress`,
-      waiveCommand({ key }, "--plan-wide"),
-    );
+  // The key of one particular weakening or file means the same anywhere, but `gate:test` would then hold for good.
+  if (!step && !planWide && standing.includes(key)) {
+    const why = `Cannot waive ${key} for one step: none is in progress. Add --step ID, or --plan-wide`;
+    throw new CliError(EXIT.refused, why, "dev-loop status");
   }
 
-  const about = general.includes(key) ? undefined : raised.findLast((objection) => objection.key === key)?.message;
+  const reason = oneLine(request.reason);
+  const about = standing.includes(key) ? undefined : raised.findLast((objection) => objection.key === key)?.message;
   const earlier = waivers.find((waiver) => waiver.key === key);
-  if (earlier) earlier.reason = oneLine(reason);
-  else waivers.push({ key, reason: oneLine(reason), about });
-  if (step?.blocked?.by === "review" && key === "review") unblockStep(step);
-  else if (step?.blocked) reapplyVerdict(ledger, step, tree.hash);
+  if (earlier) earlier.reason = reason;
+  else waivers.push({ key, reason, about });
+
+  if (!step?.blocked || step !== stepInTree(ledger)) return;
+  if (step.blocked.by === "review" && key === "review") unblockStep(step);
+  else reapplyVerdict(ledger, step, tree.hash);
 }
 
 /** Withdraws the step's waiver and the plan's. A done step's waiver stays, since its commit records it. */
