@@ -7,6 +7,7 @@ import { Owner } from "./ledger_header.ts";
 import { PlanStep } from "./plan.ts";
 import { stepProbeFields } from "./probes.ts";
 import { Round, stepReviewFields } from "./review.ts";
+import { ledgerRunFields } from "./run.ts";
 import { Settings } from "./settings.ts";
 
 export const LEDGER_VERSION = 1;
@@ -90,6 +91,7 @@ export const Ledger = z.looseObject({
   /** Set until the worktree's setup and the baseline have run. */
   preparing: z.optional(z.boolean()),
   ...ledgerFinishFields,
+  ...ledgerRunFields,
 });
 
 export type Status = z.infer<typeof Status>;

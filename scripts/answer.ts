@@ -10,6 +10,7 @@ import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { answerStep } from "./lib/step/rules/answer.ts";
 import { queueIfBlocked } from "./lib/step/settle_step.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
+import { requirePerson } from "./lib/step/unattended.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { oneLine } from "./lib/system/rules/text.ts";
@@ -19,6 +20,7 @@ const MAX_CHARACTERS = 4000;
 const { args } = cli(import.meta.url, {}, Infinity);
 const id = required("ID", args[0]);
 const answer = required("TEXT", oneLine(args.slice(1).join(" ")));
+requirePerson("answer");
 if (isBlank(answer)) throw new CliError(EXIT.usage, `Cannot keep the answer: put it in place of ${answer}`);
 if (answer.length > MAX_CHARACTERS) {
   throw new CliError(EXIT.usage, `Cannot keep the answer: the limit is ${MAX_CHARACTERS} characters`);

@@ -13,6 +13,7 @@ import { park, unpark } from "./lib/step/park.ts";
 import { briefOf } from "./lib/step/rules/brief.ts";
 import { dirtyTreeRemedy, nextAction, refusal } from "./lib/step/rules/next.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
+import { unattendedStepId } from "./lib/step/unattended.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { listed } from "./lib/system/rules/text.ts";
@@ -33,8 +34,7 @@ if (!step) throw refusal("start a step", action);
 const refuse = (why: string, next = action.command ?? undefined): never => {
   throw new CliError(EXIT.refused, `Cannot start step ${step.id}: ${why}`, next);
 };
-// `run` sets this for its agent, which does one step and decides nothing that is a person's.
-const only = process.env.DEV_LOOP_ONLY_STEP;
+const only = unattendedStepId();
 if (only !== undefined && (String(step.id) !== only || step.status !== "in-progress")) {
   refuse(`this unattended session has finished with step ${only}. End your turn`, "dev-loop status");
 }

@@ -15,6 +15,7 @@ import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { waive, withdrawWaiver } from "./lib/step/rules/waive.ts";
 import { queueIfBlocked } from "./lib/step/settle_step.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
+import { requirePerson } from "./lib/step/unattended.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { listed } from "./lib/system/rules/text.ts";
@@ -32,6 +33,7 @@ const { flags, args: keys } = cli(
 );
 required("KEY", keys[0]);
 const reason = flags.undo ? "" : required("--reason", flags.reason);
+if (!flags.undo) requirePerson("waive");
 if (isBlank(reason)) throw new CliError(EXIT.usage, `Cannot waive: put the reason in place of ${reason}`);
 
 const work = await openWithoutWorkLock();

@@ -3,7 +3,7 @@ import { type Objection, Waiver } from "../../../../schema/gates.ts";
 import { Ledger, Step } from "../../../../schema/ledger.ts";
 import { command } from "../../system/rules/text.ts";
 
-const REASON_BLANK = "<why>";
+export const REASON_BLANK = "<why>";
 
 /** Whether someone has run a suggested command without putting their own words in its blank. */
 export function isBlank(text: string): boolean {
