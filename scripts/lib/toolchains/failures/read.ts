@@ -31,7 +31,8 @@ const LINTERS = [readEslint, readPrettier, readRust, readFramed, readLocated];
 const COVERAGE = /^(?:Jest: |ERROR: |FAIL |[#ℹ] Error: )(?=.*[Cc]overage).*(?:not meet|not met|not reached|fail-under)/;
 const KILLED = /(?:code|Error) (?:12[6-9]|1[3-9]\d|2\d\d)\b|\bsignal\b|\] (?:Killed|Segmentation|Abort|Terminated)/;
 /** Never a test's log, nor a tool that passed. */
-const CRASH = /^(?:Node\.js v\d|(?:\/bin\/)?sh: |Segmentation fault|Killed$|Oops! |FAIL |vet: |Found \d+ errors?)/;
+const CRASH =
+  /^(?:Node\.js v\d|(?:\/bin\/)?(?:ba)?sh: |Segmentation fault|Killed$|Oops! |FAIL |vet: |Found \d+ errors?)/;
 const ALARM = /(?<!\b0 |-)\b(?:\w*errors?|fail(?:ed|ures?|ing)?|fatal|panic|exception|traceback)\b|^\[warn\]|[✖✗×]/i;
 
 export function readFailures(output: string, root: string, exitCode: number): Reading {
@@ -69,6 +70,15 @@ export function readFailures(output: string, root: string, exitCode: number): Re
     unreadableReason: unreadableReasons.find((reason) => typeof reason === "string"),
     caveat: runs.find((run) => run.caveat)?.caveat,
   };
+}
+
+/** Each run of a test runner in the output, green or red. */
+export function runnerReports(output: string): ToolReport[] {
+  return scripts(
+    printable(output)
+      .split("\n")
+      .map((line) => line.slice(0, 4000).trimEnd()),
+  ).flatMap(({ body }) => readScript(body, false).runs);
 }
 
 /** Without colour or the root, and short enough for any pattern. */

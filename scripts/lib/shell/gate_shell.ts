@@ -1,0 +1,157 @@
+// Makes a gate's line fail when one of its commands fails.
+// A shell reports only its last command, so `npm test | tail` and `npm test; echo done` would always pass. Its own
+// remedies break honest lines: `pipefail` fails `yes | head -1`, and `set -e` ends `cmd; test $? = 1` too early.
+// So we add calls that remember a failure wherever the line does not deal with it itself. Every command still runs.
+import { type AndOr, forEachChild, parse, type Pipeline, type Statement, type SyntaxNode } from "unbash";
+import { cutsInputShort, isCondition, isJudge, mayFail, mayNeverEnd, programOf } from "./gate_roles.ts";
+
+/** Words and `&&` alone mean the same to every shell, so such a line needs no bash. */
+const NEEDS_BASH = /[|;<>(){}[\]$`!\n]|(?<!&)&(?!&)|\bsource\b/;
+
+/** One line, so that the shell's messages give the line numbers of the gate itself. It runs on bash 3.2 too. */
+const FUNCTIONS = [
+  "gate_failure=0 gate_jobs=",
+  "gate_note() { local code=$?; [ $gate_failure != 0 ] || gate_failure=$code; return $code; }",
+  // 141 is a command whose reader had seen enough.
+  "gate_pipe() { local code; for code; do case $code in 0|141) ;; *) return $code ;; esac; done; return 0; }",
+  // 127 and above is a job that the line itself has waited for, or has killed, such as a server.
+  "gate_wait() { local job; for job in $gate_jobs; do wait $job || [ $? -ge 127 ] || gate_failure=1; done; wait; }",
+  "exit() { local code=${1:-$?}; builtin exit $((gate_failure ? gate_failure : code)); }",
+].join("; ");
+
+/** The nodes that hold commands. Words are left as they are, and with them `$(…)` and heredocs. */
+const STRUCTURE = `Statement CompoundList AndOr Pipeline Command Redirected Subshell BraceGroup Function
+  TestCommand ArithmeticCommand If Elif For ArithmeticFor While Case CaseItem`.split(/\s+/);
+
+/** Where a node stands. */
+interface Place {
+  line: string;
+  /** False where the line deals with a failure itself, as in a condition or before `||`. */
+  counts: boolean;
+}
+
+/** The program and arguments with which a gate's line runs. */
+export function gateArgv(line: string): string[] {
+  if (!NEEDS_BASH.test(line)) return ["sh", "-c", line];
+  // xpg_echo makes `echo "a\nb"` print two lines, as sh does on Debian and macOS.
+  return ["bash", "--norc", "-O", "xpg_echo", "-c", strictScript(line), "sh"];
+}
+
+function strictScript(line: string): string {
+  const script = parse(line);
+  if (script.errors?.length || script.commands.length === 0) return line; // bash will say what is wrong.
+  const place = { line, counts: !/\bset \+e/.test(line) };
+  const start = line.slice(0, script.commands[0]!.pos);
+  const end = line.slice(script.commands.at(-1)!.end);
+  return `${FUNCTIONS}; ${start}${asProcess(rewriteList(script.commands, place))}${end}`;
+}
+
+/** What a subshell remembers is lost when it ends, so it must exit with it. */
+function asProcess(commands: string): string {
+  return `gate_failure=0; ${commands}${commands.endsWith("&") ? "" : ";"} exit`;
+}
+
+function rewrite(node: SyntaxNode, place: Place): string {
+  const asCondition = { ...place, counts: false };
+  switch (node.type) {
+    case "Command":
+      return textOf(node, place) === "wait" ? "gate_wait" : textOf(node, place);
+    case "CompoundList":
+      return rewriteList(node.commands, place);
+    case "Pipeline":
+      return rewritePipeline(node, textOf(node, place).startsWith("!") ? asCondition : place);
+    case "AndOr":
+      return replaceChildren(node, place, (child, at) =>
+        rewrite(child, node.operators.includes("||", at) ? asCondition : place),
+      );
+    case "Subshell":
+      return replaceChildren(node, place, (body) => asProcess(rewrite(body, place)));
+    case "Function":
+      return replaceChildren(node, place, (body) => rewrite(body, asCondition));
+    default:
+      return replaceChildren(node, place, (child) => {
+        if ("clause" in node && child === node.clause) return rewrite(child, asCondition);
+        const isLoopBody = /For|While/.test(node.type) && child.type === "CompoundList";
+        return isLoopBody ? rewriteList(child.commands, place, { repeats: true }) : rewrite(child, place);
+      });
+  }
+}
+
+/** The last statement gives the list its status, so it needs no note, unless the list is the body of a loop. */
+function rewriteList(statements: readonly Statement[], place: Place, { repeats = false } = {}): string {
+  return splice(statements, place, (statement, at) => {
+    const next = statements[at + 1];
+    if (statement.background) return rewriteJob(statement, place, { isLast: !next });
+    const counts = place.counts && !(next && readsStatus(next, place));
+    const text = rewrite(statement, { ...place, counts });
+    if (!counts || !(next || repeats) || mayFail(statement.command)) return text;
+    if (next && programOf(next.command) === "exec") return `${text}; gate_note; [ $gate_failure = 0 ] || exit`;
+    return statement.command.type === "AndOr" ? noteChain(statement.command, place) : `${text}; gate_note`;
+  });
+}
+
+/** A bare `wait` always succeeds, so the jobs are listed for `gate_wait`. */
+function rewriteJob(statement: Statement, place: Place, { isLast }: { isLast: boolean }): string {
+  const text = `${rewrite(statement.command, place)} &`;
+  return isLast ? text : `${text} gate_jobs="$gate_jobs $!";`;
+}
+
+/** In `[ -f .env ] && . ./.env`, the test only decides whether the rest runs. */
+function noteChain(chain: AndOr, place: Place): string {
+  const start = chain.commands.findIndex((part) => !isCondition(part));
+  const action = chain.commands[start];
+  if (!action || start === 0 || chain.operators.includes("||") || programOf(action) === "echo") {
+    return `${rewrite(chain, place)}; gate_note`;
+  }
+  const rest = splice(chain.commands.slice(start), place, (part) => rewrite(part, place));
+  const conditions = place.line.slice(chain.pos, chain.commands[start - 1]!.end);
+  return `if ${conditions}; then ${rest}; gate_note; fi`;
+}
+
+/** `cmd; test $? = 1` deals with the status of `cmd`. `cmd; echo $?` only shows it. */
+function readsStatus(statement: Statement, place: Place): boolean {
+  const onlyShows = ["echo", "printf"].includes(programOf(statement.command));
+  return !onlyShows && /\$\{?\?|PIPESTATUS/.test(textOf(statement, place));
+}
+
+function rewritePipeline(pipeline: Pipeline, place: Place): string {
+  const parts = pipeline.commands;
+  const prefix = place.line.slice(pipeline.pos, parts[0]?.pos ?? pipeline.end); // Such as `!` or `time`.
+  if (parts.length < 2) return prefix + splice(parts, place, (part) => rewrite(part, place));
+  if (isJudge(parts.at(-1)!) || /pipefail|PIPESTATUS/.test(place.line)) return textOf(pipeline, place);
+
+  const ends = !mayNeverEnd(textOf(pipeline, place));
+  const piped = splice(parts, place, (part, at) => {
+    const text = rewrite(part, place);
+    if (part.type !== "Command") return `( ${asProcess(text)} )`;
+    // Without the rest being read, `npm test | head` would die of a closed pipe before it gives its verdict.
+    if (at > 0 && ends && cutsInputShort(part)) return `{ ${text} && head -c 16000000 >/dev/null; }`;
+    const isFilter = at > 0 && at < parts.length - 1 && programOf(part).endsWith("grep");
+    return isFilter ? `{ ${text} || [ $? = 1 ]; }` : text; // A filter may well let nothing through.
+  });
+  return `${prefix}{ ${piped}; gate_pipe "\${PIPESTATUS[@]}"; }`;
+}
+
+function textOf({ pos, end }: SyntaxNode, { line }: Place): string {
+  return line.slice(pos, end);
+}
+
+/** The text from the first node to the last, with each node replaced. */
+function splice<Node extends SyntaxNode>(
+  nodes: readonly Node[],
+  { line }: Place,
+  replace: (node: Node, at: number) => string,
+): string {
+  return nodes.map((node, at) => line.slice(nodes[at - 1]?.end ?? node.pos, node.pos) + replace(node, at)).join("");
+}
+
+function replaceChildren(node: SyntaxNode, place: Place, replace: (child: SyntaxNode, at: number) => string): string {
+  const children: SyntaxNode[] = [];
+  forEachChild(node, (child) => {
+    if (STRUCTURE.includes(child.type)) children.push(child);
+  });
+  if (children.length === 0) return textOf(node, place);
+  const before = place.line.slice(node.pos, children[0]!.pos);
+  const after = place.line.slice(children.at(-1)!.end, node.end);
+  return before + splice(children, place, replace) + after;
+}

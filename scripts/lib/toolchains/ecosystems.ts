@@ -1,0 +1,79 @@
+// Each ecosystem's files, by their real names. To add an ecosystem, add a row.
+import picomatch from "picomatch";
+
+/** File names, in which `*` stands for any text. A name with a slash is the end of a path. */
+interface EcosystemFiles {
+  /** The manifests that mark a folder as the top of a project. */
+  markers: string[];
+  /** Other files that say what to install. */
+  manifests?: string[];
+  lockfiles?: string[];
+}
+
+export const NODE_LOCKFILES = {
+  pnpm: ["pnpm-lock.yaml"],
+  bun: ["bun.lock", "bun.lockb"],
+  yarn: ["yarn.lock"],
+  npm: ["package-lock.json", "npm-shrinkwrap.json"],
+};
+
+export const ECOSYSTEMS = {
+  node: {
+    markers: ["package.json"],
+    manifests: ["pnpm-workspace.yaml"],
+    lockfiles: Object.values(NODE_LOCKFILES).flat(),
+  },
+  deno: { markers: ["deno.json", "deno.jsonc"], lockfiles: ["deno.lock"] },
+  cargo: { markers: ["Cargo.toml"], lockfiles: ["Cargo.lock"] },
+  go: { markers: ["go.mod", "go.work"], lockfiles: ["go.sum", "go.work.sum"] },
+  python: {
+    markers: ["pyproject.toml", "setup.py", "requirements.txt", "Pipfile"],
+    manifests: [
+      "setup.cfg",
+      "requirements*.txt",
+      "requirements*.in",
+      "*-requirements.txt",
+      "*_requirements.txt",
+      "requirements/*.txt",
+      "constraints.txt",
+      "environment.yml",
+      "pixi.toml",
+    ],
+    lockfiles: ["uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pylock.toml", "pixi.lock", "requirements*.lock"],
+  },
+  maven: { markers: ["pom.xml"] },
+  gradle: {
+    markers: ["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"],
+    manifests: ["libs.versions.toml"],
+    lockfiles: ["gradle.lockfile", "*-gradle.lockfile"],
+  },
+  ruby: { markers: ["Gemfile"], manifests: ["*.gemspec", "gems.rb"], lockfiles: ["Gemfile.lock", "gems.locked"] },
+  elixir: { markers: ["mix.exs"], lockfiles: ["mix.lock"] },
+  dotnet: {
+    markers: [],
+    manifests: ["*.csproj", "*.fsproj", "*.vbproj", "Directory.Packages.props", "packages.config"],
+    lockfiles: ["packages.lock.json", "paket.lock"],
+  },
+  php: { markers: ["composer.json"], lockfiles: ["composer.lock"] },
+  swift: { markers: ["Package.swift"], manifests: ["Podfile"], lockfiles: ["Package.resolved", "Podfile.lock"] },
+  dart: { markers: ["pubspec.yaml"], lockfiles: ["pubspec.lock"] },
+  cmake: { markers: ["CMakeLists.txt"], manifests: ["vcpkg.json", "conanfile.*"], lockfiles: ["conan.lock"] },
+  nix: { markers: [], manifests: ["flake.nix"], lockfiles: ["flake.lock"] },
+} satisfies Record<string, EcosystemFiles>;
+
+const ROWS: EcosystemFiles[] = Object.values(ECOSYSTEMS);
+
+/** Exact names. A folder that holds one is the top of a project. */
+export const PROJECT_MARKERS = ROWS.flatMap((row) => row.markers);
+
+/** A file in which people say what the project depends on. */
+export const isManifest = inAnyFolder([...PROJECT_MARKERS, ...ROWS.flatMap((row) => row.manifests ?? [])]);
+
+/** A file in which a tool pins the versions that it chose. */
+export const isLockfile = inAnyFolder(ROWS.flatMap((row) => row.lockfiles ?? []));
+
+function inAnyFolder(names: string[]): (path: string) => boolean {
+  const globs = names.map((name) => `**/${name}`);
+  const matches = picomatch(globs, { dot: true });
+  return (path) => matches(path);
+}
