@@ -1,20 +1,34 @@
-// Says what is wrong with a value that failed its schema, in one line.
+// Says what is wrong with a value that failed its schema, and where in the value.
 import { en } from "zod/locales";
 import * as z from "zod/mini";
 
+export interface Complaint {
+  path: PropertyKey[];
+  issue: z.core.$ZodIssue;
+}
+
+export function complaintsAbout(schema: z.ZodMiniType, value: unknown): Complaint[] {
+  const issues = z.safeParse(schema, value, { error: en().localeError }).error?.issues ?? [];
+  return issues.flatMap((issue) => innermost(issue, []));
+}
+
+/** The first few complaints, in one line. */
 export function explain(schema: z.ZodMiniType, value: unknown): string {
-  const { issues = [] } = z.safeParse(schema, value, { error: en().localeError }).error ?? {};
-  return issues
+  return complaintsAbout(schema, value)
     .slice(0, 3)
-    .map((issue) => describe(issue, []))
+    .map(({ path, issue }) => `${path.map(String).join(".") || "the whole"}: ${issue.message}`)
     .join("; ");
 }
 
-function describe(issue: z.core.$ZodIssue, above: PropertyKey[]): string {
+function innermost(issue: z.core.$ZodIssue, above: PropertyKey[]): Complaint[] {
   const path = [...above, ...issue.path];
-  // Of a union's branches, the last is the detailed form, unless the value is not even an object.
-  const inner = issue.code === "invalid_union" ? issue.errors.at(-1) : issue.code === "invalid_key" ? issue.issues : [];
-  const [cause] = inner ?? [];
-  if (cause && (cause.path.length > 0 || cause.code !== "invalid_type")) return describe(cause, path);
-  return `${path.map(String).join(".") || "the whole"}: ${issue.message}`;
+  // A value of the wrong type altogether is best described by the outer issue, which knows every allowed form.
+  const causes = causesOf(issue).filter((cause) => cause.path.length > 0 || cause.code !== "invalid_type");
+  return causes.length > 0 ? causes.flatMap((cause) => innermost(cause, path)) : [{ path, issue }];
+}
+
+function causesOf(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
+  // Our unions list the short form first and the detailed form last.
+  if (issue.code === "invalid_union") return issue.errors.at(-1) ?? [];
+  return issue.code === "invalid_key" ? issue.issues : [];
 }

@@ -2,13 +2,13 @@
 import * as z from "zod/mini";
 import { Ledger } from "./ledger.ts";
 import { Report } from "./review.ts";
-import { FrontMatter } from "./settings.ts";
+import { FrontMatter, WrittenSettings } from "./settings.ts";
+
+const FORMATS = { ledger: Ledger, front_matter: FrontMatter, settings: WrittenSettings, findings: z.array(Report) };
 
 export function jsonSchemas(): [URL, string][] {
-  return Object.entries({ ledger: Ledger, front_matter: FrontMatter, findings: z.array(Report) }).map(
-    ([name, schema]) => [
-      new URL(`${name}.schema.json`, import.meta.url),
-      `${JSON.stringify(z.toJSONSchema(schema, { io: "input" }), null, 2)}\n`,
-    ],
-  );
+  return Object.entries(FORMATS).map(([name, schema]) => [
+    new URL(`${name}.schema.json`, import.meta.url),
+    `${JSON.stringify(z.toJSONSchema(schema, { io: "input" }), null, 2)}\n`,
+  ]);
 }

@@ -18,5 +18,7 @@ export type PlanStep = z.infer<typeof PlanStep>;
 export interface Plan {
   title: string;
   frontMatter: FrontMatter;
+  /** The Markdown outside the steps, without the front matter and the title. */
+  background: string;
   steps: PlanStep[];
 }

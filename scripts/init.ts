@@ -17,10 +17,12 @@ import { createPlan, type Undo } from "./lib/init/create_plan.ts";
 import { runSetupAndBaseline } from "./lib/init/install_plan.ts";
 import { warnAbout } from "./lib/init/warnings.ts";
 import { backupOf, planLocationOf, planLocationsOf, requireCheckout } from "./lib/ledger/paths.ts";
-import { settingsWithFlags } from "./lib/ledger/rules/settings.ts";
+import { settingsFrom } from "./lib/ledger/rules/settings.ts";
 import { findLedger, type OpenPlan } from "./lib/ledger/store.ts";
 import { consumeDraft, readPlan } from "./lib/plan/draft.ts";
+import { readProjectSettings } from "./lib/plan/project_settings.ts";
 import { changedSteps, refreshedPlanText } from "./lib/plan/rules/changes.ts";
+import { gatesFromFlags } from "./lib/plan/rules/gate_flags.ts";
 import { isSlug, slugOf } from "./lib/plan/rules/slug.ts";
 import { takeWorkLock } from "./lib/step/open_plan.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
@@ -50,11 +52,13 @@ const file = required("--plan", flags.plan);
 const { source, plan } = await readPlan(file);
 const gateTimeout =
   flags["gate-timeout"] === undefined ? undefined : positive("--gate-timeout", flags["gate-timeout"], "decimal");
-const settings = settingsWithFlags(plan.frontMatter, {
-  gates: flags.gate ?? [],
+const checkout = requireCheckout();
+const project = await readProjectSettings(checkout.root);
+const settings = settingsFrom({ review: true }, project ?? {}, plan.frontMatter, {
+  gates: gatesFromFlags(flags.gate),
   setup: flags.setup,
   gateTimeout,
-  review: !flags["no-review"],
+  review: flags["no-review"] ? false : undefined,
 });
 const slug = flags.slug ?? slugOf(plan.title);
 if (!isSlug(slug)) {
@@ -64,7 +68,6 @@ if (!isSlug(slug)) {
   );
 }
 
-const checkout = requireCheckout();
 const isSubmodule = (await gitLine(checkout.root)`rev-parse --show-superproject-working-tree`) !== "";
 const inPlace = flags["current-tree"] || checkout.gitDir !== checkout.commonDir || isSubmodule;
 const parent = inPlace ? undefined : resolve(flags["worktree-dir"] ?? worktreesFolder(checkout));

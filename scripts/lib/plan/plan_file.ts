@@ -19,7 +19,7 @@ export async function acceptedPlan(work: OpenPlan): Promise<Plan> {
   const text = planText(work);
   const { title, steps } = work.ledger;
   const accepted = text !== undefined && hash(text) === work.ledger.planHash ? text : readIfExists(backupOf(work).plan);
-  return accepted === undefined ? { title, frontMatter: {}, steps } : parsePlan(accepted);
+  return accepted === undefined ? { title, frontMatter: {}, background: "", steps } : parsePlan(accepted);
 }
 
 /** Before the plan file is replaced or removed: saves it in the archive, if it has edits that were never accepted. */

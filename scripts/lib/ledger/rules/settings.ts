@@ -1,55 +1,99 @@
-// Settings between their two spellings: the plan's front matter and the ledger.
+// Settings between their two spellings, the ledger's and the one that people write, and the gates that they give.
+import { isDeepStrictEqual } from "node:util";
+import * as z from "zod/mini";
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import {
-  DEFAULT_SUBJECT,
   type FrontMatter,
-  GateName,
   type GateOptions,
+  PlainSettings,
+  type Progress,
   ReviewSettings,
   Settings,
+  traitsOf,
+  WrittenSettings,
 } from "../../../../schema/settings.ts";
-import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 
-export const SETTING_KEYS = ["gates", "gateTimeout", "setup", "commitSubject", "review"] as const;
+export const SETTING_KEYS = z.keyof(WrittenSettings).options;
+const PLAIN_KEYS = z.keyof(PlainSettings).options;
 
-export function settingsFrom({ gates = {}, gateTimeout, setup, commitSubject, review }: FrontMatter): Settings {
-  const settings = Settings.parse({ gateCommands: {}, gateTimeout, setup, commitSubject });
-  for (const [name, gate] of Object.entries(gates)) {
-    const { run, ...options } = typeof gate === "string" ? { run: gate } : gate;
-    settings.gateCommands[name] = run;
-    if (Object.keys(options).length > 0) settings.gateOptions[name] = options;
+/** Later sources win. Gates are overridden one by one, as are the keys of `review` and `run`. */
+export function settingsFrom(...sources: WrittenSettings[]): Settings {
+  const settings = Settings.parse({ gateCommands: {} });
+  for (const source of sources) {
+    const run = { ...settings.run, ...source.run };
+    const stated = PLAIN_KEYS.filter((key) => source[key] !== undefined);
+    Object.assign(settings, pick(source, stated), { run });
+
+    for (const [name, gate] of Object.entries(source.gates ?? {})) {
+      const { run: command, ...options } = typeof gate === "string" ? { run: gate } : gate;
+      setGate(settings, name, command, options);
+    }
+    if (source.review !== undefined) {
+      const review = typeof source.review === "boolean" ? { enabled: source.review } : source.review;
+      settings.review = ReviewSettings.parse({ ...settings.review, ...review });
+    }
   }
-  settings.review = typeof review === "boolean" ? ReviewSettings.parse({ enabled: review }) : review;
   return settings;
 }
 
-export function settingsAsFrontMatter(settings: Settings): FrontMatter {
+function setGate(settings: Settings, name: string, command: string, options: GateOptions): void {
+  const merged = { ...settings.gateOptions[name], ...options };
+  settings.gateCommands[name] = command;
+  if (Object.keys(merged).length > 0) settings.gateOptions[name] = merged;
+}
+
+/** Every setting as people write it, defaults included. */
+export function asWritten(settings: Settings): WrittenSettings {
   const gates = Object.entries(settings.gateCommands).map(([name, run]) => {
     const options = settings.gateOptions[name];
     return [name, options ? { run, ...options } : run];
   });
-  return {
-    gates: Object.fromEntries(gates),
-    gateTimeout: settings.gateTimeout,
-    setup: settings.setup || undefined,
-    commitSubject: settings.commitSubject === DEFAULT_SUBJECT ? undefined : settings.commitSubject,
-    review: settings.review ?? undefined,
-  };
+  return { gates: Object.fromEntries(gates), ...pick(settings, PLAIN_KEYS), review: settings.review ?? undefined };
 }
 
-/** Everything that a clone cannot learn from the commits. */
+function pick<T, Key extends keyof T>(source: T, keys: Key[]): Partial<Pick<T, Key>> {
+  const picked: Partial<Pick<T, Key>> = {};
+  for (const key of keys) picked[key] = source[key];
+  return picked;
+}
+
+function isDefault(settings: Settings, key: keyof PlainSettings): boolean {
+  return settings[key] === "" || isDeepStrictEqual(settings[key], PlainSettings.shape[key].def.defaultValue);
+}
+
+/** Everything that a clone cannot learn from the commits. A key that the plan file should not hold is undefined. */
 export function frontMatterOf(ledger: Ledger): FrontMatter {
-  const reasons = (reasonOf: (step: Step) => string | undefined): Record<string, string> =>
-    Object.fromEntries(ledger.steps.flatMap((step) => (reasonOf(step) ? [[step.id, reasonOf(step) ?? ""]] : [])));
+  const written = asWritten(ledger);
+  for (const key of PLAIN_KEYS) {
+    const travels = traitsOf(key)?.travels;
+    if (travels === "never") delete written[key];
+    if (travels === undefined && isDefault(ledger, key)) written[key] = undefined;
+  }
+  return { ...written, progress: progressOf(ledger) };
+}
+
+function progressOf({ slug, baseBranch, steps, dropped }: Ledger): Progress {
+  const unfinished = steps.filter(({ status }) => status !== "done");
+  const plainlyCommitted = steps.filter(({ status, plainCommit }) => status === "done" && plainCommit);
   const lists = {
-    done: reasons((step) => (step.status === "done" && step.plainCommit ? "committed without trailers" : undefined)),
-    deferred: reasons((step) => step.deferred),
-    reopened: reasons((step) => (step.status === "done" ? undefined : step.reopened)),
-    dropped: ledger.dropped,
+    done: byId(plainlyCommitted, () => "committed without trailers"),
+    deferred: byId(steps, (step) => step.deferred),
+    reopened: byId(unfinished, (step) => step.reopened),
+    dropped,
+    blocked: byId(unfinished, (step) => step.blocked?.tasks),
+    answers: byId(unfinished, (step) => step.answers),
   };
   const filled = Object.entries(lists).filter(([, list]) => Object.keys(list).length > 0);
-  const progress = { slug: ledger.slug, base: ledger.baseBranch, ...Object.fromEntries(filled) };
-  return { ...settingsAsFrontMatter(ledger), progress };
+  return { slug, base: baseBranch, ...Object.fromEntries(filled) };
+}
+
+function byId<T extends string | unknown[]>(steps: Step[], valueOf: (step: Step) => T | undefined): Record<string, T> {
+  const values: Record<string, T> = {};
+  for (const step of steps) {
+    const value = valueOf(step);
+    if (value?.length) values[step.id] = value;
+  }
+  return values;
 }
 
 /** The name under which a step's `Check` runs. */
@@ -73,25 +117,12 @@ export function gatesOf(settings: Settings, step?: Step): Gate[] {
   return step?.check ? [...gates, { name: STEP_CHECK, command: step.check, timeout, partial: true }] : gates;
 }
 
-/** The front matter's settings, overridden by `init`'s flags. Review is on unless either turns it off. */
-export function settingsWithFlags(
-  frontMatter: FrontMatter,
-  flags: { gates: string[]; setup?: string; gateTimeout?: number; review: boolean },
-): Settings {
-  const { setup = frontMatter.setup, gateTimeout = frontMatter.gateTimeout } = flags;
-  const settings = settingsFrom({ ...frontMatter, setup, gateTimeout, review: frontMatter.review ?? true });
-  if (settings.review && !flags.review) settings.review.enabled = false;
-  const names = new Set<string>();
-  for (const gate of flags.gates) {
-    const [, name = "", line = ""] = /^([^=]*)=(.*)$/s.exec(gate) ?? [];
-    if (!GateName.safeParse(name).success || !line.trim() || names.has(name)) {
-      throw new CliError(
-        EXIT.usage,
-        `Cannot use --gate "${gate}": it must be NAME=COMMAND with a name of its own, such as "test=npm test"`,
-      );
-    }
-    names.add(name);
-    settings.gateCommands[name] = line;
-  }
-  return settings;
+/**
+ * The settings' part of a fingerprint: what runs, and what decides how its result is judged. Defaults add nothing, so
+ * evidence outlives a release that brings a new setting. Setup, time limits and retries only get a gate to its result.
+ */
+export function fingerprintedSettings(settings: Settings, step?: Step): unknown[] {
+  const gates = gatesOf(settings, step).map(({ name, command, report }) => [name, command, report].filter(Boolean));
+  const binding = PLAIN_KEYS.filter((key) => traitsOf(key)?.bindsEvidence && !isDefault(settings, key));
+  return [...gates, ...binding.map((key) => ({ [key]: settings[key] }))];
 }

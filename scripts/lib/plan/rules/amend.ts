@@ -2,7 +2,7 @@
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { Plan, PlanStep } from "../../../../schema/plan.ts";
 import type { FrontMatter } from "../../../../schema/settings.ts";
-import { settingsAsFrontMatter, settingsFrom } from "../../ledger/rules/settings.ts";
+import { asWritten, settingsFrom } from "../../ledger/rules/settings.ts";
 import { dependantsOf, stepInTree, unmetDependencies } from "../../ledger/rules/steps.ts";
 import { newStep, reopenStep } from "../../ledger/rules/transitions.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
@@ -43,7 +43,7 @@ export function amend(ledger: Ledger, plan: Plan, accepted: Plan, reason: string
   }
 
   const settings = changedSettings(plan, accepted, ledger);
-  const present = settingsAsFrontMatter(ledger);
+  const present = asWritten(ledger);
   const was = spelledOut(present);
   const now = spelledOut({ ...present, ...settings });
   for (const name of new Set([...was.keys(), ...now.keys()])) {

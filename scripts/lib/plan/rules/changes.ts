@@ -3,14 +3,14 @@ import { isDeepStrictEqual } from "node:util";
 import type { Ledger } from "../../../../schema/ledger.ts";
 import type { Plan, PlanStep } from "../../../../schema/plan.ts";
 import type { FrontMatter } from "../../../../schema/settings.ts";
-import { frontMatterOf, SETTING_KEYS, settingsAsFrontMatter, settingsFrom } from "../../ledger/rules/settings.ts";
+import { frontMatterOf, SETTING_KEYS, asWritten, settingsFrom } from "../../ledger/rules/settings.ts";
 import { stepContentHash } from "../../ledger/rules/step_content.ts";
 import { withFrontMatter } from "./front_matter.ts";
 
 /** The settings that `plan` states anew: otherwise than the accepted plan did, and otherwise than the ledger does. */
 export function changedSettings(plan: Plan, accepted: Plan, ledger: Ledger): FrontMatter {
-  const spelled = ({ frontMatter }: Plan): FrontMatter => settingsAsFrontMatter(settingsFrom(frontMatter));
-  const [now, ...known] = [spelled(plan), spelled(accepted), settingsAsFrontMatter(ledger)];
+  const spelled = ({ frontMatter }: Plan): FrontMatter => asWritten(settingsFrom(frontMatter));
+  const [now, ...known] = [spelled(plan), spelled(accepted), asWritten(ledger)];
   const changed = SETTING_KEYS.filter(
     (key) => plan.frontMatter[key] !== undefined && !known.some((other) => isDeepStrictEqual(other[key], now[key])),
   );

@@ -1,72 +1,55 @@
-// The YAML at the top of a plan: read from the text, and written back with the user's own keys and comments kept.
+// The YAML at the top of a plan: split from the text, and written back with the user's own keys and comments kept.
 import { isDeepStrictEqual } from "node:util";
-import { Document, isMap, isScalar, parseDocument, visit } from "yaml";
-import { explain } from "../../../../schema/explain.ts";
-import { FrontMatter } from "../../../../schema/settings.ts";
-import { problem } from "./problem.ts";
+import { Document } from "yaml";
+import type { FrontMatter } from "../../../../schema/settings.ts";
+import { asWritten, settingsFrom } from "../../ledger/rules/settings.ts";
+import { problem, unreadable } from "./problem.ts";
+import { readSettingsYaml, type SettingsYaml } from "./settings_yaml.ts";
 
-const KEYS = Object.keys(FrontMatter.shape);
+export interface SplitPlan extends SettingsYaml {
+  body: string[];
+  /** The number of the body's first line. */
+  bodyLine: number;
+}
 
-export function splitFrontMatter(source: string): { document: Document; body: string[]; bodyLine: number } {
+export function splitFrontMatter(source: string): SplitPlan {
   const lines = source.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
   const start = lines.findIndex((line) => line.trim() !== "");
   const firstKey = lines.slice(start + 1).find((line) => !/^\s*(?:#|$)/.test(line)) ?? "";
   // A file may also open with a horizontal rule.
   if (lines[start]?.trim() !== "---" || !/^[\w"' -]+:/.test(firstKey)) {
     const stray = lines.findIndex((line, index) => line.trim() === "---" && /^gates:/i.test(lines[index + 1] ?? ""));
-    const prose = lines.slice(0, stray).every((line) => !/^\s*(?:```|~~~)/.test(line));
-    if (stray >= 0 && prose) throw problem(stray + 1, "the front matter must be the first thing in the file");
-    return { document: new Document({}), body: lines, bodyLine: 1 };
+    const isExample = lines.slice(0, stray).some((line) => /^\s*(?:```|~~~)/.test(line));
+    if (stray >= 0 && !isExample) throw problem(stray + 1, "the front matter must be the first thing in the file");
+    return { document: new Document({}), values: {}, problems: [], body: lines, bodyLine: 1 };
   }
   const end = lines.findIndex((line, index) => index > start && /^(?:---|\.\.\.)\s*$/.test(line));
   if (end < 0) throw problem(start + 1, 'the front matter is not closed; end it with a "---" line');
-  const document = parseDocument(lines.slice(start + 1, end).join("\n"));
-  const [error] = document.errors;
-  if (error) {
-    const cause = error.message.replace(/ at line \d[^]*/, "");
-    throw problem(
-      start + 1 + (error.linePos?.[0].line ?? 1),
-      `the front matter is not YAML (${cause}); quote the value`,
-    );
-  }
-  for (const { key } of isMap(document.contents) ? document.contents.items : []) {
-    if (isScalar(key)) {
-      key.value = KEYS.find((known) => known.toLowerCase() === String(key.value).toLowerCase()) ?? key.value;
-    }
-  }
-  return { document, body: lines.slice(end + 1), bodyLine: end + 2 };
+  const yaml = readSettingsYaml(lines.slice(start + 1, end).join("\n"), { firstLine: start + 2, ownKeys: true });
+  return { ...yaml, body: lines.slice(end + 1), bodyLine: end + 2 };
 }
 
-export function readFrontMatter(document: Document): FrontMatter {
-  const copy = document.clone();
-  visit(copy, {
-    Pair(_, { key, value }, path) {
-      // To YAML `test: true` is a boolean, but where a command belongs it is the command `true`.
-      const isCommand = String(key) === "run" || String(key) === "quick" || path.at(-1) === copy.get("gates", true);
-      if (isCommand && isScalar(value) && typeof value.value === "boolean") value.value = String(value.value);
-      return path.length === 2 && isScalar(value) && value.value === null ? visit.REMOVE : undefined;
-    },
-  });
-  let value: unknown;
-  try {
-    value = copy.toJS();
-  } catch (error) {
-    throw problem(1, `the front matter is not YAML (${String(error)}); quote the value`);
-  }
-  const parsed = FrontMatter.safeParse(value);
-  if (!parsed.success) throw problem(1, `in the front matter, ${explain(FrontMatter, value)}`);
-  return parsed.data;
-}
-
-/** The plan with our keys set to `wanted`. A plan that says so already comes back as it is, however it is formatted. */
+/**
+ * The plan with the keys of `wanted` set, or removed where they are undefined. A plan that means the same already
+ * comes back as it is, however it is formatted and whichever defaults it spells out.
+ */
 export function withFrontMatter(source: string, wanted: FrontMatter): string {
-  const { document, body } = splitFrontMatter(source);
-  const present = readFrontMatter(document);
-  const stale = KEYS.filter((key) => !isDeepStrictEqual(present[key], wanted[key]));
+  const { document, values, problems, body } = splitFrontMatter(source);
+  const fatal = problems.filter(({ newInputOnly }) => !newInputOnly);
+  if (fatal.length > 0) throw unreadable("the plan", fatal);
+
+  const meant = meaningOf(wanted);
+  const present = meaningOf(values);
+  const isMissing = (key: string): boolean => wanted[key] !== undefined && values[key] === undefined;
+  const stale = Object.keys(wanted).filter((key) => isMissing(key) || !isDeepStrictEqual(present[key], meant[key]));
   if (stale.length === 0) return source;
   for (const key of stale) {
     if (wanted[key] === undefined) document.delete(key);
     else document.set(key, document.createNode(wanted[key]));
   }
   return `---\n${document.toString({ lineWidth: 0 })}---\n\n${body.join("\n").trim()}\n`;
+}
+
+function meaningOf(frontMatter: FrontMatter): FrontMatter {
+  return { ...asWritten(settingsFrom(frontMatter)), progress: frontMatter.progress };
 }

@@ -25,7 +25,10 @@ const STEP = /^(?:[# ]*\[x\])?[^\p{L}\p{N}]{0,12}(?:step|task|ステップ) ?#?(
 const SPELLED = /^(?:step|task) (one|two|three|four|five|six|seven|eight|nine|ten|[a-z]|[ivx]+) ?(?:[:.)—–]|- )/i;
 const FENCE = /^(?:`{3,}|~{3,})/;
 
-export function outline(texts: string[], firstLine: number): { title: string; sections: StepSection[] } {
+export function outline(
+  texts: string[],
+  firstLine: number,
+): { title: string; background: PlanLine[]; sections: StepSection[] } {
   const lines: PlanLine[] = texts.map((text, index) => ({ number: firstLine + index, text, code: false }));
   const blocks: Node[] = fromMarkdown(texts.map(asBlock).join("\n"), OPTIONS).children;
   const linesOf = ({ position }: Node): PlanLine[] => lines.slice((position?.start.line ?? 1) - 1, position?.end.line);
@@ -34,6 +37,7 @@ export function outline(texts: string[], firstLine: number): { title: string; se
   refuseSwallowedSteps(hidden);
 
   const sections: StepSection[] = [];
+  const background: PlanLine[] = [];
   let title = "";
   let open: { section: StepSection; depth: number } | undefined;
   const depths = new Map(blocks.filter((node) => node.depth).map((node) => [headingLine(linesOf(node)), node.depth]));
@@ -46,11 +50,14 @@ export function outline(texts: string[], firstLine: number): { title: string; se
       open = { section, depth };
       continue;
     }
-    if (depth === 1 && sections.length === 0) title ||= headingText(line);
+    if (depth === 1 && sections.length === 0 && !title) {
+      title = headingText(line);
+      continue;
+    }
     if (depth && open && depth <= open.depth) open = undefined;
-    open?.section.lines.push(line);
+    (open?.section.lines ?? background).push(line);
   }
-  return { title, sections };
+  return { title, background, sections };
 }
 
 /** People indent fences under list items and headings by accident, and wrap steps in `<details>`: all stay structure. */

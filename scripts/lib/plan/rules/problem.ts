@@ -1,11 +1,28 @@
-// How a plan is refused: with the line, the cause and the fix.
+// How a plan or a settings file is refused: with every problem at once, each with its line, cause and fix.
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 
 export const MAX_PLAN_BYTES = 2_000_000;
 export const MAX_STEPS = 2000;
+const MAX_PROBLEMS_SHOWN = 30;
+
+export interface Problem {
+  line: number;
+  cause: string;
+  /** Version 0.1.0 let this pass, so a stored plan may have it. Only new input is refused for it. */
+  newInputOnly?: true;
+}
+
+export function unreadable(what: string, found: Problem[], next?: string): CliError {
+  const problems = found.map(({ line, cause }) => ({ line, cause })).toSorted((a, b) => a.line - b.line);
+  const lines = problems.slice(0, MAX_PROBLEMS_SHOWN).map(({ line, cause }) => `line ${line}: ${cause}`);
+  if (problems.length > lines.length) lines.push(`and ${problems.length - lines.length} more`);
+  const why = problems.length === 1 ? lines : [`it has ${problems.length} problems`, ...lines];
+  const fields = { line: problems[0]?.line, problems };
+  return new CliError(EXIT.usage, `Cannot read ${what}: ${why.join("\n  ")}`, next, fields);
+}
 
 export function problem(line: number, cause: string): CliError {
-  return new CliError(EXIT.usage, `Cannot read the plan: line ${line}: ${cause}`, undefined, { line });
+  return unreadable("the plan", [{ line, cause }]);
 }
 
 /** A line of the plan. `code` marks those inside a fence or a comment, which are never structure. */
