@@ -13,7 +13,7 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/
 export const BIN = join(ROOT, "bin", "dev-loop");
 
 const TOOLS =
-  `bash cat chmod cp cut dirname env false find git grep head id ln ls make mkdir mktemp mv npm npx printf ps
+  `bash cat chmod cmp cp cut diff dirname env false find git grep head id ln ls make mkdir mktemp mv npm npx printf ps
   readlink rm sed seq sh sleep sort ssh-keygen tail tar tee timeout touch tr true uname wc which xargs yes`.split(
     /\s+/,
   );
@@ -30,6 +30,7 @@ export async function withSandbox(body, { throughTsx = false } = {}) {
     PATH: join(top, "bin"),
     HOME: join(top, "home"),
     TMPDIR: tmpdir(),
+    DEV_LOOP_CHECKOUTS: join(top, "checkouts"),
     LANG: "C.UTF-8",
     GIT_CONFIG_NOSYSTEM: "1",
     npm_config_update_notifier: "false",

@@ -18,13 +18,25 @@ interface Content {
 }
 
 /** Adds the last trailers to a message that ends in ours. Those of an earlier sealing are replaced. */
-export async function sealMessage({ root }: OpenPlan, message: string, { tree, parent }: Content): Promise<string> {
+export async function sealMessage(
+  { root, ledger }: OpenPlan,
+  message: string,
+  { tree, parent }: Content,
+): Promise<string> {
   const isStep = trailersIn(message, "Step").length > 0;
   const seal = trailerLines({
     Patch: isStep ? [await patchIdOf(root, parent, tree)] : [],
     Tree: [await gitLine(root)`rev-parse ${tree}^{tree}`],
   });
-  return `${message.replace(/^Dev-Loop-(?:Patch|Tree): .*\n?/gm, "").trimEnd()}\n${seal}`;
+  const unsealed = message.replace(/^Dev-Loop-(?:Patch|Tree): .*\n?/gm, "").trimEnd();
+  const signoff = ledger.signoff ? await signoffLine(root) : "";
+  return `${unsealed}\n${seal}${unsealed.includes(signoff.trim()) ? "" : signoff}`;
+}
+
+/** As `git commit --signoff` writes it. `git commit-tree` has no such flag. */
+async function signoffLine(root: string): Promise<string> {
+  const identity = await gitLine(root)`var GIT_COMMITTER_IDENT`;
+  return `Signed-off-by: ${identity.slice(0, identity.lastIndexOf(">") + 1)}\n`;
 }
 
 /**

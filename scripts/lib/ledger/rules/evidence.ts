@@ -3,15 +3,14 @@ import { GateEvidence, Objection } from "../../../../schema/gates.ts";
 import { Ledger, Step } from "../../../../schema/ledger.ts";
 import { hash } from "../../system/rules/hash.ts";
 import { gateKey, unwaived } from "./objections.ts";
-import { gatesOf } from "./settings.ts";
+import { fingerprintedSettings } from "./settings.ts";
 import { stepContentHash } from "./step_content.ts";
 
 /** What evidence is bound to. Outside a step HEAD is left out, since committing the checked tree changes nothing. */
 export function fingerprintOf(ledger: Ledger, tree: string, step?: Step): string {
-  const commands = gatesOf(ledger, step).map(({ name, command }) => [name, command]);
   // A person's answer is part of what the step says.
   const answers = (step?.answers ?? []).map(({ answer }) => answer);
-  return hash([tree, commands, step && [ledger.head, stepContentHash(step), ...answers]]);
+  return hash([tree, fingerprintedSettings(ledger, step), step && [ledger.head, stepContentHash(step), ...answers]]);
 }
 
 /** The gates' evidence for exactly this tree, if there is any. */

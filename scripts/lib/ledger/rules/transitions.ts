@@ -20,9 +20,10 @@ export function beginStep(step: Step, time: string): void {
   step.deferred = undefined;
 }
 
-export function blockStep(step: Step, by: "request" | "review", tasks: string[]): void {
+/** With `left`, its edits are not in this working tree. */
+export function blockStep(step: Step, by: "request" | "review", tasks: string[], where: { left?: true } = {}): void {
   step.status = "blocked";
-  step.blocked = { by, tasks };
+  step.blocked = { by, tasks, ...where };
 }
 
 /** The cause of a block has gone, so the step goes on where it was, with the same review rounds. */

@@ -28,7 +28,7 @@ export function commitMessage(ledger: Ledger, step: Step, body = ""): string {
     "Plan-Waiver": ledger.waivers.map(waiverText),
     Learning: uncommittedLearnings(ledger),
   });
-  const subject = `${subjectOf(ledger, step)}${verdict ? ` [review: ${verdict}]` : ""}`;
+  const subject = `${subjectOf(ledger, step)}${verdict && ledger.reviewTail ? ` [review: ${verdict}]` : ""}`;
   const prose = body.replace(/^Dev-Loop-.*(?:\n .+)*\n?/gim, "").trim();
   if (!prose) return `${subject}\n\n${trailers}`;
   // Git reads trailers from the last paragraph only, so ours join someone's own, such as Co-Authored-By.

@@ -2,7 +2,15 @@
 import { Ledger, LEDGER_VERSION, type Step } from "../../../../schema/ledger.ts";
 import type { Plan } from "../../../../schema/plan.ts";
 import { FrontMatter, type Settings } from "../../../../schema/settings.ts";
-import { confirmRebasedSteps, deferStep, markDone, newStep, reopenStep } from "../../ledger/rules/transitions.ts";
+import { isOpen } from "../../ledger/rules/steps.ts";
+import {
+  blockStep,
+  confirmRebasedSteps,
+  deferStep,
+  markDone,
+  newStep,
+  reopenStep,
+} from "../../ledger/rules/transitions.ts";
 import { isOfPlan, type PastCommit, restoreStep, stepIdsIn } from "./past_commit.ts";
 import { trailersIn, waiversIn } from "./trailers.ts";
 
@@ -32,7 +40,10 @@ export function replay(ledger: Ledger, { frontMatter: { progress } }: Plan, hist
   for (const step of amended) {
     reopenStep(step, `its commit ${step.commit?.slice(0, 7)} was amended after it was checked`);
   }
-  for (const step of ledger.steps) applyProgress(step, progress);
+  // The front matter was written just before the last commit, so it still lists that commit's own step as open.
+  const last = commits.findLast(({ parents }) => parents.length < 2);
+  const isLastDone = ({ commit, amended }: Step): boolean => commit === last?.hash && !amended;
+  for (const step of ledger.steps.filter((step) => !isLastDone(step))) applyProgress(step, progress);
 }
 
 function replayCommit(ledger: Ledger, commit: PastCommit): void {
@@ -58,21 +69,38 @@ function applyProgress(step: Step, progress: FrontMatter["progress"]): void {
     step.plainCommit = true;
   }
   if (reopened) reopenStep(step, reopened);
-  if (deferred && step.status !== "done") deferStep(step, deferred);
+  if (step.status === "done") return;
+  step.answers = progress?.answers?.[step.id];
+  const tasks = progress?.blocked?.[step.id];
+  if (deferred) deferStep(step, deferred);
+  else if (tasks) blockStep(step, "request", tasks, { left: true });
 }
 
 /** After a pull: the rebuilt ledger rules, but what only this clone knows is kept. */
 export function overlay(local: Ledger, rebuilt: Ledger): Ledger {
-  const steps = rebuilt.steps.map((step) => {
-    const mine = local.steps.find(({ id }) => id === step.id);
-    const isReopenedHere = mine?.earlierCommits?.includes(step.commit ?? "");
-    if (!mine || (!isReopenedHere && (step.status !== "pending" || mine.status === "done"))) {
-      return { ...mine, ...step, blocked: undefined, evidence: undefined };
+  const steps = rebuilt.steps.map((theirs) => {
+    const mine = local.steps.find(({ id }) => id === theirs.id);
+    if (!mine) return theirs;
+    if (isNewer(theirs, mine)) {
+      return {
+        ...mine,
+        blocked: undefined,
+        evidence: undefined,
+        ...theirs,
+        findings: mine.findings ?? theirs.findings,
+      };
     }
-    const { title, goal, dependsOn, check, files, text } = step;
+    const { title, goal, dependsOn, check, files, text } = theirs;
     return { ...mine, title, goal, dependsOn, check, files, text };
   });
   const unsent = local.globalLearnings.filter((text) => !rebuilt.globalLearnings.includes(text));
   const baseline = { ...local.baseline, gates: {} };
   return { ...local, ...rebuilt, steps, baseline, globalLearnings: [...rebuilt.globalLearnings, ...unsent] };
+}
+
+/** Whether the commits know more of a step than this clone's ledger does. */
+function isNewer(theirs: Step, mine: Step): boolean {
+  if (mine.earlierCommits?.includes(theirs.commit ?? "")) return false;
+  if (mine.status === "done" || !isOpen(theirs)) return true;
+  return theirs.status === "blocked" && mine.startedAt === null;
 }
