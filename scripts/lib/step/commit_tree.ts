@@ -8,12 +8,13 @@ import type { OpenPlan } from "../ledger/store.ts";
 import { stagePlan } from "../plan/plan_file.ts";
 import { say } from "../system/cli.ts";
 import type { CommandResult } from "../system/command.ts";
-import { gitFailure, gitLine, tryGit } from "../system/git.ts";
+import { gitFailure, gitLine } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { failureExcerpt } from "../toolchains/failures/excerpt.ts";
 import { withOwnFilesAside } from "../worktree/hide_own_files.ts";
 import { stage, workingTree } from "../worktree/working_tree.ts";
 import { sealMessage } from "./seal_commit.ts";
+import { signingGit } from "./signing.ts";
 
 /** A hook that reformats must do so before the gates, or they would vouch for files that are never committed. */
 export async function afterPreCommit(work: OpenPlan, tree: WorkingTree): Promise<WorkingTree> {
@@ -53,7 +54,7 @@ export async function commitTree(
   const staged = { tree: await gitLine(root)`write-tree`, parent: amend ? "HEAD^" : "HEAD" };
   const input = await sealMessage(work, message, staged);
   const attempt = (): Promise<CommandResult> =>
-    tryGit(root, { input })`commit --allow-empty --cleanup=whitespace ${amend ? ["--amend"] : []} -F -`;
+    signingGit(work, { input })`commit --allow-empty --cleanup=whitespace ${amend ? ["--amend"] : []} -F -`;
   let ran = await attempt();
   if (!ran.ok && mentionsOwnFiles(ran.stderr)) ran = await withOwnFilesAside(work, attempt, { keepStaged: true });
   if (ran.ok) return;

@@ -1,11 +1,12 @@
 // Locks between processes. A killed holder's lock goes stale after a few seconds.
-import { mkdirSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { trace } from "./debug.cjs";
 import { CliError, codeOf, EXIT } from "./rules/cli_error.ts";
 
 export const STALE_MS = 4000;
+const REFRESH_MS = 1000;
 
 /**
  * Takes the lock `<path>.lock` and returns its release, or undefined if it is still held after `waitMs`.
@@ -20,7 +21,11 @@ export async function lock(path: string, waitMs: number, onWait?: () => void): P
   for (;;) {
     try {
       mkdirSync(dirname(path), { recursive: true });
-      const release = lockfile.lockSync(path, { realpath: false, stale: STALE_MS, update: 1000, onCompromised });
+      // Just after the machine wakes, a live holder's lock looks stale too. It gets the time to refresh it.
+      const looksAbandoned = existsSync(`${path}.lock`) && !isLocked(path);
+      if (looksAbandoned) await sleep(2 * REFRESH_MS);
+      const stale = looksAbandoned ? STALE_MS : Infinity;
+      const release = lockfile.lockSync(path, { realpath: false, stale, update: REFRESH_MS, onCompromised });
       trace("lock", `took ${path}`);
       return () => {
         release();

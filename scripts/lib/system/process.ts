@@ -4,6 +4,7 @@ import { accessSync, closeSync, constants, fstatSync, ftruncateSync, mkdirSync, 
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { startAwakeTimer } from "./awake_timer.ts";
 import { trace } from "./debug.cjs";
 import { cleanEnvironment } from "./environment.ts";
 import { command } from "./rules/text.ts";
@@ -18,6 +19,7 @@ trap : TERM; "$@" 3<&-; code=$?; kill -KILL $!; wait $! 2>/dev/null; exit $code`
 export interface Job {
   argv: string[];
   cwd: string;
+  /** Time that the machine spends asleep does not count. */
   timeoutMs: number;
   /** Added to our own environment; `undefined` removes a variable. */
   env?: NodeJS.ProcessEnv;
@@ -42,7 +44,6 @@ let interrupted: Promise<never> | undefined;
 
 export async function runJob(job: Job): Promise<JobResult> {
   await interrupted;
-  const started = Date.now();
   mkdirSync(dirname(job.log), { recursive: true });
   const log = openSync(job.log, "w");
   trace("run", `${command(...job.argv)} (in ${job.cwd})`);
@@ -67,12 +68,12 @@ export async function runJob(job: Job): Promise<JobResult> {
     signalGroup(child.pid, "SIGKILL");
   };
   const tooLong = (): boolean => fstatSync(log).size > MAX_OUTPUT_BYTES;
-  const watch = setInterval(() => {
+  const timer = startAwakeTimer(() => {
     if (cut) return;
-    if (Date.now() - started > job.timeoutMs) void end("timeout");
+    if (timer.elapsedMs() > job.timeoutMs) void end("timeout");
     else if (tooLong()) void end("output");
     else if (job.signal?.aborted) void end();
-  }, 100);
+  });
   if (running.add(end).size === 1) forwardSignals("on");
   try {
     const code = await exited;
@@ -83,9 +84,9 @@ export async function runJob(job: Job): Promise<JobResult> {
       ftruncateSync(log, MAX_OUTPUT_BYTES);
     }
     await interrupted;
-    return { code, cut, seconds: (Date.now() - started) / 1000 };
+    return { code, cut, seconds: timer.elapsedMs() / 1000 };
   } finally {
-    clearInterval(watch);
+    timer.stop();
     closeSync(log);
     for (const stream of child.stdio) stream?.destroy();
     running.delete(end);

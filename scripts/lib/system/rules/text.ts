@@ -27,8 +27,31 @@ export function markdownTable(header: string[], rows: string[][]): string {
   return [line(header), line(header.map(() => "---")), ...rows.map((row) => line(row.map(markdownText)))].join("\n");
 }
 
-export function quote(word: string): string {
+/** One shell word, for a line that nobody reads. */
+export function singleQuote(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** Characters that would break a printed line, or that a terminal would act on. */
+const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/u;
+
+/** One shell word that prints as plain text on one line. `printf` spells out the rest, since sh has no `$'…'`. */
+export function quote(word: string): string {
+  if (!UNPRINTABLE.test(word)) return singleQuote(word);
+  const body = word.replace(/\n+$/, "");
+  const format = Array.from(body, (char) => (UNPRINTABLE.test(char) || /[\\%'"!-]/.test(char) ? octal(char) : char));
+  // `$(…)` drops newlines at its end. A shell's IFS is a space, a tab and a newline.
+  const lastNewlines = "${IFS#??}".repeat(word.length - body.length);
+  return `"$(printf '${format.join("")}')${lastNewlines}"`;
+}
+
+function octal(char: string): string {
+  return Array.from(Buffer.from(char), (byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");
+}
+
+/** With control and invisible characters spelled out, as in `a\u{a}b`, so that none can hide a part of the text. */
+export function visible(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}\u2028\u2029]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
 }
 
 /** A shell line from its words. */
@@ -46,7 +69,7 @@ export function plural(count: number, noun: string): string {
 
 /** The first few items, and how many were left out. */
 export function listed(items: readonly (string | number)[], most = 10): string {
-  const shown = items.slice(0, most).join(", ");
+  const shown = visible(items.slice(0, most).join(", "));
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;
 }
 
