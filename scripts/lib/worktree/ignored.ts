@@ -58,3 +58,9 @@ export function keepOverwritten(place: PlanLocation, paths: string[]): void {
   copyPaths(paths, place.root, folder);
   say(`Ignored files are about to be replaced: ${listed(paths, 5)}. Yours are kept in ${folder}`);
 }
+
+/** A folder that is ignored as a whole stands for all that is in it, and ends in a slash. */
+export async function ignoredPaths(root: string): Promise<string[]> {
+  const entries = await gitList(root)`status --porcelain -z --no-renames -uall --ignored=matching --ignore-submodules`;
+  return entries.filter((entry) => entry.startsWith("!! ")).map((entry) => entry.slice("!! ".length));
+}

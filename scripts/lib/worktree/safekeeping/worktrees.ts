@@ -1,0 +1,115 @@
+// The door for removing a worktree. Only what is provably kept elsewhere is deleted; all the rest moves to the archive.
+import { readdirSync, rmdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { madeFile, mainRoot, type PlanLocation } from "../../ledger/paths.ts";
+import { archiveFolder } from "../../ledger/registry.ts";
+import { roleOf } from "../../ledger/rules/own_files.ts";
+import { type Checkout, checkoutOf } from "../../system/checkout.cjs";
+import { say } from "../../system/cli.ts";
+import { filesAt, haveSameBytes, movePath, statOf } from "../../system/file_tree.ts";
+import { gitList } from "../../system/git.ts";
+import { branchOf, headOf } from "../../system/head.ts";
+import { listed } from "../../system/rules/text.ts";
+import { ignoredPaths } from "../ignored.ts";
+import { canBeMadeAgain } from "../made_by_commands.ts";
+import { checkedOutSubmodules, hasOwnSubmoduleCommits } from "../submodules.ts";
+import { notKeptIn } from "./proof.ts";
+import { keepCommit } from "./refs.ts";
+
+interface Removal {
+  /** A ref that holds the worktree's uncommitted files. */
+  keptUnder?: string;
+  /** The path in the archive from which the folders for what is saved take their names. */
+  archive?: string;
+}
+
+/** Removes a linked worktree and its git directory. Its branch stays. The caller must not need it as a working folder. */
+export async function removeWorktree(place: PlanLocation, removal: Removal = {}): Promise<void> {
+  const { root } = place;
+  const { keptUnder = "HEAD", archive = archiveFolder(place, place.slug) } = removal;
+  if (branchOf(place) === null) await keepCommit(place, headOf(place));
+
+  const ignored = await ignoredFiles(place);
+  const output = ignored.filter(({ files }) => files.some(canBeMadeAgain(place)));
+  const ignoredNames = ignored.flatMap(({ files }) => files);
+  const disposable = [
+    ...(await keptByGit(place, keptUnder)),
+    ...ignoredNames.filter(canBeMadeAgain(place)),
+    ...ignoredNames.filter((path) => roleOf(path) === "evidence" || isCopyOfMain(place, path)),
+  ];
+  if (output.length > 0) {
+    say(`Going with the worktree, since the setup or a gate made them: ${listed(output.map(({ entry }) => entry))}`);
+  }
+  for (const path of disposable) rmSync(join(root, path), { force: true });
+  removeEmptyFolders(root);
+
+  if (statOf(root)) {
+    const saved = summaryOf(filesAt(root), ignored);
+    movePath(root, `${archive}-files`);
+    say(`Saved ignored files in ${archive}-files: ${listed(saved, 30)}`);
+  }
+  await removeGitDirectory(place, archive);
+}
+
+/** A worktree's git directory also holds its submodules' repositories. */
+async function removeGitDirectory({ gitDir }: Checkout, archive: string): Promise<void> {
+  if (await hasOwnSubmoduleCommits(gitDir)) {
+    movePath(join(gitDir, "modules"), `${archive}-submodules`);
+    say(`A submodule has commits that are on no remote. Its repository is kept in ${archive}-submodules`);
+  }
+  rmSync(gitDir, { recursive: true });
+}
+
+/** The files that a checkout of `tree` and of its submodules gives back, and the `.git` files that link them. */
+async function keptByGit(place: PlanLocation, tree: string): Promise<string[]> {
+  // Git wrote the checkout before this file. What has not changed since needs no comparing.
+  const checkedOutAt = statOf(madeFile(place))?.mtimeMs ?? 0;
+  const keptIn = async (prefix: string, commit: string): Promise<string[]> => {
+    const checkout = checkoutOf(join(place.root, prefix)) ?? place;
+    const statAt = (path: string) => statOf(join(checkout.root, path));
+    const tracked = await gitList(checkout.root)`ls-tree -r -z --name-only ${commit}`;
+    const files = [".git", ...tracked].filter((path) => statAt(path)?.isDirectory() === false);
+    const touched = files.filter((path) => path !== ".git" && (statAt(path)?.ctimeMs ?? 0) >= checkedOutAt);
+    const differing = new Set(await notKeptIn(checkout, commit, touched));
+    return files.filter((path) => !differing.has(path)).map((path) => join(prefix, path));
+  };
+  const kept = [await keptIn("", tree)];
+  for (const submodule of await checkedOutSubmodules(place.root)) kept.push(await keptIn(submodule, "HEAD"));
+  return kept.flat();
+}
+
+interface IgnoredEntry {
+  /** A file, or a folder that is ignored as a whole. */
+  entry: string;
+  files: string[];
+}
+
+async function ignoredFiles({ root }: Checkout): Promise<IgnoredEntry[]> {
+  const entries: string[][] = [];
+  for (const prefix of ["", ...(await checkedOutSubmodules(root))]) {
+    entries.push((await ignoredPaths(join(root, prefix))).map((path) => join(prefix, path)));
+  }
+  return entries.flat().map((entry) => ({ entry, files: filesAt(root, entry) }));
+}
+
+function isCopyOfMain(place: PlanLocation, path: string): boolean {
+  const main = mainRoot(place);
+  return main !== undefined && haveSameBytes(join(place.root, path), join(main, path));
+}
+
+/** The files by name, but for an ignored folder that holds several of them, which stands for them all. */
+function summaryOf(files: string[], ignored: IgnoredEntry[]): string[] {
+  const folders = ignored
+    .map(({ entry }) => entry)
+    .filter((entry) => entry.endsWith("/") && files.filter((path) => path.startsWith(entry)).length > 1);
+  return [...folders, ...files.filter((path) => !folders.some((folder) => path.startsWith(folder)))];
+}
+
+function removeEmptyFolders(folder: string): void {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    const path = join(folder, entry.name);
+    // A name that is not UTF-8 cannot be looked up again. That folder stays, and is saved.
+    if (entry.isDirectory() && statOf(path) && entry.name !== ".git") removeEmptyFolders(path);
+  }
+  if (readdirSync(folder).length === 0) rmdirSync(folder);
+}

@@ -1,0 +1,54 @@
+// A linked worktree's submodules. Their repositories lie in the worktree's own git directory, and would go with it.
+import { existsSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import type { Checkout } from "../system/checkout.cjs";
+import { namesIn, statOf } from "../system/file_tree.ts";
+import { git, gitList, tryGit } from "../system/git.ts";
+
+/** The paths of the submodules that are checked out, nested ones too. */
+export async function checkedOutSubmodules(root: string): Promise<string[]> {
+  const entries = await gitList(root)`ls-files --stage -z`;
+  const links = entries.filter((entry) => entry.startsWith("160000 "));
+  const paths = links.map((entry) => entry.slice(entry.indexOf("\t") + 1));
+  const found: string[] = [];
+  // With a `.git` folder in place of a file, it is a repository of its own.
+  for (const path of paths.filter((link) => statOf(join(root, link, ".git"))?.isFile())) {
+    const nested = await checkedOutSubmodules(join(root, path));
+    found.push(path, ...nested.map((inner) => join(path, inner)));
+  }
+  return found;
+}
+
+/** Whether a submodule has a commit that its remote lacks: on a branch, in a stash, or one that HEAD has been at. */
+export async function hasOwnSubmoduleCommits(gitDir: string): Promise<boolean> {
+  for (const repository of repositoriesUnder(join(gitDir, "modules"))) {
+    // The folder that it names as its work tree may be gone.
+    const env = { GIT_DIR: repository, GIT_WORK_TREE: repository };
+    const { ok, stdout } = await tryGit(repository, {
+      env,
+    })`rev-list -1 '--exclude=refs/tags/*' --all --reflog --not --remotes`;
+    if (!ok || stdout !== "") return true;
+  }
+  return false;
+}
+
+function repositoriesUnder(folder: string): string[] {
+  if (statOf(join(folder, "HEAD"))?.isFile()) return [folder, ...repositoriesUnder(join(folder, "modules"))];
+  return namesIn(folder).flatMap((name) => repositoriesUnder(join(folder, name)));
+}
+
+/** A submodule and its repository point at each other by relative paths, which a move of the worktree breaks. */
+export async function relinkSubmodules({ root, gitDir }: Pick<Checkout, "root" | "gitDir">): Promise<void> {
+  const list = join(root, ".gitmodules");
+  if (!existsSync(list)) return;
+  const { stdout } = await tryGit("/")`config --file ${list} -z --get-regexp '^submodule[.].*[.]path$'`;
+  for (const [, name = "", path = ""] of stdout.matchAll(/submodule\.(.*)\.path\n([^\0]*)\0/g)) {
+    const submodule = { root: join(root, path), gitDir: join(gitDir, "modules", name) };
+    const leadsOutside = `${name}/${path}`.split("/").includes("..");
+    if (leadsOutside || !statOf(join(submodule.root, ".git"))?.isFile() || !existsSync(submodule.gitDir)) continue;
+    writeFileSync(join(submodule.root, ".git"), `gitdir: ${relative(submodule.root, submodule.gitDir)}\n`);
+    const workTree = relative(submodule.gitDir, submodule.root);
+    await git("/")`config --file ${join(submodule.gitDir, "config")} core.worktree ${workTree}`;
+    await relinkSubmodules(submodule);
+  }
+}
