@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { readLedgerHeader } from "../ledger/ledger_header.ts";
 import { lockOf, type PlanLocation, planLocationOf, planLocationsOf, requireCheckout } from "../ledger/paths.ts";
 import { LEDGER } from "../ledger/rules/own_files.ts";
+import { ledgerSettingWarnings } from "../ledger/rules/settings_keys.ts";
 import { findLedger, type OpenPlan, readLedger } from "../ledger/store.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
-import { progress, verbName } from "../system/cli.ts";
+import { progress, say, verbName } from "../system/cli.ts";
 import { lock } from "../system/lock.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command } from "../system/rules/text.ts";
@@ -33,6 +34,7 @@ export async function openWithWorkLock(): Promise<OpenPlan> {
   const place = await requirePlanLocation();
   await takeWorkLock(place);
   const work = { ...place, ledger: readLedger(place) };
+  say(...ledgerSettingWarnings(work.ledger));
   await reconcile(work, "write");
   return work;
 }
