@@ -1,21 +1,32 @@
 // What must hold of a plan at any moment, judged from outside the product: by git, and by a log that the gate keeps.
 import assert from "node:assert/strict";
 
-/** Red while `broken` exists. When green, it logs the exact files that it saw. */
-export const WITNESS = `--gate 'test=test ! -e broken && git ls-files -co --exclude-standard -- . ":!.claude" | sort -u | while read f; do test -e "$f" && echo "$(git hash-object "$f") $f"; done | git hash-object --stdin >> "$HOME/passed"'`;
+/** Prints one hash for the working files, without dev-loop's own. */
+const HASH_FILES = `git ls-files -co --exclude-standard -- . ":!.claude" | sort -u | while read f; do if test -e "$f"; then echo "$(git hash-object "$f") $f"; fi; done | git hash-object --stdin`;
 
-export async function assertDoneStepsVerified(box, work) {
-  const { steps } = work.ledger();
-  for (const { id, commit } of steps.filter(({ status }) => status === "done")) {
-    const { stdout } = await work.sh(
-      `git ls-tree -r --format='%(objectname) %(path)' ${commit} | grep -v ' .claude/' | git hash-object --stdin`,
-      0,
-    );
+/** Red while `broken` exists. When green, it logs the exact files that it saw. */
+export const WITNESS = `--gate 'test=test ! -e broken && ${HASH_FILES} >> "$HOME/passed"'`;
+
+export async function filesIn(work) {
+  return (await work.sh(HASH_FILES, 0)).stdout.trim();
+}
+
+/** `reviewed` holds each `filesIn` that a reviewer has passed, where review is on; `waived` the keys that a person has waived. */
+export async function assertDoneStepsVerified(box, work, { reviewed, waived } = { reviewed: null, waived: new Set() }) {
+  const { steps, head } = work.ledger();
+  // An amended commit that a person has adopted is marked as such, and claims nothing.
+  for (const { id, commit } of steps.filter(({ status, amended }) => status === "done" && !amended)) {
+    const listing = `git ls-tree -r --format='%(objectname) %(path)' ${commit} | grep -v ' .claude/'`;
+    const files = (await work.sh(`${listing} | git hash-object --stdin`, 0)).stdout.trim();
+    const message = work.git("log", "-1", "--format=%B", commit);
+    const isWaived = (key) => waived.has(key) && message.includes(`Dev-Loop-Waiver: ${key}: `);
+    const gated = box.at("home").read("passed").includes(files);
+    assert.ok(gated || isWaived("gate:test"), `step ${id} is done with files that no gate has passed`);
     assert.ok(
-      box.at("home").read("passed").includes(stdout.trim()),
-      `step ${id} is done with files that no gate has passed`,
+      !reviewed || reviewed.has(files) || isWaived("review"),
+      `step ${id} is done with files that nobody has reviewed`,
     );
-    work.git("merge-base", "--is-ancestor", commit, work.ledger().head);
+    work.git("merge-base", "--is-ancestor", commit, head);
   }
 }
 

@@ -93,3 +93,14 @@ export function edit(where, file, payload = {}) {
 export function inSession(session, pid = "111") {
   return { env: { CLAUDE_CODE_SESSION_ID: session, CLAUDE_PID: pid } };
 }
+
+/** A plan whose review has one reviewer, for `reviewWith`. */
+export function reviewedPlanOf(...extras) {
+  return `---\nreview: { perspectives: [correctness] }\n---\n${planOf(...extras)}`;
+}
+
+/** Opens a round on the gated files and fills it, as a person may. Returns `review`'s result. */
+export function reviewWith(work, findings = []) {
+  const input = JSON.stringify([{ perspective: "correctness", findings }]);
+  return work.sh("dev-loop review >/dev/null && dev-loop review --findings -", undefined, { input });
+}

@@ -15,17 +15,18 @@ const ORIGINAL = sample("original-ledger.json");
 const PLAN = { ".claude/dev-plans/2026-05-01-search.md": sample("original-plan.md") };
 
 test("a version 1 ledger opens with nothing dropped", () => {
-  assert.deepEqual(
-    JSON.parse(JSON.stringify(identifyLedger(sample("v1-ledger.json")).ledger)),
-    JSON.parse(sample("v1-ledger.json")),
-  );
+  const laterDefaults = { reviewTail: true, signoff: false, probes: "warn", worktreeDir: null, run: {} };
+  const opened = JSON.parse(JSON.stringify(identifyLedger(sample("v1-ledger.json")).ledger));
+  assert.deepEqual(opened, { ...laterDefaults, ...JSON.parse(sample("v1-ledger.json")) });
 });
 
 test("a version 1 plan and its trailers give back the ledger's settings and progress", () => {
   const written = JSON.parse(sample("v1-ledger.json"));
   const plan = parsePlan(sample("v1-plan.md"));
   const rebuilt = newLedger(plan, settingsFrom(plan.frontMatter), { ...written, globalLearnings: [], waivers: [] });
-  replay(rebuilt, plan, [{ hash: written.head, date: "", message: sample("v1-commit.txt") }]);
+  replay(rebuilt, plan, [
+    { hash: written.head, date: "", parents: [], binding: "unbound", message: sample("v1-commit.txt") },
+  ]);
   const facts = ({ gateCommands, gateOptions, review, globalLearnings, waivers, steps: [first, , third] }) =>
     JSON.stringify([
       gateCommands,

@@ -5,7 +5,7 @@ import { addOrigin, clone, commitFiles, planOf, withPlan } from "../../support/p
 
 const amend = (work, input, code = 0, flags = "") => work.dl(`amend --plan - ${flags}`, code, { input });
 
-test("scenario 21: with three steps done, reopen 2, insert one and drop 5; ids, reasons and commits hold", () =>
+test("with three steps done, reopen 2, insert one and drop 5; ids, reasons and commits hold", () =>
   withPlan({ plan: planOf("", "", "Depends on: 2", "", "") }, async ({ work }) => {
     for (const name of ["x", "y", "z"]) await work.doStep({ [name]: name });
     const plan = work.read(work.planDoc);
@@ -76,7 +76,7 @@ test("deferring a step, or leaving a blocked one, parks its edits; start brings 
     assert.match((await work.dl("gate", 4)).out, /\.env looks like a secret/);
   }));
 
-test("scenario 17: start warns, offline, when the base has moved in a file that a step names; sync makes evidence stale", () =>
+test("start warns, offline, when the base has moved in a file that a step names; sync makes evidence stale", () =>
   withPlan({ plan: planOf("Files: `src/auth.js`"), before: addOrigin }, async ({ box, repo, work }) => {
     const mate = clone(box, "mate");
     commitFiles(mate, { "src/auth.js": "theirs", unrelated: "x" });

@@ -52,7 +52,7 @@ test("a pre-commit hook that fails, or changes files every time, leaves no commi
     assert.match(work.message(), /Waiver: commit-hook: stamps/);
   }));
 
-test("scenario 19: after a death between the commit and the ledger, the next call completes the step", () =>
+test("after a death between the commit and the ledger, the next call completes the step", () =>
   withPlan({}, async ({ box, repo, work }) => {
     await gated(work);
     gitHook(repo, "post-commit", 'kill -9 "$(cat "$HOME/pid")"');

@@ -56,7 +56,7 @@ test("a pass is reused until a file or a gate command changes, and gates get CI=
     assert.equal((await work.dl("commit", 3)).next, "dev-loop gate");
   }));
 
-test("scenario 8: a green suite with a failing Check leaves the step open, with about 20 telling lines", () =>
+test("a green suite with a failing Check leaves the step open, with about 20 telling lines", () =>
   withPlan({ plan: planOf("Check: `seq 300; echo 'Error: not built'; seq 300; test -e built`") }, async ({ work }) => {
     await work.dl("start");
     work.write("other", "x");
@@ -75,7 +75,7 @@ test("scenario 8: a green suite with a failing Check leaves the step open, with 
     assert.deepEqual(work.statuses(), ["in-progress"]);
   }));
 
-test("scenario 11: a gate that prints success and never exits is timed out with its child, and did not pass", () => {
+test("a gate that prints success and never exits is timed out with its child, and did not pass", () => {
   const gate = `'watch=test -e b || exit 0; trap "" TERM; sleep 300 & echo $! > "$HOME/child"; echo all passed; wait'`;
   return withPlan({ flags: `--no-review --gate-timeout 1 --gate ${gate}` }, async ({ box, work }) => {
     await work.dl("start");
@@ -86,7 +86,7 @@ test("scenario 11: a gate that prints success and never exits is timed out with 
   });
 });
 
-test("scenario 4: a file that changes while a gate runs makes the result stale, and is named", () =>
+test("a file that changes while a gate runs makes the result stale, and is named", () =>
   withPlan({ flags: "--no-review --gate 'writer=test ! -e b || echo x >> a.txt'" }, async ({ work }) => {
     await work.dl("start");
     work.write("b", "x");

@@ -28,14 +28,10 @@ function standingKeys(ledger: Ledger, step: Step | undefined): string[] {
 /** All that has been held against the step or, outside one, against a merge, an adopted commit or the finish. */
 function raisedObjections(ledger: Ledger, step: Step | undefined, tree: WorkingTree): Objection[] {
   const findings = step ? findingsWithFates(ledger, step) : [];
-  // A withheld file stops the gates from running, so once it is parked only the step's tasks name it.
-  const tasks = step?.blocked?.tasks.join("\n") ?? "";
-  const withheld = [...tasks.matchAll(/\[(file:([^\]\n]+))\]/g)].map(([, key = "", message = ""]) => ({
-    key,
-    message,
-  }));
+  // A withheld file stops the gates from running, so once it is parked only the unattended run's record names it.
+  const sessions = (ledger.runs ?? []).flatMap((run) => run.sessions).filter((session) => session.step === step?.id);
   return [
-    ...withheld,
+    ...sessions.flatMap(({ withheld }) => withheld),
     ...tree.withheld,
     ...(ledger.checked?.objections ?? []),
     ...(step?.evidence?.gates?.objections ?? []),
