@@ -15,11 +15,11 @@ import { nextAction, refusal } from "./lib/step/rules/next.ts";
 import { resealHead } from "./lib/step/seal_commit.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
-import { git } from "./lib/system/git.ts";
 import { changedPaths } from "./lib/system/git_queries.ts";
 import { headOf } from "./lib/system/head.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { listed } from "./lib/system/rules/text.ts";
+import { moveBranchBack } from "./lib/worktree/safekeeping/refs.ts";
 
 cli(import.meta.url, {});
 const work = await openWithWorkLock();
@@ -71,7 +71,7 @@ async function commit(step: Step, tree: string): Promise<void> {
 async function refuseHookChanges(step: Step, tree: string): Promise<void> {
   const changed = await changedPaths(root, tree, "HEAD", [ledger.planDoc]);
   if (changed.length === 0 || isWaived(ledger, step, "commit-hook")) return;
-  await git(root)`reset -q --soft ${ledger.head}`;
+  await moveBranchBack(work, ledger.head);
   const always = `If it does so every time, a person can accept that: ${waiveCommand({ key: "commit-hook" }, "--plan-wide")}`;
   const why = `Cannot commit step ${step.id}: a git hook changed ${listed(changed)} after the gates ran, so the commit was undone`;
   throw new CliError(EXIT.failed, `${why}. ${always}`, "dev-loop gate");

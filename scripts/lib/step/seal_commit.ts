@@ -4,12 +4,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { OpenPlan } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
-import { git, gitLine, tryGit } from "../system/git.ts";
+import { git, gitLine } from "../system/git.ts";
 import { isPushed } from "../system/git_queries.ts";
+import { CliError } from "../system/rules/cli_error.ts";
 import { oneLine } from "../system/rules/text.ts";
 import { readCommits } from "./history.ts";
 import { patchIdOf } from "./patch_id.ts";
 import { trailerLines, trailersIn } from "./rules/trailers.ts";
+import { signingGit } from "./signing.ts";
 
 interface Content {
   tree: string;
@@ -47,9 +49,15 @@ export async function rewriteHead(work: OpenPlan, message: string, paths: string
   const { root } = work;
   const tree = await treeOfHeadWith(root, paths);
   const input = await sealMessage(work, message, { tree, parent: "HEAD^" });
-  const { ok, stderr } = await tryGit(root, { input })`
-    -c core.hooksPath=/dev/null commit --amend --only --allow-empty --cleanup=whitespace -F - -- ${paths}`;
-  return ok ? undefined : oneLine(stderr);
+  try {
+    const { ok, stderr } = await signingGit(work, { input })`
+      -c core.hooksPath=/dev/null commit --amend --only --allow-empty --cleanup=whitespace -F - -- ${paths}`;
+    return ok ? undefined : oneLine(stderr);
+  } catch (error) {
+    // The commit holds the verified files either way, so a signer's trouble does not undo that.
+    if (error instanceof CliError) return oneLine(error.message);
+    throw error;
+  }
 }
 
 async function treeOfHeadWith(root: string, paths: string[]): Promise<string> {
