@@ -14,9 +14,13 @@ export const ledgerFinishFields = {
       conflicts: list(z.string()),
       /** Of those, the ones without markers, such as binary files. Only staging them shows that someone has chosen. */
       unmarked: z.optional(z.array(z.string())),
+      /** The files that differed from git's own result when the merge last went through the checkpoint. */
+      mended: z.optional(z.array(z.string())),
       baseline: z.optional(z.record(z.string(), GateBaseline)),
     }),
   ),
   closed: z.optional(z.object({ how: z.enum(["merge", "pr", "keep", "discard"]), at: z.string() })),
   pullRequest: z.optional(z.string()),
+  /** The last `finish pr`: the commit that it pushed, the remote whose base that is meant for, and `--no-plan`. */
+  pushed: z.optional(z.object({ commit: objectId, baseRemote: z.string(), withoutPlan: z.boolean() })),
 };

@@ -1,0 +1,38 @@
+// The commits on a plan's branch that no step made, such as answers to a pull request's review.
+import type { Ledger } from "../../../schema/ledger.ts";
+import type { OpenPlan } from "../ledger/store.ts";
+import { readCommits } from "../step/history.ts";
+import type { PastCommit } from "../step/rules/past_commit.ts";
+import { trailersIn } from "../step/rules/trailers.ts";
+import { commitOf } from "../system/git_queries.ts";
+import type { BaseTip } from "../worktree/base_branch.ts";
+import { judgedFrom, withChange } from "../worktree/merge_result.ts";
+
+/** Oldest first. What the base holds, or the branch held before the plan began, is not the plan's to judge. */
+export async function plainCommitsOf({ root, ledger }: OpenPlan, tips: BaseTip[]): Promise<PastCommit[]> {
+  const start = await commitOf(root, ledger.baseline.commit);
+  const outside = [...tips.map(({ commit }) => commit), ...(start ? [start] : [])];
+  const commits = outside.length > 0 ? await readCommits(root, "HEAD", "--not", ...outside) : [];
+  return commits.filter((commit) => isPlain(ledger, commit));
+}
+
+function isPlain({ steps }: Ledger, { hash, message, binding }: PastCommit): boolean {
+  if (binding === "amended") return true;
+  if (trailersIn(message, "Plan").length > 0) return false;
+  // Someone's own commit of a verified tree completes a step. The original plugin recorded short hashes.
+  const ofSteps = steps.flatMap((step) => [...(step.earlierCommits ?? []), step.amended ? null : step.commit]);
+  return !ofSteps.some((commit) => commit && hash.startsWith(commit));
+}
+
+/**
+ * `tree` as it would be without these commits, which come oldest first. Judged against that, a test that one of them
+ * skips is an objection only while it is still skipped.
+ */
+export async function treeWithout(root: string, tree: string, commits: PastCommit[]): Promise<string> {
+  let result = tree;
+  for (const commit of commits.toReversed()) {
+    const before = await judgedFrom(root, commit);
+    result = result === commit.tree ? before : await withChange(root, result, commit.tree, before);
+  }
+  return result;
+}

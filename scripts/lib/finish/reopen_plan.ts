@@ -1,0 +1,48 @@
+// Opens a plan again after `finish pr` or `finish keep`, so that feedback goes through the steps too.
+import type { Ledger } from "../../../schema/ledger.ts";
+import type { OpenPlan } from "../ledger/store.ts";
+import { followHistory, readCommits } from "../step/history.ts";
+import { obstacleOf, refusal } from "../step/rules/next.ts";
+import { takeSnapshot } from "../step/snapshot.ts";
+import { say } from "../system/cli.ts";
+import { gitLine } from "../system/git.ts";
+import { commitOf, isAncestor } from "../system/git_queries.ts";
+import { headOf } from "../system/head.ts";
+
+/** The plan as it would be once opened again, for looking only. Commits made while it was closed are no strays. */
+export function asReopened(work: OpenPlan): OpenPlan {
+  return work.ledger.closed ? { ...work, ledger: { ...work.ledger, closed: undefined, head: headOf(work) } } : work;
+}
+
+/** Does nothing to an open plan. `what` completes "Cannot …". The caller holds the work lock. */
+export async function reopenPlan(work: OpenPlan, what: string): Promise<void> {
+  if (!work.ledger.closed) return;
+  await takeUpBranch(work, what);
+  say("The plan is open again. `dev-loop finish` closes it once its steps are done.");
+}
+
+/** Goes on from HEAD. The next `finish` puts the commits that were made meanwhile through the checkpoint. */
+export async function takeUpBranch(work: OpenPlan, what: string): Promise<void> {
+  const obstacle = obstacleOf(await takeSnapshot(asReopened(work)));
+  if (obstacle && obstacle.kind !== "drift") throw refusal(what, obstacle);
+  const squash = await squashMadeByHand(work);
+  await followHistory(work, (ledger) => {
+    if (squash) moveDoneSteps(ledger, squash);
+    ledger.closed = undefined;
+    ledger.head = headOf(work);
+  });
+}
+
+/** Someone has rewritten the branch, and this commit has the files that the last step left, but not its trailers. */
+async function squashMadeByHand({ root, ledger }: OpenPlan): Promise<string | undefined> {
+  if (!(await commitOf(root, ledger.head)) || (await isAncestor(root, ledger.head, "HEAD"))) return undefined;
+  const tree = await gitLine(root)`rev-parse ${ledger.head}^{tree}`;
+  const rewritten = await readCommits(root, `${ledger.head}..HEAD`);
+  return rewritten.find((commit) => commit.tree === tree && commit.binding === "unbound")?.hash;
+}
+
+function moveDoneSteps(ledger: Ledger, commit: string): void {
+  for (const step of ledger.steps.filter(({ status }) => status === "done")) {
+    Object.assign(step, { commit, plainCommit: true, amended: true });
+  }
+}

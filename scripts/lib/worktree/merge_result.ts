@@ -1,0 +1,62 @@
+// What git by itself makes of a merge. Whatever differs from that is someone's own work, and is judged as such.
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { git, gitBytes, gitLine } from "../system/git.ts";
+
+interface CommitContent {
+  parents: string[];
+  tree: string;
+}
+
+/** The tree against which a commit's own changes show: its parent's or, for a merge, git's own result. */
+export async function judgedFrom(root: string, { parents, tree }: CommitContent): Promise<string> {
+  if (parents.length === 2) return ownMergeResult(root, parents, tree);
+  const [parent] = parents;
+  return parent ? gitLine(root)`rev-parse ${parent}^{tree}` : gitLine(root)`mktree`;
+}
+
+/**
+ * The tree that git makes of two parents, with conflict markers where it cannot decide. `tree` is any tree close to it,
+ * such as the finished merge. Git 2.36 has no `merge-tree --write-tree`, so we ask how `tree` differs, and undo that.
+ */
+export async function ownMergeResult(root: string, parents: string[], tree: string): Promise<string> {
+  const patch = await remergePatch(root, await scratchCommit(root, { parents, tree }));
+  const folder = mkdtempSync(join(tmpdir(), "dev-loop-"));
+  const patchFile = join(folder, "patch");
+  const index = { env: { GIT_INDEX_FILE: join(folder, "index") } };
+  try {
+    writeFileSync(patchFile, patch);
+    await git(root, index)`read-tree ${tree}`;
+    await git(root, index)`apply --cached --reverse --allow-empty --whitespace=nowarn ${patchFile}`;
+    return await gitLine(root, index)`write-tree`;
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Git's remarks on conflicts are taken out, since `git apply` cannot read them. Latin-1 keeps every other byte. */
+async function remergePatch(root: string, merge: string): Promise<Buffer> {
+  const patch = await gitBytes(root)`
+    -c merge.conflictStyle=merge show --remerge-diff --format= --binary --no-renames -U3
+    --no-show-signature --no-notes --no-color --no-ext-diff --no-textconv --src-prefix=a/ --dst-prefix=b/
+    --submodule=short --ignore-submodules=none ${merge} --`;
+  const remarks = /(?<=\n)remerge [^\n]*\n(?: [^\n]*\n)*/g;
+  const bareHeaders = /(?<=^|\n)diff --git [^\n]*\n(?=diff --git |$)/g;
+  return Buffer.from(patch.toString("latin1").replace(remarks, "").replace(bareHeaders, ""), "latin1");
+}
+
+/** `tree` with the change from `before` to `after` made in it as well, as a cherry-pick would make it. */
+export async function withChange(root: string, tree: string, before: string, after: string): Promise<string> {
+  const base = await scratchCommit(root, { parents: [], tree: before });
+  const ours = await scratchCommit(root, { parents: [base], tree });
+  const theirs = await scratchCommit(root, { parents: [base], tree: after });
+  return ours === theirs ? tree : ownMergeResult(root, [ours, theirs], tree);
+}
+
+/** No ref ever points at it. It has an author of its own, since in CI git may know of none. */
+function scratchCommit(root: string, { parents, tree }: CommitContent): Promise<string> {
+  return gitLine(root)`
+    -c user.name=dev-loop -c user.email=dev-loop@invalid
+    commit-tree --no-gpg-sign -m scratch ${parents.flatMap((parent) => ["-p", parent])} ${tree}^{tree}`;
+}
