@@ -3,8 +3,10 @@ import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs, type ParseArgsConfig } from "node:util";
+import { endOutput, print } from "./output_limit.ts";
 import { CliError, codeOf, EXIT, type ExitCode, messageOf } from "./rules/cli_error.ts";
 import { neutralize, oneLine } from "./rules/text.ts";
+import { isSandboxed, SANDBOX_ADVICE } from "./sandbox.ts";
 
 type Options = NonNullable<ParseArgsConfig["options"]>;
 type Flags<T extends Options> = ReturnType<typeof parseArgs<{ options: T; allowPositionals: true }>>["values"];
@@ -18,11 +20,15 @@ const DISK_TROUBLE: Record<string, string> = {
   EPERM: "permission is denied; check the folder's owner and mode",
 };
 
+/** They need not write to the repository, so they may well work in Claude Code's sandbox. */
+const READING_VERBS = ["help", "doctor", "status", "report", "verify", "detect", "import"];
+
 /** Lines go to the terminal only in a verb's text mode. Otherwise (`--json`, hooks) they are collected. */
 let printing = false;
 let verb = "help";
 const said: string[] = [];
 let quietUntilSeconds = 30;
+let rewriteNext = (line: string): string => line;
 
 /**
  * Reads the command line of the script at `url`, whose opening comment is its `--help`.
@@ -35,6 +41,7 @@ export function cli<T extends Options>(url: string, options: T, maxArgs = 0): { 
   process.on("uncaughtException", report);
   process.stdout.on("error", () => {}); // A reader such as `head` may leave early; the verb still finishes its work.
   process.stderr.on("error", () => {});
+  process.on("exit", () => endOutput(verb, "failed")); // For a verb that is interrupted.
 
   const all: Options = { ...options, json: { type: "boolean" }, help: { type: "boolean", short: "h" } };
   const { values, positionals } = parseArgs({ args: argv, options: all, allowPositionals: true });
@@ -46,6 +53,7 @@ export function cli<T extends Options>(url: string, options: T, maxArgs = 0): { 
   if (positionals.length > maxArgs) {
     throw new CliError(EXIT.usage, `Cannot run ${verb}: unexpected argument "${positionals[maxArgs]}"`);
   }
+  if (!READING_VERBS.includes(verb) && isSandboxed()) throw new CliError(EXIT.person, `Cannot run ${verb} here.`);
   return { flags: values as Flags<T>, args: positionals };
 }
 
@@ -75,7 +83,7 @@ export function oneOf<T extends string>(name: string, text: string, choices: rea
 /** Part of the verb's result. Under `--json` it lands in `messages`. */
 export function say(...lines: string[]): void {
   for (const line of lines.map(neutralize)) {
-    if (printing) console.log(line);
+    if (printing) print(line);
     else said.push(line);
   }
 }
@@ -99,18 +107,31 @@ export function progress(line: string): void {
   notice(line);
 }
 
-/** The last thing a verb does. `next` is null only when nothing is left to do. */
-export function done(next: string | null, fields: object = {}, exit: ExitCode = EXIT.ok): void {
+/** For a verb that works on another checkout than the shell's, whose `Next:` line may need a `cd`. */
+export function rewriteNextWith(rewrite: (line: string) => string): void {
+  rewriteNext = rewrite;
+}
+
+/** The last thing a verb does. `command` is null only when nothing is left to do. */
+export function done(command: string | null, fields: object = {}, exit: ExitCode = EXIT.ok): void {
+  const next = command === null ? null : rewriteNext(command);
   process.exitCode = exit;
+  endOutput(verb, exit === EXIT.ok ? "succeeded" : "failed");
   if (printing) console.log(`Next: ${next ?? "true # nothing is left to do"}`);
   else console.log(JSON.stringify({ ok: exit === EXIT.ok, ...fields, messages: takeSaid(), next }));
 }
 
 function report(error: unknown): void {
-  const failure = asCliError(error);
-  if (printing) console.error(neutralize(failure.message));
+  const failure = namingSandbox(asCliError(error));
+  if (printing) print(neutralize(failure.message), "stderr");
   done(failure.next ?? `dev-loop ${verb} --help`, { error: failure.message, ...failure.fields }, failure.exit);
   process.stdout.write("", () => process.exit());
+}
+
+/** In the sandbox, it is the likely cause of anything but a mistyped command. */
+function namingSandbox(failure: CliError): CliError {
+  if (failure.exit === EXIT.usage || !isSandboxed()) return failure;
+  return new CliError(EXIT.person, `${failure.message}\n${SANDBOX_ADVICE}`, "dev-loop doctor", failure.fields);
 }
 
 function asCliError(error: unknown): CliError {
@@ -118,9 +139,12 @@ function asCliError(error: unknown): CliError {
   const code = codeOf(error) ?? "";
   const message = oneLine(messageOf(error));
   if (code.startsWith("ERR_PARSE_ARGS")) return new CliError(EXIT.usage, `Cannot run ${verb}: ${message}`);
-  const isSystemError = error instanceof Error && "syscall" in error;
-  const trouble = DISK_TROUBLE[code] ?? (isSystemError && "the system refused a file operation");
-  if (trouble) return new CliError(EXIT.person, `Cannot run ${verb}: ${trouble} (${message})`, "dev-loop status");
+  if (error instanceof Error && ("syscall" in error || code in DISK_TROUBLE)) {
+    // In the sandbox, file modes are not to blame.
+    const trouble = (!isSandboxed() && DISK_TROUBLE[code]) || "the system refused a file operation";
+    const next = verb === "status" ? "dev-loop doctor" : "dev-loop status";
+    return new CliError(EXIT.person, `Cannot run ${verb}: ${trouble} (${message})`, next);
+  }
   const detail = error instanceof Error ? error.stack : message;
   return new CliError(EXIT.bug, `dev-loop failed, and this is our bug: ${detail}`, "dev-loop doctor");
 }

@@ -3,6 +3,7 @@
 const { spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const { join } = require("node:path");
+const { refuse } = require("./cli_refusal.cjs");
 const { PLUGIN_ROOT } = require("./plugin_root.cjs");
 
 /** @returns {string[]} */
@@ -38,10 +39,7 @@ function ensurePackages() {
   } catch (cause) {
     if (missingPackages().length === 0) return;
     const error = `Cannot install dev-loop's packages: ${String(cause)}`;
-    const next = `npm install --omit=dev --ignore-scripts --prefix '${PLUGIN_ROOT.replaceAll("'", "'\\''")}'`;
-    console.error(error);
-    console.log(process.argv.includes("--json") ? JSON.stringify({ ok: false, error, next }) : `Next: ${next}`);
-    process.exit(4);
+    refuse(4, error, "npm install --omit=dev --ignore-scripts --prefix", PLUGIN_ROOT);
   }
 }
 

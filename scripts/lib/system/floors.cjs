@@ -1,0 +1,37 @@
+// The oldest Node, git and Claude Code on which dev-loop has been run, and what it says below them.
+// An old Node must get as far as that message, so this file and `bin/dev-loop` keep to what Node 12 understands.
+
+const FLOORS = { Node: "20.12", git: "2.36", "Claude Code": "2.1.211" };
+
+/** @param {string} version such as "git version 2.39.5 (Apple Git-154)" @param {string} floor */
+function isBelow(version, floor) {
+  const found = (/\d+(?:\.\d+)+/.exec(version) || [""])[0].split(".").map(Number);
+  const differences = floor.split(".").map((part, index) => (found[index] || 0) - Number(part));
+  return (differences.find(Boolean) || 0) < 0;
+}
+
+/** @param {keyof typeof FLOORS} name @param {string | undefined} version */
+function floorProblem(name, version) {
+  if (version !== undefined && !isBelow(version, FLOORS[name])) return undefined;
+  const found = version === undefined ? "there is none on the PATH" : `this is ${version.replace(/^\D+/, "").trim()}`;
+  return `dev-loop needs ${name} ${FLOORS[name]} or later, and ${found}`;
+}
+
+/** Why no part of dev-loop can run in this process, if that is so. */
+function runtimeProblem() {
+  if (process.platform === "win32") return "dev-loop does not run on native Windows. Run Claude Code inside WSL";
+  return floorProblem("Node", process.versions.node);
+}
+
+function gitProblem() {
+  const { stdout } = require("node:child_process").spawnSync("git", ["--version"], { encoding: "utf8" });
+  return floorProblem("git", stdout || undefined);
+}
+
+/** The version of the Claude Code in whose shell we run. It names itself as in `claude-code_2-1-358_agent`. */
+function hostVersion() {
+  const match = /^claude-code[_/](\d+[-.]\d+[-.]\d+)/.exec(process.env.AI_AGENT || "");
+  return match ? String(match[1]).replace(/-/g, ".") : undefined;
+}
+
+module.exports = { floorProblem, gitProblem, hostVersion, runtimeProblem };
