@@ -1,5 +1,5 @@
 // A diff fit for reading. Lockfiles and generated files are named, not pasted, and nothing else is ever cut.
-import { existsSync, lstatSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { waiveCommand } from "../ledger/rules/objections.ts";
 import type { OpenPlan } from "../ledger/store.ts";
@@ -8,8 +8,9 @@ import { CliError, EXIT } from "../system/rules/cli_error.ts";
 
 const MAX_LINES = 20_000;
 const MAX_BYTES = 2_000_000;
-const GENERATED =
-  /(?:^|\/)(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|packages\.lock\.json|go\.sum|[^/]+\.(?:lock|lockb|lockfile))$|\.(?:min\.(?:js|css)|(?:js|css)\.map|pb\.go|generated\.\w+)$|_pb2\.py$/;
+const LOCKFILE =
+  /(?:^|\/)(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|packages\.lock\.json|go\.sum|[^/]+\.(?:lock|lockb|lockfile))$/;
+const GENERATED = /\.(?:min\.(?:js|css)|(?:js|css)\.map|pb\.go|generated\.\w+)$|_pb2\.py$/;
 
 const DIFF = ["-c", "core.quotePath=false", "diff-tree", "-r", "--ignore-submodules=none"];
 
@@ -20,39 +21,64 @@ export interface Diff {
   diff: string;
 }
 
+interface ChangedFile {
+  path: string;
+  lines: number;
+  binary: boolean;
+}
+
 export async function diffOf({ root, ledger }: OpenPlan, from: string, to: string): Promise<Diff> {
-  const counts = (await gitList(root)`${DIFF} -z --numstat ${from} ${to}`).flatMap((entry) => {
+  const files = (await changedFiles(root, from, to)).filter(({ path }) => path !== ledger.planDoc);
+  const paths = files.map(({ path }) => path);
+  const omitted = await generatedAmong(root, paths);
+  const shown = files.filter(({ path }) => !omitted.includes(path));
+  // Renames count twice here, so this only spares reading a diff that is far too long.
+  if (shown.reduce((sum, { lines }) => sum + lines, 0) > 50 * MAX_LINES) throw tooLong(`${MAX_LINES} lines`);
+
+  const patches = [...(await patchesOf(root, from, to)), ...(await textMarkedBinary(root, from, to, shown))];
+  const leftOut = [...omitted, ledger.planDoc].map((path) => `diff --git a/${path} b/${path}`);
+  const diff = patches.filter((patch) => !leftOut.includes(patch.slice(0, patch.indexOf("\n")))).join("");
+  if (diff.length > MAX_BYTES) throw tooLong(`${MAX_BYTES} characters`);
+  if (diff.split("\n").length > MAX_LINES) throw tooLong(`${MAX_LINES} lines`);
+  return { paths, omitted, diff };
+}
+
+async function changedFiles(root: string, from: string, to: string): Promise<ChangedFile[]> {
+  const entries = await gitList(root)`${DIFF} -z --numstat ${from} ${to}`;
+  return entries.map((entry) => {
     const [added, removed, ...name] = entry.split("\t");
-    return name.join("\t") === ledger.planDoc
-      ? []
-      : [{ path: name.join("\t"), lines: Number(added) + Number(removed) || 0, binary: added === "-" }];
+    const binary = added === "-";
+    return { path: name.join("\t"), lines: binary ? 0 : Number(added) + Number(removed), binary };
   });
-  const paths = counts.map(({ path }) => path);
+}
+
+/** Known by their names, or marked `linguist-generated` in .gitattributes. */
+async function generatedAmong(root: string, paths: string[]): Promise<string[]> {
   const marks = `\0${await git(root, { input: paths.join("\0") })`check-attr -z --stdin linguist-generated`}`;
   const isMarked = (path: string): boolean =>
     ["set", "true"].some((value) => marks.includes(`\0${path}\0linguist-generated\0${value}\0`));
-  const omitted = paths.filter((path) => GENERATED.test(path) || isMarked(path));
+  return paths.filter((path) => LOCKFILE.test(path) || GENERATED.test(path) || isMarked(path));
+}
 
-  const refuse = (limit: string): never => {
-    const why = `Cannot review the change: its diff is over the limit of ${limit}. Split the step, mark generated files linguist-generated in .gitattributes, or a person waives the review`;
-    throw new CliError(EXIT.person, why, waiveCommand({ key: "review" }));
-  };
-  // Renames count twice here, so this only spares reading a diff that is far too long.
-  const lines = counts.reduce((sum, count) => sum + (omitted.includes(count.path) ? 0 : count.lines), 0);
-  if (lines > 50 * MAX_LINES) refuse(`${MAX_LINES} lines`);
+async function patchesOf(root: string, from: string, to: string, ...more: string[]): Promise<string[]> {
+  return (await git(root)`${DIFF} -p -M -U5 ${from} ${to} ${more}`).split(/^(?=diff --git )/m);
+}
 
-  const patches = async (...more: string[]): Promise<string[]> =>
-    (await git(root)`${DIFF} -p -M -U5 ${from} ${to} ${more}`).split(/^(?=diff --git )/m);
-  // An attribute can make git call source code binary. What really is binary has a NUL byte.
-  const isSmall = (path: string): boolean =>
-    existsSync(join(root, path)) && lstatSync(join(root, path)).size < MAX_BYTES;
-  const maybeText = counts.filter(({ path, binary }) => binary && isSmall(path)).map(({ path }) => `:(literal)${path}`);
-  const forced = maybeText.length > 0 ? await patches("--text", "--", ...maybeText.slice(0, 200)) : [];
-  const left = [...omitted, ledger.planDoc].map((path) => `diff --git a/${path} b/${path}`);
-  const diff = [...(await patches()), ...forced.filter((patch) => !patch.includes("\0"))]
-    .filter((patch) => !left.includes(patch.slice(0, patch.indexOf("\n"))))
-    .join("");
-  if (diff.length > MAX_BYTES) refuse(`${MAX_BYTES} characters`);
-  if (diff.split("\n").length > MAX_LINES) refuse(`${MAX_LINES} lines`);
-  return { paths, omitted, diff };
+/** An attribute such as `*.js -diff` makes git call source code binary. What really is binary has a NUL byte. */
+async function textMarkedBinary(root: string, from: string, to: string, files: ChangedFile[]): Promise<string[]> {
+  const sizeOf = (path: string): number => lstatSync(join(root, path), { throwIfNoEntry: false })?.size ?? Infinity;
+  const small = files.filter(({ path, binary }) => binary && sizeOf(path) < MAX_BYTES);
+  if (small.length === 0) return [];
+  const pathspecs = small.slice(0, 200).map(({ path }) => `:(literal)${path}`);
+  const patches = await patchesOf(root, from, to, "--text", "--", ...pathspecs);
+  return patches.filter((patch) => !patch.includes("\0"));
+}
+
+function tooLong(limit: string): CliError {
+  const lines = [
+    `Cannot review the change: its diff is over the limit of ${limit}.`,
+    "Split it, or mark generated files linguist-generated in .gitattributes.",
+    `A person can accept a step unreviewed with \`${waiveCommand({ key: "review" })}\``,
+  ];
+  return new CliError(EXIT.person, lines.join(" "), "dev-loop status");
 }

@@ -21,11 +21,8 @@ export function dismiss(ledger: Ledger, step: Step, key: string, reason: string,
     throw new CliError(EXIT.usage, `Cannot dismiss ${key}: step ${step.id} has no such finding`, "dev-loop review");
   }
   if (finding.requiresHuman) {
-    throw new CliError(
-      EXIT.person,
-      `Cannot dismiss ${key}: it requires a person, who can waive it`,
-      waiveCommand(finding),
-    );
+    const why = `Cannot dismiss ${key}: it requires a person, who can accept it with \`${waiveCommand(finding)}\``;
+    throw new CliError(EXIT.person, why, "dev-loop status");
   }
   const entry = { key, reason: oneLine(reason), about: describeFinding(finding) };
   step.dismissed = [...step.dismissed.filter((other) => other.key !== key), entry];

@@ -8,9 +8,10 @@ export interface MergedFinding extends KeyedFinding {
   perspectives: string[];
 }
 
+/** The strictest first. */
 const SCOPES = ["dependency", "in-step", "out-of-scope"];
 
-function squeeze(text: string): string {
+function withoutSpace(text: string): string {
   return text.replace(/\s+/g, "");
 }
 
@@ -18,15 +19,15 @@ const FILLERS = new Set(
   "the and for not but are was has does this that with from when should can its there".split(" "),
 );
 
-function words(text: string): Set<string> {
+function tellingWords(text: string): Set<string> {
   const telling = (text.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu) ?? []).filter((word) => !FILLERS.has(word));
   return new Set(telling.length > 0 ? telling : [text]);
 }
 
 /** The share of the shorter summary's words that the other has too. */
-function overlap(a: string, b: string): number {
-  const ours = words(a);
-  const theirs = words(b);
+function sharedWords(a: string, b: string): number {
+  const ours = tellingWords(a);
+  const theirs = tellingWords(b);
   return [...ours].filter((word) => theirs.has(word)).length / Math.min(ours.size, theirs.size);
 }
 
@@ -35,19 +36,22 @@ function overlap(a: string, b: string): number {
  * exactly the same. The quote alone is not enough: dismissing one fault must not hide another on the same line.
  */
 export function keyOf(finding: Finding, earlier: KeyedFinding[]): string {
-  const quote = squeeze(finding.evidence);
+  const summary = oneLine(finding.summary);
   const inFile = earlier.filter(({ file }) => file === finding.file);
-  const sameCode = inFile.find(({ evidence, summary }) => {
-    const [shorter = "", longer = ""] = [quote, squeeze(evidence)].sort((a, b) => a.length - b.length);
-    return shorter !== "" && longer.includes(shorter) && overlap(summary, finding.summary) >= 0.5;
-  });
-  const twin = sameCode ?? inFile.find(({ summary }) => oneLine(summary) === oneLine(finding.summary));
-  return twin?.key ?? `f-${hash([finding.file, quote, oneLine(finding.summary)], 6)}`;
+  const reworded = inFile.find((other) => quoteSameCode(other, finding) && sharedWords(other.summary, summary) >= 0.5);
+  const twin = reworded ?? inFile.find((other) => oneLine(other.summary) === summary);
+  return twin?.key ?? `f-${hash([finding.file, withoutSpace(finding.evidence), summary], 6)}`;
+}
+
+function quoteSameCode(a: Finding, b: Finding): boolean {
+  const ours = withoutSpace(a.evidence);
+  const theirs = withoutSpace(b.evidence);
+  return ours !== "" && theirs !== "" && (ours.includes(theirs) || theirs.includes(ours));
 }
 
 /** A quote may come from the diff, with its + and - marks, and may skip lines with an ellipsis. */
 export function isQuoted(evidence: string, code: string): boolean {
-  const bare = (text: string): string => squeeze(text.replace(/^[+-]/gm, "").replaceAll("`", ""));
+  const bare = (text: string): string => withoutSpace(text.replace(/^[+-]/gm, "").replaceAll("`", ""));
   const parts = evidence
     .split(/\.\.\.|…/)
     .map(bare)
@@ -60,28 +64,34 @@ export function rank(label: Label): number {
   return Label.options.indexOf(label);
 }
 
-/** One finding per key, gravest first. Where reviewers differ, the stricter reading wins, and each one's words are kept. */
+/** One finding for each key, the gravest first. */
 export function findingsOf(round: Round): MergedFinding[] {
   const merged = new Map<string, MergedFinding>();
   for (const [perspective, findings] of Object.entries(round.reports)) {
     for (const finding of findings) {
       const seen = merged.get(finding.key) ?? { ...finding, perspectives: [] };
-      merged.set(finding.key, {
-        ...(rank(finding.label) < rank(seen.label) ? finding : seen),
-        summary: seen.summary.includes(finding.summary) ? seen.summary : `${seen.summary} / ${finding.summary}`,
-        scope: SCOPES.indexOf(finding.scope) < SCOPES.indexOf(seen.scope) ? finding.scope : seen.scope,
-        requiresHuman: seen.requiresHuman || finding.requiresHuman,
-        autoFixable: seen.autoFixable && finding.autoFixable,
-        quoteFound: seen.quoteFound || finding.quoteFound,
-        inStep: seen.inStep ?? finding.inStep,
-        perspectives: [...new Set([...seen.perspectives, perspective])],
-      });
+      merged.set(finding.key, merge(seen, finding, perspective));
     }
   }
   return [...merged.values()].sort((a, b) => rank(a.label) - rank(b.label));
 }
 
+/** Where reviewers differ, the stricter reading wins, and each one's words are kept. */
+function merge(seen: MergedFinding, finding: KeyedFinding, perspective: string): MergedFinding {
+  const graver = rank(finding.label) < rank(seen.label) ? finding : seen;
+  return {
+    ...graver,
+    summary: seen.summary.includes(finding.summary) ? seen.summary : `${seen.summary} / ${finding.summary}`,
+    scope: SCOPES.indexOf(finding.scope) < SCOPES.indexOf(seen.scope) ? finding.scope : seen.scope,
+    requiresHuman: seen.requiresHuman || finding.requiresHuman,
+    autoFixable: seen.autoFixable && finding.autoFixable,
+    quoteFound: seen.quoteFound || finding.quoteFound,
+    inStep: seen.inStep ?? finding.inStep,
+    perspectives: [...new Set([...seen.perspectives, perspective])],
+  };
+}
+
 export function describeFinding({ file, line, summary }: Finding): string {
-  const where = file ? `${oneLine(file)}${line ? `:${line}` : ""}: ` : "";
-  return clip(`${where}${oneLine(summary)}`, 1000);
+  const place = line ? `${oneLine(file)}:${line}` : oneLine(file);
+  return clip(file ? `${place}: ${oneLine(summary)}` : oneLine(summary), 1000);
 }

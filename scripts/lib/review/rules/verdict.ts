@@ -32,7 +32,7 @@ export function isComplete(round: Round): boolean {
   return missingFrom(round).length === 0;
 }
 
-function missingFrom({ perspectives, reports }: Round): string[] {
+export function missingFrom({ perspectives, reports }: Round): string[] {
   return perspectives.filter((perspective) => !Object.hasOwn(reports, perspective));
 }
 
@@ -60,20 +60,26 @@ export function isFollowup({ scope, requiresHuman }: MergedFinding): boolean {
   return scope === "out-of-scope" && !requiresHuman;
 }
 
-export function judgeRound(ledger: Ledger, step: Step, round: Round): Judgement {
-  const { autoFix } = reviewSettings(ledger);
-  const grave = (of: Round): MergedFinding[] =>
-    findingsOf(of).filter((finding) => isGrave(ledger, finding) && !isSettled(ledger, step, finding));
-  const blockingIn = (of: Round): MergedFinding[] => grave(of).filter((finding) => !isFollowup(finding));
+/** The round's findings that are grave, and neither dismissed nor waived. */
+function graveIn(ledger: Ledger, step: Step, round: Round): MergedFinding[] {
+  return findingsOf(round).filter((finding) => isGrave(ledger, finding) && !isSettled(ledger, step, finding));
+}
 
-  // A later round need not repeat an out-of-scope finding. A dry run, which is not in the history, stands alone.
-  const isReal = step.evidence?.rounds.includes(round);
-  const history = isReal ? (step.evidence?.rounds.filter(isComplete) ?? []) : [round];
-  const earlier = isReal ? (step.evidence?.earlierRounds ?? []) : [];
-  const followups = distinct([...earlier, ...history].flatMap(grave)).filter(isFollowup);
-  // Resuming a step and asking again does not answer a question for a person. An edit or a waiver does.
-  const unanswered = earlier.filter(({ fingerprint }) => fingerprint === round.fingerprint).flatMap(grave);
-  const blocking = distinct([...blockingIn(round), ...unanswered.filter(({ requiresHuman }) => requiresHuman)]);
+export function blockingIn(ledger: Ledger, step: Step, round: Round): MergedFinding[] {
+  return graveIn(ledger, step, round).filter((finding) => !isFollowup(finding));
+}
+
+export function judgeRound(ledger: Ledger, step: Step, round: Round): Judgement {
+  const { completed, beforeResuming } = historyOf(step, round);
+  const grave = (other: Round): MergedFinding[] => graveIn(ledger, step, other);
+  // A later round need not repeat an out-of-scope finding.
+  const followups = lastOfEachKey([...beforeResuming, ...completed].flatMap(grave)).filter(isFollowup);
+  // Resuming a step and asking again does not settle a question for a person. An edit, an answer or a waiver does.
+  const unanswered = beforeResuming
+    .filter(({ fingerprint }) => fingerprint === round.fingerprint)
+    .flatMap(grave)
+    .filter(({ requiresHuman }) => requiresHuman);
+  const blocking = lastOfEachKey([...blockingIn(ledger, step, round), ...unanswered]);
   const missing = missingFrom(round);
   const result = { missing, blocking, followups, tasks: [] };
 
@@ -83,21 +89,22 @@ export function judgeRound(ledger: Ledger, step: Step, round: Round): Judgement 
   }
   if (blocking.length === 0) return { ...result, state: followups.length > 0 ? "followups" : "clean" };
 
-  const keys = history.map((of) => blockingIn(of).map(({ key }) => key));
-  const halt = !autoFix
-    ? "autoFix is off"
-    : round === history.at(-1)
-      ? reasonToHalt(ledger, keys)
-      : "the tree repeats an earlier round's";
+  const halt = reasonToHalt(ledger, step, round, completed);
   if (!halt && !blocking.some(whyNotFixable)) return { ...result, state: "fix" };
-  const tasks = blocking.map(
-    (found) => `[${found.key}] ${describeFinding(found)} (${whyNotFixable(found) ?? halt ?? "to fix"})`,
-  );
+  const tasks = blocking.map((finding) => {
+    const why = whyNotFixable(finding) ?? halt ?? "to fix";
+    return `[${finding.key}] ${describeFinding(finding)} (${why})`;
+  });
   return { ...result, state: "blocked", tasks };
 }
 
-/** The last for each key. */
-function distinct(findings: MergedFinding[]): MergedFinding[] {
+/** The rounds that bear on this one. A round that only reports is not among the step's, and stands alone. */
+function historyOf({ evidence }: Step, round: Round): { completed: Round[]; beforeResuming: Round[] } {
+  if (!evidence?.rounds.includes(round)) return { completed: [round], beforeResuming: [] };
+  return { completed: evidence.rounds.filter(isComplete), beforeResuming: evidence.earlierRounds };
+}
+
+function lastOfEachKey(findings: MergedFinding[]): MergedFinding[] {
   return [...new Map(findings.map((finding) => [finding.key, finding])).values()];
 }
 
@@ -107,17 +114,23 @@ function whyNotFixable({ requiresHuman, scope, autoFixable, inStep }: MergedFind
   return autoFixable ? undefined : "cannot be fixed automatically";
 }
 
-/** Why to stop iterating, given each round's blocking keys. */
-function reasonToHalt(ledger: Ledger, rounds: string[][]): string | undefined {
-  const [now = [], before = []] = [rounds.at(-1), rounds.at(-2)];
-  const { maxRounds } = reviewSettings(ledger);
-  if (now.some((key) => !before.includes(key) && rounds.slice(0, -2).flat().includes(key))) {
+/** Why the agent gets no further try at the round's blocking findings. */
+function reasonToHalt(ledger: Ledger, step: Step, round: Round, completed: Round[]): string | undefined {
+  const { autoFix, maxRounds } = reviewSettings(ledger);
+  if (!autoFix) return "autoFix is off";
+  if (round !== completed.at(-1)) return "the tree repeats an earlier round's";
+
+  const keysByRound = completed.map((other) => blockingIn(ledger, step, other).map(({ key }) => key));
+  const current = keysByRound.at(-1) ?? [];
+  const previous = keysByRound.at(-2) ?? [];
+  const older = keysByRound.slice(0, -2).flat();
+  if (current.some((key) => older.includes(key) && !previous.includes(key))) {
     return "the review oscillates: a fixed finding returned";
   }
-  if (before.length > 0 && before.every((key) => now.includes(key))) {
+  if (previous.length > 0 && previous.every((key) => current.includes(key))) {
     return "the review oscillates: a round resolved nothing";
   }
-  return rounds.length >= maxRounds ? `still open after ${maxRounds} rounds, the limit` : undefined;
+  return completed.length >= maxRounds ? `still open after ${maxRounds} rounds, the limit` : undefined;
 }
 
 /** Blocks or unblocks the step to match the round's verdict. */
@@ -139,6 +152,8 @@ export function isVerified(ledger: Ledger, step: Step, tree: string): boolean {
 
 /** The verdict on the gated tree, where there was a review. */
 export function finalReview(ledger: Ledger, step: Step): (Judgement & { rounds: number }) | undefined {
-  const round = needsReview(ledger, step) ? freshRound(ledger, step, step.evidence?.gates?.tree ?? "") : undefined;
+  const gated = step.evidence?.gates?.tree;
+  if (!gated || !needsReview(ledger, step)) return undefined;
+  const round = freshRound(ledger, step, gated);
   return round && { ...judgeRound(ledger, step, round), rounds: allRounds(step).filter(isComplete).length };
 }
