@@ -1,74 +1,89 @@
-// SubagentStop. Records a reviewer's report as the reviewer wrote it, and sends a malformed one back.
-import { explain } from "../schema/explain.ts";
+// SubagentStop. Records a reviewer's report as it was written. One that is malformed, or whose packet was not read
+// to its end, is sent back.
+import { relative } from "node:path";
 import { type Answer, Payload } from "../schema/hooks.ts";
-import { Report, type Round } from "../schema/review.ts";
+import type { Round } from "../schema/review.ts";
 import { type OpenPlan, readLedger } from "../scripts/lib/ledger/store.ts";
+import { assignmentIn, packetFiles } from "../scripts/lib/review/packet_files.ts";
 import { changeRound, recordReport, roundsOf } from "../scripts/lib/review/rounds.ts";
-import { reportFormat } from "../scripts/lib/review/rules/packet.ts";
-import { isComplete } from "../scripts/lib/review/rules/verdict.ts";
+import { readReports, reportFormat } from "../scripts/lib/review/rules/reply.ts";
+import { firstUnreadLine, promptIn } from "../scripts/lib/review/rules/transcript.ts";
+import { isComplete, missingFrom } from "../scripts/lib/review/rules/verdict.ts";
 import { readIfExists } from "../scripts/lib/system/files.ts";
 import { plansNear, sessionPlan } from "./lib/session_plans.ts";
 
-const MAX_MALFORMED = 3;
-const PACKET = /\.dev-loop\/review\/(\w+)\/([\w-]+)\.txt/;
+const MAX_SENT_BACK = 3;
+const NO_TRANSCRIPT =
+  "Claude Code kept no transcript of the reviewer, so nothing shows that it read its packet; `dev-loop review --with claude` needs none";
+
+interface Assignment {
+  work: OpenPlan;
+  round: Round;
+  perspective: string;
+}
 
 export async function answer(input: unknown): Promise<Answer> {
   const payload = Payload.parse(input);
   if (!payload.agent_type?.endsWith("dev-reviewer")) return undefined;
-  const assignment = assignmentOf(payload);
+  const transcript = payload.agent_transcript_path && readIfExists(payload.agent_transcript_path);
+  if (!transcript) return giveUpWithoutTranscript(payload);
+  const assignment = assignmentOf(payload, transcript);
   if (!assignment) return undefined;
   const { work, round, perspective } = assignment;
 
-  const reply = jsonIn(payload.last_assistant_message ?? "");
-  const report = Report.safeParse(reply).data;
-  const expected = perspective ? [perspective] : round.perspectives;
-  if (report && expected.includes(report.perspective)) {
-    await recordReport(work, round, report);
-    return undefined;
+  const read = readReports(payload.last_assistant_message ?? "");
+  const report = "reports" in read ? read.reports.find((one) => one.perspective === perspective) : undefined;
+  const unread = report?.couldNotReview ? undefined : unreadPart(assignment, transcript);
+  if (unread) return sendBack(assignment, `Your report does not count: ${unread}`, "did not read its packet");
+  if (!report) {
+    const fault = "fault" in read ? read.fault : `its perspective must be ${perspective}`;
+    return sendBack(assignment, `Your report is malformed: ${fault}`, "gave malformed reports again and again");
   }
-
-  const fault = report
-    ? `its perspective must be ${expected.join(" or ")}`
-    : reply === undefined
-      ? "it is not one JSON object"
-      : explain(Report, reply);
-  const who = perspective ?? payload.agent_id ?? "a reviewer";
-  const { unavailable } = await changeRound(work, round, (now) => {
-    now.malformed[who] = (now.malformed[who] ?? 0) + 1;
-    const total = Object.values(now.malformed).reduce((sum, count) => sum + count, 0);
-    const hopeless = (now.malformed[who] ?? 0) >= MAX_MALFORMED || total >= MAX_MALFORMED * now.perspectives.length;
-    if (hopeless) now.unavailable = `the ${who} reviewer's reports were malformed again and again`;
-  });
-  if (unavailable) return undefined;
-  return {
-    decision: "block",
-    reason: `Your report is malformed: ${fault}.\n${reportFormat(perspective ?? "<yours>")}`,
-  };
+  await recordReport(work, round, report);
+  return undefined;
 }
 
 /**
  * The packet that the reviewer's prompt names says which round it answers, so a late report cannot fill a later round,
- * and a reviewer who was given no packet counts for nothing. Without a transcript, it is the session's open round.
+ * and a reviewer who was given no packet counts for nothing.
  */
-function assignmentOf(payload: Payload): { work: OpenPlan; round: Round; perspective?: string } | undefined {
-  const transcript = payload.agent_transcript_path ? readIfExists(payload.agent_transcript_path) : undefined;
-  const prompt = transcript?.split("\n").find((line) => /"type": ?"user"/.test(line));
-  const [, id, perspective] = PACKET.exec(prompt ?? "") ?? [];
-  const near = plansNear(payload.cwd);
-  for (const plan of prompt ? near : [sessionPlan(payload) ?? (near.length === 1 ? near : [])].flat()) {
+function assignmentOf(payload: Payload, transcript: string): Assignment | undefined {
+  const named = assignmentIn(promptIn(transcript) ?? "");
+  if (!named) return undefined;
+  for (const plan of plansNear(payload.cwd)) {
     const work = { ...plan, ledger: readLedger(plan) };
-    const round = roundsOf(work).findLast((candidate) => (prompt ? candidate.id === id : !isComplete(candidate)));
-    if (round && !(perspective && Object.hasOwn(round.reports, perspective))) return { work, round, perspective };
+    const round = roundsOf(work).find(({ id }) => id === named.id);
+    if (round && missingFrom(round).includes(named.perspective)) return { work, round, perspective: named.perspective };
   }
   return undefined;
 }
 
-/** Models like to put a sentence or a fence around their JSON. */
-function jsonIn(text: string): unknown {
-  try {
-    const start = text.search(/\{\s*"/);
-    return start < 0 ? undefined : JSON.parse(text.slice(start, text.lastIndexOf("}") + 1));
-  } catch {
-    return undefined;
+function unreadPart({ work, round, perspective }: Assignment, transcript: string): string | undefined {
+  const files = packetFiles(work, round, perspective);
+  if (files.length === 0) return "your packet has been removed";
+  for (const file of files) {
+    const line = firstUnreadLine(transcript, relative(work.root, file), readIfExists(file) ?? "");
+    if (line !== undefined) return `you have not read ${file} from line ${line} on. Read your packet to its end first`;
   }
+  return undefined;
+}
+
+/** After a few tries the round is given up, and a person hears of the reviewer's `failing`. */
+async function sendBack({ work, round, perspective }: Assignment, reason: string, failing: string): Promise<Answer> {
+  const tries = (round.malformed[perspective] ?? 0) + 1;
+  await changeRound(work, round, (now) => {
+    now.malformed[perspective] = tries;
+    if (tries >= MAX_SENT_BACK) now.unavailable = `the ${perspective} reviewer ${failing}`;
+  });
+  if (tries >= MAX_SENT_BACK) return undefined;
+  return { decision: "block", reason: `${reason}.\n${reportFormat(perspective)}` };
+}
+
+async function giveUpWithoutTranscript(payload: Payload): Promise<Answer> {
+  const plan = sessionPlan(payload);
+  if (!plan) return undefined;
+  const work = { ...plan, ledger: readLedger(plan) };
+  const round = roundsOf(work).findLast((candidate) => !isComplete(candidate));
+  if (round) await changeRound(work, round, (now) => (now.unavailable = NO_TRANSCRIPT));
+  return undefined;
 }

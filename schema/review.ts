@@ -19,7 +19,11 @@ export const Finding = z.object({
 });
 
 /** What a headless reviewer is asked for. Strict structured output allows no optional field. */
-export const StrictReport = z.object({ perspective: z.string(), findings: z.array(Finding) });
+export const StrictReport = z.object({
+  perspective: z.string(),
+  findings: z.array(Finding),
+  couldNotReview: z._default(z.nullable(z.string()), null),
+});
 
 /** What we accept: a finding about the change as a whole may have no place or quote. */
 export const Report = z.object({
@@ -33,6 +37,8 @@ export const Report = z.object({
       }),
     )
     .check(z.maxLength(200)),
+  /** Why the reviewer could not do its job. Such a report is no review, least of all a clean one. */
+  couldNotReview: z.nullish(z.string()),
 });
 
 export const KeyedFinding = z.extend(Finding, {
@@ -53,7 +59,8 @@ export const stepReviewFields = { findings: z.optional(z.array(KeptFinding)) };
 
 export const Round = z.object({
   id: z.string(),
-  stepId: z.int(),
+  /** Absent in a review of the whole plan. */
+  stepId: z.optional(z.int()),
   fingerprint: z.string(),
   base: z.string(),
   tree: z.string(),
@@ -61,7 +68,7 @@ export const Round = z.object({
   reports: z.record(z.string(), z.array(KeyedFinding)),
   /** The keys of earlier findings whose quoted code is no longer in this round's tree. */
   rewritten: z.optional(z.array(z.string())),
-  /** Malformed replies, by reviewer. */
+  /** Replies that were sent back, by reviewer: malformed, or given without reading the packet. */
   malformed: z._default(z.record(z.string(), count), {}),
   /** Calls to `review` since the last report came in. */
   fruitlessCalls: z._default(count, 0),

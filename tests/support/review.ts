@@ -1,4 +1,6 @@
 // Findings, and ways to take a step through review rounds.
+import { readFileSync } from "node:fs";
+import { textOf } from "./claude.ts";
 import { GATE, hook, planOf, withPlan } from "./plan.ts";
 
 export function finding(summary, more = {}) {
@@ -24,14 +26,42 @@ export async function openRound(work, version) {
 
 let agents = 0;
 
-/** What Claude Code does when a reviewer with this prompt ends with `reply`. */
-export function reviewerStops(work, { prompt, perspective }, reply) {
-  const transcript = work.at(".dev-loop").path(`agent-${++agents}.jsonl`);
-  work.write(`.dev-loop/agent-${agents}.jsonl`, `${JSON.stringify({ type: "user", message: { content: prompt } })}\n`);
+/** The entries that Claude Code writes to a transcript for one Read. */
+export function readEntries(path, text, id = path) {
+  const content = text
+    .split("\n")
+    .map((line, index) => `${index + 1}\t${line}`)
+    .join("\n");
+  return [
+    { type: "assistant", message: { content: [{ type: "tool_use", id, name: "Read", input: { file_path: path } }] } },
+    { type: "user", message: { content: [{ type: "tool_result", tool_use_id: id, content }] } },
+  ];
+}
+
+/** The files of the packet that a prompt names. */
+export function packetFilesOf(prompt) {
+  const first = /the file (.+\.txt) \(/.exec(prompt)?.[1];
+  const count = Number(/first of (\d+) parts/.exec(prompt)?.[1] ?? 1);
+  if (!first) return [];
+  return Array.from({ length: count }, (_, index) => (index ? first.replace(/txt$/, `${index + 1}.txt`) : first));
+}
+
+/** For a scripted reviewer behind the real Claude Code: the turn in which it reads its packet. */
+export function readsPacket({ body }) {
+  const [prompt] = /Your \S+ review packet is the file .*/.exec(textOf(body.messages));
+  return packetFilesOf(prompt).map((file_path) => ({ tool: "Read", input: { file_path } }));
+}
+
+/** What Claude Code does when a reviewer with this prompt reads `files` and ends with `reply`. */
+export function reviewerStops(work, { prompt, perspective }, reply, files = packetFilesOf(prompt)) {
+  const name = `.dev-loop/agent-${++agents}.jsonl`;
+  const reads = files.flatMap((path) => readEntries(path, readFileSync(path, "utf8")));
+  const entries = [{ type: "user", message: { content: prompt } }, ...reads];
+  work.write(name, entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""));
   const text = typeof reply === "string" ? reply : JSON.stringify({ perspective, findings: reply });
   const payload = {
     agent_type: "dev-loop:dev-reviewer",
-    agent_transcript_path: transcript,
+    agent_transcript_path: work.path(name),
     last_assistant_message: text,
   };
   return hook(work, "subagent_stop", payload);

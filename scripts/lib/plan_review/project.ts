@@ -2,12 +2,12 @@
 import { type Dirent, existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
+import { PROJECT_MARKERS } from "../toolchains/ecosystems.ts";
 import { CLAUDE_HOME, realPathOf } from "./find.ts";
 import { isDeep, isPlainlyPath, pathsNamedIn, type ReviewedProject } from "./rules/preflight.ts";
 import type { Version } from "./rules/render.ts";
 
-const MARKERS = `.git .hg .jj package.json deno.json go.mod Cargo.toml pyproject.toml setup.py requirements.txt Gemfile
-  pom.xml build.gradle build.gradle.kts composer.json mix.exs Package.swift pubspec.yaml CMakeLists.txt`.split(/\s+/);
+const MARKERS = [".git", ".hg", ".jj", ...PROJECT_MARKERS];
 const MAX_ENTRIES = 20_000;
 
 export function findProject(plan: Version): ReviewedProject | undefined {

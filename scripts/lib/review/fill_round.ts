@@ -1,63 +1,75 @@
-// Fills a review round without subagents: from headless reviewers, or from a person's file.
+// Fills a review round: from headless reviewers, from a person's file, or by waiting for subagents.
 import * as z from "zod/mini";
-import { explain } from "../../../schema/explain.ts";
-import { Report, type Round, StrictReport } from "../../../schema/review.ts";
+import { type Round, StrictReport } from "../../../schema/review.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { ask, type Backend } from "../models/ask.ts";
 import { progress } from "../system/cli.ts";
 import { readIfExists, readInput } from "../system/files.ts";
-import { CliError, EXIT, messageOf } from "../system/rules/cli_error.ts";
-import { oneLine } from "../system/rules/text.ts";
-import { packetPath } from "./packets.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { listed, oneLine } from "../system/rules/text.ts";
+import { allChecklists } from "./checklists.ts";
+import { packetFiles } from "./packet_files.ts";
+import { writePackets } from "./packets.ts";
 import { changeRound, recordReport } from "./rounds.ts";
+import { readReports } from "./rules/reply.ts";
+import { isComplete, missingFrom } from "./rules/verdict.ts";
 
-const Reports = z.array(Report);
+const MAX_FRUITLESS_CALLS = 6;
+const MAX_FILE_BYTES = 5_000_000;
 
-export async function fillHeadless(work: OpenPlan, round: Round, backend: Backend, timeoutMs?: number): Promise<Round> {
-  const missing = round.perspectives.filter((perspective) => !Object.hasOwn(round.reports, perspective));
-  if (missing.length === 0) return round;
-  progress(`Sending the diff to ${backend} for review: ${missing.join(", ")}`);
-  const outcomes = await Promise.allSettled(
-    missing.map(async (perspective) => {
-      const prompt = readIfExists(packetPath(work, round, perspective)) ?? "";
-      const { reply } = await ask({
-        backend,
-        cwd: work.root,
-        prompt,
-        schema: StrictReport,
-        timeoutMs,
-        retry: "dev-loop review",
-      });
-      await recordReport(work, round, { ...reply, perspective });
-    }),
-  );
-  const failure: unknown = outcomes.find((outcome) => outcome.status === "rejected")?.reason;
-  if (failure !== undefined && !(failure instanceof CliError)) throw failure;
-  return changeRound(work, round, (now) => (now.unavailable = failure && oneLine(failure.message)));
+/** With neither a `backend` nor a `file`, the reports come from subagents, through the SubagentStop hook. */
+export interface ReportSource {
+  backend?: Backend;
+  timeoutMs?: number;
+  file?: string;
 }
 
-export async function fillFromFile(work: OpenPlan, round: Round, path: string): Promise<Round> {
-  const text = await readInput(path, 5_000_000);
-  const refuse = (why: string): never => {
-    throw new CliError(EXIT.usage, `Cannot record the findings in ${path}: ${why}`);
+export async function fillRound(work: OpenPlan, round: Round, source: ReportSource): Promise<Round> {
+  await writePackets(work, round);
+  if (source.backend) return fillHeadless(work, round, source.backend, source.timeoutMs);
+  if (source.file) return fillFromFile(work, round, source.file);
+  return changeRound(work, round, (now) => {
+    if (isComplete(now)) return;
+    now.fruitlessCalls += 1;
+    if (now.fruitlessCalls > MAX_FRUITLESS_CALLS) now.unavailable ??= "no reviewer reports back";
+  });
+}
+
+async function fillHeadless(work: OpenPlan, round: Round, backend: Backend, timeoutMs?: number): Promise<Round> {
+  const missing = missingFrom(round);
+  if (missing.length === 0) return round;
+  progress(`Sending the diff to ${backend} for review: ${missing.join(", ")}`);
+  // Codex's service wants every field required. Claude is spared a field that is rarely of use.
+  const schema = backend === "codex" ? StrictReport : z.partial(StrictReport, { couldNotReview: true });
+  const review = async (perspective: string): Promise<void> => {
+    const prompt = packetFiles(work, round, perspective).map(readIfExists).join("");
+    const { reply } = await ask({ backend, cwd: work.root, prompt, schema, timeoutMs, retry: "dev-loop review" });
+    await recordReport(work, round, { ...reply, perspective });
   };
-  let json: unknown;
-  try {
-    json = [JSON.parse(text)].flat();
-  } catch (error) {
-    refuse(`it is not JSON (${messageOf(error)})`);
+  const outcomes = await Promise.allSettled(missing.map(review));
+  const failure: unknown = outcomes.find((outcome) => outcome.status === "rejected")?.reason;
+  if (failure !== undefined && !(failure instanceof CliError)) throw failure;
+  return changeRound(work, round, (now) => {
+    if (failure) now.unavailable = oneLine(failure.message);
+  });
+}
+
+/** Reports from perspectives that were not asked count too. Only a name that has no checklist is taken for a typo. */
+async function fillFromFile(work: OpenPlan, round: Round, path: string): Promise<Round> {
+  const refusal = (why: string): CliError => new CliError(EXIT.usage, `Cannot record the findings in ${path}: ${why}`);
+  const read = readReports(await readInput(path, MAX_FILE_BYTES));
+  if ("fault" in read) throw refusal(`expected a list of reports; ${read.fault}`);
+  const known = [...round.perspectives, ...allChecklists(work).keys()];
+  const stranger = read.reports.find(({ perspective }) => !known.includes(perspective));
+  if (stranger) {
+    throw refusal(`there is no perspective "${stranger.perspective}". This round's are ${listed(round.perspectives)}`);
   }
-  const reports = Reports.safeParse(json).data ?? refuse(`expected a list of reports; ${explain(Reports, json)}`);
-  const stranger = reports.find(({ perspective }) => !round.perspectives.includes(perspective));
-  if (stranger) refuse(`this round's perspectives are ${round.perspectives.join(", ")}, got "${stranger.perspective}"`);
 
   let filled = round;
-  for (const perspective of new Set(reports.map((report) => report.perspective))) {
-    const findings = reports
-      .filter((report) => report.perspective === perspective)
-      .flatMap((report) => report.findings);
-    if (Object.hasOwn(round.reports, perspective)) progress(`The ${perspective} report is in already, and stands.`);
-    filled = await recordReport(work, round, { perspective, findings });
+  for (const report of read.reports) {
+    const isIn = Object.hasOwn(round.reports, report.perspective);
+    if (isIn) progress(`The ${report.perspective} report is in already, and stands.`);
+    filled = await recordReport(work, round, report);
   }
   return filled;
 }

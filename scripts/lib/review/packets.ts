@@ -1,78 +1,64 @@
-// Opens a review round: picks the reviewers, and writes each one's packet where it can read it without a prompt.
-import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+// Gathers what a round's reviewers need to know, and writes each one's packet.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import type { Step } from "../../../schema/ledger.ts";
 import type { Round } from "../../../schema/review.ts";
-import { mainRoot } from "../ledger/paths.ts";
-import { fingerprintOf } from "../ledger/rules/evidence.ts";
-import { SCRATCH } from "../ledger/rules/own_files.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { readIfExists } from "../system/files.ts";
+import { acceptedPlan } from "../plan/plan_file.ts";
 import { tryGit } from "../system/git.ts";
-import { PLUGIN_ROOT } from "../system/plugin_root.cjs";
-import { CliError, EXIT } from "../system/rules/cli_error.ts";
-import { listed } from "../system/rules/text.ts";
 import { diffOf } from "../worktree/diff.ts";
-import { packetText } from "./rules/packet.ts";
-import { pickPerspectives } from "./rules/perspectives.ts";
-import { allRounds, isComplete, reviewSettings } from "./rules/verdict.ts";
+import { mendedMergesText } from "./branch.ts";
+import { checklistText } from "./checklists.ts";
+import { packetFiles, packetPath } from "./packet_files.ts";
+import { type Material, packetText } from "./rules/packet.ts";
+import { partsOf } from "./rules/packet_parts.ts";
+import { checklistsFor } from "./rules/perspectives.ts";
+import { allRounds, isComplete, missingFrom } from "./rules/verdict.ts";
+import { subjectOf } from "./rules/whole_plan.ts";
 
-const CATALOG = join(PLUGIN_ROOT, "skills", "step", "perspectives");
-const OWN_CATALOG = ".claude/dev-perspectives";
-
-export function packetPath({ root }: OpenPlan, round: Round, perspective: string): string {
-  return join(root, SCRATCH, "review", round.id, `${perspective}.txt`);
-}
-
-export function reviewerPrompt(work: OpenPlan, round: Round, perspective: string): string {
-  return `Your ${perspective} review packet is the file ${packetPath(work, round, perspective)} (read it to its end).`;
-}
-
-function checklistsIn(folder: string): [string, string][] {
-  const names = existsSync(folder) ? readdirSync(folder).filter((name) => /^[\w-]+\.md$/.test(name)) : [];
-  return names.map((name) => [name.slice(0, -3), join(folder, name)]);
-}
-
-/** The main checkout's come last and win, since a repository that ignores `.claude/` has them nowhere else. */
-function ownChecklists(work: OpenPlan): Map<string, string> {
-  return new Map([work.root, mainRoot(work) ?? work.root].flatMap((root) => checklistsIn(join(root, OWN_CATALOG))));
-}
-
-export async function newRound(work: OpenPlan, step: Step, base: string, tree: string): Promise<Round> {
-  const { paths, diff } = await diffOf(work, base, tree);
-  if (paths.length === 0) {
-    throw new CliError(EXIT.refused, `Cannot review step ${step.id}: the diff is empty`, "dev-loop status");
-  }
-  const given = reviewSettings(work.ledger).perspectives;
-  const picked = given.length > 0 ? given : pickPerspectives(paths, diff, [...ownChecklists(work).keys()]);
-  // Whoever objected last time checks the fix.
-  const objectors = Object.entries(step.evidence?.rounds.at(-1)?.reports ?? {}).filter(([, found]) => found.length > 0);
-  const perspectives = [...new Set([...picked, ...(given.length > 0 ? [] : objectors.map(([name]) => name))])];
-  const id = randomBytes(4).toString("hex");
-  const fingerprint = fingerprintOf(work.ledger, tree, step);
-  return { id, stepId: step.id, fingerprint, base, tree, perspectives, reports: {}, malformed: {}, fruitlessCalls: 0 };
-}
-
-/** Writes the packets that are not there, so a round survives `git clean`. */
-export async function writePackets(work: OpenPlan, step: Step, round: Round): Promise<void> {
-  const due = round.perspectives.filter((perspective) => !existsSync(packetPath(work, round, perspective)));
+/** Writes the packets that are needed and not there, so a round survives `git clean`. */
+export async function writePackets(work: OpenPlan, round: Round): Promise<void> {
+  const due = missingFrom(round).filter((perspective) => packetFiles(work, round, perspective).length === 0);
   if (due.length === 0) return;
-  const checklists = new Map([...checklistsIn(CATALOG), ...ownChecklists(work)]);
-  const unknown = due.find((perspective) => !checklists.has(perspective));
-  if (unknown !== undefined) {
-    const why = `Cannot review: review.perspectives names "${unknown}", but there is no ${OWN_CATALOG}/${unknown}.md`;
-    throw new CliError(EXIT.usage, `${why}. Known: ${listed([...checklists.keys()], 30)}`);
-  }
-  const earlier = allRounds(step).filter(({ id }) => id !== round.id);
-  const previous = earlier.findLast(isComplete)?.tree;
-  // Git may have collected that tree since.
-  const kept = previous && (await tryGit(work.root)`cat-file -e ${previous}`).ok;
-  const since = kept ? (await diffOf(work, previous, round.tree)).diff : undefined;
-  const material = { ...work, step, ...(await diffOf(work, round.base, round.tree)), earlier, since };
+  const material = await materialFor(work, round);
   for (const perspective of due) {
-    const path = packetPath(work, round, perspective);
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, packetText(perspective, readIfExists(checklists.get(perspective) ?? "") ?? "", material));
+    const checklists = checklistsFor(perspective, round.perspectives).map((name) => checklistText(work, name));
+    const pathOf = (part: number): string => packetPath(work, round, perspective, part);
+    const parts = partsOf(packetText(perspective, checklists.join("\n"), material), pathOf);
+    mkdirSync(dirname(pathOf(0)), { recursive: true });
+    // The first part goes last, so that a packet is never found without its end.
+    for (const [index, part] of [...parts.entries()].reverse()) writeFileSync(pathOf(index), part);
   }
+}
+
+async function materialFor(work: OpenPlan, round: Round): Promise<Material> {
+  const { root, ledger } = work;
+  const step = subjectOf(ledger, round);
+  return {
+    root,
+    ledger,
+    step,
+    round,
+    background: (await acceptedPlan(work)).background,
+    ...(await diffOf(work, round.base, round.tree)),
+    since: await changeSinceLastRound(work, step, round),
+    earlierCommits: await earlierCommitsText(work, step),
+    mendedMerges: round.stepId === undefined ? await mendedMergesText(work) : "",
+  };
+}
+
+async function changeSinceLastRound(work: OpenPlan, step: Step, round: Round): Promise<string> {
+  const last = allRounds(step).findLast((other) => other.id !== round.id && isComplete(other));
+  // On another base, the difference would be other steps' work. Git may also have collected that tree since.
+  if (last?.base !== round.base || !(await tryGit(work.root)`cat-file -e ${last.tree}`).ok) return "";
+  return (await diffOf(work, last.tree, round.tree)).diff;
+}
+
+async function earlierCommitsText({ root }: OpenPlan, { earlierCommits = [] }: Step): Promise<string> {
+  const texts: string[] = [];
+  for (const commit of earlierCommits) {
+    const { ok, stdout } = await tryGit(root)`diff-tree -r --stat=120,80,40 --format='%h %s' ${commit}`;
+    texts.push(ok ? stdout.trimEnd() : commit);
+  }
+  return texts.join("\n\n");
 }

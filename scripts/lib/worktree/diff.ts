@@ -1,16 +1,15 @@
 // A diff fit for reading. Lockfiles and generated files are named, not pasted, and nothing else is ever cut.
-import { lstatSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { waiveCommand } from "../ledger/rules/objections.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { git, gitList } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { isLockfile } from "../toolchains/ecosystems.ts";
 
 const MAX_LINES = 20_000;
 const MAX_BYTES = 2_000_000;
-const LOCKFILE =
-  /(?:^|\/)(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|packages\.lock\.json|go\.sum|[^/]+\.(?:lock|lockb|lockfile))$/;
-const GENERATED = /\.(?:min\.(?:js|css)|(?:js|css)\.map|pb\.go|generated\.\w+)$|_pb2\.py$/;
+const GENERATED = /\.(?:min\.(?:js|css)|(?:js|css)\.map|pb\.go|generated\.\w+)$|_pb2\.py$|\.lock(?:file)?$/;
 
 const DIFF = ["-c", "core.quotePath=false", "diff-tree", "-r", "--ignore-submodules=none"];
 
@@ -57,7 +56,7 @@ async function generatedAmong(root: string, paths: string[]): Promise<string[]> 
   const marks = `\0${await git(root, { input: paths.join("\0") })`check-attr -z --stdin linguist-generated`}`;
   const isMarked = (path: string): boolean =>
     ["set", "true"].some((value) => marks.includes(`\0${path}\0linguist-generated\0${value}\0`));
-  return paths.filter((path) => LOCKFILE.test(path) || GENERATED.test(path) || isMarked(path));
+  return paths.filter((path) => isLockfile(path) || GENERATED.test(path) || isMarked(path));
 }
 
 async function patchesOf(root: string, from: string, to: string, ...more: string[]): Promise<string[]> {
@@ -66,8 +65,8 @@ async function patchesOf(root: string, from: string, to: string, ...more: string
 
 /** An attribute such as `*.js -diff` makes git call source code binary. What really is binary has a NUL byte. */
 async function textMarkedBinary(root: string, from: string, to: string, files: ChangedFile[]): Promise<string[]> {
-  const sizeOf = (path: string): number => lstatSync(join(root, path), { throwIfNoEntry: false })?.size ?? Infinity;
-  const small = files.filter(({ path, binary }) => binary && sizeOf(path) < MAX_BYTES);
+  const isSmall = (path: string): boolean => existsSync(path) && lstatSync(path).size < MAX_BYTES;
+  const small = files.filter(({ path, binary }) => binary && isSmall(join(root, path)));
   if (small.length === 0) return [];
   const pathspecs = small.slice(0, 200).map(({ path }) => `:(literal)${path}`);
   const patches = await patchesOf(root, from, to, "--text", "--", ...pathspecs);

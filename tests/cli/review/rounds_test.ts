@@ -10,7 +10,7 @@ test("a round needs green gates and every report; reports that arrive together a
     work.write("b.js", "let b; // @ts-ignore\n");
     assert.equal((await work.dl("review", 3)).next, "dev-loop gate");
     work.write("package-lock.json", '{"pasted":"no"}');
-    work.write("c.ts", "// @ts-ignore\nlet c;\n");
+    work.write("c.ts", `// @ts-ignore\n${"let c;\n".repeat(400)}`);
     const [last, ...others] = await openRound(work, 1);
     assert.equal(others.length, 3);
     const packet = packetOf(work, last);
@@ -45,7 +45,7 @@ test("a round needs green gates and every report; reports that arrive together a
     assert.match((await work.dl("status")).stdout, /\| 1 \| done .* clean, 1r /);
   }));
 
-test("scenario 4: an edit makes the round stale, and its late report cannot fill the next one", () =>
+test("an edit makes the round stale, and its late report cannot fill the next one", () =>
   withReview({}, async ({ box, work }) => {
     const [early] = await openRound(work, 1);
     work.write("b.js", "let b = 2;\n");
@@ -73,7 +73,7 @@ test("a reviewer's first report stands, so asking again cannot turn it clean", (
     await work.dl("review", 1);
   }));
 
-test("scenario 25: a reviewer that always fails leaves the step blocked as review unavailable, and Stop lets go", () =>
+test("a reviewer that always fails leaves the step blocked as review unavailable, and Stop lets go", () =>
   withReview({}, async ({ work }) => {
     await work.dl("start", 0, { env: { CLAUDE_CODE_SESSION_ID: "A" } });
     const [reviewer] = await openRound(work, 1);
@@ -106,7 +106,7 @@ test("a dry run needs no green gates, changes nothing and counts as no evidence;
     assert.match(packetOf(work, (await work.dl("review 1 --dry-run --json")).json.reviewers[0]), /\+let b = 1/);
   }));
 
-test("scenario 28: a small documentation step gets one reviewer, and a project's own perspective joins code reviews", () =>
+test("a small documentation step gets one reviewer, and a project's own perspective joins code reviews", () =>
   withReview(
     { perspectives: [] },
     async ({ repo, work }) => {

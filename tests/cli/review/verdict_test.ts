@@ -8,7 +8,7 @@ import { finding, openRound, packetOf, reviewerStops, round, withReview } from "
 
 const [alpha, beta, gamma] = ["alpha overflows", "beta leaks", "gamma hangs"].map((summary) => finding(summary));
 
-test("scenario 28: new blockers halt at the cap, dismissals persist, and a person's restart gives fresh rounds", () =>
+test("new blockers halt at the cap, dismissals persist, and a person's restart gives fresh rounds", () =>
   withReview({}, async ({ work }) => {
     const wrong = finding("false alarm");
     const first = await round(work, 1, [alpha, wrong], 1);
@@ -60,7 +60,8 @@ test("a finding that needs a person blocks at once, and only a waiver sets it as
     await work.dl("start 1");
     await round(work, 1, [], 4);
     const refused = await work.dl(`review --dismiss ${findings[0].key} --reason no`, 4);
-    assert.equal((await work.sh(refused.next, 0)).next, "dev-loop commit");
+    assert.equal(refused.next, "dev-loop status");
+    assert.equal((await work.dl(`waive ${findings[0].key} --reason euros`)).next, "dev-loop commit");
   }));
 
 test("without autoFix a blocker blocks at once; blockOn sets the bar; a dependency's fault points to its step", () =>

@@ -18,6 +18,9 @@ export function findingsWithFates(ledger: Ledger, step: Step): KeptFinding[] {
   for (const [index, round] of rounds.entries()) {
     const onOtherFiles = rounds.slice(index + 1).filter(({ tree }) => tree !== round.tree);
     for (const finding of findingsOf(round)) {
+      // A step that went back to pending has its old rounds still, but not the dismissals and waivers that met them.
+      const wasSetAside = ["dismissed", "waived"].includes(kept.get(finding.key)?.fate ?? "");
+      if (wasSetAside && step.evidence?.earlierRounds.includes(round)) continue;
       kept.set(finding.key, { ...finding, ...fateOf(ledger, step, finding, onOtherFiles) });
     }
   }
@@ -26,9 +29,15 @@ export function findingsWithFates(ledger: Ledger, step: Step): KeptFinding[] {
 
 /** What reviewers asked, or left for a person to decide, and nobody has settled. */
 export function openQuestions(ledger: Ledger, step: Step): KeptFinding[] {
-  return findingsWithFates(ledger, step).filter(
-    ({ fate, label, requiresHuman }) => fate === "open" && (label === "ask" || requiresHuman),
-  );
+  return findingsWithFates(ledger, step).filter((finding) => finding.fate === "open" && isQuestion(finding));
+}
+
+export function isQuestion({ label, requiresHuman }: MergedFinding): boolean {
+  return label === "ask" || requiresHuman;
+}
+
+export function answerTo(step: Step, key: string): string | undefined {
+  return step.answers?.findLast(({ question }) => question.includes(`[${key}]`))?.answer;
 }
 
 /** `laterRounds` looked at other files than the last round that raised the finding, and did not raise it again. */
@@ -37,8 +46,8 @@ function fateOf(ledger: Ledger, step: Step, finding: MergedFinding, laterRounds:
   if (waiver) return { fate: "waived", reason: waiver.reason };
   const dismissal = step.dismissed.find(({ key }) => key === finding.key);
   if (dismissal && !finding.requiresHuman) return { fate: "dismissed", reason: dismissal.reason };
-  const answer = step.answers?.findLast(({ question }) => question.includes(`[${finding.key}]`));
-  if (answer && finding.requiresHuman) return { fate: "answered", reason: answer.answer };
+  const answer = answerTo(step, finding.key);
+  if (answer !== undefined && isQuestion(finding)) return { fate: "answered", reason: answer };
 
   const grave = isGrave(ledger, finding);
   if (grave && isFollowup(finding)) return { fate: "follow-up" };

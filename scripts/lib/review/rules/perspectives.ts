@@ -1,31 +1,63 @@
-// Picks the reviewers for a diff. Their checklists are in skills/step/perspectives/.
+// Picks the reviewers by the size of the change: on a small diff, more reviewers mostly repeat the first.
+import type { Ledger, Step } from "../../../../schema/ledger.ts";
+import { isDocumentation } from "../../gates/rules/probe_files.ts";
+import { type FileChange, specialistsFor } from "./specialists.ts";
+import { allRounds, blockingIn, isComplete } from "./verdict.ts";
 
-const DOCS = /\.(?:mdx?|rst|adoc)$|(?:^|\/)(?:README|CHANGELOG|LICENSE|NOTICE|AUTHORS)(?:\.txt)?$|^docs?\/.*\.txt$/i;
 const SMALL_DOCS_LINES = 100;
-const MAX_SPECIALISTS = 2;
+const SMALL_LINES = 60;
+const MEDIUM_LINES = 400;
 
-/** Added to the three that all code gets, in this order, where a path or a changed line calls for them. */
-const SPECIALISTS: { name: string; paths?: RegExp; lines?: RegExp }[] = [
-  {
-    name: "security",
-    paths: /auth(?!or)|login|session|crypt|secur|permission/i,
-    lines: /password|secret|api[_-]?key|\beval\(|innerHTML|child_process|subprocess|\bexec\w*\(|\bunsafe\b/i,
-  },
-  { name: "ui-ux", paths: /\.(?:[jt]sx|vue|svelte|s?css|html|erb)$/ },
-  { name: "process", paths: /^\.github\/|(?:^|\/)(?:Dockerfile|migrations?\/)|\.tf$/ },
-  { name: "performance", paths: /bench|perf|cache/i, lines: /\bSELECT\b|\bCREATE INDEX\b/ },
-];
+/** Their questions, on tests and on stubs, are always asked: of `correctness`, in a round without them. */
+const ALWAYS_ASKED = ["testing", "ai-generated"];
 
-/** `own` are the project's own perspectives, which join every review of code. */
+/** `own` are the project's own perspectives, which join every first round on code. */
 export function pickPerspectives(paths: string[], diff: string, own: string[]): string[] {
-  const changed = diff.split("\n").filter((line) => /^[+-](?![+-]{2} )/.test(line));
-  if (paths.every((path) => DOCS.test(path))) {
-    return changed.length <= SMALL_DOCS_LINES ? ["documentation"] : ["documentation", "correctness"];
+  const changes = changesIn(paths, diff);
+  const size = changes.reduce((sum, { lines }) => sum + lines.length, 0);
+  if (paths.every(isDocumentation)) {
+    return size <= SMALL_DOCS_LINES ? ["documentation"] : ["documentation", "correctness"];
   }
-  const called = SPECIALISTS.filter(
-    (rule) => paths.some((path) => rule.paths?.test(path)) || changed.some((line) => rule.lines?.test(line)),
-  );
-  const specialists = [...called.map(({ name }) => name), ...(paths.length > 10 ? ["architecture"] : [])];
-  const more = specialists.length > 0 ? specialists.slice(0, MAX_SPECIALISTS) : ["ai-generated"];
-  return [...new Set(["correctness", "testing", "code-quality", ...more, ...own])];
+  return [...new Set([...panelFor(size, specialistsFor(changes)), ...own])];
+}
+
+function panelFor(size: number, specialists: string[]): string[] {
+  // One line can switch off a signature check, so no change is too small for `security`.
+  if (size <= SMALL_LINES) return ["correctness", ...specialists.filter((name) => name === "security")];
+  if (size <= MEDIUM_LINES) return ["correctness", "testing", ...specialists.slice(0, 1)];
+  const more = specialists.length > 0 ? specialists.slice(0, 2) : ["ai-generated"];
+  return ["correctness", "testing", "code-quality", ...more];
+}
+
+/**
+ * After a complete round, `correctness` looks at the fix, and so does whoever blocked. Of the others who were `picked`,
+ * only those join who have never seen the step, as when the fix made it much larger.
+ */
+export function perspectivesForFix(ledger: Ledger, step: Step, picked: string[]): string[] {
+  const rounds = allRounds(step).filter(({ base }) => base === ledger.head);
+  const last = rounds.findLastIndex(isComplete);
+  if (last < 0) return picked;
+  const blocking = rounds.slice(last).flatMap((round) => blockingIn(ledger, step, round));
+  const heard = rounds.flatMap(({ reports }) => Object.keys(reports));
+  const lead = picked.includes("correctness") ? ["correctness"] : picked;
+  const blockers = blocking.flatMap(({ perspectives }) => perspectives);
+  return [...new Set([...lead, ...blockers, ...picked.filter((name) => !heard.includes(name))])];
+}
+
+/** The checklists that go into one reviewer's packet. */
+export function checklistsFor(perspective: string, panel: string[]): string[] {
+  if (perspective !== "correctness") return [perspective];
+  return [perspective, ...ALWAYS_ASKED.filter((name) => !panel.includes(name))];
+}
+
+/** A file that the diff leaves out, such as a lockfile, has no lines. */
+function changesIn(paths: string[], diff: string): FileChange[] {
+  const linesByPath = new Map(paths.map((path): [string, string[]] => [path, []]));
+  for (const patch of diff.split(/^diff --git /m).slice(1)) {
+    const [header = "", ...hunks] = patch.split(/^@@.*\n/m);
+    const path = /^.* "?b\/(.*?)"?$/m.exec(header)?.[1] ?? "";
+    const changed = hunks.join("").match(/(?<=^[+-]).*/gm) ?? [];
+    linesByPath.set(path, changed);
+  }
+  return [...linesByPath].map(([path, lines]) => ({ path, lines }));
 }

@@ -2,10 +2,35 @@
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { Round } from "../../../../schema/review.ts";
 import { bulleted, clip, oneLine, plural } from "../../system/rules/text.ts";
-import { describeFinding, findingsOf } from "./findings.ts";
-import { isSettled, type Judgement } from "./verdict.ts";
+import { isQuestion } from "./fates.ts";
+import { describeFinding, findingsOf, groupedByPlace, type MergedFinding } from "./findings.ts";
+import { isComplete, isSettled, type Judgement } from "./verdict.ts";
 
-export function waitingLines(title: string, prompts: string[], inClaudeCode: boolean): string[] {
+export interface RoundView {
+  ledger: Ledger;
+  step: Step;
+  round: Round;
+  judgement: Judgement;
+  /** False for a dry run and for a review of the whole plan, which only report. */
+  counts: boolean;
+}
+
+export function roundNumber({ step, round }: RoundView): number {
+  const others = (step.evidence?.rounds ?? []).filter(({ id }) => id !== round.id);
+  return others.filter(isComplete).length + 1;
+}
+
+export function titleOf(view: RoundView): string {
+  const { step, round, counts } = view;
+  if (counts) return `Review round ${roundNumber(view)} of step ${step.id}`;
+  if (round.stepId === undefined) {
+    return `Review of the whole plan (${round.base.slice(0, 7)}..${round.tree.slice(0, 7)})`;
+  }
+  const commit = round.tree === step.commit ? ` (commit ${round.tree.slice(0, 7)})` : "";
+  return `Dry-run review of step ${step.id}${commit}`;
+}
+
+export function waitingLines(title: string, prompts: string[], { inClaudeCode }: { inClaudeCode: boolean }): string[] {
   const launch = "Unless they are running, launch one dev-loop:dev-reviewer subagent for each prompt, all at once:";
   return [
     `${title} waits for ${plural(prompts.length, "reviewer")}. ${launch}`,
@@ -14,26 +39,47 @@ export function waitingLines(title: string, prompts: string[], inClaudeCode: boo
   ];
 }
 
-export function verdictLines(title: string, ledger: Ledger, step: Step, round: Round, judgement: Judgement): string[] {
-  const { state, blocking, tasks } = judgement;
-  const outcome =
-    state === "fix" ? `fix ${plural(blocking.length, "blocking finding")}, then run the gates again` : state;
-  return [`${title}: ${outcome}.`, ...findingLines(ledger, step, round, judgement), ...bulleted("For a person", tasks)];
+export function verdictLines(view: RoundView): string[] {
+  return [
+    `${titleOf(view)}: ${outcomeOf(view)}.`,
+    ...groupedByPlace(findingsOf(view.round)).flatMap((group) => placeLines(view, group)),
+    ...bulleted("For a person", view.judgement.tasks),
+    ...(view.counts ? waysOut(view.judgement) : []),
+  ];
 }
 
-export function waysOut({ blocking, missing }: Judgement): string[] {
+function outcomeOf({ judgement: { state, missing, blocking, followups }, counts }: RoundView): string {
+  const grave = blocking.length + followups.length;
+  if (!counts && missing.length === 0 && grave > 0) {
+    return `${plural(grave, "finding")} to look at; nothing was changed`;
+  }
+  return state === "fix" ? `fix ${plural(blocking.length, "blocking finding")}, then run the gates again` : state;
+}
+
+function waysOut({ blocking, missing }: Judgement): string[] {
   if (missing.length > 0) return ["A person can also accept the step unreviewed: dev-loop waive review --reason TEXT"];
   const dismissible = blocking.some(({ requiresHuman }) => !requiresHuman);
   return dismissible ? ["A finding that is wrong: dev-loop review --dismiss KEY --reason TEXT"] : [];
 }
 
-function findingLines(ledger: Ledger, step: Step, round: Round, { blocking, followups }: Judgement): string[] {
-  return findingsOf(round).flatMap((finding) => {
-    const among = (list: { key: string }[]): boolean => list.some(({ key }) => key === finding.key);
-    const open = among(blocking) ? "blocking" : among(followups) ? "becomes a new step" : "for information";
-    const fate = isSettled(ledger, step, finding) ? "dismissed" : open;
-    const head = `[${finding.key}] ${finding.label}, ${fate} (${finding.perspectives.join(", ")}): ${describeFinding(finding)}`;
-    const quote = `${finding.quoteFound ? "quote" : "quote NOT FOUND in the code"}: ${clip(oneLine(finding.evidence), 200)}`;
-    return fate === "dismissed" ? [head] : [head, `    ${quote}`];
+/** The findings on one place, and below them each different quote once. */
+function placeLines(view: RoundView, group: MergedFinding[]): string[] {
+  const findings = group.map((finding, index) => {
+    const head = `[${finding.key}] ${finding.label}, ${standingOf(view, finding)} (${finding.perspectives.join(", ")})`;
+    return index === 0 ? `${head}: ${describeFinding(finding)}` : `  same lines: ${head}: ${describeFinding(finding)}`;
   });
+  const quotes = group.filter((finding) => !isSettled(view.ledger, view.step, finding)).map(quoteLine);
+  return [...findings, ...new Set(quotes)];
+}
+
+function standingOf({ ledger, step, judgement, counts }: RoundView, finding: MergedFinding): string {
+  const isAmong = (findings: MergedFinding[]): boolean => findings.some(({ key }) => key === finding.key);
+  if (isSettled(ledger, step, finding)) return "dismissed";
+  if (isAmong(judgement.blocking)) return "blocking";
+  if (isAmong(judgement.followups)) return counts ? "becomes a new step" : "out of scope";
+  return isQuestion(finding) ? "a question for a person" : "for information";
+}
+
+function quoteLine({ quoteFound, evidence }: MergedFinding): string {
+  return `    ${quoteFound ? "quote" : "quote NOT FOUND in the code"}: ${clip(oneLine(evidence), 200)}`;
 }

@@ -1,0 +1,68 @@
+// The form of a reviewer's report: how it is asked for, and how it is found in what a model or a person wrote.
+import * as z from "zod/mini";
+import { explain } from "../../../../schema/explain.ts";
+import { Report } from "../../../../schema/review.ts";
+import { messageOf } from "../../system/rules/cli_error.ts";
+
+const Reports = z.array(Report);
+const FENCED_BLOCK = /^[ \t]*(?:```|~~~).*\r?\n([^]*?)(?:```|~~~)[`~]*[ \t]*$/gm;
+
+const EXAMPLE = {
+  label: "must",
+  scope: "in-step",
+  requiresHuman: false,
+  autoFixable: true,
+  file: "src/a.js",
+  line: 12,
+  evidence: "a quote from the code",
+  summary: "what is wrong",
+};
+
+export function reportFormat(perspective: string): string {
+  return `Reply with one JSON object and nothing else. If you have reviewed the change and found nothing, "findings" is [].
+${JSON.stringify({ perspective, findings: [EXAMPLE] })}
+- label: "must" (a defect that you can show, or an unmet criterion), "ask" (a question for a person), "suggestion" or "nits".
+- scope: "in-step"; "out-of-scope" (real, but not this step's job); "dependency" (the fault is in an earlier step).
+- requiresHuman: true only for a decision that the code and the plan cannot settle.
+- autoFixable: true if the implementer can mend it without such a decision.
+- file is relative to the project. evidence is copied exactly from that file: a script looks it up.
+If you could not review the change, say so instead:
+${JSON.stringify({ perspective, findings: [], couldNotReview: "the reason" })}`;
+}
+
+/** Reads a report, or a list of them. The JSON may stand alone, in code fences or between sentences. */
+export function readReports(text: string): { reports: Report[] } | { fault: string } {
+  let json: unknown[];
+  try {
+    json = jsonTextsIn(text.trim()).flatMap((part) => JSON.parse(part));
+  } catch (error) {
+    return { fault: `it is not JSON (${messageOf(error)})` };
+  }
+  const reports = Reports.safeParse(json).data;
+  return reports ? { reports: oneForEachPerspective(reports) } : { fault: explain(Reports, json) };
+}
+
+function jsonTextsIn(text: string): string[] {
+  const blocks = [...text.matchAll(FENCED_BLOCK)].map(([, body = ""]) => body);
+  // Other blocks are code that the reviewer quotes.
+  const reports = blocks.filter((block) => /^\s*[[{]/.test(block) && block.includes('"findings"'));
+  if (reports.length > 0) return reports;
+
+  const start = text.search(/(?:\[\s*)?\{\s*"/);
+  if (start < 0) return [text];
+  const end = text.lastIndexOf(text[start] === "[" ? "]" : "}");
+  return [text.slice(start, end + 1)];
+}
+
+function oneForEachPerspective(reports: Report[]): Report[] {
+  const merged = new Map<string, Report>();
+  for (const { perspective, findings, couldNotReview } of reports) {
+    const earlier = merged.get(perspective);
+    merged.set(perspective, {
+      perspective,
+      findings: [...(earlier?.findings ?? []), ...findings],
+      couldNotReview: earlier?.couldNotReview || couldNotReview?.trim(),
+    });
+  }
+  return [...merged.values()];
+}
