@@ -1,7 +1,7 @@
 // The oldest Node, git and Claude Code on which dev-loop has been run, and what it says below them.
 // An old Node must get as far as that message, so this file and `bin/dev-loop` keep to what Node 12 understands.
 
-const FLOORS = { Node: "20.12", git: "2.36", "Claude Code": "2.1.211" };
+const FLOORS = { Node: "20.6", git: "2.36", "Claude Code": "2.1.211" };
 
 /** @param {string} version such as "git version 2.39.5 (Apple Git-154)" @param {string} floor */
 function isBelow(version, floor) {
