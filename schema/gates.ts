@@ -27,6 +27,9 @@ export const GateResult = z.object({
   logs: z.array(z.string()),
 });
 
+/** A `merge` of the base, an `adopted` stray commit, or the whole branch at its `finish`. */
+export const CandidateKind = z.enum(["step", "merge", "adopted", "finish"]);
+
 export const GateEvidence = z.object({
   fingerprint: z.string(),
   tree: objectId,
@@ -34,10 +37,27 @@ export const GateEvidence = z.object({
   objections: z.array(Objection),
   /** For the reviewers: suppressions, and weakenings that the plan declares. */
   remarks: list(z.string()),
+  /** What the agent has been told, so that it is not told twice. */
+  warnings: z.optional(z.array(z.string())),
+  /** What was judged, and against which commit or tree. Version 0.1.0 recorded neither. */
+  kind: z.optional(CandidateKind),
+  from: z.optional(z.string()),
+  /** For a merge: the two commits, with a space between them. */
+  parents: z.optional(z.string()),
+  /** The setup command that was in force. */
+  setup: z.optional(z.nullable(z.string())),
+  /** How the gates did in the clean checkout, if they ran there. */
+  clean: z.optional(z.enum(["passed", "failed"])),
+  /** Why the clean checkout could not judge the tree, and what would mend that. The results are the worktree's. */
+  unchecked: z.optional(z.string()),
+  /** How many times in a row a gate has been red. */
+  redRuns: z.optional(count),
 });
 
 export const GateBaseline = z.object({
   command: z.string(),
+  /** The setup command under which it was measured. Version 0.1.0 did not record it. */
+  setup: z.optional(z.nullable(z.string())),
   /** Absent when the gate is green. */
   known: z.optional(Known),
   /** Failures that this plan has fixed. A sync with the base does not bring them back. */
@@ -47,12 +67,19 @@ export const GateBaseline = z.object({
 /** Part of an open step's evidence. */
 export const stepGateEvidenceFields = {
   gates: z.optional(GateEvidence),
-  /** Ignored paths that the gates have made, rather than the implementer. */
+  /** From version 0.1.0: ignored paths that the gates have made, rather than the implementer. */
   built: z.optional(z.array(z.string())),
 };
 
 export const ledgerGateFields = {
-  baseline: z.looseObject({ commit: z.string(), gates: z.record(z.string(), GateBaseline) }),
+  baseline: z.looseObject({
+    commit: z.string(),
+    gates: z.record(z.string(), GateBaseline),
+    /** The gates that passed in the worktree when the plan began. */
+    greenAtStart: z.optional(z.array(z.string())),
+  }),
+  /** Files that the gates themselves write again with the same content, as a code generator does. */
+  rewrittenByGates: z.optional(z.array(z.string())),
   /** Gates that object to our own files, and so run with those set aside. */
   hideFrom: list(z.string()),
   /** The last run of the full gates outside a step: for `sync`, `recover --adopt` or `finish`. */
@@ -61,6 +88,7 @@ export const ledgerGateFields = {
 
 export type Objection = z.infer<typeof Objection>;
 export type Waiver = z.infer<typeof Waiver>;
+export type CandidateKind = z.infer<typeof CandidateKind>;
 export type GateResult = z.infer<typeof GateResult>;
 export type GateEvidence = z.infer<typeof GateEvidence>;
 export type GateBaseline = z.infer<typeof GateBaseline>;

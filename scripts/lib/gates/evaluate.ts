@@ -1,23 +1,17 @@
 // Evaluates a tree: runs the gates that are due, then walks the table of checks. `checkpoint.ts` prints and stores it.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { type GateEvidence, GateResult } from "../../../schema/gates.ts";
-import { isWithin } from "../ledger/rules/baseline.ts";
+import type { GateEvidence, GateResult } from "../../../schema/gates.ts";
+import type { Ledger } from "../../../schema/ledger.ts";
+import type { Probe } from "../../../schema/probes.ts";
 import { fingerprintOf, freshGates } from "../ledger/rules/evidence.ts";
-import { gateKey, isWaived } from "../ledger/rules/objections.ts";
-import { SCRATCH } from "../ledger/rules/own_files.ts";
-import { type Gate, gatesOf } from "../ledger/rules/settings.ts";
-import type { WorkingTree } from "../ledger/rules/snapshot.ts";
-import { type OpenPlan, update } from "../ledger/store.ts";
-import { changedPaths } from "../system/git_queries.ts";
+import type { OpenPlan } from "../ledger/store.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
-import { listed } from "../system/rules/text.ts";
-import { workingTree } from "../worktree/working_tree.ts";
-import { baselineAt, removeScratchCheckout } from "./baseline.ts";
 import type { Candidate } from "./checks/check.ts";
 import { runChecks } from "./checks/table.ts";
-import { resultOf } from "./gate_results.ts";
-import { type GateRun, runGates } from "./run_gates.ts";
+import { newIgnoredFiles } from "./ignored_files.ts";
+import type { Judgement } from "./judge_gates.ts";
+import { type CleanJudgement, judgeInCleanCheckout } from "./judge_in_clean.ts";
+import { judgeInWorktree } from "./judge_in_worktree.ts";
+import { openFailures, type Trial } from "./trial.ts";
 
 export interface EvaluationOptions {
   /** The command that runs this again. */
@@ -27,77 +21,73 @@ export interface EvaluationOptions {
 }
 
 export interface Evaluation {
+  /** Its `tree` differs from the candidate's if the setup has brought a lockfile up to date. */
   evidence: GateEvidence;
-  /** For each gate that ran in this call, the lines that say why it failed. */
-  excerpts: Map<string, string[]>;
+  ran: Judgement["ran"];
+  notes: string[];
+  probes?: Probe[];
+  /** A copy of the ledger with what was learned: late baselines, and which gates mind or rewrite which files. */
+  learned: Ledger;
 }
+
+/** The results that count, and how it went in the clean checkout if the gates ran there. */
+type Verdict = Judgement & { clean?: CleanJudgement };
 
 export async function evaluate(work: OpenPlan, candidate: Candidate, options: EvaluationOptions): Promise<Evaluation> {
-  const { tree, step } = candidate;
-  if (tree.unhashable) {
-    throw new CliError(EXIT.refused, `Cannot run the gates: ${tree.unhashable.why}`, tree.unhashable.command);
-  }
-  const fingerprint = fingerprintOf(work.ledger, tree.hash, step);
-  const gates = gatesOf(work.ledger, step);
-  const earlier = freshGates(work.ledger, tree.hash, step)?.results ?? [];
-  const reusable = earlier.filter(({ outcome }) => outcome === "failed" || (outcome !== "skipped" && !options.fresh));
-  const known = new Map(reusable.map((result) => [result.name, result]));
-  const isDue = ({ name }: Gate): boolean =>
-    (known.get(name)?.outcome ?? "failed") === "failed" && !isWaived(work.ledger, step, gateKey(name));
-  const excerpts = new Map<string, string[]>();
-  if (existsSync(join(work.root, SCRATCH, "base"))) await removeScratchCheckout(work);
+  const { unhashable } = candidate.tree;
+  if (unhashable) throw new CliError(EXIT.refused, `Cannot run the gates: ${unhashable.why}`, unhashable.command);
+  const ledger = structuredClone(work.ledger);
+  const trial: Trial = { ...options, work: { ...work, ledger }, candidate: { ...candidate }, notes: [] };
+  const earlier = earlierEvidence(ledger, candidate, options);
+  const newIgnored = candidate.kind === "step" ? await newIgnoredFiles(work, candidate) : [];
 
-  let due = gates.filter(isDue);
-  for (let retries = 0; due.length > 0; retries++) {
-    const runs = await runGates(work, due);
-    await refuseChanges(work, tree, options.retryCommand);
-    if (retries === 0) await extendBaseline(work, runs);
-    for (const [gate, run] of runs) {
-      const { result, lines } = resultOf(work, gate, run, known.get(gate.name));
-      known.set(gate.name, result);
-      excerpts.set(gate.name, lines);
-    }
-    due = due.filter((gate) => isDue(gate) && retries < (gate.retries ?? 0));
-  }
-
-  const results = gates.map(
-    ({ name, command, partial }): GateResult =>
-      known.get(name) ?? { name, command, partial, outcome: "skipped", seconds: 0, logs: [] },
-  );
-  const { objections, remarks } = await runChecks({ ...candidate, work, results });
-  return { evidence: { fingerprint, tree: tree.hash, results, objections, remarks }, excerpts };
+  const verdict = await (candidate.kind === "finish" ? cleanFirst : worktreeFirst)(trial, earlier, newIgnored);
+  const { results, ran, clean } = verdict;
+  const { probes, ...found } = await runChecks({ ...trial.candidate, work: trial.work, results, clean, newIgnored });
+  const { kind, from, step, tree } = trial.candidate;
+  const evidence: GateEvidence = {
+    fingerprint: fingerprintOf(ledger, tree.hash, step),
+    tree: tree.hash,
+    kind,
+    from,
+    parents: kind === "merge" ? `${ledger.head} ${ledger.merging?.commit}` : undefined,
+    setup: ledger.setup,
+    clean: clean && (clean.passed ? "passed" : "failed"),
+    results,
+    ...found,
+  };
+  return { evidence, ran, notes: trial.notes, probes, learned: ledger };
 }
 
-async function refuseChanges(work: OpenPlan, before: WorkingTree, retryCommand: string): Promise<void> {
-  const after = await workingTree(work);
-  if (after.hash === before.hash && after.withheld.length === 0) return;
-  const paths = after.unhashable ? after.changed : await changedPaths(work.root, before.hash, after.hash);
-  const names = listed([...paths, ...after.withheld.map(({ message }) => message)], 20);
-  const advice = "If a gate wrote them, ignore them in git, or keep them and run again";
-  throw new CliError(
-    EXIT.failed,
-    `Cannot record a pass: files changed while the gates ran, so the result is stale: ${names}. ${advice}`,
-    retryCommand,
-  );
+/** Evidence on the same files counts only for the same kind of candidate, against the same commit, under the same setup. */
+function earlierEvidence(ledger: Ledger, candidate: Candidate, { fresh }: EvaluationOptions): GateEvidence | undefined {
+  const evidence = freshGates(ledger, candidate.tree.hash, candidate.step);
+  if (!evidence) return undefined;
+  // Version 0.1.0 recorded none of the three. A step's fingerprint stands for the first two.
+  const isSameCandidate = candidate.step || (evidence.kind === candidate.kind && evidence.from === candidate.from);
+  const hasSameSetup = evidence.setup === undefined || evidence.setup === ledger.setup;
+  if (!isSameCandidate || !hasSameSetup) return undefined;
+  return fresh ? { ...evidence, results: failuresIn(evidence.results) } : evidence;
 }
 
-/** Measures the baseline where a red gate has none, and at the base's tip where a merge brings new failures. */
-async function extendBaseline(work: OpenPlan, runs: Map<Gate, GateRun>): Promise<void> {
-  const { baseline, merging, head } = work.ledger;
-  const red = [...runs].filter(
-    ([gate, run]) => run.red && !run.red.reading.unreadableReason && !resultOf(work, gate, run).result.known,
-  );
-  const due = gatesOf(work.ledger).filter(
-    ({ name, command }) =>
-      red.some(([gate]) => gate.name === name) && (merging || baseline.gates[name]?.command !== command),
-  );
-  if (due.length === 0) return;
-  const atHead = await baselineAt(work, head, due);
-  // The temporary checkout may lack something. The base's failures count only where HEAD has none there that are new.
-  const trusted = due.filter(({ name }) => !baseline.gates[name] || isWithin(atHead[name], baseline.gates[name]));
-  const atBase = merging && trusted.length > 0 ? await baselineAt(work, merging.commit, trusted) : {};
-  await update(work, (ledger) => {
-    if (ledger.merging) ledger.merging.baseline = atBase;
-    else Object.assign(ledger.baseline.gates, atHead);
-  });
+function failuresIn(results: GateResult[]): GateResult[] {
+  return results.filter(({ outcome }) => outcome === "failed");
+}
+
+/** What is about to land must pass in the clean checkout. The worktree only helps to tell why it does not. */
+async function cleanFirst(trial: Trial, earlier: GateEvidence | undefined): Promise<Verdict> {
+  const results = earlier?.results ?? [];
+  const clean = await judgeInCleanCheckout(trial, earlier?.clean === "passed" ? results : failuresIn(results));
+  if (clean.passed) return { ...clean, clean };
+  return { ...(await judgeInWorktree(trial, earlier?.clean === "failed" ? results : [])), clean };
+}
+
+/** The clean checkout has a say too where a pass in the worktree may rest on a file that the commit lacks. */
+async function worktreeFirst(trial: Trial, earlier: GateEvidence | undefined, newIgnored: string[]): Promise<Verdict> {
+  const judgement = await judgeInWorktree(trial, earlier?.results ?? []);
+  // Deleting the ignored file leaves the fingerprint as it is, and must not turn the old pass into a good one.
+  const isInDoubt = newIgnored.length > 0 || earlier?.clean !== undefined;
+  if (!isInDoubt || openFailures(trial, judgement.results).length > 0) return judgement;
+  const passedThere = earlier?.clean === "passed" && judgement.ran.size === 0;
+  return { ...judgement, clean: await judgeInCleanCheckout(trial, passedThere ? judgement.results : []) };
 }

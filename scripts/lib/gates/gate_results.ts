@@ -1,48 +1,60 @@
-// Judges one gate's run against its baseline, and tells the user.
+// Judges one gate's run against its baseline, and puts that into words.
 import type { GateResult } from "../../../schema/gates.ts";
+import type { Ledger } from "../../../schema/ledger.ts";
 import { allowedFailures } from "../ledger/rules/baseline.ts";
 import { outcomeText } from "../ledger/rules/gate_outcomes.ts";
 import type { Gate } from "../ledger/rules/settings.ts";
-import type { OpenPlan } from "../ledger/store.ts";
-import { say } from "../system/cli.ts";
 import { clip } from "../system/rules/text.ts";
 import { compare, toBaseline } from "../toolchains/failures/compare.ts";
 import { failureExcerpt } from "../toolchains/failures/excerpt.ts";
-import type { GateRun } from "./run_gates.ts";
+import type { GateRun } from "./run_command.ts";
 
+const MAX_EXCERPT_LINES = 20;
+
+/** `failedBefore` is an earlier result on the same files. */
 export function resultOf(
-  work: OpenPlan,
-  gate: Gate,
+  ledger: Ledger,
+  { name, command, partial }: Gate,
   { red, log, seconds }: GateRun,
-  before?: GateResult,
-): { result: GateResult; lines: string[] } {
-  const { name, command, partial } = gate;
-  const common = { name, command, partial, seconds, logs: [...(before?.logs.slice(-1) ?? []), log] };
-  if (!red) return { result: { ...common, outcome: before ? "flaky" : "passed" }, lines: [] };
+  failedBefore?: GateResult,
+): { result: GateResult; excerpt: string[] } {
+  const common = { name, command, partial, seconds, logs: [...(failedBefore?.logs.slice(-1) ?? []), log] };
+  if (!red) return { result: { ...common, outcome: failedBefore ? "flaky" : "passed" }, excerpt: [] };
 
-  const known = allowedFailures(work.ledger, name);
-  const comparison = known && compare(known, red.reading, { partial });
+  const allowed = allowedFailures(ledger, name);
+  const comparison = allowed && compare(allowed, red.reading, { partial });
   if (comparison?.noWorse) {
-    return { result: { ...common, outcome: before ? "flaky" : "no-worse", known: toBaseline(red.reading) }, lines: [] };
+    const outcome = failedBefore ? "flaky" : "no-worse";
+    return { result: { ...common, outcome, known: toBaseline(red.reading) }, excerpt: [] };
   }
-  const fresh =
-    known?.doubt || red.reading.unreadableReason
-      ? []
-      : (comparison?.fresh ?? []).flatMap(({ text }) => text.split("\n"));
-  const lines =
-    fresh.length > 0 ? [...fresh.slice(0, 20), ...(fresh.length > 20 ? ["…"] : [])] : failureExcerpt(red.output);
-  const why = [red.why, fresh.length > 0 ? `${comparison?.fresh.length} new against the baseline` : comparison?.why]
-    .filter(Boolean)
-    .join(", ");
-  return { result: { ...common, outcome: "failed", why }, lines };
+
+  const isComparable = comparison && !allowed.doubt && !red.reading.unreadableReason;
+  const added = isComparable ? comparison.fresh : [];
+  const detail = added.length > 0 ? `${added.length} new against the baseline` : comparison?.why;
+  const why = detail ? `${red.why}, ${detail}` : red.why;
+  const lines = added.flatMap(({ text }) => text.split("\n"));
+  if (lines.length > MAX_EXCERPT_LINES) lines.splice(MAX_EXCERPT_LINES, Infinity, "…");
+  const excerpt = lines.length > 0 ? lines : failureExcerpt(red.output);
+  return { result: { ...common, outcome: "failed", why }, excerpt };
 }
 
-/** `lines` is absent for a result that this call did not run. */
-export function printResult(result: GateResult, lines: string[] | undefined): void {
+export function skippedResult({ name, command, partial }: Gate): GateResult {
+  return { name, command, partial, outcome: "skipped", seconds: 0, logs: [] };
+}
+
+/** `excerpt` is absent for a result that this call did not run. */
+export function resultLines(result: GateResult, excerpt: string[] | undefined): string[] {
   const { name, outcome, why, seconds, logs } = result;
-  const time = lines ? ` (${seconds.toFixed(1)} s)` : outcome === "skipped" ? "" : " (reused: nothing changed)";
+  if (outcome === "skipped") return [`${name}: ${outcomeText(result)}`];
+  const time = excerpt ? `(${seconds.toFixed(1)} s)` : "(reused: nothing changed)";
   if (outcome === "flaky") {
-    say(`${name}: flaky: it failed, then passed on the same files${time}. Logs: ${logs.join(", ")}`);
-  } else if (outcome !== "failed" || !lines) say(`${name}: ${outcomeText(result)}${time}`);
-  else say(`${name}: FAILED, ${why}${time}. Log: ${logs.at(-1)}`, ...lines.map((line) => `  ${clip(line, 240)}`));
+    return [`${name}: flaky: it failed, then passed on the same files ${time}. Logs: ${logs.join(", ")}`];
+  }
+  if (outcome !== "failed" || !excerpt) return [`${name}: ${outcomeText(result)} ${time}`];
+  return [`${name}: FAILED, ${why} ${time}. Log: ${logs.at(-1)}`, ...excerpt.map((line) => `  ${clip(line, 240)}`)];
+}
+
+export function hiddenGateNote(name: string): string {
+  const advice = "Have its tool ignore .claude/ and .dev-loop/, for when you or your CI run it.";
+  return `Gate ${name} reads dev-loop's own files, or deletes them, so it runs with them set aside. ${advice}`;
 }

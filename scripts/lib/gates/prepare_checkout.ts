@@ -1,62 +1,61 @@
-// Makes a checkout able to run its gates: submodules, the ignored files in `.worktreeinclude`, the setup command.
-import { existsSync } from "node:fs";
+// Makes a plan's worktree able to run its gates: submodules, the files in `.worktreeinclude`, the setup command.
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { mainRoot } from "../ledger/paths.ts";
+import type { Gate } from "../ledger/rules/settings.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { progress } from "../system/cli.ts";
-import { git, gitList, tryGit } from "../system/git.ts";
-import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { readIfExists } from "../system/files.ts";
 import { listed } from "../system/rules/text.ts";
-import { failureExcerpt } from "../toolchains/failures/excerpt.ts";
 import { copyPaths } from "../worktree/ignored.ts";
+import { workingTree } from "../worktree/working_tree.ts";
+import { includedFiles } from "./included_files.ts";
+import type { GateRun } from "./run_command.ts";
 import { runCommand } from "./run_gates.ts";
+import { SetupFailure, setupGate, setupKey } from "./setup.ts";
+import { initSubmodules, listedSubmodules, updateSubmodules } from "./submodules.ts";
 
-export async function prepareCheckout(work: OpenPlan, folder = work.root): Promise<void> {
-  await initSubmodules(folder);
+export async function prepareCheckout(work: OpenPlan): Promise<void> {
+  await initSubmodules(work.root);
   const source = mainRoot(work);
-  if (source && source !== folder) await copyIncluded(source, folder);
-  await runSetup(work, folder);
-}
-
-/** Only those that are not there yet: one that the user has checked out stays where it is. */
-async function initSubmodules(folder: string): Promise<void> {
-  if (!existsSync(join(folder, ".gitmodules"))) return;
-  const status = await git(folder)`submodule status`;
-  const paths = [...status.matchAll(/^-\w+ (.+)$/gm)].map((match) => match[1] ?? "");
-  if (paths.length === 0) return;
-  progress(`Initialising submodules: ${listed(paths)}`);
-  await git(folder)`submodule update --init --recursive -- ${paths}`;
+  if (source && source !== work.root) {
+    const files = await includedFiles(source, work.root);
+    copyPaths(files, source, work.root);
+    if (files.length > 0) progress(`Copied from .worktreeinclude: ${listed(files)}`);
+  }
+  await runSetup(work);
 }
 
 /** After the index has changed. Left at their old commits, submodules would count as an edit that undoes the change. */
 export async function followSubmodules(root: string): Promise<void> {
-  if (existsSync(join(root, ".gitmodules"))) await git(root)`submodule update --init --recursive`;
+  await updateSubmodules(root, await listedSubmodules(root));
 }
 
-/** A file is copied when `.worktreeinclude` lists it and git ignores it, so none can end up in a commit. */
-async function copyIncluded(source: string, folder: string): Promise<void> {
-  const list = join(source, ".worktreeinclude");
-  if (!existsSync(list)) return;
-  const listedFiles = await gitList(source)`ls-files -z --others --ignored --exclude-from=${list}`;
-  const input = listedFiles.filter((path) => !path.endsWith("/")).join("\0");
-  const { stdout } = await tryGit(folder, { input })`check-ignore -z --stdin`;
-  const files = stdout.split("\0").filter(Boolean);
-  copyPaths(files, source, folder);
-  if (files.length > 0) progress(`Copied from .worktreeinclude: ${listed(files)}`);
+export async function runSetup(work: OpenPlan): Promise<void> {
+  const gate = setupGate(work.ledger);
+  const { red } = gate ? await trySetup(work, gate) : {};
+  if (gate && red) throw new SetupFailure(gate, red);
 }
 
-export async function runSetup(work: OpenPlan, folder = work.root): Promise<void> {
-  const { setup, gateTimeout } = work.ledger;
-  if (!setup) return;
-  const { red } = await runCommand(
-    work,
-    { name: "setup", command: setup, timeout: Math.max(gateTimeout, 1800) },
-    folder,
-  );
-  if (!red) return;
-  const lines = failureExcerpt(red.output).map((line) => `\n  ${line}`);
-  throw new CliError(
-    EXIT.person,
-    `Cannot set up the checkout: the setup command failed (${red.why}): ${setup}${lines.join("")}`,
-  );
+/** Runs the setup, and records for which manifests the worktree is now set up. */
+export async function trySetup(work: OpenPlan, gate: Gate): Promise<GateRun> {
+  writeFileSync(setupRecord(work), "unfinished");
+  const run = await runCommand(work, gate);
+  if (run.red) return run;
+  // The setup may itself have brought a lockfile up to date.
+  const { hash } = await workingTree(work);
+  writeFileSync(setupRecord(work), await setupKey(work.root, hash || "HEAD", work.ledger));
+  return run;
+}
+
+/** Whether the setup, a manifest or a lockfile has changed since the worktree was last set up. */
+export async function isSetupDue(work: OpenPlan, tree: string): Promise<boolean> {
+  const { root, ledger } = work;
+  // Version 0.1.0 kept no record.
+  const last = readIfExists(setupRecord(work)) ?? (await setupKey(root, ledger.head, ledger));
+  return last !== (await setupKey(root, tree, ledger));
+}
+
+function setupRecord({ gitDir }: OpenPlan): string {
+  return join(gitDir, "dev-loop-setup");
 }

@@ -6,6 +6,7 @@ import { asideFolder, type PlanLocation } from "../ledger/paths.ts";
 import { ownPaths } from "../ledger/rules/own_files.ts";
 import { type OpenPlan, withLedgerLock } from "../ledger/store.ts";
 import { git, tryGit } from "../system/git.ts";
+import { restoreStaging } from "./staged_for_gates.ts";
 
 const HIDDEN = ownPaths("evidence", "scratch", "plan");
 
@@ -25,12 +26,17 @@ export async function withOwnFilesAside<T>(
     if (!keepStaged) await git(work.root)`rm -rqf --cached --ignore-unmatch -- ${ownPaths("plan")}`;
     return await body();
   } finally {
-    await putBack(work);
+    await returnOwnFiles(work);
   }
 }
 
-/** Also puts right what a killed run left aside. */
+/** Puts right what a killed run left: our files set aside, and its tree staged. */
 export async function putBack(place: PlanLocation): Promise<void> {
+  await returnOwnFiles(place);
+  await restoreStaging(place);
+}
+
+async function returnOwnFiles(place: PlanLocation): Promise<void> {
   const folder = asideFolder(place);
   if (!existsSync(folder)) return;
   const { fs } = await import("zx");

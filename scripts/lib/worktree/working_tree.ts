@@ -1,7 +1,8 @@
 // The working files as a git tree: the heart of the fingerprint. Our own files count as they are in HEAD.
-import { copyFileSync, existsSync, lstatSync, mkdtempSync, rmSync, statSync, utimesSync } from "node:fs";
+import { existsSync, mkdtempSync, readlinkSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Objection } from "../../../schema/gates.ts";
 import { excludeFile, excludePattern } from "../ledger/registry.ts";
 import { isWaived } from "../ledger/rules/objections.ts";
 import { isLocalState } from "../ledger/rules/own_files.ts";
@@ -9,12 +10,14 @@ import type { WorkingTree } from "../ledger/rules/snapshot.ts";
 import { stepInTree } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import type { CommandOptions } from "../system/command.ts";
+import { statOf } from "../system/file_tree.ts";
 import { readIfExists } from "../system/files.ts";
 import { git, gitLine, gitList, tryGit } from "../system/git.ts";
 import { ADD, except } from "../system/git_index.ts";
 import { changedPaths } from "../system/git_queries.ts";
 import { command, listed, quote } from "../system/rules/text.ts";
-import { reasonToWithhold } from "./rules/withheld_files.ts";
+import { reasonToWithhold, reasonToWithholdLink } from "./rules/withheld_files.ts";
+import { copyIndex } from "./staged_for_gates.ts";
 
 /** A line of `git status --porcelain=v2`. */
 interface Entry {
@@ -40,12 +43,7 @@ export async function workingTree(work: OpenPlan, { includeWithheld }: StageOpti
   const index = join(work.gitDir, "index");
   const copy = join(folder, "index");
   try {
-    if (existsSync(index)) {
-      // Git rereads files that are no older than the index. A younger copy would miss a same-second edit.
-      const seconds = Math.floor(statSync(index).mtimeMs / 1000);
-      copyFileSync(index, copy);
-      utimesSync(copy, seconds, seconds);
-    }
+    if (existsSync(index)) copyIndex(index, copy);
     return await stage(work, { includeWithheld, indexFile: copy });
   } finally {
     rmSync(folder, { recursive: true, force: true });
@@ -119,15 +117,20 @@ async function withheldEntries(
   entries: Entry[],
 ): Promise<{ withheld: WorkingTree["withheld"]; left: Entry[] }> {
   const result: { withheld: WorkingTree["withheld"]; left: Entry[] } = { withheld: [], left: [] };
-  for (const entry of entries.filter(({ isNew, kind }) => isNew && (kind === "untracked" || !ledger.merging))) {
-    const size = existsSync(join(root, entry.path)) ? lstatSync(join(root, entry.path)).size : undefined;
-    const objection = size === undefined ? undefined : reasonToWithhold(entry.path, size);
+  for (const entry of entries.filter(({ kind }) => kind === "untracked" || !ledger.merging)) {
+    const objection = objectionTo(root, entry);
     if (!objection || isWaived(ledger, stepInTree(ledger), objection.key)) continue;
     result.left.push(entry);
     const ignored = entry.kind === "changed" && (await tryGit(root)`check-ignore -q --no-index -- ${entry.path}`).ok;
     if (!ignored) result.withheld.push(objection);
   }
   return result;
+}
+
+function objectionTo(root: string, { path, isNew }: Entry): Objection | undefined {
+  const stat = statOf(join(root, path));
+  if (stat?.isSymbolicLink()) return reasonToWithholdLink(path, readlinkSync(join(root, path)));
+  return stat && isNew ? reasonToWithhold(path, stat.size) : undefined;
 }
 
 export function withConflictMarkers(root: string, paths: string[]): string[] {

@@ -1,22 +1,28 @@
 // What a check is given, and what it answers.
-import { GateResult, Objection } from "../../../../schema/gates.ts";
+import type { CandidateKind, GateResult, Objection } from "../../../../schema/gates.ts";
 import type { Step } from "../../../../schema/ledger.ts";
+import type { Probe } from "../../../../schema/probes.ts";
 import type { WorkingTree } from "../../ledger/rules/snapshot.ts";
 import type { OpenPlan } from "../../ledger/store.ts";
+import type { CleanJudgement } from "../judge_in_clean.ts";
 
 /** A tree that asks to become a commit, or to land. */
 export interface Candidate {
-  /** A `merge` of the base, an `adopted` stray commit, or the whole branch at its `finish`. */
-  kind: "step" | "merge" | "adopted" | "finish";
+  kind: CandidateKind;
   tree: WorkingTree;
-  /** The commit or tree against which its changes are judged. */
+  /** The commit or tree against which its changes are judged. For a merge, that is git's own result. */
   from: string;
   step?: Step;
 }
 
 export interface CheckInput extends Candidate {
+  /** Its ledger is a copy. A check prints nothing and stores nothing. */
   work: OpenPlan;
   results: GateResult[];
+  /** How the gates did in the clean checkout, if they ran there. */
+  clean?: CleanJudgement;
+  /** The ignored files that a step has made. */
+  newIgnored: string[];
 }
 
 export interface CheckOutput {
@@ -24,6 +30,12 @@ export interface CheckOutput {
   objections?: Objection[];
   /** For the reviewers. */
   remarks?: string[];
+  /** For the agent, who hears each once. */
+  warnings?: string[];
+  /** Why the commit could not be checked in the clean checkout. */
+  unchecked?: string;
+  /** They take the place of those that the step has. */
+  probes?: Probe[];
 }
 
 export type Check = (input: CheckInput) => CheckOutput | Promise<CheckOutput>;

@@ -1,24 +1,33 @@
 // The table of checks that every commit walks after its gates. A new check is a file in this folder and a row here.
+import type { CandidateKind } from "../../../../schema/gates.ts";
 import { addedFlakyTests } from "./added_flaky_tests.ts";
-import type { Candidate, Check, CheckInput, CheckOutput } from "./check.ts";
+import type { Check, CheckInput, CheckOutput } from "./check.ts";
 import { emptyDiff } from "./empty_diff.ts";
 import { failedGates } from "./failed_gates.ts";
+import { failsWhenClean } from "./fails_when_clean.ts";
+import { ignoredFiles } from "./ignored_files.ts";
 import { noGates } from "./no_gates.ts";
 import { skipWorktreeEdits } from "./skip_worktree_edits.ts";
 import { weakenedChecks } from "./weakened_checks.ts";
+import { withheldFiles } from "./withheld_files.ts";
 
-const EVERY: Candidate["kind"][] = ["step", "merge", "adopted", "finish"];
+const EVERY: CandidateKind[] = ["step", "merge", "adopted", "finish"];
 
-const CHECKS: { check: Check; appliesTo: Candidate["kind"][] }[] = [
+const CHECKS: { check: Check; appliesTo: CandidateKind[] }[] = [
   { check: failedGates, appliesTo: EVERY },
   { check: noGates, appliesTo: EVERY },
   { check: emptyDiff, appliesTo: ["step"] },
-  { check: weakenedChecks, appliesTo: ["step"] },
-  { check: skipWorktreeEdits, appliesTo: ["step"] },
-  { check: addedFlakyTests, appliesTo: ["step"] },
+  { check: weakenedChecks, appliesTo: EVERY },
+  { check: withheldFiles, appliesTo: ["merge", "adopted", "finish"] },
+  { check: skipWorktreeEdits, appliesTo: ["step", "merge", "adopted"] },
+  { check: addedFlakyTests, appliesTo: EVERY },
+  { check: ignoredFiles, appliesTo: ["step"] },
+  { check: failsWhenClean, appliesTo: ["step", "finish"] },
 ];
 
-export async function runChecks(input: CheckInput): Promise<Required<CheckOutput>> {
+type Findings = CheckOutput & Required<Pick<CheckOutput, "objections" | "remarks">>;
+
+export async function runChecks(input: CheckInput): Promise<Findings> {
   const outputs: CheckOutput[] = [];
   for (const { check, appliesTo } of CHECKS) {
     if (appliesTo.includes(input.kind)) outputs.push(await check(input));
@@ -26,5 +35,8 @@ export async function runChecks(input: CheckInput): Promise<Required<CheckOutput
   return {
     objections: outputs.flatMap(({ objections = [] }) => objections),
     remarks: outputs.flatMap(({ remarks = [] }) => remarks),
+    warnings: outputs.flatMap(({ warnings = [] }) => warnings),
+    unchecked: outputs.find(({ unchecked }) => unchecked)?.unchecked,
+    probes: outputs.find(({ probes }) => probes)?.probes,
   };
 }

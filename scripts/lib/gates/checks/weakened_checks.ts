@@ -1,16 +1,18 @@
 // Objects to a deleted or skipped test and to a narrowed gate, unless the step's text declares it.
 import { gatesOf } from "../../ledger/rules/settings.ts";
+import { stepInTree } from "../../ledger/rules/steps.ts";
 import type { Weakening } from "../../toolchains/weakened/finding.ts";
 import { findWeakenings } from "../find_weakenings.ts";
 import type { CheckInput, CheckOutput } from "./check.ts";
 
-export async function weakenedChecks({ work, tree, from, step }: CheckInput): Promise<CheckOutput> {
+export async function weakenedChecks(input: CheckInput): Promise<CheckOutput> {
+  const { work, tree, from, step } = input;
   const { root, ledger } = work;
   const quickForms = gatesOf(ledger, step)
     .filter(({ quick }) => quick)
     .map(({ name, command }) => [`${name} (quick)`, command]);
   const gates = { ...ledger.gateCommands, ...Object.fromEntries(quickForms) };
-  const found = await findWeakenings({ root, from, to: tree.hash, ignore: [], gates, stepText: step?.text ?? "" });
+  const found = await findWeakenings({ root, from, to: tree.hash, ignore: [], gates, stepText: declarations(input) });
   return {
     objections: found.stops.map((stop) => ({ key: stop.key, message: describe(stop) })),
     remarks: [
@@ -18,6 +20,13 @@ export async function weakenedChecks({ work, tree, from, step }: CheckInput): Pr
       ...found.suppressions.map(describe),
     ],
   };
+}
+
+/** A conflict may put back a test that a finished step has removed on purpose, so for a merge those steps speak. */
+function declarations({ work: { ledger }, kind, step }: CheckInput): string {
+  if (kind !== "merge") return (step ?? stepInTree(ledger))?.text ?? "";
+  const done = ledger.steps.filter(({ status }) => status === "done");
+  return done.map(({ text }) => text).join("\n\n");
 }
 
 function describe({ file, line, message }: Weakening): string {

@@ -1,7 +1,15 @@
 // How a gate's outcome reads in a commit, the ledger and the terminal.
-import { GateResult } from "../../../../schema/gates.ts";
+import type { GateResult } from "../../../../schema/gates.ts";
+
+/** A gate that failed or did not run gets into a commit only with a waiver. */
+const TEXTS: Record<GateResult["outcome"], string> = {
+  passed: "passed",
+  "no-worse": "no new failures",
+  flaky: "flaky",
+  failed: "failed, waived",
+  skipped: "not run, waived",
+};
 
 export function outcomeText({ outcome }: GateResult): string {
-  const waived = { failed: "failed, waived", skipped: "not run, waived" };
-  return { passed: "passed", "no-worse": "no new failures", flaky: "flaky", ...waived }[outcome];
+  return TEXTS[outcome];
 }

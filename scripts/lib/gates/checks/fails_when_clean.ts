@@ -1,0 +1,69 @@
+// Objects to a gate that passes in the worktree but not in the clean checkout, unless the base cannot pass there either.
+import type { GateResult } from "../../../../schema/gates.ts";
+import { gateKey, isWaived } from "../../ledger/rules/objections.ts";
+import { gatesOf } from "../../ledger/rules/settings.ts";
+import type { OpenPlan } from "../../ledger/store.ts";
+import { CliError } from "../../system/rules/cli_error.ts";
+import { inCleanCheckout, runGatesClean } from "../clean_checkout.ts";
+import { resultOf } from "../gate_results.ts";
+import { newIgnoredFiles } from "../ignored_files.ts";
+import type { CleanJudgement } from "../judge_in_clean.ts";
+import { planBase } from "../plan_base.ts";
+import { type CleanFailure, cleanVerdict, setupVerdict, uncheckedBecause } from "../rules/clean_verdict.ts";
+import { type GateRuns, withEarlierGates } from "../run_in_order.ts";
+import { SetupFailure } from "../setup.ts";
+import type { CheckInput, CheckOutput } from "./check.ts";
+
+export async function failsWhenClean(input: CheckInput): Promise<CheckOutput> {
+  const { work, step, results, clean } = input;
+  const isOpenFailure = ({ name, outcome }: GateResult): boolean =>
+    outcome === "failed" && !isWaived(work.ledger, step, gateKey(name));
+  // What is red in the worktree too has its objection already.
+  if (!clean || clean.passed || results.some(isOpenFailure)) return {};
+
+  if (clean.obstacle instanceof SetupFailure) {
+    const suspects = await newIgnoredFiles(work, input);
+    return setupVerdict(clean.obstacle, { suspects, failsOnBase: await setupFailsOnBase(work) });
+  }
+  if (clean.obstacle) return { unchecked: uncheckedBecause(clean.obstacle.message) };
+  return cleanVerdict({
+    failures: await comparedWithBase(input, clean, clean.results.filter(isOpenFailure)),
+    missing: clean.missing,
+    suspects: await newIgnoredFiles(work, input),
+    hasSetup: Boolean(work.ledger.setup),
+  });
+}
+
+async function comparedWithBase(
+  { work, step }: CheckInput,
+  clean: CleanJudgement,
+  failed: GateResult[],
+): Promise<CleanFailure[]> {
+  const { ledger } = work;
+  const gates = gatesOf(ledger, step).filter(({ name }) => !isWaived(ledger, step, gateKey(name)));
+  const red = gates.filter((gate) => failed.some(({ name }) => name === gate.name));
+  const onBase = await runGatesClean(work, await planBase(work), withEarlierGates(gates, red)).catch(noRuns);
+  return red.map((gate) => {
+    const { name } = gate;
+    const baseRun = onBase.get(gate);
+    // Version 0.1.0 did not record which gates were green at the start.
+    const wasGreen = ledger.baseline.greenAtStart?.includes(name) ?? !ledger.baseline.gates[name]?.known;
+    const isRedOnBase = !baseRun || resultOf(ledger, gate, baseRun).result.outcome === "failed";
+    const run = clean.ran.get(name);
+    return { name, log: run?.log ?? "", red: run?.red, isRedOnBase, baseReading: baseRun?.red?.reading, wasGreen };
+  });
+}
+
+function noRuns(error: unknown): GateRuns {
+  if (error instanceof CliError) return new Map();
+  throw error;
+}
+
+async function setupFailsOnBase(work: OpenPlan): Promise<boolean> {
+  try {
+    return await inCleanCheckout(work, await planBase(work), async () => false);
+  } catch (error) {
+    if (error instanceof CliError) return true;
+    throw error;
+  }
+}

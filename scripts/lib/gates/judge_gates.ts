@@ -1,0 +1,47 @@
+// Runs the gates that are due, judges each against its baseline, and retries those that may be retried.
+import type { GateResult } from "../../../schema/gates.ts";
+import { type Gate, gatesOf } from "../ledger/rules/settings.ts";
+import { resultOf, skippedResult } from "./gate_results.ts";
+import { extendBaselines } from "./late_baseline.ts";
+import type { GateRun } from "./run_command.ts";
+import type { GateRuns } from "./run_in_order.ts";
+import { gatesInForce, type Trial } from "./trial.ts";
+
+export interface Judgement {
+  results: GateResult[];
+  /** For each gate that ran in this call: its last run, and the lines that say why it failed. */
+  ran: Map<string, GateRun & { excerpt: string[] }>;
+}
+
+/** `earlier` holds results for the same files. A pass among them is reused, and a failure that now passes is flaky. */
+export async function judgeGates(
+  trial: Trial,
+  earlier: GateResult[],
+  run: (due: Gate[]) => Promise<GateRuns>,
+): Promise<Judgement> {
+  const { ledger } = trial.work;
+  const known = new Map(earlier.filter(({ outcome }) => outcome !== "skipped").map((result) => [result.name, result]));
+  const isDue = ({ name }: Gate): boolean => (known.get(name)?.outcome ?? "failed") === "failed";
+  const ran: Judgement["ran"] = new Map();
+
+  let due = gatesInForce(trial).filter(isDue);
+  for (let retries = 0; due.length > 0; retries++) {
+    const runs = await run(due);
+    if (retries === 0) await extendBaselines(trial, withNewFailures(trial, runs));
+    for (const [gate, gateRun] of runs) {
+      const { result, excerpt } = resultOf(ledger, gate, gateRun, known.get(gate.name));
+      known.set(gate.name, result);
+      ran.set(gate.name, { ...gateRun, excerpt });
+    }
+    due = due.filter((gate) => isDue(gate) && retries < (gate.retries ?? 0));
+  }
+  const gates = gatesOf(ledger, trial.candidate.step);
+  return { results: gates.map((gate) => known.get(gate.name) ?? skippedResult(gate)), ran };
+}
+
+/** Output that cannot be read is never within a baseline, so none is worth measuring for it. */
+function withNewFailures({ work }: Trial, runs: GateRuns): string[] {
+  const readable = [...runs].filter(([, { red }]) => red && !red.reading.unreadableReason);
+  const failed = readable.filter(([gate, run]) => resultOf(work.ledger, gate, run).result.outcome === "failed");
+  return failed.map(([gate]) => gate.name);
+}

@@ -1,0 +1,53 @@
+// Judges a tree in the clean checkout.
+import type { GateResult } from "../../../schema/gates.ts";
+import type { Gate } from "../ledger/rules/settings.ts";
+import { gitList } from "../system/git.ts";
+import { CliError } from "../system/rules/cli_error.ts";
+import { inCleanCheckout } from "./clean_checkout.ts";
+import { ignoredFilesMissingIn } from "./ignored_files.ts";
+import { judgeGates, type Judgement } from "./judge_gates.ts";
+import { type GateRuns, type GateSite, runInOrder, withEarlierGates } from "./run_in_order.ts";
+import { gatesInForce, openFailures, type Trial } from "./trial.ts";
+import { filesChanged, refuseChanges } from "./unchanged_files.ts";
+
+export interface CleanJudgement extends Judgement {
+  passed: boolean;
+  /** After a red run: the worktree's ignored files that the clean checkout lacked. */
+  missing: string[];
+  /** Why no gate could run there. It is a `SetupFailure` if the setup failed. */
+  obstacle?: CliError;
+}
+
+export async function judgeInCleanCheckout(trial: Trial, earlier: GateResult[]): Promise<CleanJudgement> {
+  const { work, candidate } = trial;
+  const rewritten: string[] = [];
+  let missing: string[] = [];
+
+  // Each run starts from the tree alone, so a retry needs the earlier gates again.
+  const runDue = async (site: GateSite, due: Gate[]): Promise<GateRuns> => {
+    const editedBySetup = await editedFiles(site);
+    const runs = await runInOrder(site, withEarlierGates(gatesInForce(trial), due), work.ledger);
+    rewritten.push(...(await editedFiles(site)).filter((path) => !editedBySetup.includes(path)));
+    if ([...runs.values()].some(({ red }) => red)) missing = await ignoredFilesMissingIn(work, site.folder);
+    return new Map([...runs].filter(([gate]) => due.some(({ name }) => name === gate.name)));
+  };
+
+  let judgement: Judgement;
+  try {
+    judgement = await judgeGates(trial, earlier, (due) =>
+      inCleanCheckout(work, candidate.tree.hash, (site) => runDue(site, due)),
+    );
+  } catch (error) {
+    if (!(error instanceof CliError)) throw error;
+    return { results: [], ran: new Map(), passed: false, missing, obstacle: error };
+  }
+  await refuseChanges(trial);
+  const passed = openFailures(trial, judgement.results).length === 0;
+  // A formatter that mends the files and then passes has not passed on the commit.
+  if (passed && rewritten.length > 0) throw filesChanged(trial, rewritten);
+  return { ...judgement, passed, missing };
+}
+
+function editedFiles({ folder }: GateSite): Promise<string[]> {
+  return gitList(folder)`diff -z --name-only --no-ext-diff`;
+}

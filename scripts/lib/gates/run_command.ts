@@ -1,0 +1,86 @@
+// Runs one gate's command, with closed stdin, CI=1, a timeout and a log, and reads what it printed if it is red.
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Gate } from "../ledger/rules/settings.ts";
+import { gateArgv } from "../shell/gate_shell.ts";
+import { progress } from "../system/cli.ts";
+import { type JobResult, MAX_OUTPUT_BYTES, runJob } from "../system/process.ts";
+import { clip, oneLine } from "../system/rules/text.ts";
+import { readFailures, type Reading } from "../toolchains/failures/read.ts";
+import { stopsEarly } from "../toolchains/failures/wrappers.ts";
+import { MAX_READ_BYTES, newLog, sizeOf, tailOf } from "./logs.ts";
+
+const HEARTBEAT_MS = 15_000;
+const EXCERPT_BYTES = 200_000;
+
+export type GateCommand = Pick<Gate, "name" | "command" | "timeout" | "report">;
+
+export interface RunFolder {
+  folder: string;
+  logFolder: string;
+  env?: NodeJS.ProcessEnv;
+}
+
+export interface GateRun {
+  log: string;
+  seconds: number;
+  /** Absent when it passed. */
+  red?: { why: string; output: string; reading: Reading };
+  /** It deleted dev-loop's own files, as `git clean -fdx` does. They have been put back. */
+  deletedOwnFiles?: boolean;
+}
+
+export async function runInFolder(where: RunFolder, gate: GateCommand): Promise<GateRun> {
+  const log = newLog(where.logFolder, gate.name);
+  // Few gates have a report, and its XML library takes a while to load.
+  const readReport = gate.report && (await (await import("./reports.ts")).watchReport(where.folder, gate.report));
+  const result = await runLogged(where, gate, log);
+  const { code, cut, seconds } = result;
+  if (code === 0 && !cut) return { log, seconds };
+
+  const why = whyRed(result, gate);
+  const unreadableReason = cut ? `it ${why}` : whyUnreadable(gate, code, log);
+  const output = tailOf(log, unreadableReason || readReport ? EXCERPT_BYTES : MAX_READ_BYTES);
+  if (unreadableReason) return { log, seconds, red: { why, output, reading: { failures: [], unreadableReason } } };
+  const reading = readReport ? await readReport() : readFailures(output, where.folder, code);
+  return { log, seconds, red: { why, output, reading } };
+}
+
+async function runLogged({ folder, env }: RunFolder, gate: GateCommand, log: string): Promise<JobResult> {
+  const started = Date.now();
+  progress(`Running ${gate.name}: ${clip(oneLine(gate.command), 200)}`);
+  const heartbeat = setInterval(() => {
+    const seconds = Math.round((Date.now() - started) / 1000);
+    const lastLine = tailOf(log, 2000).trim().split("\n").at(-1) ?? "";
+    progress(`  ${gate.name}: ${seconds} s so far. ${clip(oneLine(lastLine), 100)}`);
+  }, HEARTBEAT_MS);
+
+  // A gate may delete its own log. While we hold the file open, its text can still be read.
+  mkdirSync(dirname(log), { recursive: true });
+  const heldOpen = openSync(log, "w+");
+  try {
+    return await runJob({
+      argv: gateArgv(gate.command),
+      cwd: folder,
+      env: { ...env, CI: "1", NO_COLOR: "1", FORCE_COLOR: undefined },
+      log,
+      timeoutMs: gate.timeout * 1000,
+    });
+  } finally {
+    clearInterval(heartbeat);
+    mkdirSync(dirname(log), { recursive: true });
+    if (!existsSync(log)) writeFileSync(log, readFileSync(heldOpen));
+    closeSync(heldOpen);
+  }
+}
+
+function whyRed({ code, cut }: JobResult, { timeout }: GateCommand): string {
+  if (cut === "timeout") return `timed out after ${timeout} s`;
+  return cut ? `printed over the limit of ${MAX_OUTPUT_BYTES / 1024 / 1024} MB` : `exit ${code}`;
+}
+
+function whyUnreadable({ command, report }: GateCommand, code: number, log: string): string | undefined {
+  if (stopsEarly(command)) return "it stops at its first failure";
+  if (report) return code >= 126 ? `it was killed or could not start (exit ${code})` : undefined;
+  return sizeOf(log) > MAX_READ_BYTES ? "its output is too long to read" : undefined;
+}

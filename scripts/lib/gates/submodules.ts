@@ -1,0 +1,27 @@
+// Checks out submodules. A gitlink that `.gitmodules` does not list has no address, so it stays an empty folder.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { progress } from "../system/cli.ts";
+import { git, gitList, tryGit } from "../system/git.ts";
+import { listed } from "../system/rules/text.ts";
+
+/** The paths that are both in `.gitmodules` and in the index. */
+export async function listedSubmodules(root: string): Promise<string[]> {
+  if (!existsSync(join(root, ".gitmodules"))) return [];
+  const { stdout } = await tryGit(root)`config -z --file .gitmodules --get-regexp '^submodule[.].*[.]path$'`;
+  const declared = stdout.split("\0").map((entry) => entry.slice(entry.indexOf("\n") + 1));
+  const entries = await gitList(root)`ls-files --stage -z`;
+  const gitlinks = entries.filter((entry) => entry.startsWith("160000"));
+  return declared.filter((path) => gitlinks.some((entry) => entry.endsWith(`\t${path}`)));
+}
+
+/** Only those that are not there yet: one that the user has checked out stays where it is. */
+export async function initSubmodules(root: string): Promise<void> {
+  const missing = (await listedSubmodules(root)).filter((path) => !existsSync(join(root, path, ".git")));
+  if (missing.length > 0) progress(`Initialising submodules: ${listed(missing)}`);
+  await updateSubmodules(root, missing);
+}
+
+export async function updateSubmodules(root: string, paths: string[]): Promise<void> {
+  if (paths.length > 0) await git(root)`submodule update --init --recursive -- ${paths}`;
+}

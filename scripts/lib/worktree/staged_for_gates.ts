@@ -1,0 +1,74 @@
+// Stages a tree in the user's own index while gates run, so that `git ls-files` and `git grep` see a step's new files.
+// GIT_INDEX_FILE would spare us that, but it would also reach the tests that make repositories of their own.
+import { copyFileSync, existsSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Checkout } from "../system/checkout.cjs";
+import { readIfExists } from "../system/files.ts";
+import { git, tryGit } from "../system/git.ts";
+import { headOf } from "../system/head.ts";
+
+/** A path that differs between a tree and the index, with each side as a line for `update-index --index-info`. */
+interface Difference {
+  inTree: string;
+  inIndex: string;
+}
+
+function filesOf({ gitDir }: Checkout): { index: string; saved: string; note: string } {
+  return {
+    index: join(gitDir, "index"),
+    saved: join(gitDir, "dev-loop-saved-index"),
+    note: join(gitDir, "dev-loop-staged"),
+  };
+}
+
+export async function withTreeStaged<T>(checkout: Checkout, tree: string, body: () => Promise<T>): Promise<T> {
+  const { index, saved, note } = filesOf(checkout);
+  const differences = existsSync(index) ? await differencesFrom(checkout, tree) : [];
+  if (differences.length === 0) return body();
+
+  copyIndex(index, saved);
+  const staged = differences.map(({ inTree }) => inTree);
+  await setEntries(checkout, staged);
+  writeFileSync(note, `${headOf(checkout)} ${tree}`);
+  try {
+    return await body();
+  } finally {
+    await restoreStaging(checkout);
+  }
+}
+
+/** Gives the user their staging back, with whatever they have staged meanwhile. It also mends what a killed run left. */
+export async function restoreStaging(checkout: Checkout): Promise<void> {
+  const { index, saved, note } = filesOf(checkout);
+  const [head, tree] = readIfExists(note)?.split(" ") ?? [];
+  if (!tree) return;
+  // After a commit, the saved index would stage that commit's undoing.
+  if (head === headOf(checkout) && existsSync(saved)) {
+    const stagedMeanwhile = (await differencesFrom(checkout, tree)).map(({ inIndex }) => inIndex);
+    renameSync(saved, index);
+    await setEntries(checkout, stagedMeanwhile);
+  }
+  for (const file of [note, saved]) rmSync(file, { force: true });
+}
+
+/** Git reads again the files that are no older than the index, so a younger copy would miss an edit in the same second. */
+export function copyIndex(index: string, copy: string): void {
+  const seconds = Math.floor(statSync(index).mtimeMs / 1000);
+  copyFileSync(index, copy);
+  utimesSync(copy, seconds, seconds);
+}
+
+async function differencesFrom({ root }: Checkout, tree: string): Promise<Difference[]> {
+  const { stdout } = await tryGit(root)`diff-index --cached --raw -z --no-renames --ignore-submodules=none ${tree}`;
+  const entries = stdout.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g);
+  return [...entries].map(([, treeMode, indexMode, treeId, indexId, path]) => ({
+    inTree: `${treeMode} ${treeId}\t${path}`,
+    inIndex: `${indexMode} ${indexId}\t${path}`,
+  }));
+}
+
+async function setEntries({ root }: Checkout, lines: string[]): Promise<void> {
+  if (lines.length === 0) return;
+  await git(root, { input: `${lines.join("\0")}\0` })`update-index -z --index-info`;
+  await tryGit(root)`update-index -q --refresh`;
+}
