@@ -1,19 +1,31 @@
 // Where a plan's files are. Everything here is found through `.git`, so a moved repository still resolves.
-import { existsSync, readdirSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
-import { type Checkout, checkoutOf, pointerIn } from "../system/checkout.cjs";
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { type Checkout, checkoutOf } from "../system/checkout.cjs";
 import { readIfExists } from "../system/files.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { checkoutAt, isInPlace, linkOf, recordedWorktrees } from "../system/worktree_links.ts";
 
 /** A checkout that holds a plan. */
 export interface PlanLocation extends Checkout {
   slug: string;
 }
 
+/** Refuses a worktree whose link is broken: in a copy, git would commit to the original. */
 export function requireCheckout(cwd = process.cwd()): Checkout {
   const checkout = checkoutOf(cwd);
-  if (checkout) return checkout;
-  throw new CliError(EXIT.refused, `Cannot go on: ${cwd} is not in a git repository`, "git init");
+  if (!checkout) throw new CliError(EXIT.refused, `Cannot go on: ${cwd} is not in a git repository`, "git init");
+  const trouble = linkTrouble(checkout);
+  if (trouble) throw new CliError(EXIT.refused, `Cannot go on: ${checkout.root} ${trouble}`, "dev-loop resume");
+  return checkout;
+}
+
+function linkTrouble(checkout: Checkout): string | undefined {
+  const link = linkOf(checkout);
+  if (link === "cut") return "has lost its repository, which was moved or has pruned it";
+  if (link === "sound" || !slugIn(checkout)) return undefined;
+  if (link === "copy") return "is a copy of a plan's worktree, and git would change the original";
+  return existsSync(join(checkout.gitDir, "modules")) ? "was moved, and its submodules are cut off" : undefined;
 }
 
 /** Names the checkout's plan. It sits in the git directory, so it outlives `git clean` and follows a move. */
@@ -50,9 +62,14 @@ export function ownPath(checkout: Checkout, file: string): string {
   return existsSync(aside) ? aside : join(checkout.root, file);
 }
 
+export function slugIn(checkout: Checkout): string | undefined {
+  return readIfExists(slugFile(checkout))?.trim() || undefined;
+}
+
+/** A copy of a plan's worktree holds no plan, although it shares the original's git directory. */
 export function planLocationOf(checkout: Checkout | undefined): PlanLocation | undefined {
-  const slug = checkout && readIfExists(slugFile(checkout))?.trim();
-  return checkout && slug ? { ...checkout, slug } : undefined;
+  const slug = checkout && slugIn(checkout);
+  return slug && linkOf(checkout) !== "copy" ? { ...checkout, slug } : undefined;
 }
 
 /** The main checkout's folder; none in a bare repository. */
@@ -63,11 +80,7 @@ export function mainRoot(checkout: Checkout): string | undefined {
 
 /** Every checkout of the repository that holds a plan. */
 export function planLocationsOf(checkout: Checkout): PlanLocation[] {
-  const linked = join(checkout.commonDir, "worktrees");
-  const pointers = (existsSync(linked) ? readdirSync(linked) : []).map((id) => join(linked, id, "gitdir"));
-  const roots = pointers.filter(existsSync).map((file) => dirname(resolve(dirname(file), pointerIn(file))));
-  return [...new Set([checkout.root, mainRoot(checkout), ...roots])].flatMap((root) => {
-    const place = root === undefined ? undefined : planLocationOf(checkoutOf(root));
-    return place && place.root === root ? [place] : [];
-  });
+  const linked = recordedWorktrees(checkout).filter(isInPlace);
+  const roots = new Set([checkout.root, mainRoot(checkout), ...linked.map(({ root }) => root)]);
+  return [...roots].flatMap((root) => planLocationOf(root === undefined ? undefined : checkoutAt(root)) ?? []);
 }

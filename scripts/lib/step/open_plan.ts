@@ -10,7 +10,9 @@ import { progress, say, verbName } from "../system/cli.ts";
 import { lock } from "../system/lock.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command } from "../system/rules/text.ts";
+import { linkOf } from "../system/worktree_links.ts";
 import { putBack } from "../worktree/hide_own_files.ts";
+import { linkWorktree } from "../worktree/safekeeping/links.ts";
 import { reconcile } from "./reconcile.ts";
 
 /** For looking only: nothing is written, and a commit that completes a step counts in memory. */
@@ -47,6 +49,8 @@ export async function takeWorkLock(place: PlanLocation): Promise<void> {
     told = Date.now();
     progress("Waiting: another dev-loop command is still running in this plan");
   });
+  // Until git has the new path on record, its next `gc` may prune the worktree.
+  if (linkOf(place) === "moved") await linkWorktree(place);
   await putBack(place);
 }
 

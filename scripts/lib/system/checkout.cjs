@@ -10,12 +10,17 @@ function checkoutOf(path) {
   for (let root = path; ; root = dirname(root)) {
     const dotGit = join(root, ".git");
     if (fs.existsSync(dotGit)) {
-      const gitDir = fs.statSync(dotGit).isDirectory() ? dotGit : resolve(root, pointerIn(dotGit));
+      const gitDir = realPath(fs.statSync(dotGit).isDirectory() ? dotGit : resolve(root, pointerIn(dotGit)));
       const common = join(gitDir, "commondir");
       return { root, gitDir, commonDir: fs.existsSync(common) ? resolve(gitDir, pointerIn(common)) : gitDir };
     }
     if (root === dirname(root)) return undefined;
   }
+}
+
+/** Through a symlink, one folder would pass for two. A path that leads nowhere stays as it is. @param {string} path */
+function realPath(path) {
+  return fs.existsSync(path) ? fs.realpathSync.native(path) : path;
 }
 
 /** @param {string} file */
@@ -29,4 +34,4 @@ function slugsOf({ commonDir }) {
   return fs.existsSync(plans) ? fs.readdirSync(plans) : [];
 }
 
-module.exports = { checkoutOf, pointerIn, slugsOf };
+module.exports = { checkoutOf, pointerIn, realPath, slugsOf };

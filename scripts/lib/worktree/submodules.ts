@@ -1,9 +1,9 @@
 // A linked worktree's submodules. Their repositories lie in the worktree's own git directory, and would go with it.
-import { existsSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
-import type { Checkout } from "../system/checkout.cjs";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type Checkout, realPath } from "../system/checkout.cjs";
 import { namesIn, statOf } from "../system/file_tree.ts";
-import { git, gitList, tryGit } from "../system/git.ts";
+import { gitList, tryGit } from "../system/git.ts";
 
 /** The paths of the submodules that are checked out, nested ones too. */
 export async function checkedOutSubmodules(root: string): Promise<string[]> {
@@ -37,18 +37,18 @@ function repositoriesUnder(folder: string): string[] {
   return namesIn(folder).flatMap((name) => repositoriesUnder(join(folder, name)));
 }
 
-/** A submodule and its repository point at each other by relative paths, which a move of the worktree breaks. */
-export async function relinkSubmodules({ root, gitDir }: Pick<Checkout, "root" | "gitDir">): Promise<void> {
+/** The submodules in `.gitmodules` that are checked out, with the place of their repositories. It needs no working link. */
+export async function declaredSubmodules({ root, gitDir }: Checkout): Promise<Checkout[]> {
   const list = join(root, ".gitmodules");
-  if (!existsSync(list)) return;
+  if (!existsSync(list)) return [];
   const { stdout } = await tryGit("/")`config --file ${list} -z --get-regexp '^submodule[.].*[.]path$'`;
+  const submodules: Checkout[] = [];
   for (const [, name = "", path = ""] of stdout.matchAll(/submodule\.(.*)\.path\n([^\0]*)\0/g)) {
-    const submodule = { root: join(root, path), gitDir: join(gitDir, "modules", name) };
-    const leadsOutside = `${name}/${path}`.split("/").includes("..");
-    if (leadsOutside || !statOf(join(submodule.root, ".git"))?.isFile() || !existsSync(submodule.gitDir)) continue;
-    writeFileSync(join(submodule.root, ".git"), `gitdir: ${relative(submodule.root, submodule.gitDir)}\n`);
-    const workTree = relative(submodule.gitDir, submodule.root);
-    await git("/")`config --file ${join(submodule.gitDir, "config")} core.worktree ${workTree}`;
-    await relinkSubmodules(submodule);
+    const folder = join(root, path);
+    const leadsOutside = name.split("/").includes("..") || !realPath(folder).startsWith(`${root}/`);
+    if (leadsOutside || !statOf(join(folder, ".git"))?.isFile()) continue;
+    const repository = join(gitDir, "modules", name);
+    submodules.push({ root: folder, gitDir: repository, commonDir: repository });
   }
+  return submodules;
 }

@@ -1,12 +1,14 @@
 // Makes worktrees, and finds who holds a branch.
-import { existsSync, readdirSync, realpathSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
 import { madeFile, mainRoot, requireCheckout } from "../ledger/paths.ts";
 import { exclude } from "../ledger/registry.ts";
 import { WORKTREES } from "../ledger/rules/own_files.ts";
-import type { Checkout } from "../system/checkout.cjs";
+import { type Checkout, realPath } from "../system/checkout.cjs";
 import { progress } from "../system/cli.ts";
-import { git, gitLine, gitList, tryGit } from "../system/git.ts";
+import { statOf } from "../system/file_tree.ts";
+import { readIfExists } from "../system/files.ts";
+import { git, gitLine } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 
 export function worktreesFolder(checkout: Checkout): string {
@@ -15,12 +17,10 @@ export function worktreesFolder(checkout: Checkout): string {
 
 /** The folder in which `branch` is checked out, whether or not that folder still exists. */
 export async function checkoutOfBranch({ root }: Checkout, branch: string): Promise<string | undefined> {
-  const lines = await gitList(root)`worktree list --porcelain -z`;
-  const index = lines.indexOf(`branch refs/heads/${branch}`);
-  return lines
-    .slice(0, Math.max(index, 0))
-    .findLast((line) => line.startsWith("worktree "))
-    ?.slice("worktree ".length);
+  const listing = await git(root)`worktree list --porcelain -z`;
+  const worktrees = listing.split("\0\0").map((entry) => entry.split("\0"));
+  const firstLine = worktrees.find((lines) => lines.includes(`branch refs/heads/${branch}`))?.[0];
+  return firstLine && realPath(firstLine.slice("worktree ".length));
 }
 
 /** `folder` as a path inside the checkout, if it lies there. */
@@ -37,30 +37,41 @@ export async function addWorktree(
   start?: string,
 ): Promise<Checkout> {
   const isBare = (await gitLine(checkout.root)`rev-parse --is-bare-repository`) === "true";
-  const within = isBare ? undefined : pathInside(checkout, folder);
-  // A folder that the user chose may hold other things, so only the worktree itself is ignored there.
-  if (
-    within &&
-    (await exclude(checkout, [dirname(within) === WORKTREES ? `${WORKTREES}/` : `${within}/`])).length > 0
-  ) {
-    throw new CliError(
-      EXIT.refused,
-      `Cannot make the worktree: a "!" rule in .gitignore keeps ${within} from being ignored; use --worktree-dir`,
-    );
-  }
+  if (!isBare) await ignoreWorktree(checkout, folder);
   progress(`Creating the worktree ${folder}`);
-  await git(checkout.root)`worktree add -q ${start ? ["--no-track", "-b", branch, folder, start] : [folder, branch]}`;
-  const made = requireCheckout(realpathSync(folder));
-  writeFileSync(madeFile(made), "dev-loop made this worktree, and may remove it when its plan is finished.\n");
+  const where = start ? ["--no-track", "-b", branch, folder, start] : [folder, branch];
+  await git(checkout.root)`worktree add -q ${where}`;
+  const made = requireCheckout(realPath(folder));
+  markAsMadeByUs(made, new Date());
   return made;
 }
 
-/** Reconnects worktrees after they, or the repository, were moved. */
-export async function repairWorktrees(checkout: Checkout): Promise<void> {
-  const parent = worktreesFolder(checkout);
-  const folders = (existsSync(parent) ? readdirSync(parent) : []).map((name) => join(parent, name));
-  const linked = [...folders, checkout.root].filter(
-    (folder) => folder !== mainRoot(checkout) && existsSync(join(folder, ".git")),
-  );
-  await tryGit(checkout.root)`worktree repair ${linked}`;
+async function ignoreWorktree(checkout: Checkout, folder: string): Promise<void> {
+  const path = pathInside(checkout, folder);
+  if (!path) return;
+  // A folder that the user chose may hold other things, so only the worktree itself is ignored there.
+  const ignored = dirname(path) === WORKTREES ? WORKTREES : path;
+  // To git a link is a file, and it refuses to look behind one.
+  const isLink = statOf(join(checkout.root, ignored))?.isSymbolicLink();
+  const stillVisible = await exclude(checkout, [isLink ? ignored : `${ignored}/`]);
+  if (stillVisible.length === 0) return;
+  const why = `a "!" rule in .gitignore keeps ${path} from being ignored; use --worktree-dir`;
+  throw new CliError(EXIT.refused, `Cannot make the worktree: ${why}`);
+}
+
+/** `checkedOut` is the time at which git had written all of its files, if that is known. */
+export function markAsMadeByUs(worktree: Checkout, checkedOut?: Date): void {
+  const note = "dev-loop made this worktree, and may remove it when its plan is finished.";
+  writeFileSync(madeFile(worktree), `${note}\n${checkedOut?.toISOString() ?? ""}\n`);
+}
+
+/** A file that has not changed since this time is as git wrote it. 0 where the time is not known. */
+export function checkedOutAt(worktree: Checkout): number {
+  const [, time = ""] = (readIfExists(madeFile(worktree)) ?? "").split("\n");
+  return Date.parse(time) || 0;
+}
+
+/** Whether dev-loop named the branch, and so may delete it. */
+export function isOwnBranch(branch: string): boolean {
+  return /^dev-loop[/-]/.test(branch);
 }

@@ -1,7 +1,7 @@
 // The door for removing a worktree. Only what is provably kept elsewhere is deleted; all the rest moves to the archive.
 import { readdirSync, rmdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { madeFile, mainRoot, type PlanLocation } from "../../ledger/paths.ts";
+import { mainRoot, type PlanLocation } from "../../ledger/paths.ts";
 import { archiveFolder } from "../../ledger/registry.ts";
 import { roleOf } from "../../ledger/rules/own_files.ts";
 import { type Checkout, checkoutOf } from "../../system/checkout.cjs";
@@ -13,6 +13,7 @@ import { listed } from "../../system/rules/text.ts";
 import { ignoredPaths } from "../ignored.ts";
 import { canBeMadeAgain } from "../made_by_commands.ts";
 import { checkedOutSubmodules, hasOwnSubmoduleCommits } from "../submodules.ts";
+import { checkedOutAt } from "../worktree.ts";
 import { notKeptIn } from "./proof.ts";
 import { keepCommit } from "./refs.ts";
 
@@ -62,14 +63,13 @@ async function removeGitDirectory({ gitDir }: Checkout, archive: string): Promis
 
 /** The files that a checkout of `tree` and of its submodules gives back, and the `.git` files that link them. */
 async function keptByGit(place: PlanLocation, tree: string): Promise<string[]> {
-  // Git wrote the checkout before this file. What has not changed since needs no comparing.
-  const checkedOutAt = statOf(madeFile(place))?.mtimeMs ?? 0;
+  const writtenByGit = checkedOutAt(place);
   const keptIn = async (prefix: string, commit: string): Promise<string[]> => {
     const checkout = checkoutOf(join(place.root, prefix)) ?? place;
     const statAt = (path: string) => statOf(join(checkout.root, path));
     const tracked = await gitList(checkout.root)`ls-tree -r -z --name-only ${commit}`;
     const files = [".git", ...tracked].filter((path) => statAt(path)?.isDirectory() === false);
-    const touched = files.filter((path) => path !== ".git" && (statAt(path)?.ctimeMs ?? 0) >= checkedOutAt);
+    const touched = files.filter((path) => path !== ".git" && (statAt(path)?.ctimeMs ?? 0) >= writtenByGit);
     const differing = new Set(await notKeptIn(checkout, commit, touched));
     return files.filter((path) => !differing.has(path)).map((path) => join(prefix, path));
   };

@@ -1,0 +1,103 @@
+// Finds the plans' worktrees again after they, or the repository, were moved, copied or pruned.
+import { existsSync, readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Ledger } from "../../../schema/ledger.ts";
+import { followSubmodules } from "../gates/prepare_checkout.ts";
+import { plansOf } from "../ledger/list_plans.ts";
+import { mainRoot, requireCheckout, slugFile, slugIn } from "../ledger/paths.ts";
+import { LEDGER } from "../ledger/rules/own_files.ts";
+import { findLedger } from "../ledger/store.ts";
+import { type Checkout, checkoutOf } from "../system/checkout.cjs";
+import { say } from "../system/cli.ts";
+import { writeAtomically } from "../system/files.ts";
+import { git } from "../system/git.ts";
+import { commitOf } from "../system/git_queries.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { command } from "../system/rules/text.ts";
+import { checkoutAt, isInPlace, linkOf, recordedWorktrees, repositoryOf } from "../system/worktree_links.ts";
+import { linkWorktree, registerAgain } from "../worktree/safekeeping/links.ts";
+import { checkoutOfBranch, isOwnBranch, markAsMadeByUs, worktreesFolder } from "../worktree/worktree.ts";
+
+const SEARCH_DEPTH = 3;
+const MAX_FOLDERS_SEARCHED = 3000;
+
+/** Where `resume` works from: this checkout, or its repository's where this one's link is broken. */
+export function startingPoint(): Checkout {
+  const here = checkoutOf(process.cwd()) ?? requireCheckout();
+  if (linkOf(here) === "sound") return here;
+  const commonDir = repositoryOf(here);
+  if (commonDir) return checkoutAt(dirname(commonDir)) ?? { root: commonDir, gitDir: commonDir, commonDir };
+  const why = `Cannot resume here: this worktree's repository is no longer at ${dirname(dirname(here.gitDir))}`;
+  const task = "A person runs `dev-loop resume` in the repository's main checkout, wherever that is now";
+  throw new CliError(EXIT.person, `${why}. ${task}`, command("cat", join(here.root, ".git")));
+}
+
+export async function reconnectWorktrees(checkout: Checkout): Promise<void> {
+  for (const lost of recordedWorktrees(checkout).filter((worktree) => slugIn(worktree) && !isInPlace(worktree))) {
+    const hasSameId = ({ gitDir }: Checkout): boolean => basename(gitDir) === basename(lost.gitDir);
+    const found = strayFolders(checkout, lost.root).find(hasSameId);
+    if (!found) continue;
+    await linkWorktree({ ...lost, root: found.root });
+    say(`Reconnected the worktree ${found.root}.`);
+  }
+  for (const { ledger, place } of plansOf(checkout)) {
+    if (ledger && !place) await takeBackPruned(checkout, ledger);
+  }
+}
+
+async function takeBackPruned(checkout: Checkout, ledger: Ledger): Promise<void> {
+  const { branch, slug } = ledger;
+  if (branch === null || (await checkoutOfBranch(checkout, branch))) return;
+  const holdsPlan = ({ root, gitDir }: Checkout): boolean => {
+    const found = findLedger(join(root, LEDGER));
+    return found?.kind === "ours" ? found.ledger.slug === slug : basename(gitDir) === slug;
+  };
+  const pruned = strayFolders(checkout, ledger.worktree).find(holdsPlan);
+  if (!pruned) return;
+
+  if (!(await commitOf(checkout.root, `refs/heads/${branch}`))) {
+    await git(checkout.root)`branch ${branch} ${ledger.head}`;
+  }
+  const worktree = await registerAgain({ ...checkout, slug }, pruned.root, branch);
+  if (isOwnBranch(branch)) markAsMadeByUs(worktree);
+  await writeAtomically(slugFile(worktree), `${slug}\n`);
+  await followSubmodules(worktree.root);
+  say(`Took back the worktree ${worktree.root}, which git had pruned. Its files are as you left them.`);
+}
+
+/** The folders nearby that were worktrees of this repository, and that no git directory of it has on record. */
+function strayFolders(checkout: Checkout, lastSeen: string): Checkout[] {
+  const home = mainRoot(checkout) ?? dirname(checkout.commonDir);
+  const likeliest = [checkoutOf(process.cwd())?.root ?? home, lastSeen];
+  const parents = [worktreesFolder(checkout), dirname(lastSeen), home, dirname(home)];
+  const isStray = (folder: Checkout): boolean => {
+    const link = linkOf(folder);
+    const isSpareCopy = link === "copy" && folder.commonDir === checkout.commonDir;
+    if (link === "sound" || isSpareCopy) return false;
+    // A worktree outside a repository that has moved cannot tell whose it is. Only our record can.
+    const repository = repositoryOf(folder);
+    return repository === checkout.commonDir || (link === "cut" && folder.root === lastSeen);
+  };
+  return [...likeliest, ...foldersBelow(parents)].flatMap((folder) => checkoutAt(folder) ?? []).filter(isStray);
+}
+
+/** Nearest first. It enters no hidden folder, no `node_modules` and no other checkout. */
+function foldersBelow(parents: string[]): string[] {
+  const found: string[] = [];
+  let level = parents;
+  for (let depth = 0; depth < SEARCH_DEPTH && found.length < MAX_FOLDERS_SEARCHED; depth++) {
+    const children = level.flatMap(subfoldersOf).slice(0, MAX_FOLDERS_SEARCHED);
+    found.push(...children);
+    level = children.filter((folder) => !existsSync(join(folder, ".git")));
+  }
+  return found;
+}
+
+function subfoldersOf(parent: string): string[] {
+  try {
+    const folders = readdirSync(parent, { withFileTypes: true }).filter((entry) => entry.isDirectory());
+    return folders.filter(({ name }) => !/^\.|^node_modules$/.test(name)).map(({ name }) => join(parent, name));
+  } catch {
+    return []; // It is gone, or not ours to read.
+  }
+}

@@ -1,0 +1,58 @@
+// The door for rewriting the link between a worktree and its git directory, and for giving one up.
+// `git worktree repair` is of no use here: in a copy of a repository it rewires the original's worktrees.
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join, relative } from "node:path";
+import { type PlanLocation, requireCheckout } from "../../ledger/paths.ts";
+import { archiveFolder } from "../../ledger/registry.ts";
+import type { Checkout } from "../../system/checkout.cjs";
+import { say } from "../../system/cli.ts";
+import { movePath } from "../../system/file_tree.ts";
+import { git } from "../../system/git.ts";
+import { branchOf, headOf } from "../../system/head.ts";
+import { declaredSubmodules } from "../submodules.ts";
+import { keepCommit } from "./refs.ts";
+
+/** Makes the folder and the git directory point at each other, and likewise each submodule and its repository. */
+export async function linkWorktree(worktree: Checkout): Promise<void> {
+  writeFileSync(join(worktree.root, ".git"), `gitdir: ${worktree.gitDir}\n`);
+  await relinkSubmodules(worktree);
+  writeFileSync(join(worktree.gitDir, "gitdir"), `${join(worktree.root, ".git")}\n`);
+}
+
+async function relinkSubmodules(checkout: Checkout): Promise<void> {
+  for (const submodule of await declaredSubmodules(checkout)) {
+    const { root, gitDir } = submodule;
+    if (!existsSync(gitDir)) continue;
+    writeFileSync(join(root, ".git"), `gitdir: ${relative(root, gitDir)}\n`);
+    await git("/")`config --file ${join(gitDir, "config")} core.worktree ${relative(gitDir, root)}`;
+    await relinkSubmodules(submodule);
+  }
+}
+
+/** Gives a folder that git has pruned a new git directory, on `branch`. Its files stay as they are. */
+export async function registerAgain(place: PlanLocation, folder: string, branch: string): Promise<Checkout> {
+  // Git adds a worktree only in an empty folder, so one stands in until the link is made.
+  const scratch = mkdtempSync(join(place.commonDir, "dev-loop-relink-"));
+  const standIn = join(scratch, basename(folder));
+  await git(place.root)`worktree add -q --no-checkout ${standIn} ${branch}`;
+  const worktree = { ...requireCheckout(standIn), root: folder };
+  await git(standIn)`read-tree HEAD`;
+  await linkWorktree(worktree);
+  rmSync(scratch, { recursive: true });
+
+  for (const { root } of await declaredSubmodules(worktree)) {
+    const kept = `${archiveFolder(place, place.slug)}-${basename(root)}`;
+    movePath(root, kept);
+    mkdirSync(root);
+    say(`Git pruned the repository of submodule ${root} too, so it is checked out anew. Its files are kept in ${kept}`);
+  }
+  return worktree;
+}
+
+/** Takes a worktree whose folder is gone off git's record. Returns where its git directory is kept. */
+export async function setGitDirectoryAside(place: PlanLocation, lost: Checkout): Promise<string> {
+  if (branchOf(lost) === null) await keepCommit(place, headOf(lost));
+  const kept = `${archiveFolder(place, place.slug)}-git-directory`;
+  movePath(lost.gitDir, kept);
+  return kept;
+}
