@@ -38,6 +38,11 @@ export function madeFile({ gitDir }: Checkout): string {
   return join(gitDir, "dev-loop-made");
 }
 
+/** Exists in a worktree that was made from a repository with a main checkout, and not from a bare one. */
+export function hadMainFile({ gitDir }: Checkout): string {
+  return join(gitDir, "dev-loop-had-main");
+}
+
 /** Holds our files while a tool that objects to them runs. */
 export function asideFolder({ gitDir }: Checkout): string {
   return join(gitDir, "dev-loop-aside");
@@ -50,6 +55,11 @@ export function homeFolder({ commonDir }: Checkout): string {
 export function backupOf(place: PlanLocation): { folder: string; ledger: string; plan: string } {
   const folder = join(homeFolder(place), "plans", place.slug);
   return { folder, ledger: join(folder, "ledger.json"), plan: join(folder, "plan.md") };
+}
+
+/** Holds the files of the edits that are parked under `ref`, as they were on disk. */
+export function shelfOf(checkout: Checkout, ref: string): string {
+  return join(homeFolder(checkout), "parked", ref.replace("refs/dev-loop/", ""));
 }
 
 export function lockOf(place: PlanLocation, name: "ledger" | "work" | "run"): string {

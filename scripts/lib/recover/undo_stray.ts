@@ -1,53 +1,40 @@
 // Puts the branch back at the last accepted commit, keeping the working files.
-import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Snapshot } from "../ledger/rules/snapshot.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { keepHandEdit } from "../plan/plan_file.ts";
 import { say } from "../system/cli.ts";
-import { git, tryGit } from "../system/git.ts";
-import { restorePaths } from "../system/git_index.ts";
+import { tryGit } from "../system/git.ts";
 import { changedPaths } from "../system/git_queries.ts";
 import { listed } from "../system/rules/text.ts";
-import { keepOverwritten, onDisk } from "../worktree/ignored.ts";
+import { mergeFile, restoreFiles } from "../worktree/safekeeping/files.ts";
+import { withFilesOf } from "../worktree/safekeeping/proof.ts";
+import { moveBranchBack } from "../worktree/safekeeping/refs.ts";
 
-/** A hard reset has also taken accepted changes out of the files. Left so, the next commit would revert them. */
-export async function undoStray(work: OpenPlan, head: string, { tree, drift }: Snapshot): Promise<void> {
+/**
+ * A hard reset has also taken accepted changes out of the files. Left so, the next commit would revert them.
+ * Returns the ref that keeps the stray commit.
+ */
+export async function undoStray(work: OpenPlan, { tree, drift }: Snapshot): Promise<string> {
   const { root, ledger } = work;
-  const fork = (await tryGit(root)`merge-base ${head} ${ledger.head}`).stdout.trim() || ledger.head;
+  const workingFiles = tree.hash || "HEAD";
+  const fork = (await tryGit(root)`merge-base HEAD ${ledger.head}`).stdout.trim() || ledger.head;
   const accepted = await changedPaths(root, fork, ledger.head, drift ? [] : [ledger.planDoc]);
-  const edited = new Set(await changedPaths(root, fork, tree.hash || head, [ledger.planDoc]));
+  const edited = new Set(await changedPaths(root, fork, workingFiles, [ledger.planDoc]));
+
   const lost = accepted.filter((path) => !edited.has(path));
-
   if (lost.includes(ledger.planDoc)) await keepHandEdit(work);
-  keepOverwritten(
-    work,
-    (await onDisk(root, "A", tree.hash || head, ledger.head)).filter((path) => lost.includes(path)),
-  );
-  await restorePaths(root, ledger.head, lost, "--staged", "--worktree");
+  await restoreFiles(work, { from: ledger.head, paths: lost });
 
-  const differing = await changedPaths(root, ledger.head, tree.hash || head);
+  const differing = new Set(await changedPaths(root, ledger.head, workingFiles));
+  const editedToo = accepted.filter((path) => edited.has(path) && differing.has(path));
   const doubtful: string[] = [];
-  for (const path of accepted.filter((name) => edited.has(name) && differing.includes(name))) {
-    if (!(await mergeInto(work, path, fork))) doubtful.push(path);
-  }
-  if (doubtful.length > 0) say(`Warning: check that these still hold the last step's changes: ${listed(doubtful)}`);
-  await git(root)`reset -q --soft ${ledger.head}`;
-}
-
-/** Merges the accepted change into the working file. False, with the file untouched, where that is not clean. */
-async function mergeInto({ root, gitDir, ledger }: OpenPlan, path: string, fork: string): Promise<boolean> {
-  const sides = [fork, ledger.head].map((commit) => ({ commit, file: join(gitDir, `dev-loop-${commit}`) }));
-  try {
-    for (const { commit, file } of sides) {
-      const { ok, bytes } = await tryGit(root)`cat-file --filters ${commit}:${path}`;
-      if (!ok || !existsSync(join(root, path))) return false;
-      writeFileSync(file, bytes);
+  await withFilesOf(work, ledger.head, editedToo, async (acceptedFiles) => {
+    for (const path of editedToo) {
+      const sides = { ours: join(root, path), base: fork, theirs: join(acceptedFiles, path) };
+      if (!(await mergeFile(work, path, sides))) doubtful.push(path);
     }
-    const { ok, bytes } = await tryGit(root)`merge-file -p -- ${path} ${sides.map(({ file }) => file)}`;
-    if (ok) writeFileSync(join(root, path), bytes);
-    return ok;
-  } finally {
-    for (const { file } of sides) rmSync(file, { force: true });
-  }
+  });
+  if (doubtful.length > 0) say(`Warning: check that these still hold the last step's changes: ${listed(doubtful)}`);
+  return moveBranchBack(work, ledger.head);
 }

@@ -12,6 +12,7 @@ import { gitFailure, gitLine } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { failureExcerpt } from "../toolchains/failures/excerpt.ts";
 import { withOwnFilesAside } from "../worktree/hide_own_files.ts";
+import { watchingHooks } from "../worktree/main_checkout.ts";
 import { stage, workingTree } from "../worktree/working_tree.ts";
 import { sealMessage } from "./seal_commit.ts";
 import { signingGit } from "./signing.ts";
@@ -21,8 +22,12 @@ export async function afterPreCommit(work: OpenPlan, tree: WorkingTree): Promise
   const hook = resolve(work.root, await gitLine(work.root)`rev-parse --git-path hooks/pre-commit`);
   if (tree.changed.length === 0 || !existsSync(hook)) return tree;
   await stage(work);
-  const command = "git hook run --ignore-missing pre-commit";
-  const { red } = await runCommand(work, { name: "pre-commit", command, timeout: work.ledger.gateTimeout });
+  const job = {
+    name: "pre-commit",
+    command: "git hook run --ignore-missing pre-commit",
+    timeout: work.ledger.gateTimeout,
+  };
+  const { red } = await watchingHooks(work, () => runCommand(work, job));
   const after = await workingTree(work);
   if (after.hash !== tree.hash) say("The pre-commit hook rewrote files; the gates run on its result.");
   else if (red && !mentionsOwnFiles(red.output)) {
@@ -47,25 +52,32 @@ export async function commitTree(
 ): Promise<void> {
   const { root } = work;
   if ((await stage(work)).hash !== tree) {
-    throw new CliError(EXIT.refused, "Cannot commit: files changed after the gates ran", retryCommand);
+    throw new CliError(EXIT.refused, "Cannot commit: files changed after the gates ran", retryCommand, { retry: true });
   }
   if (withPlan) await stagePlan(work);
 
   const staged = { tree: await gitLine(root)`write-tree`, parent: amend ? "HEAD^" : "HEAD" };
   const input = await sealMessage(work, message, staged);
+  const amendFlag = amend ? ["--amend"] : [];
   const attempt = (): Promise<CommandResult> =>
-    signingGit(work, { input })`commit --allow-empty --cleanup=whitespace ${amend ? ["--amend"] : []} -F -`;
-  let ran = await attempt();
-  if (!ran.ok && mentionsOwnFiles(ran.stderr)) ran = await withOwnFilesAside(work, attempt, { keepStaged: true });
-  if (ran.ok) return;
-  if (/\.lock': File exists/.test(ran.stderr)) throw gitFailure(ran);
-  const hint =
-    "Nothing was committed. If it objects to the subject, `amend` the plan with a commitSubject in its front matter";
-  throw new CliError(
-    EXIT.failed,
-    `Cannot commit: git, or one of its hooks, refused. ${hint}:${indented(ran.stdout + ran.stderr)}`,
-    retryCommand,
-  );
+    watchingHooks(work, () => signingGit(work, { input })`commit --allow-empty --cleanup=whitespace ${amendFlag} -F -`);
+  let result = await attempt();
+  if (!result.ok && mentionsOwnFiles(result.stderr)) {
+    result = await withOwnFilesAside(work, attempt, { keepStaged: true });
+  }
+  if (!result.ok) throw commitFailure(result, retryCommand);
+}
+
+function commitFailure(result: CommandResult, retryCommand: string): CliError {
+  if (/\.lock': File exists/.test(result.stderr)) return gitFailure(result);
+  const output = indented(result.stdout + result.stderr);
+  if (/^(?:Author|Committer) identity unknown/m.test(result.stderr)) {
+    const why = "Cannot commit: git does not know who you are. A person sets user.name and user.email";
+    return new CliError(EXIT.person, `${why}:${output}`, "git config --global --edit");
+  }
+  const why = "Cannot commit: git, or one of its hooks, refused. Nothing was committed";
+  const hint = "If it objects to the subject, `amend` the plan with a commitSubject in its front matter";
+  return new CliError(EXIT.failed, `${why}. ${hint}:${output}`, retryCommand);
 }
 
 function indented(output: string): string {

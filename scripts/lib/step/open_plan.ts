@@ -12,6 +12,7 @@ import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command } from "../system/rules/text.ts";
 import { linkOf } from "../system/worktree_links.ts";
 import { putBack } from "../worktree/hide_own_files.ts";
+import { bareMainError } from "../worktree/main_checkout.ts";
 import { linkWorktree } from "../worktree/safekeeping/links.ts";
 import { reconcile } from "./reconcile.ts";
 
@@ -20,6 +21,8 @@ export async function openReadOnly(checkout = requireCheckout()): Promise<OpenPl
   const place = planLocationOf(checkout);
   const work = place ? { ...place, ledger: readLedger(place) } : await unregistered(checkout, "read");
   if (work) await reconcile(work, "read");
+  const damage = bareMainError(checkout);
+  if (damage) say(damage.message, `The repair: ${damage.next}`);
   return work;
 }
 
@@ -34,6 +37,8 @@ export async function openWithoutWorkLock(): Promise<OpenPlan> {
 /** For work on the tree or the branch. One such verb runs at a time, so a suite never runs twice at once. */
 export async function openWithWorkLock(): Promise<OpenPlan> {
   const place = await requirePlanLocation();
+  const damage = bareMainError(place);
+  if (damage) throw damage;
   await takeWorkLock(place);
   const work = { ...place, ledger: readLedger(place) };
   say(...ledgerSettingWarnings(work.ledger));

@@ -1,27 +1,35 @@
 // The door for overwriting a user's files. Whatever git could not give back is first copied into the archive.
+import { rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { PlanLocation } from "../../ledger/paths.ts";
 import { archiveFolder } from "../../ledger/registry.ts";
 import { isOurs } from "../../ledger/rules/own_files.ts";
 import { say } from "../../system/cli.ts";
-import { copyPath, filesAt, statOf } from "../../system/file_tree.ts";
-import { git } from "../../system/git.ts";
+import { copyPath, filesAt, haveSameBytes, movePath, statOf } from "../../system/file_tree.ts";
+import { git, tryGit } from "../../system/git.ts";
 import { changedPaths } from "../../system/git_queries.ts";
 import { listed } from "../../system/rules/text.ts";
-import { notKeptIn } from "./proof.ts";
+import { notKeptIn, withFilesOf } from "./proof.ts";
 
-/** Copies files that are about to be replaced into the archive, and says where. */
-export function keepFiles(place: PlanLocation, paths: string[]): void {
-  if (paths.length === 0) return;
+/**
+ * Before `paths` are written: copies what is there into the archive, and says where.
+ * A file that HEAD gives back needs no copy, nor does one with the same bytes in the folder `copiesIn`.
+ */
+export async function keepFilesAt(place: PlanLocation, paths: string[], copiesIn?: string): Promise<void> {
+  const { root } = place;
+  const hasCopy = (path: string): boolean =>
+    copiesIn !== undefined && haveSameBytes(join(root, path), join(copiesIn, path));
+  const uncopied = filesInTheWay(root, paths).filter((path) => !hasCopy(path));
+  const atRisk = await notKeptIn(place, "HEAD", uncopied);
+  if (atRisk.length === 0) return;
   const folder = `${archiveFolder(place, place.slug)}-replaced`;
-  for (const path of paths) copyPath(join(place.root, path), join(folder, path));
-  say(`Files that no commit holds are about to be replaced: ${listed(paths, 5)}. Yours are kept in ${folder}`);
+  for (const path of atRisk) copyPath(join(root, path), join(folder, path));
+  say(`Files that no commit holds are about to be replaced: ${listed(atRisk, 5)}. Yours are kept in ${folder}`);
 }
 
 /** Before git merges or checks out `commit`. It overwrites ignored files without a word, and what a filter hides. */
 export async function keepFilesInTheWay(place: PlanLocation, commit: string): Promise<void> {
-  const touched = await changedPaths(place.root, "HEAD", commit);
-  keepFiles(place, await notKeptIn(place, "HEAD", filesInTheWay(place.root, touched)));
+  await keepFilesAt(place, await changedPaths(place.root, "HEAD", commit));
 }
 
 /** The user's files that writing `paths` would replace: also a folder's, and a file where a folder is needed. */
@@ -40,15 +48,41 @@ interface Restoration {
   /** The commit whose files are wanted. A path that it lacks is removed. */
   from: string;
   paths: string[];
-  /** Of the files in the way, the ones that the caller has no exact copy of. By default, those that HEAD lacks. */
-  notKept?: (files: string[]) => string[] | Promise<string[]>;
+  /** A folder in which the caller has put exact copies. */
+  copiesIn?: string;
 }
 
 /** Sets exactly these paths as they are in a commit, on disk and in the index. */
-export async function restoreFiles(place: PlanLocation, { from, paths, notKept }: Restoration): Promise<void> {
+export async function restoreFiles(place: PlanLocation, { from, paths, copiesIn }: Restoration): Promise<void> {
   if (paths.length === 0) return;
-  const files = filesInTheWay(place.root, paths);
-  keepFiles(place, await (notKept ? notKept(files) : notKeptIn(place, "HEAD", files)));
+  await keepFilesAt(place, paths, copiesIn);
   await git(place.root, { input: paths.join("\0"), env: { GIT_LITERAL_PATHSPECS: "1" } })`
     restore --source=${from} --staged --worktree --ignore-skip-worktree-bits --pathspec-from-file=- --pathspec-file-nul`;
+}
+
+/** Moves `source` over a path for which `keepFilesAt` has run. */
+export function replaceFile(root: string, path: string, source: string): void {
+  for (const file of filesInTheWay(root, [path])) rmSync(join(root, file));
+  rmSync(join(root, path), { recursive: true, force: true });
+  movePath(source, join(root, path));
+}
+
+interface Sides {
+  /** Files on disk. */
+  ours: string;
+  theirs: string;
+  /** The commit from which both started. */
+  base: string;
+}
+
+/** Writes a working file that has the changes of both sides. False, with the file untouched, where they conflict. */
+export function mergeFile(place: PlanLocation, path: string, { ours, base, theirs }: Sides): Promise<boolean> {
+  const target = join(place.root, path);
+  return withFilesOf(place, base, [path], async (baseFiles) => {
+    const sides = [ours, join(baseFiles, path), theirs];
+    if (![target, ...sides].every((file) => statOf(file)?.isFile())) return false;
+    const { ok, bytes } = await tryGit(place.root)`merge-file -p -- ${sides}`;
+    if (ok) writeFileSync(target, bytes);
+    return ok;
+  });
 }

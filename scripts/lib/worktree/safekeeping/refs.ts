@@ -1,5 +1,6 @@
 // The door for deleting a branch or moving one back. A commit that no other ref holds gets a ref of its own first.
-import type { PlanLocation } from "../../ledger/paths.ts";
+import { rmSync } from "node:fs";
+import { type PlanLocation, shelfOf } from "../../ledger/paths.ts";
 import { say } from "../../system/cli.ts";
 import { git, gitLine, tryGit } from "../../system/git.ts";
 import { commitOf } from "../../system/git_queries.ts";
@@ -40,4 +41,10 @@ export async function moveBranchBack(place: PlanLocation, commit: string): Promi
   const ref = await keepRef(place, "recovered", await gitLine(place.root)`rev-parse HEAD`);
   await git(place.root)`reset -q --soft ${commit}`;
   return ref;
+}
+
+/** Once parked edits are confirmed to be back in the working files. */
+export async function dropParked(place: PlanLocation, ref: string): Promise<void> {
+  rmSync(shelfOf(place, ref), { recursive: true, force: true });
+  await git(place.root)`update-ref -d ${ref}`;
 }

@@ -1,14 +1,15 @@
 // The door for removing a worktree. Only what is provably kept elsewhere is deleted; all the rest moves to the archive.
-import { readdirSync, rmdirSync, rmSync } from "node:fs";
+import { readdirSync, rmdirSync, rmSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import { mainRoot, type PlanLocation } from "../../ledger/paths.ts";
 import { archiveFolder } from "../../ledger/registry.ts";
-import { roleOf } from "../../ledger/rules/own_files.ts";
+import { isLocalState, isOurs } from "../../ledger/rules/own_files.ts";
 import { type Checkout, checkoutOf } from "../../system/checkout.cjs";
 import { say } from "../../system/cli.ts";
 import { filesAt, haveSameBytes, movePath, statOf } from "../../system/file_tree.ts";
 import { gitList } from "../../system/git.ts";
 import { branchOf, headOf } from "../../system/head.ts";
+import { codeOf } from "../../system/rules/cli_error.ts";
 import { listed } from "../../system/rules/text.ts";
 import { ignoredPaths } from "../ignored.ts";
 import { canBeMadeAgain } from "../made_by_commands.ts";
@@ -22,34 +23,39 @@ interface Removal {
   keptUnder?: string;
   /** The path in the archive from which the folders for what is saved take their names. */
   archive?: string;
+  /** Files that the caller has put in the archive already. */
+  archived?: string[];
 }
 
 /** Removes a linked worktree and its git directory. Its branch stays. The caller must not need it as a working folder. */
 export async function removeWorktree(place: PlanLocation, removal: Removal = {}): Promise<void> {
   const { root } = place;
-  const { keptUnder = "HEAD", archive = archiveFolder(place, place.slug) } = removal;
+  const { keptUnder = "HEAD", archive = archiveFolder(place, place.slug), archived = [] } = removal;
   if (branchOf(place) === null) await keepCommit(place, headOf(place));
 
-  const ignored = await ignoredFiles(place);
-  const output = ignored.filter(({ files }) => files.some(canBeMadeAgain(place)));
-  const ignoredNames = ignored.flatMap(({ files }) => files);
-  const disposable = [
-    ...(await keptByGit(place, keptUnder)),
-    ...ignoredNames.filter(canBeMadeAgain(place)),
-    ...ignoredNames.filter((path) => roleOf(path) === "evidence" || isCopyOfMain(place, path)),
-  ];
-  if (output.length > 0) {
-    say(`Going with the worktree, since the setup or a gate made them: ${listed(output.map(({ entry }) => entry))}`);
+  const ignored = await ignoredEntries(place);
+  const ignoredFiles = ignored.flatMap(({ files }) => files).filter((path) => !isOurs(path));
+  const output = new Set(ignoredFiles.filter(canBeMadeAgain(place)));
+  const copies = ignoredFiles.filter((path) => !output.has(path) && isCopyOfMain(place, path));
+  const tracked = await keptByGit(place, keptUnder);
+  for (const path of [...output, ...copies, ...tracked, ...archived]) {
+    removeIfAllowed(() => unlinkSync(join(root, path)));
   }
-  for (const path of disposable) rmSync(join(root, path), { force: true });
   removeEmptyFolders(root);
 
-  if (statOf(root)) {
-    const saved = summaryOf(filesAt(root), ignored);
-    movePath(root, `${archive}-files`);
-    say(`Saved ignored files in ${archive}-files: ${listed(saved, 30)}`);
-  }
+  const going = ignored.filter(({ files }) => files.some((path) => output.has(path))).map(({ entry }) => entry);
+  if (going.length > 0) say(`Going with the worktree, since the setup or a gate made them: ${listed(going)}`);
+  if (statOf(root)) saveTheRest(root, `${archive}-files`, ignored);
   await removeGitDirectory(place, archive);
+}
+
+function saveTheRest(root: string, folder: string, ignored: IgnoredEntry[]): void {
+  movePath(root, folder);
+  const files = filesAt(folder).filter((path) => !isLocalState(path));
+  if (files.length === 0) return;
+  const ignoredFiles = new Set(ignored.flatMap((entry) => entry.files));
+  const what = files.every((path) => ignoredFiles.has(path)) ? "ignored files" : "files that no commit holds exactly";
+  say(`Saved ${what} in ${folder}: ${listed(summaryOf(files, ignored), 30)}`);
 }
 
 /** A worktree's git directory also holds its submodules' repositories. */
@@ -84,7 +90,7 @@ interface IgnoredEntry {
   files: string[];
 }
 
-async function ignoredFiles({ root }: Checkout): Promise<IgnoredEntry[]> {
+async function ignoredEntries({ root }: Checkout): Promise<IgnoredEntry[]> {
   const entries: string[][] = [];
   for (const prefix of ["", ...(await checkedOutSubmodules(root))]) {
     entries.push((await ignoredPaths(join(root, prefix))).map((path) => join(prefix, path)));
@@ -111,5 +117,14 @@ function removeEmptyFolders(folder: string): void {
     // A name that is not UTF-8 cannot be looked up again. That folder stays, and is saved.
     if (entry.isDirectory() && statOf(path) && entry.name !== ".git") removeEmptyFolders(path);
   }
-  if (readdirSync(folder).length === 0) rmdirSync(folder);
+  removeIfAllowed(() => rmdirSync(folder));
+}
+
+/** What cannot be removed, such as a folder that is not empty or a file in a read-only one, is saved with the rest. */
+function removeIfAllowed(remove: () => void): void {
+  try {
+    remove();
+  } catch (error) {
+    if (!["ENOTEMPTY", "ENOENT", "EACCES", "EPERM"].includes(codeOf(error) ?? "")) throw error;
+  }
 }

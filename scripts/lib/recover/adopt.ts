@@ -1,0 +1,70 @@
+// Accepts a commit that dev-loop did not make, once it has walked the same checkpoint as any other.
+import { requireCheckpoint } from "../gates/checkpoint.ts";
+import { acceptHead } from "../ledger/rules/baseline.ts";
+import { type Snapshot, type Stray, uncommittedPaths } from "../ledger/rules/snapshot.ts";
+import { stepInProgress, stepInTree } from "../ledger/rules/steps.ts";
+import type { OpenPlan } from "../ledger/store.ts";
+import { followHistory } from "../step/history.ts";
+import { park } from "../step/park.ts";
+import { dirtyTreeRemedy } from "../step/rules/next.ts";
+import { unpark } from "../step/unpark.ts";
+import { say } from "../system/cli.ts";
+import { tryGit } from "../system/git.ts";
+import { commitOf, isAncestor } from "../system/git_queries.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { baseTips } from "../worktree/base_branch.ts";
+import { ownMergeResult } from "../worktree/merge_result.ts";
+import { keepRef } from "../worktree/safekeeping/refs.ts";
+import { workingTree } from "../worktree/working_tree.ts";
+
+/** The edits of a step in progress are parked meanwhile, so that the gates see the commit alone. */
+export async function adoptStray(work: OpenPlan, stray: Stray, snapshot: Snapshot): Promise<void> {
+  if (uncommittedPaths(snapshot.tree).length > 0) {
+    const current = stepInTree(work.ledger);
+    const remedy = dirtyTreeRemedy(snapshot);
+    if (!current) throw new CliError(EXIT.refused, `Cannot gate HEAD: ${remedy.why}`, remedy.command);
+    await park(work, current);
+  }
+  try {
+    await acceptIfItPasses(work, stray);
+    say(`Adopted ${stray.head.slice(0, 7)}. It completes no step.`);
+  } finally {
+    const working = stepInProgress(work.ledger);
+    if (working) await unpark(work, working);
+  }
+}
+
+async function acceptIfItPasses(work: OpenPlan, { head, kind }: Stray): Promise<void> {
+  // After a rebase, git may have collected that commit.
+  const lastAccepted = await commitOf(work.root, work.ledger.head);
+  const tree = await workingTree(work);
+  const from = await startingTree(work, lastAccepted);
+  const { results } = await requireCheckpoint(
+    work,
+    { kind: "adopted", tree, from },
+    {
+      what: `adopt ${head.slice(0, 7)}`,
+      advice: "Commit a fix and adopt again",
+      retryCommand: kind === "undo" ? "dev-loop recover" : "dev-loop recover --adopt",
+    },
+  );
+  if (lastAccepted) await keepRef(work, "before-adopt", lastAccepted);
+  await followHistory(work, (ledger) => {
+    acceptHead(ledger, head, results);
+    ledger.merging = undefined;
+  });
+}
+
+/**
+ * What HEAD is judged against. A merge or a rebase by hand brings the base's changes along, and those are not the
+ * plan's doing. So it is git's own merge of the last accepted commit with as much of the base as HEAD holds.
+ */
+async function startingTree(work: OpenPlan, lastAccepted: string | undefined): Promise<string> {
+  const { root } = work;
+  const tips = (await baseTips(work)).map(({ commit }) => commit);
+  const base = tips.length > 0 ? (await tryGit(root)`merge-base HEAD ${tips}`).stdout.trim() : "";
+  if (!lastAccepted) return base || ((await commitOf(root, work.ledger.baseline.commit)) ?? "HEAD");
+  if (!base || (await isAncestor(root, base, lastAccepted))) return lastAccepted;
+  if (await isAncestor(root, lastAccepted, base)) return base;
+  return ownMergeResult(root, [lastAccepted, base], "HEAD");
+}

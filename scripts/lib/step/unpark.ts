@@ -1,0 +1,88 @@
+// Brings a step's parked edits back. The ref and the shelf go only once every file is confirmed to be back.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Step } from "../../../schema/ledger.ts";
+import { followSubmodules } from "../gates/prepare_checkout.ts";
+import { shelfOf } from "../ledger/paths.ts";
+import { type OpenPlan, update } from "../ledger/store.ts";
+import { say } from "../system/cli.ts";
+import { filesAt, haveSameBytes } from "../system/file_tree.ts";
+import { git, gitFailure, gitList, tryGit } from "../system/git.ts";
+import { ADD } from "../system/git_index.ts";
+import { changedPaths, commitOf, unmergedPaths } from "../system/git_queries.ts";
+import { listed } from "../system/rules/text.ts";
+import { keepFilesAt, mergeFile, replaceFile } from "../worktree/safekeeping/files.ts";
+import { withFilesOf } from "../worktree/safekeeping/proof.ts";
+import { dropParked } from "../worktree/safekeeping/refs.ts";
+import { stage } from "../worktree/working_tree.ts";
+
+/** Where the branch has changed the same lines since, the files get conflict markers. */
+export async function unpark(work: OpenPlan, step: Step): Promise<void> {
+  const { id, parked } = step;
+  if (!parked) return;
+  const shelf = shelfOf(work, parked);
+  if (!(await commitOf(work.root, parked))) {
+    await update(work, () => delete step.parked);
+    const copies = existsSync(shelf) ? ` Copies of their files are in ${shelf}` : "";
+    return say(`Warning: step ${id}'s parked edits cannot come back, since ${parked} was deleted.${copies}`);
+  }
+
+  const unconfirmed = await applyEdits(work, parked, shelf);
+  await followSubmodules(work.root);
+  await update(work, () => delete step.parked);
+  if (unconfirmed.length === 0) {
+    await dropParked(work, parked);
+    return say(`Brought back step ${id}'s parked edits.`);
+  }
+  const copies = existsSync(shelf) ? `, and in ${shelf}` : "";
+  say(`Brought back step ${id}'s parked edits, with conflicts to resolve in ${listed(unconfirmed)}.`);
+  say(`The step's own version stays under ${parked}${copies}`);
+}
+
+/** Returns the paths that may lack some of the edits. */
+async function applyEdits(work: OpenPlan, parked: string, shelf: string): Promise<string[]> {
+  const { root } = work;
+  const before = (await stage(work, { includeWithheld: true })).hash || "HEAD";
+  const edited = await changedPaths(root, `${parked}^`, parked);
+  const shelved = filesAt(shelf);
+  await keepFilesAt(work, [...edited, ...shelved], shelf);
+
+  const picked = await tryGit(root)`${await plainMergeSettings(root)} cherry-pick --no-commit --strategy=ort ${parked}`;
+  const conflicts = await unmergedPaths(root);
+  if (!picked.ok && conflicts.length === 0) throw gitFailure(picked);
+
+  const unlikeParked = new Set(
+    await gitList(root)`diff-index --cached --name-only -z --ignore-submodules=none ${parked}`,
+  );
+  const changedSince = new Set(await changedPaths(root, `${parked}^`, before));
+  const inCommit = new Set(await gitList(root)`ls-tree -r -z --name-only ${parked}`);
+  const isMerged = (path: string): boolean => inCommit.has(path) && unlikeParked.has(path) && changedSince.has(path);
+  for (const path of shelved.filter((name) => !isMerged(name))) replaceFile(root, path, join(shelf, path));
+
+  const unconfirmed = new Set([
+    ...conflicts,
+    ...edited.filter((path) => unlikeParked.has(path) && !changedSince.has(path)),
+  ]);
+  for (const path of shelved.filter(isMerged)) {
+    const copy = join(shelf, path);
+    const commitHasAll = await withFilesOf(work, parked, [path], (folder) => haveSameBytes(join(folder, path), copy));
+    if (commitHasAll && !unconfirmed.has(path)) continue;
+    // Git has merged what the filters store, which may be stripped or encrypted. This merges the files themselves.
+    const merged = await withFilesOf(work, before, [path], (ours) =>
+      mergeFile(work, path, { ours: join(ours, path), base: `${parked}^`, theirs: copy }),
+    );
+    if (merged) {
+      await git(root, { env: { GIT_LITERAL_PATHSPECS: "1" } })`${ADD} -- ${path}`;
+      unconfirmed.delete(path);
+    } else unconfirmed.add(path);
+  }
+  return [...unconfirmed];
+}
+
+/** A merge driver may keep one side and report success, as `merge=ours` does. Each becomes git's plain merge of lines. */
+async function plainMergeSettings(root: string): Promise<string[]> {
+  const { stdout } = await tryGit(root)`config -z --name-only --get-regexp '^merge[.].*[.]driver$'`;
+  const drivers = stdout.split("\0").filter(Boolean);
+  const plain = drivers.map((key) => `${key}=git merge-file -L branch -L base -L parked %A %O %B`);
+  return [...plain, "rerere.enabled=false"].flatMap((setting) => ["-c", setting]);
+}
