@@ -8,6 +8,7 @@
 import { join } from "node:path";
 import { runSetupAndBaseline } from "./lib/init/install_plan.ts";
 import { planLocationOf } from "./lib/ledger/paths.ts";
+import { commandFor } from "./lib/ledger/plan_from_afar.ts";
 import { LEDGER } from "./lib/ledger/rules/own_files.ts";
 import { restorePlan } from "./lib/recover/find_plan.ts";
 import { followCommits, returnToBranch } from "./lib/recover/follow_branch.ts";
@@ -17,7 +18,6 @@ import { nextFor } from "./lib/step/snapshot.ts";
 import { checkoutOf } from "./lib/system/checkout.cjs";
 import { cli, done, say } from "./lib/system/cli.ts";
 import { CliError } from "./lib/system/rules/cli_error.ts";
-import { command } from "./lib/system/rules/text.ts";
 
 const { flags, args } = cli(import.meta.url, { trust: { type: "boolean" }, recreate: { type: "boolean" } }, 1);
 const checkout = startingPoint();
@@ -36,7 +36,7 @@ say(`Resumed plan ${ledger.slug} in ${root}: ${doneCount(ledger)} of ${ledger.st
 say(`Now: ${next.why}`);
 const line = next.command ?? "dev-loop status";
 const fields = { worktree: root, branch: ledger.branch, planDoc: ledger.planDoc };
-done(root === here?.root ? line : `${command("cd", root)} && ${line}`, fields);
+done(commandFor(root, line), fields);
 
 function explainSetup(error: unknown): never {
   if (!(error instanceof CliError) || error.next) throw error;

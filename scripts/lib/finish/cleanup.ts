@@ -1,6 +1,7 @@
 // Ends a plan's life: archives the ledger, and removes the worktree if dev-loop made it, after saving what it alone holds.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { removeCleanCheckout } from "../gates/clean_checkout.ts";
 import { madeFile, mainRoot } from "../ledger/paths.ts";
 import { archive, archiveFolder } from "../ledger/registry.ts";
 import { isLocalState } from "../ledger/rules/own_files.ts";
@@ -11,6 +12,7 @@ import { gitLine, tryGit } from "../system/git.ts";
 import { commitOf } from "../system/git_queries.ts";
 import { branchOf } from "../system/head.ts";
 import { listed } from "../system/rules/text.ts";
+import { sessionStandsIn, sparingShellFolder } from "../system/shell_folder.ts";
 import { isInPlace, recordedWorktrees } from "../system/worktree_links.ts";
 import { keepRef, removeBranch } from "../worktree/safekeeping/refs.ts";
 import { removeWorktree } from "../worktree/safekeeping/worktrees.ts";
@@ -38,6 +40,7 @@ export async function cleanUp(work: OpenPlan): Promise<string | undefined> {
   const folder = archiveFolder(work, work.slug);
   const reasonToStay = await reasonToKeep(work);
   if (!reasonToStay) await keepHandEdit(work);
+  await removeCleanCheckout(work);
   archive(work, folder);
   say(`Archived the ledger and the plan in ${folder}`);
   const parked = ledger.steps.flatMap((step) => step.parked ?? []);
@@ -51,11 +54,13 @@ export async function cleanUp(work: OpenPlan): Promise<string | undefined> {
   const branch = ledger.branch ?? "";
   const isOnOtherBranch = branchOf(work) !== null && branchOf(work) !== branch;
   process.chdir(home);
-  await removeWorktree(work, { archive: folder, keptUnder: await recoveryRefOfHead(work), archived: [ledger.planDoc] });
+  const removal = { archive: folder, keptUnder: await recoveryRefOfHead(work), archived: [ledger.planDoc] };
+  await sparingShellFolder(work, () => removeWorktree(work, removal));
   const mayDelete = isOwnBranch(branch) && !isOnOtherBranch;
   const deleted = mayDelete && (await removeBranch({ ...work, root: home }, branch));
   const removed = deleted ? `${root} and the branch ${branch}` : root;
-  say(`Removed the worktree ${removed}. If you are in it, cd to ${home}`);
+  const wayOut = sessionStandsIn(work) ? "" : ` If you are in it, cd to ${home}`;
+  say(`Removed the worktree ${removed}.${wayOut}`);
   return home;
 }
 

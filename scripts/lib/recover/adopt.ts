@@ -1,19 +1,20 @@
 // Accepts a commit that dev-loop did not make, once it has walked the same checkpoint as any other.
+import type { Ledger } from "../../../schema/ledger.ts";
 import { requireCheckpoint } from "../gates/checkpoint.ts";
 import { acceptHead } from "../ledger/rules/baseline.ts";
 import { type Snapshot, type Stray, uncommittedPaths } from "../ledger/rules/snapshot.ts";
 import { stepInProgress, stepInTree } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { followHistory } from "../step/history.ts";
+import { followHistory, readCommits } from "../step/history.ts";
 import { park } from "../step/park.ts";
 import { dirtyTreeRemedy } from "../step/rules/next.ts";
 import { unpark } from "../step/unpark.ts";
 import { say } from "../system/cli.ts";
 import { tryGit } from "../system/git.ts";
-import { commitOf, isAncestor } from "../system/git_queries.ts";
+import { changedPaths, commitOf, isAncestor } from "../system/git_queries.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { baseTips } from "../worktree/base_branch.ts";
-import { ownMergeResult } from "../worktree/merge_result.ts";
+import { judgedFrom, ownMergeResult } from "../worktree/merge_result.ts";
 import { keepRef } from "../worktree/safekeeping/refs.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 
@@ -49,10 +50,24 @@ async function acceptIfItPasses(work: OpenPlan, { head, kind }: Stray): Promise<
     },
   );
   if (lastAccepted) await keepRef(work, "before-adopt", lastAccepted);
+  const mended = lastAccepted ? await mendedMergesSince(work, lastAccepted) : [];
   await followHistory(work, (ledger) => {
     acceptHead(ledger, head, results);
     ledger.merging = undefined;
+    if (mended.length > 0) ledger.mendedMerges = [...(ledger.mendedMerges ?? []), ...mended];
   });
+}
+
+/** The merges whose files differ from git's own result. The branch review and the report show those. */
+async function mendedMergesSince(work: OpenPlan, commit: string): Promise<NonNullable<Ledger["mendedMerges"]>> {
+  const { root, ledger } = work;
+  const notOurs = [commit, ...(await baseTips(work)).map((tip) => tip.commit)];
+  const mended = [];
+  for (const merge of await readCommits(root, "--merges", "HEAD", "--not", ...notOurs)) {
+    const files = await changedPaths(root, await judgedFrom(root, merge), merge.tree, [ledger.planDoc]);
+    if (files.length > 0) mended.push({ commit: merge.hash, from: ledger.baseBranch, files });
+  }
+  return mended;
 }
 
 /**

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
+import { carryClaudeSettings } from "../init/claude_settings.ts";
 import { type PlanLocation, planLocationOf, requireCheckout, slugIn } from "../ledger/paths.ts";
 import { freeName } from "../ledger/registry.ts";
 import { WORKTREES } from "../ledger/rules/own_files.ts";
@@ -42,6 +43,7 @@ export async function checkoutFor(checkout: Checkout, ledger: Ledger, options: O
   if (oldGitDir && existsSync(join(oldGitDir, "modules"))) {
     copyPath(join(oldGitDir, "modules"), join(made.gitDir, "modules"));
   }
+  await carryClaudeSettings(checkout, made);
   ledger.preparing = true;
   return made;
 }

@@ -2,19 +2,23 @@
 import { join } from "node:path";
 import { readLedgerHeader } from "../ledger/ledger_header.ts";
 import { lockOf, type PlanLocation, planLocationOf, planLocationsOf, requireCheckout } from "../ledger/paths.ts";
+import { reachPlan } from "../ledger/plan_from_afar.ts";
 import { LEDGER } from "../ledger/rules/own_files.ts";
 import { ledgerSettingWarnings } from "../ledger/rules/settings_keys.ts";
 import { findLedger, type OpenPlan, readLedger } from "../ledger/store.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
-import { progress, say, verbName } from "../system/cli.ts";
+import { notice, say, verbName } from "../system/cli.ts";
 import { lock } from "../system/lock.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command } from "../system/rules/text.ts";
+import { thisSession } from "../system/session.ts";
 import { linkOf } from "../system/worktree_links.ts";
 import { putBack } from "../worktree/hide_own_files.ts";
 import { bareMainError } from "../worktree/main_checkout.ts";
 import { linkWorktree } from "../worktree/safekeeping/links.ts";
 import { reconcile } from "./reconcile.ts";
+
+const QUIET_WAIT_MS = 1000;
 
 /** For looking only: nothing is written, and a commit that completes a step counts in memory. */
 export async function openReadOnly(checkout = requireCheckout()): Promise<OpenPlan | undefined> {
@@ -48,12 +52,11 @@ export async function openWithWorkLock(): Promise<OpenPlan> {
 
 /** Waits for the plan's work lock, and keeps it until the process ends. */
 export async function takeWorkLock(place: PlanLocation): Promise<void> {
-  let told = Date.now() - 29_000;
-  await lock(lockOf(place, "work"), Infinity, () => {
-    if (Date.now() - told < 30_000) return;
-    told = Date.now();
-    progress("Waiting: another dev-loop command is still running in this plan");
-  });
+  const release = await lock(lockOf(place, "work"), QUIET_WAIT_MS);
+  if (!release) {
+    notice("Waiting: another dev-loop command is still running in this plan");
+    await lock(lockOf(place, "work"), Infinity);
+  }
   // Until git has the new path on record, its next `gc` may prune the worktree.
   if (linkOf(place) === "moved") await linkWorktree(place);
   await putBack(place);
@@ -61,28 +64,29 @@ export async function takeWorkLock(place: PlanLocation): Promise<void> {
 
 async function requirePlanLocation(): Promise<PlanLocation> {
   const checkout = requireCheckout();
-  const place = planLocationOf(checkout) ?? (await unregistered(checkout, "write"));
-  if (place) return place;
+  const place = planLocationOf(checkout) ?? (await unregistered(checkout, "write")) ?? reachPlan(checkout);
+  if (!place) throw noPlanHereError(checkout);
+  return place;
+}
 
+function noPlanHereError(checkout: Checkout): CliError {
+  const cannot = `Cannot run ${verbName()} here`;
+  if (slugsOf(checkout).length === 0) {
+    return new CliError(EXIT.refused, `${cannot}: there is no plan. /plan-init makes one`, "dev-loop status");
+  }
   const running = planLocationsOf(checkout).filter(readLedgerHeader);
   const [only] = running;
-  const why = `Cannot run ${verbName()} here`;
   if (only && running.length === 1) {
-    const next = `${command("cd", only.root)} && ${command("dev-loop", verbName(), ...process.argv.slice(2).filter((arg) => arg !== "--json"))}`;
-    throw new CliError(
-      EXIT.refused,
-      `${why}: plan ${only.slug} runs in ${only.root}`,
-      next.includes("\n") ? command("cd", only.root) : next,
-    );
+    const args = process.argv.slice(2).filter((arg) => arg !== "--json");
+    const next = `${command("cd", only.root)} && ${command("dev-loop", verbName(), ...args)}`;
+    return new CliError(EXIT.refused, `${cannot}: plan ${only.slug} runs in ${only.root}`, next);
   }
-  const others = running.map(({ slug, root }) => `\n  ${slug} runs in ${root}`).join("");
-  throw new CliError(
-    EXIT.refused,
-    slugsOf(checkout).length > 0
-      ? `${why}: this checkout holds no plan${others}`
-      : `${why}: there is no plan. /plan-init makes one`,
-    "dev-loop status",
-  );
+  const lines = [
+    `${cannot}: this checkout holds no plan`,
+    ...running.map(({ slug, root }) => `  ${slug} runs in ${root}`),
+  ];
+  if (only && thisSession()) lines.push("Move into one with the EnterWorktree tool.");
+  return new CliError(EXIT.refused, lines.join("\n"), "dev-loop status");
 }
 
 /** A ledger that this repository has no record of: the original plugin's, or one that was copied here. */

@@ -51,11 +51,19 @@ export async function removeWorktree(place: PlanLocation, removal: Removal = {})
 
 function saveTheRest(root: string, folder: string, ignored: IgnoredEntry[]): void {
   movePath(root, folder);
-  const files = filesAt(folder).filter((path) => !isLocalState(path));
-  if (files.length === 0) return;
-  const ignoredFiles = new Set(ignored.flatMap((entry) => entry.files));
-  const what = files.every((path) => ignoredFiles.has(path)) ? "ignored files" : "files that no commit holds exactly";
-  say(`Saved ${what} in ${folder}: ${listed(summaryOf(files, ignored), 30)}`);
+  const isLeft = (path: string): boolean => !isLocalState(path) && statOf(join(folder, path)) !== undefined;
+  const entries = ignored.map(({ entry }) => entry).filter(isLeft);
+  const ignoredFiles = new Set(ignored.flatMap(({ files }) => files));
+  const kinds = {
+    "ignored files": entries.filter((entry) => !entry.endsWith("/")),
+    "what no setup or gate made of ignored folders": entries.filter((entry) => entry.endsWith("/")),
+    "files whose exact bytes no commit holds": filesAt(folder).filter(
+      (path) => isLeft(path) && !ignoredFiles.has(path),
+    ),
+  };
+  for (const [kind, paths] of Object.entries(kinds)) {
+    if (paths.length > 0) say(`Saved ${kind} in ${folder}: ${listed(paths, 30)}`);
+  }
 }
 
 /** A worktree's git directory also holds its submodules' repositories. */
@@ -101,14 +109,6 @@ async function ignoredEntries({ root }: Checkout): Promise<IgnoredEntry[]> {
 function isCopyOfMain(place: PlanLocation, path: string): boolean {
   const main = mainRoot(place);
   return main !== undefined && haveSameBytes(join(place.root, path), join(main, path));
-}
-
-/** The files by name, but for an ignored folder that holds several of them, which stands for them all. */
-function summaryOf(files: string[], ignored: IgnoredEntry[]): string[] {
-  const folders = ignored
-    .map(({ entry }) => entry)
-    .filter((entry) => entry.endsWith("/") && files.filter((path) => path.startsWith(entry)).length > 1);
-  return [...folders, ...files.filter((path) => !folders.some((folder) => path.startsWith(folder)))];
 }
 
 function removeEmptyFolders(folder: string): void {
