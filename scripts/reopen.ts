@@ -19,6 +19,7 @@ const id = required("ID", args[0]);
 const reason = oneLine(required("--reason", flags.reason));
 const work = await openWithWorkLock();
 const step = stepById(work.ledger, id);
+if (step.status === "done") await reopenPlan(work, `reopen step ${id}`);
 await requireWorkable(`reopen step ${id}`, work, "drift");
 
 let flagged: number[] = [];

@@ -77,6 +77,8 @@ async function checkedMerge(work: OpenPlan, mode: "read" | "write"): Promise<Cha
   if (mode === "write") await resealHead(work);
   return (ledger) => {
     acceptHead(ledger, headOf(work), checked.results);
+    const { from = "", mended: files = [] } = ledger.merging ?? {};
+    if (files.length > 0) (ledger.mendedMerges ??= []).push({ commit: ledger.head, from, files });
     forgetMerge(ledger);
   };
 }

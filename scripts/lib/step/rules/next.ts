@@ -80,7 +80,10 @@ function startable(ledger: Ledger, status: Step["status"]): Step | undefined {
 /** What stands in the way of any work on the plan. */
 export function obstacleOf(snapshot: Snapshot): Action | undefined {
   const { ledger, branch, operation, stray, drift } = snapshot;
-  if (ledger.closed) return { kind: "closed", why: `the plan is closed (finish ${ledger.closed.how})`, command: null };
+  if (ledger.closed) {
+    const why = `the plan is closed (finish ${ledger.closed.how}). \`dev-loop add\`, \`reopen\` and \`amend\` open it again`;
+    return { kind: "closed", why, command: null };
+  }
   if (ledger.preparing) return { kind: "trouble", why: "the setup did not finish", command: "dev-loop resume" };
   if (operation === "rebase") {
     return { kind: "branch", why: "a rebase is under way; finish or abort it", command: "git status" };

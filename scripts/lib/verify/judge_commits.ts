@@ -1,0 +1,24 @@
+// Judges each commit by its trailers and its diff, as the checkpoint would have. Nothing of the project's is run.
+
+export async function judgeCommits(root: string, { commits, base }: CommitRange): Promise<CommitVerdict[]> {
+  // A commit that holds no plan is judged by the gates of the plan before it, or else by the project's.
+  let settings = settingsFrom((base && (await committedProjectSettings(root, base.commit))) ?? {});
+  const verdicts: CommitVerdict[] = [];
+  for (const commit of commits) {
+    const plan = await planOfCommit(root, commit);
+    if (plan) settings = settingsFrom(plan.frontMatter);
+    const ids = stepIdsIn(commit);
+    const steps = plan?.steps.filter(({ id }) => ids.includes(id)) ?? [];
+    const { stops } = await findWeakenings({
+      root,
+      from: await judgedFrom(root, commit),
+      to: commit.tree,
+      ignore: [],
+      gates: settings.gateCommands,
+      stepText: steps.map(({ text }) => text).join("\n\n"),
+    });
+    const found = stops.map(({ key, file, line, message }) => ({ key, message: `${file}:${line}: ${message}` }));
+    verdicts.push(verdictOnCommit(commit, found));
+  }
+  return verdicts;
+}

@@ -1,0 +1,25 @@
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
+// Check that commits are what their trailers say. It needs no ledger, and runs nothing without --rerun.
+//
+// Usage: dev-loop verify [RANGE|COMMIT] [--rerun] [--base BRANCH]
+//   RANGE    such as main..HEAD; the default is the base to HEAD
+//   --rerun  also run the gates on each commit, in a clean checkout (a person's decision)
+//   --base   the branch that the commits are meant for (default: the pull request's or the plan's)
+// Exits 1 unless every commit is `verified` or `unbound`.
+import { appendFileSync } from "node:fs";
+
+const { flags, args } = cli(import.meta.url, { rerun: { type: "boolean" }, base: { type: "string" } }, 1);
+const checkout = requireCheckout();
+const range = await readRange(checkout, args[0], flags.base);
+const verdicts = await judgeCommits(checkout.root, range);
+const gatesFrom = flags.rerun ? await rerunGates(checkout, range, verdicts) : undefined;
+
+const verification = { range: range.name, gatesFrom, verdicts };
+say(...verificationLines(verification));
+const summaryFile = process.env.GITHUB_STEP_SUMMARY;
+if (summaryFile) appendFileSync(summaryFile, jobSummary(verification));
+
+const firstBad = verdicts.find((verdict) => !isSound(verdict));
+const commits = verdicts.map((verdict) => ({ ...verdict, state: stateOf(verdict) }));
+const next = firstBad ? command("git", "show", "--stat", firstBad.commit.slice(0, 12)) : null;
+done(next, { commits, gatesFrom }, firstBad ? EXIT.failed : EXIT.ok);
