@@ -25,7 +25,7 @@ const snapshot = await requireWorkable("start a step", work);
 const step = stepToStart(snapshot, { named, keepChanges: flags["keep-changes"], onlyStepId: unattendedStepId() });
 
 const current = stepInTree(ledger);
-const brief = briefOf(ledger, step, work.root);
+const brief = briefOf(ledger, step, work.root, (await acceptedPlan(work)).background);
 const wasParked = step.parked !== undefined;
 const leaving = current !== undefined && current !== step;
 if (leaving) await park(work, current);
