@@ -7,6 +7,7 @@
 import { isOpen, stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { beginStep } from "./lib/ledger/rules/transitions.ts";
 import { update } from "./lib/ledger/store.ts";
+import { acceptedPlan } from "./lib/plan/plan_file.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park, unpark } from "./lib/step/park.ts";
 import { briefOf } from "./lib/step/rules/brief.ts";

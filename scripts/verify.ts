@@ -7,6 +7,15 @@
 //   --base   the branch that the commits are meant for (default: the pull request's or the plan's)
 // Exits 1 unless every commit is `verified` or `unbound`.
 import { appendFileSync } from "node:fs";
+import { requireCheckout } from "./lib/ledger/paths.ts";
+import { cli, done, say } from "./lib/system/cli.ts";
+import { EXIT } from "./lib/system/rules/cli_error.ts";
+import { command } from "./lib/system/rules/text.ts";
+import { judgeCommits } from "./lib/verify/judge_commits.ts";
+import { readRange } from "./lib/verify/range.ts";
+import { rerunGates } from "./lib/verify/rerun.ts";
+import { isSound, stateOf } from "./lib/verify/rules/commit_verdict.ts";
+import { jobSummary, verificationLines } from "./lib/verify/rules/render.ts";
 
 const { flags, args } = cli(import.meta.url, { rerun: { type: "boolean" }, base: { type: "string" } }, 1);
 const checkout = requireCheckout();

@@ -1,5 +1,7 @@
 // Times `verify` on 1,000 commits against 100 of the same history. Each commit changes a source file and adds a test.
 import { spawnSync } from "node:child_process";
+import { planOf } from "../support/plan.ts";
+import { BIN, makeRepo, withSandbox } from "../support/sandbox.ts";
 
 const ROUNDS = 3;
 const PLAN = ".claude/dev-plans/demo.md";
@@ -33,10 +35,15 @@ await withSandbox(
       if (status !== 0) throw new Error(`verify failed:\n${stdout}${stderr}`);
       return (performance.now() - started) / 1000;
     };
-    const rounds = Array.from({ length: ROUNDS }, () => ({ few: seconds("main..work~900"), many: seconds("main..work") }));
+    const rounds = Array.from({ length: ROUNDS }, () => ({
+      few: seconds("main..work~900"),
+      many: seconds("main..work"),
+    }));
     const median = (size) => rounds.map((round) => round[size]).sort((a, b) => a - b)[ROUNDS >> 1];
     const ratio = (median("many") / median("few")).toFixed(1);
-    console.log(`verify: 1,000 commits take ${ratio} times what 100 take (${median("few").toFixed(1)} s). Target: ≤ 15`);
+    console.log(
+      `verify: 1,000 commits take ${ratio} times what 100 take (${median("few").toFixed(1)} s). Target: ≤ 15`,
+    );
   },
   { throughTsx: true },
 );

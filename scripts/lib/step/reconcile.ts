@@ -67,13 +67,15 @@ async function acceptanceOf(work: OpenPlan, mode: "read" | "write"): Promise<Cha
   const [head] = await readCommits(work.root, "-1", "HEAD");
   const [parent, merged, ...others] = head?.parents ?? [];
   if (!head || parent !== ledger.head || others.length > 0) return undefined;
-  if (merged !== undefined) return merged === ledger.merging?.commit ? checkedMerge(work, mode) : undefined;
+  if (merged !== undefined) return merged === ledger.merging?.commit ? checkedMerge(work, head, mode) : undefined;
   return (await verifiedStep(work, head, mode)) ?? planUpdate(work, head, mode);
 }
 
-async function checkedMerge(work: OpenPlan, mode: "read" | "write"): Promise<Change | undefined> {
+async function checkedMerge(work: OpenPlan, head: PastCommit, mode: "read" | "write"): Promise<Change | undefined> {
   const { checked } = work.ledger;
-  if (!checked || !gatesPassed(work.ledger, checked.tree) || !(await headHolds(work, checked.tree))) return undefined;
+  // A pass of the same files at `finish` or under `recover --adopt` did not judge this merge.
+  if (checked?.parents !== head.parents.join(" ")) return undefined;
+  if (!gatesPassed(work.ledger, checked.tree) || !(await headHolds(work, checked.tree))) return undefined;
   if (mode === "write") await resealHead(work);
   return (ledger) => {
     acceptHead(ledger, headOf(work), checked.results);

@@ -1,4 +1,12 @@
 // Judges each commit by its trailers and its diff, as the checkpoint would have. Nothing of the project's is run.
+import { findWeakenings } from "../gates/find_weakenings.ts";
+import { settingsFrom } from "../ledger/rules/settings.ts";
+import { committedProjectSettings } from "../plan/project_settings.ts";
+import { stepIdsIn } from "../step/rules/past_commit.ts";
+import { judgedFrom } from "../worktree/merge_result.ts";
+import { planOfCommit } from "./plan_of_commit.ts";
+import type { CommitRange } from "./range.ts";
+import { type CommitVerdict, verdictOnCommit } from "./rules/commit_verdict.ts";
 
 export async function judgeCommits(root: string, { commits, base }: CommitRange): Promise<CommitVerdict[]> {
   // A commit that holds no plan is judged by the gates of the plan before it, or else by the project's.

@@ -1,4 +1,11 @@
 // The plan that a commit's trailers name, as that commit holds it.
+import type { Plan } from "../../../schema/plan.ts";
+import { parsePlan } from "../plan/rules/parse.ts";
+import { readCommits } from "../step/history.ts";
+import type { PastCommit } from "../step/rules/past_commit.ts";
+import { trailersIn } from "../step/rules/trailers.ts";
+import { git, tryGit } from "../system/git.ts";
+import { CliError } from "../system/rules/cli_error.ts";
 
 /** By blob, since a plan's file seldom changes from one commit to the next. */
 const parsed = new Map<string, Plan | undefined>();

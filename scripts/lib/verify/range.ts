@@ -1,4 +1,13 @@
 // Which commits `verify` looks at, and which base they are measured against.
+import { readCommits } from "../step/history.ts";
+import type { PastCommit } from "../step/rules/past_commit.ts";
+import type { Checkout } from "../system/checkout.cjs";
+import { gitLine } from "../system/git.ts";
+import { commitOf } from "../system/git_queries.ts";
+import { branchOf } from "../system/head.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { guessBase } from "../worktree/base_branch.ts";
+import { newestPlan } from "./plan_of_commit.ts";
 
 export interface CommitRange {
   name: string;
@@ -15,10 +24,15 @@ interface Tip {
 
 const MAX_COMMITS = 10_000;
 
-export async function readRange(checkout: Checkout, named: string | undefined, baseFlag: string | undefined): Promise<CommitRange> {
+export async function readRange(
+  checkout: Checkout,
+  named: string | undefined,
+  baseFlag: string | undefined,
+): Promise<CommitRange> {
   const { root } = checkout;
   if ((await gitLine(root)`rev-parse --is-shallow-repository`) === "true") {
-    const why = "Cannot verify in a shallow clone: the commits' parents may be missing. In a workflow, set fetch-depth: 0";
+    const why =
+      "Cannot verify in a shallow clone: the commits' parents may be missing. In a workflow, set fetch-depth: 0";
     throw new CliError(EXIT.refused, why, "git fetch --unshallow");
   }
   const [, from, to] = /^(.*?)\.\.\.?(.*)$/.exec(named ?? "") ?? [];
@@ -31,7 +45,10 @@ export async function readRange(checkout: Checkout, named: string | undefined, b
   const [base] = bases;
   if (named !== undefined) return { name: named, commits: await readCommits(root, "-1", end.commit), base };
   if (!base) {
-    throw new CliError(EXIT.usage, "Cannot verify: there is no base branch to start from. Name a range, such as HEAD~3..HEAD");
+    throw new CliError(
+      EXIT.usage,
+      "Cannot verify: there is no base branch to start from. Name a range, such as HEAD~3..HEAD",
+    );
   }
   return { ...(await commitsAfter(root, bases, end)), base };
 }
@@ -67,4 +84,3 @@ async function baseTipsFor(checkout: Checkout, end: string): Promise<Tip[]> {
   }
   return tips;
 }
-

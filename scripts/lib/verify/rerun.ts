@@ -1,5 +1,20 @@
 // Runs the gates again on each commit, in a clean checkout of its own. Unlike the trailers, this cannot be forged.
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import type { Plan } from "../../../schema/plan.ts";
+import { removeCleanCheckout } from "../gates/clean_checkout.ts";
+import { gatesOf, settingsFrom } from "../ledger/rules/settings.ts";
+import { committedProjectSettings } from "../plan/project_settings.ts";
+import { PROJECT_SETTINGS } from "../plan/rules/project_settings.ts";
+import type { Checkout } from "../system/checkout.cjs";
+import { tryGit } from "../system/git.ts";
+import { commitOf } from "../system/git_queries.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { newestPlan } from "./plan_of_commit.ts";
+import type { CommitRange } from "./range.ts";
+import { rerunCommit } from "./rerun_commit.ts";
+import type { CommitVerdict } from "./rules/commit_verdict.ts";
 
 /** Adds the results to `verdicts`, and returns where the gates came from. */
 export async function rerunGates(checkout: Checkout, range: CommitRange, verdicts: CommitVerdict[]): Promise<string> {
@@ -21,7 +36,9 @@ export async function rerunGates(checkout: Checkout, range: CommitRange, verdict
     await removeCleanCheckout(location);
     rmSync(logFolder, { recursive: true, force: true });
   }
-  return projectRules ? `${PROJECT_SETTINGS} on ${base?.name}` : "the plan, since the base has no .dev-loop.yml with gates";
+  return projectRules
+    ? `${PROJECT_SETTINGS} on ${base?.name}`
+    : "the plan, since the base has no .dev-loop.yml with gates";
 }
 
 /** The commit's own plan or, for one that holds none, the nearest. */

@@ -1,5 +1,16 @@
 // Runs one commit's gates, and judges a red one against the base, failure by failure.
+import { GateBaseline } from "../../../schema/gates.ts";
 import type { Settings } from "../../../schema/settings.ts";
+import { type CheckoutOwner, inCleanCheckout, runGatesClean } from "../gates/clean_checkout.ts";
+import type { GateRun } from "../gates/run_command.ts";
+import { type GateSite, runInOrder } from "../gates/run_in_order.ts";
+import { SetupFailure } from "../gates/setup.ts";
+import { gateKey } from "../ledger/rules/objections.ts";
+import { type Gate, gatesOf } from "../ledger/rules/settings.ts";
+import { hash } from "../system/rules/hash.ts";
+import { compare, toBaseline } from "../toolchains/failures/compare.ts";
+import { failureExcerpt } from "../toolchains/failures/excerpt.ts";
+import type { CommitVerdict, RerunResult } from "./rules/commit_verdict.ts";
 
 type Owner = CheckoutOwner & { ledger: Settings };
 
@@ -11,7 +22,11 @@ type Baseline = Map<string, GateBaseline["known"]>;
 /** By commit and settings, since most commits of a range share one. */
 const baselines = new Map<string, Baseline>();
 
-export async function rerunCommit(owner: Owner, { commit, waivers }: CommitVerdict, base: string | undefined): Promise<RerunResult[]> {
+export async function rerunCommit(
+  owner: Owner,
+  { commit, waivers }: CommitVerdict,
+  base: string | undefined,
+): Promise<RerunResult[]> {
   const gates = gatesOf(owner.ledger);
   const due = gates.filter(({ name }) => !waivers.some(({ key }) => key === gateKey(name)));
   let runs: Map<string, LastRun>;
@@ -37,7 +52,9 @@ async function runWithRetries(site: GateSite, gates: Gate[]): Promise<Map<string
   const hideFrom = new Set<string>();
   let due = gates;
   for (let retries = 0; due.length > 0; retries++) {
-    for (const [{ name }, run] of await runInOrder(site, due, { hideFrom })) runs.set(name, { ...run, retried: retries > 0 });
+    for (const [{ name }, run] of await runInOrder(site, due, { hideFrom })) {
+      runs.set(name, { ...run, retried: retries > 0 });
+    }
     due = due.filter((gate) => runs.get(gate.name)?.red && retries < (gate.retries ?? 0));
   }
   return runs;

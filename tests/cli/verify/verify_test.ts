@@ -1,5 +1,8 @@
 // `verify` gives each commit's state from the commits alone, and `--rerun` sees through trailers that were forged.
 import assert from "node:assert/strict";
+import { test } from "../../support/harness.ts";
+import { commitFiles, planOf, withPlan } from "../../support/plan.ts";
+import { makeRepo, withSandbox } from "../../support/sandbox.ts";
 
 const TESTS = 'import { test } from "node:test";\ntest("adds", () => {});\n';
 const SKIPPED = TESTS.replace('test("adds"', 'test.skip("adds"');
@@ -17,23 +20,29 @@ function forge(where, files, trailers) {
 }
 
 test("each commit of a clone gets its state, with no ledger and with nothing run", () =>
-  withPlan({ files: { "a.test.js": TESTS }, flags: `--no-review --gate 'test=touch "$HOME/ran"'` }, async ({ box, repo, work }) => {
-    await work.doStep({ b: "b\n" });
-    assert.deepEqual((await work.dl("verify --json")).json.commits.map(({ step }) => step), [1]);
-    await work.doStep({ c: "c\n" });
-    await work.sh("echo more >> c && git commit -qa --amend --no-edit", 0);
-    commitFiles(work, { d: "d\n" });
-    commitFiles(work, { e: "e\n" }, `Step 3\n\nDev-Loop-Plan: ${work.planDoc}\nDev-Loop-Step: 3`);
-    forge(work, { "a.test.js": SKIPPED }, `Dev-Loop-Plan: ${work.planDoc}`);
+  withPlan(
+    { files: { "a.test.js": TESTS }, flags: `--no-review --gate 'test=touch "$HOME/ran"'` },
+    async ({ box, repo, work }) => {
+      await work.doStep({ b: "b\n" });
+      assert.deepEqual(
+        (await work.dl("verify --json")).json.commits.map(({ step }) => step),
+        [1],
+      );
+      await work.doStep({ c: "c\n" });
+      await work.sh("echo more >> c && git commit -qa --amend --no-edit", 0);
+      commitFiles(work, { d: "d\n" });
+      commitFiles(work, { e: "e\n" }, `Step 3\n\nDev-Loop-Plan: ${work.planDoc}\nDev-Loop-Step: 3`);
+      forge(work, { "a.test.js": SKIPPED }, `Dev-Loop-Plan: ${work.planDoc}`);
 
-    box.at("home").remove("ran");
-    box.at().git("clone", "-q", "-b", "dev-loop/demo", repo.dir, "copy");
-    const copy = box.at("copy");
-    assert.deepEqual(await statesOf(copy, "", 1), ["verified", "changed", "unverified", "unbound", "failed"]);
-    assert.deepEqual(await statesOf(copy, "HEAD~", 0), ["unbound"]);
-    assert.deepEqual(await statesOf(copy, "origin/main..HEAD~4", 0), ["verified"]);
-    assert.equal(box.at("home").has("ran"), false);
-  }));
+      box.at("home").remove("ran");
+      box.at().git("clone", "-q", "-b", "dev-loop/demo", repo.dir, "copy");
+      const copy = box.at("copy");
+      assert.deepEqual(await statesOf(copy, "", 1), ["verified", "changed", "unverified", "unbound", "failed"]);
+      assert.deepEqual(await statesOf(copy, "HEAD~", 0), ["unbound"]);
+      assert.deepEqual(await statesOf(copy, "origin/main..HEAD~4", 0), ["verified"]);
+      assert.equal(box.at("home").has("ran"), false);
+    },
+  ));
 
 test("a weakening that is waived or declared is no failure, and the job summary shows the waiver as text", () => {
   const files = { "a.test.js": TESTS, "b.test.js": TESTS.replace("adds", "rounds") };
@@ -62,15 +71,21 @@ test("a merge is judged by what differs from git's own result", () =>
   }));
 
 test("--rerun fails a forged commit and those after it, but not the base's old failure", () =>
-  withPlan({ files: { "old.test.mjs": failing("old") }, flags: "--no-review --gate 'test=node --test'" }, async ({ work }) => {
-    await work.doStep({ b: "b\n" });
-    forge(work, { "new.test.mjs": failing("new") }, `Dev-Loop-Plan: ${work.planDoc}`);
-    forge(work, { c: "c\n" }, `Dev-Loop-Plan: ${work.planDoc}`);
-    assert.deepEqual(await statesOf(work, "", 0), ["verified", "verified", "verified"]);
-    const { json } = await work.dl("verify --rerun --json", 1);
-    assert.deepEqual(json.commits.map(({ state }) => state), ["verified", "failed", "failed"]);
-    assert.match(json.gatesFrom, /the plan/);
-  }));
+  withPlan(
+    { files: { "old.test.mjs": failing("old") }, flags: "--no-review --gate 'test=node --test'" },
+    async ({ work }) => {
+      await work.doStep({ b: "b\n" });
+      forge(work, { "new.test.mjs": failing("new") }, `Dev-Loop-Plan: ${work.planDoc}`);
+      forge(work, { c: "c\n" }, `Dev-Loop-Plan: ${work.planDoc}`);
+      assert.deepEqual(await statesOf(work, "", 0), ["verified", "verified", "verified"]);
+      const { json } = await work.dl("verify --rerun --json", 1);
+      assert.deepEqual(
+        json.commits.map(({ state }) => state),
+        ["verified", "failed", "failed"],
+      );
+      assert.match(json.gatesFrom, /the plan/);
+    },
+  ));
 
 test("--rerun takes the gates from the base's settings, not from the branch's own", () => {
   const files = { ".dev-loop.yml": 'gates:\n  test: "! test -e broken"\n' };

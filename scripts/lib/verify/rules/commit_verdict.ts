@@ -1,4 +1,8 @@
 // What is known of one commit, and the state that follows from it.
+import { GateResult, Objection, Waiver } from "../../../../schema/gates.ts";
+import { type Binding, type PastCommit, stepIdsIn } from "../../step/rules/past_commit.ts";
+import { trailersIn, waiversIn } from "../../step/rules/trailers.ts";
+import { oneLine } from "../../system/rules/text.ts";
 
 export type CommitState = "verified" | "unbound" | "changed" | "unverified" | "failed";
 

@@ -1,4 +1,7 @@
 // The result of `verify`, for a terminal and for a GitHub Actions job summary.
+import { waiverText } from "../../step/rules/trailers.ts";
+import { clip, listed, markdownTable, markdownText, oneLine, plural } from "../../system/rules/text.ts";
+import { type CommitVerdict, isSound, stateOf } from "./commit_verdict.ts";
 
 export interface VerifiedRange {
   range: string;
@@ -29,7 +32,10 @@ export function verificationLines(verified: VerifiedRange): string[] {
 
 export function jobSummary(verified: VerifiedRange): string {
   const { verdicts } = verified;
-  const shown = [...verdicts.filter((verdict) => !isSound(verdict)), ...verdicts.filter(isSound)].slice(0, MAX_SUMMARY_ROWS);
+  const shown = [...verdicts.filter((verdict) => !isSound(verdict)), ...verdicts.filter(isSound)].slice(
+    0,
+    MAX_SUMMARY_ROWS,
+  );
   const rows = shown.map((verdict) => [
     verdict.commit.slice(0, 7),
     stateOf(verdict),
@@ -47,7 +53,9 @@ function remarksOn({ trailers, weakenings, waivers, dismissed, mended, gates = [
   return [
     ...ABOUT_TRAILERS[trailers],
     ...weakenings.map(({ key, message }) => `weakens a check, with no waiver: ${message} [${key}]`),
-    ...notPlainlyGreen.map(({ name, outcome, why }) => `gate ${name}: ${RERUN_OUTCOMES[outcome]}${why ? ` (${why})` : ""}`),
+    ...notPlainlyGreen.map(
+      ({ name, outcome, why }) => `gate ${name}: ${RERUN_OUTCOMES[outcome]}${why ? ` (${why})` : ""}`,
+    ),
     ...waivers.map((waiver) => `waived ${waiverText(waiver)}`),
     ...dismissed.map((finding) => `dismissed ${waiverText(finding)}`),
     ...(mended.length > 0 ? [`mended by hand: ${listed(mended)}`] : []),
