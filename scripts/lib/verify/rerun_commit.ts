@@ -49,7 +49,7 @@ export async function rerunCommit(
 
 async function runWithRetries(site: GateSite, gates: Gate[]): Promise<Map<string, LastRun>> {
   const runs = new Map<string, LastRun>();
-  const hideFrom = new Set<string>();
+  const hideFrom: string[] = [];
   let due = gates;
   for (let retries = 0; due.length > 0; retries++) {
     for (const [{ name }, run] of await runInOrder(site, due, { hideFrom })) {
