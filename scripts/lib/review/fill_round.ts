@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { type Round, StrictReport } from "../../../schema/review.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { ask, type Backend } from "../models/ask.ts";
-import { progress } from "../system/cli.ts";
+import { notice } from "../system/cli.ts";
 import { readIfExists, readInput } from "../system/files.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { listed, oneLine } from "../system/rules/text.ts";
@@ -38,7 +38,7 @@ export async function fillRound(work: OpenPlan, round: Round, source: ReportSour
 async function fillHeadless(work: OpenPlan, round: Round, backend: Backend, timeoutMs?: number): Promise<Round> {
   const missing = missingFrom(round);
   if (missing.length === 0) return round;
-  progress(`Sending the diff to ${backend} for review: ${missing.join(", ")}`);
+  notice(`Sending the diff to ${backend} for review: ${missing.join(", ")}`);
   // Codex's service wants every field required. Claude is spared a field that is rarely of use.
   const schema = backend === "codex" ? StrictReport : z.partial(StrictReport, { couldNotReview: true });
   const review = async (perspective: string): Promise<void> => {
@@ -68,7 +68,7 @@ async function fillFromFile(work: OpenPlan, round: Round, path: string): Promise
   let filled = round;
   for (const report of read.reports) {
     const isIn = Object.hasOwn(round.reports, report.perspective);
-    if (isIn) progress(`The ${report.perspective} report is in already, and stands.`);
+    if (isIn) notice(`The ${report.perspective} report is in already, and stands.`);
     filled = await recordReport(work, round, report);
   }
   return filled;
