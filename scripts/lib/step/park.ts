@@ -9,7 +9,8 @@ import { isOurs } from "../ledger/rules/own_files.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
 import { copyPath, movePath, statOf } from "../system/file_tree.ts";
-import { gitLine, gitList, tryGit } from "../system/git.ts";
+import { gitLine, gitList } from "../system/git.ts";
+import { ignoredAmong } from "../system/git_queries.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { plural } from "../system/rules/text.ts";
 import { filesInTheWay, restoreFiles } from "../worktree/safekeeping/files.ts";
@@ -52,8 +53,7 @@ function recordParked(work: OpenPlan, step: Step, ref: string | undefined): Prom
 
 /** A step that drops a rule from `.gitignore` takes in files such as `.env`, which the other steps still need. */
 async function leaveIgnored(root: string, shelf: string, changed: string[]): Promise<void> {
-  const { stdout } = await tryGit(root, { input: changed.join("\0") })`check-ignore -z --stdin`;
-  const ignored = stdout.split("\0").filter((path) => path !== "" && statOf(join(shelf, path)));
+  const ignored = (await ignoredAmong(root, changed)).filter((path) => statOf(join(shelf, path)));
   for (const path of ignored) copyPath(join(shelf, path), join(root, path));
 }
 

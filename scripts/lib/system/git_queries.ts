@@ -25,3 +25,9 @@ export async function unmergedPaths(cwd: string): Promise<string[]> {
   const entries = await gitList(cwd)`ls-files --unmerged -z`;
   return [...new Set(entries.map((entry) => entry.slice(entry.indexOf("\t") + 1)))];
 }
+
+/** The paths that git ignores, of those that it does not track. They need not exist. */
+export async function ignoredAmong(cwd: string, paths: string[]): Promise<string[]> {
+  const { stdout } = await tryGit(cwd, { input: paths.join("\0") })`check-ignore -z --stdin`;
+  return stdout.split("\0").filter(Boolean);
+}

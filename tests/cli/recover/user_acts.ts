@@ -6,7 +6,8 @@ export const WRITING = {
   "write a file": (user, text) => user.sh(`echo wrote-${text} > ${text}.txt`),
   "edit a file with a merge driver": (user, text) => user.sh(`echo wrote-${text} >> conf.txt`),
   "write what a filter strips": (user, text) => user.sh(`printf 'cell\\noutput wrote-${text}\\n' >> notebook.txt`),
-  "write into an ignored build folder": (user, text) => user.sh(`mkdir -p src/build && echo wrote-${text} >> src/build/x.js`),
+  "write into an ignored build folder": (user, text) =>
+    user.sh(`mkdir -p src/build && echo wrote-${text} >> src/build/x.js`),
   "write into the gate's output": (user, text) => user.sh(`mkdir -p out && echo wrote-${text} >> out/mine.txt`),
   "write a secret": (user, text) => user.sh(`echo wrote-${text} >> .env`),
   commit: (user, text) => user.sh(`echo wrote-${text} > ${text}.txt && git add ${text}.txt && git commit -qm mine`),
@@ -47,9 +48,9 @@ export const MEDDLING = {
   "reset a commit away": (user) => user.sh("git reset -q --hard HEAD~"),
   "rename the base": (user) => user.sh(`git -C '${user.repo}' branch -m main trunk`),
   "move the base on, and sync": (user) =>
-    user.sh(`(cd '${user.repo}' && sed -i '1s/$/ base/' conf.txt notebook.txt && git commit -qam base)`).then(() =>
-      user.runOurs("dev-loop sync"),
-    ),
+    user
+      .sh(`(cd '${user.repo}' && sed -i '1s/$/ base/' conf.txt notebook.txt && git commit -qam base)`)
+      .then(() => user.runOurs("dev-loop sync")),
   "defer the first step": (user) => user.runOurs("dev-loop defer 1 --reason later"),
 };
 

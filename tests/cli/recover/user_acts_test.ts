@@ -49,11 +49,13 @@ function userOf({ box, repo, work }) {
     /** Runs a line for which dev-loop answers. */
     async runOurs(line) {
       const result = await user.sh(line);
-      check(result.code !== 70, "dev-loop crashed");
+      check(result.code !== 70 && !/^\s+at /m.test(result.out), "dev-loop crashed");
       const found = await textsFound();
       const lost = [...user.texts].filter((text) => !found.has(text));
       check(lost.length === 0, `lost: ${lost.join(", ")}`);
-      for (const [folder, listing] of user.leftBehind) check((await listingOf(folder)) === listing, `changed: ${folder}`);
+      for (const [folder, listing] of user.leftBehind) {
+        check((await listingOf(folder)) === listing, `changed: ${folder}`);
+      }
       return result;
     },
     leaveBehind: async (folder) => user.leftBehind.set(folder, await listingOf(folder)),
