@@ -6,6 +6,7 @@ import type { OpenPlan } from "../ledger/store.ts";
 import { git } from "../system/git.ts";
 import { commitOf } from "../system/git_queries.ts";
 import { branchOf, headOf } from "../system/head.ts";
+import { canSwitchTo } from "../worktree/switch_back.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 import { driftOf } from "./plan_drift.ts";
 import { type Action, nextAction, obstacleOf, refusal } from "./rules/next.ts";
@@ -14,15 +15,29 @@ import { strayKindOf } from "./stray_kind.ts";
 /** Everything but the working files, which are the costly part. */
 export async function snapshotWithoutTree(work: OpenPlan): Promise<Omit<Snapshot, "tree">> {
   const { ledger } = work;
-  const has = (name: string): boolean => existsSync(join(work.gitDir, name));
-  const operation = has("rebase-merge") || has("rebase-apply") ? "rebase" : has("MERGE_HEAD") ? "merge" : undefined;
   const head = headOf(work);
-  const stray =
-    head === ledger.head || (await isPendingMerge(work)) ? undefined : { head, kind: await strayKindOf(work, head) };
+  const isStray = head !== ledger.head && !(await isPendingMerge(work));
+  return {
+    ledger,
+    ...(await branchState(work)),
+    operation: operationUnderWay(work),
+    stray: isStray ? { head, kind: await strayKindOf(work, head) } : undefined,
+    drift: await driftOf(work),
+  };
+}
+
+async function branchState(work: OpenPlan): Promise<Pick<Snapshot, "branch" | "branchGone" | "switchIsUnsafe">> {
   const branch = branchOf(work);
-  const branchGone =
-    ![null, branch].includes(ledger.branch) && !(await commitOf(work.root, `refs/heads/${ledger.branch}`));
-  return { ledger, branch, branchGone, operation, stray, drift: await driftOf(work) };
+  const planned = work.ledger.branch;
+  if (planned === null || planned === branch) return { branch, branchGone: false };
+  if (!(await commitOf(work.root, `refs/heads/${planned}`))) return { branch, branchGone: true };
+  return { branch, branchGone: false, switchIsUnsafe: !(await canSwitchTo(work, planned)) };
+}
+
+function operationUnderWay({ gitDir }: OpenPlan): Snapshot["operation"] {
+  const has = (name: string): boolean => existsSync(join(gitDir, name));
+  if (has("rebase-merge") || has("rebase-apply")) return "rebase";
+  return has("MERGE_HEAD") ? "merge" : undefined;
 }
 
 /** Pass `tree` where the verb has just hashed the files. */

@@ -69,7 +69,8 @@ function betweenSteps(snapshot: Snapshot): Action {
     return { kind: "start", why: `step ${step.id} is next`, command: `dev-loop start ${step.id}`, step };
   }
   const tasks = (step.blocked?.tasks ?? []).map((task) => `\n  - ${oneLine(task)}`).join("");
-  const why = `step ${step.id} is blocked. A person sees to this, then resumes it with /step ${step.id}:${tasks}`;
+  const answer = `\`dev-loop answer ${step.id} '<your answer>'\``;
+  const why = `step ${step.id} is blocked. A person sees to this, then runs /step ${step.id} or ${answer}:${tasks}`;
   return { kind: "blocked", why, command: `dev-loop start ${(ready ?? step).id}`, step };
 }
 
@@ -86,14 +87,19 @@ export function obstacleOf(snapshot: Snapshot): Action | undefined {
   }
   if (ledger.preparing) return { kind: "trouble", why: "the setup did not finish", command: "dev-loop resume" };
   if (operation === "rebase") {
-    return { kind: "branch", why: "a rebase is under way; finish or abort it", command: "git status" };
+    const why = "a rebase is under way; finish it with `git rebase --continue`, or go back with `git rebase --abort`";
+    return { kind: "branch", why, command: "dev-loop gate" };
   }
   if (snapshot.branchGone) {
     return { kind: "branch", why: `the plan's branch ${ledger.branch} no longer exists`, command: "dev-loop resume" };
   }
   if (ledger.branch !== null && branch !== ledger.branch) {
     const why = `the plan runs on branch ${ledger.branch}, but ${branch ?? "a detached HEAD"} is checked out`;
-    return { kind: "branch", why, command: command("git", "switch", ledger.branch) };
+    return {
+      kind: "branch",
+      why,
+      command: snapshot.switchIsUnsafe ? "dev-loop resume" : command("git", "switch", ledger.branch),
+    };
   }
   if (operation === "merge" && !ledger.merging) {
     const why = "a merge that `dev-loop sync` did not begin is under way. `git merge --abort` drops its changes";

@@ -1,0 +1,47 @@
+// Which setup and gates `verify --rerun` runs on each commit. The base's settings win, since a branch cannot change them.
+import { Settings } from "../../../schema/settings.ts";
+import { gatesOf, settingsFrom } from "../ledger/rules/settings.ts";
+import { committedProjectSettings } from "../plan/project_settings.ts";
+import { PROJECT_SETTINGS } from "../plan/rules/project_settings.ts";
+import type { Checkout } from "../system/checkout.cjs";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { newestPlan, planOfCommit } from "./plan_of_commit.ts";
+import { type CommitRange, readRange } from "./range.ts";
+
+export interface RerunSettings {
+  /** Where they came from, in words. */
+  source: string;
+  byCommit: Map<string, Settings>;
+}
+
+export async function settingsToRerun(root: string, { commits, base }: CommitRange): Promise<RerunSettings> {
+  const project = settingsFrom((base && (await committedProjectSettings(root, base.commit))) ?? {});
+  if (gatesOf(project).length > 0) {
+    const byCommit = new Map(commits.map(({ hash }) => [hash, project]));
+    return { source: `${PROJECT_SETTINGS} on ${base?.name}`, byCommit };
+  }
+
+  const byCommit = new Map<string, Settings>();
+  // A commit that holds no plan takes the gates of the one before it, or else of the newest.
+  let plan = await newestPlan(root, commits.at(-1)?.hash ?? "HEAD");
+  for (const commit of commits) {
+    plan = (await planOfCommit(root, commit)) ?? plan;
+    const settings = settingsFrom(plan?.frontMatter ?? {});
+    if (gatesOf(settings).length === 0) {
+      const why = `Cannot run the gates on ${commit.hash.slice(0, 7)}: neither its plan nor the base's ${PROJECT_SETTINGS} names any`;
+      throw new CliError(EXIT.refused, why, "dev-loop detect");
+    }
+    byCommit.set(commit.hash, settings);
+  }
+  return { source: `the plan, since the base has no ${PROJECT_SETTINGS} with gates`, byCommit };
+}
+
+/** For the question that a person is asked first. It runs nothing. */
+export async function commandsToRerun(checkout: Checkout, range: string | undefined, base?: string): Promise<string[]> {
+  const { byCommit } = await settingsToRerun(checkout.root, await readRange(checkout, range, base));
+  const lines = [...byCommit.values()].flatMap((settings) => [
+    ...(settings.setup ? [`setup: ${settings.setup}`] : []),
+    ...gatesOf(settings).map(({ name, command }) => `gate ${name}: ${command}`),
+  ]);
+  return [...new Set(lines)];
+}
