@@ -13,7 +13,8 @@ export const Denial = z.object({
 /** One Claude Code process on one step. An attempt has several where a rate limit or an outage ended one. */
 export const AgentSession = z.object({
   step: z.int(),
-  attempt: z.int(),
+  /** It takes up the attempt of the session before it, after a wait. */
+  retry: z.optional(z.boolean()),
   began: z.string(),
   /** Absent while it runs, and where the run was killed. */
   ended: z.optional(z.string()),

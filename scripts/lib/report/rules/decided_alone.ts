@@ -1,8 +1,10 @@
 // What was decided with no person there: the things to look at before trusting a step that is done.
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
+import { AgentSession } from "../../../../schema/run.ts";
 import { findingsWithFates } from "../../review/rules/fates.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
 import { listed } from "../../system/rules/text.ts";
+import { sessionsOf } from "./spending.ts";
 
 export interface Decision {
   kind: "dismissed-finding" | "changed-test" | "mended-merge" | "added-step";
@@ -12,12 +14,20 @@ export interface Decision {
   text: string;
 }
 
+export const DECISION_HEADINGS: Record<Decision["kind"], string> = {
+  "dismissed-finding": "Dismissed findings",
+  "changed-test": "Changed tests",
+  "mended-merge": "Mended merges",
+  "added-step": "Added steps",
+};
+
 export function decidedAloneIn(ledger: Ledger): Decision[] {
+  const sessions = sessionsOf(ledger);
   return [
     ...ledger.steps.flatMap((step) => dismissals(ledger, step)),
     ...ledger.steps.flatMap(changedTests),
     ...mendedMerges(ledger),
-    ...ledger.steps.flatMap(addedByReviewer),
+    ...ledger.steps.flatMap((step) => addedStep(step, sessions)),
   ];
 }
 
@@ -52,8 +62,11 @@ function mendedMerges({ mendedMerges: merges = [] }: Ledger): Decision[] {
   }));
 }
 
-/** The step's goal says where it came from, so a clone can tell as well. */
-function addedByReviewer({ id, title, goal }: Step): Decision[] {
-  const origin = /^Resolve review finding \S+ of step (\d+)/.exec(goal)?.[1];
-  return origin ? [{ kind: "added-step", step: id, text: `A reviewer of step ${origin} added it: ${title}` }] : [];
+/** The goal of a reviewer's follow-up says where it came from, so a clone can tell as well. */
+function addedStep({ id, title, goal }: Step, sessions: AgentSession[]): Decision[] {
+  const added = (how: string): Decision[] => [{ kind: "added-step", step: id, text: `${how}: ${title}` }];
+  const session = sessions.find((candidate) => candidate.added.includes(id));
+  if (session) return added(`It was added while the agent worked on step ${session.step}`);
+  const reviewed = /^Resolve review finding \S+ of step (\d+)/.exec(goal)?.[1];
+  return reviewed ? added(`A reviewer of step ${reviewed} added it`) : [];
 }

@@ -2,11 +2,13 @@
 import type { Objection } from "../../../../schema/gates.ts";
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import { openObjections } from "../../ledger/rules/evidence.ts";
-import { isAboutGate, REASON_BLANK } from "../../ledger/rules/objections.ts";
+import { isAboutGate, REASON_BLANK, unwaived } from "../../ledger/rules/objections.ts";
 import { isOpen } from "../../ledger/rules/steps.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
 import { isComplete, judgeRound } from "../../review/rules/verdict.ts";
+import type { Action } from "../../step/rules/next.ts";
 import { command, listed } from "../../system/rules/text.ts";
+import { sessionsOf } from "./spending.ts";
 
 export interface Need {
   kind: "question" | "objection" | "deferred" | "plan";
@@ -23,23 +25,47 @@ export interface Need {
   alternative?: { purpose: string; command: string };
 }
 
-const ANSWER_BLANK = "<your answer>";
-
 export function needsOf(ledger: Ledger): Need[] {
   if (ledger.closed) return [];
-  return ledger.steps.flatMap((step) => {
+  const ofSteps = ledger.steps.flatMap((step) => {
     if (step.status === "blocked") return [blockedNeed(ledger, step)];
     return step.status === "deferred" ? deferredNeed(ledger, step) : [];
   });
+  return [...failedRunNeed(ledger), ...ofSteps];
 }
 
-/** Something that stands in the way of every step, such as a dirty tree. */
+export function answerCommand(id: number): string {
+  return command("dev-loop", "answer", id, "<your answer>");
+}
+
+/** "2 things need you". Empty where nothing does. */
+export function needsText(needs: Need[]): string {
+  if (needs.length === 0) return "";
+  return needs.length === 1 ? "1 thing needs you" : `${needs.length} things need you`;
+}
+
+const OBSTACLES: Action["kind"][] = ["branch", "stray", "drift", "trouble", "sync", "dirty"];
+
+/** What only a look at the worktree shows, such as a stray commit. Without a run, a person is there to see it already. */
+export function obstacleNeeds({ runs }: Ledger, { kind, why, command: remedy }: Action): Need[] {
+  if (!runs || !remedy || !OBSTACLES.includes(kind)) return [];
+  return [planNeed("No step can go on", why, remedy)];
+}
+
 export function planNeed(title: string, why: string, remedy: string): Need {
   return { kind: "plan", step: null, title, details: [why], purpose: "To go on", command: remedy };
 }
 
+/** A failed login or a broken signer. Nothing tells us that it was mended, but the next run or commit. */
+function failedRunNeed({ runs, head }: Ledger): Need[] {
+  const ending = runs?.at(-1)?.ending;
+  if (!ending || !["login", "failed"].includes(ending.reason) || ending.head !== head) return [];
+  const need = planNeed("The last run met something that it cannot mend", ending.why, ending.next ?? "dev-loop status");
+  return [{ ...need, purpose: "Before the next run" }];
+}
+
 function blockedNeed(ledger: Ledger, step: Step): Need {
-  const answer = command("dev-loop", "answer", step.id, ANSWER_BLANK);
+  const answer = answerCommand(step.id);
   const objections = waivableObjections(ledger, step);
   const keys = objections.map(({ key }) => key);
   // The review words its tasks as "[key] finding", which `objections` says more plainly.
@@ -67,7 +93,9 @@ function waivableObjections(ledger: Ledger, step: Step): Objection[] {
   const round = step.blocked?.by === "review" ? step.evidence?.rounds.findLast(isComplete) : undefined;
   const findings = round ? judgeRound(ledger, step, round).blocking : [];
   const fromReview = findings.map((found) => ({ key: found.key, message: `Review: ${describeFinding(found)}` }));
-  return [...fromChecks, ...fromReview];
+  const lastSession = sessionsOf(ledger).findLast((session) => session.step === step.id);
+  const withheld = unwaived(ledger, step, lastSession?.withheld ?? []);
+  return [...withheld, ...fromChecks, ...fromReview];
 }
 
 function deferredNeed(ledger: Ledger, step: Step): Need[] {

@@ -1,9 +1,9 @@
 // The plan's state in words and tables: for `status`, and in part for the pull request and a run's report.
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
-import { learningText, stepInTree } from "../../ledger/rules/steps.ts";
+import { learningText } from "../../ledger/rules/steps.ts";
 import { isComplete, judgeRound } from "../../review/rules/verdict.ts";
 import { waiverText } from "../../step/rules/trailers.ts";
-import { bulleted, clip, markdownTable, oneLine, plural } from "../../system/rules/text.ts";
+import { clip, markdownTable } from "../../system/rules/text.ts";
 
 export function doneCount({ steps }: Ledger): number {
   return steps.filter(({ status }) => status === "done").length;
@@ -48,26 +48,6 @@ export function tasksOf({ steps }: Ledger): string[] {
   return steps.flatMap(({ id, blocked }) => blocked?.tasks.map((task) => `step ${id}: ${task}`) ?? []);
 }
 
-/** Gates whose last run was worse than the baseline. */
-export function regressionsOf(ledger: Ledger): string[] {
-  const results =
-    (stepInTree(ledger)?.evidence?.gates ?? (ledger.merging && ledger.checked) ?? finalCheck(ledger))?.results ?? [];
-  return results
-    .filter(({ outcome }) => outcome === "failed")
-    .map(({ name, why }) => `${name}: failed in its last run (${why}); baseline: ${baselineText(ledger, name)}`);
-}
-
-function finalCheck(ledger: Ledger): Ledger["checked"] {
-  return ledger.currentStep === null ? ledger.checked : undefined;
-}
-
-function baselineText({ baseline }: Ledger, name: string): string {
-  const gate = baseline.gates[name];
-  if (!gate?.known) return gate ? "green" : "not measured yet";
-  const failures = Object.values(gate.known.failures).reduce((sum, count) => sum + count, 0);
-  return gate.known.doubt ? "red, must go green" : `red, ${plural(failures, "known failure")}`;
-}
-
 /** What was set aside or learned on the way, by heading. */
 export function notesOf(ledger: Ledger): Record<string, string[]> {
   const each = (of: (step: Step) => string[]): string[] =>
@@ -89,24 +69,4 @@ export function notesOf(ledger: Ledger): Record<string, string[]> {
     Dropped: Object.entries(ledger.dropped).map(([id, text]) => `step ${id}: ${text}`),
     Learnings: ledger.globalLearnings.map(learningText),
   };
-}
-
-export function statusLines(ledger: Ledger): string[] {
-  const baseline = Object.keys(ledger.gateCommands).map((name) => `${name} ${baselineText(ledger, name)}`);
-  const parked = ledger.steps.flatMap(({ id, parked: ref }) => (ref ? [`step ${id}: ${ref}`] : []));
-  const lists = {
-    "Gate regressions": regressionsOf(ledger),
-    "Tasks for people": tasksOf(ledger),
-    "Parked edits": parked,
-    ...notesOf(ledger),
-  };
-  return [
-    `${oneLine(ledger.title)} (${ledger.slug}): ${doneCount(ledger)} of ${plural(ledger.steps.length, "step")} done, ${percentOf(ledger)}%`,
-    `Plan ${ledger.planDoc}, branch ${ledger.branch ?? "(any)"}, base ${ledger.baseBranch}`,
-    `Baseline: ${baseline.join("; ") || "no gates"}`,
-    "",
-    stepTable(ledger),
-    ...Object.entries(lists).flatMap(([title, items]) => bulleted(title, items)),
-    "",
-  ];
 }

@@ -8,13 +8,14 @@ import { unmetDependencies } from "../../ledger/rules/steps.ts";
 import { findingsWithFates } from "../../review/rules/fates.ts";
 import { isComplete, judgeRound } from "../../review/rules/verdict.ts";
 import { listed, plural } from "../../system/rules/text.ts";
+import { sessionsOf, type Spending, spendingOf } from "./spending.ts";
 
-export interface StepRecord {
+export interface StepRecord extends Spending {
   id: number;
   title: string;
   goal: string;
   status: Status;
-  /** The status in words, with what qualifies it: "pending, needs 2". */
+  /** The status in words, with what qualifies it: "pending, needs 2", "rebased". */
   state: string;
   dependsOn: number[];
   commit: string | null;
@@ -31,11 +32,17 @@ export interface StepRecord {
   waivers: Waiver[];
   probes: Probe[];
   answers: { question: string; answer: string }[];
+  /** The agent's closing message, from its last session that left one. */
+  message: string | null;
+  /** Its sessions' logs, relative to the plan's folder in the git directory. */
+  logs: string[];
 }
 
 export function stepRecordOf(ledger: Ledger, step: Step): StepRecord {
   const { id, title, goal, status, dependsOn, commit, startedAt, completedAt, dismissed, waivers } = step;
   const review = reviewOf(ledger, step);
+  const findings = findingsWithFates(ledger, step);
+  const sessions = sessionsOf(ledger).filter((session) => session.step === id);
   return {
     id,
     title,
@@ -49,16 +56,21 @@ export function stepRecordOf(ledger: Ledger, step: Step): StepRecord {
     completedAt,
     gates: gatesOf(step),
     verdict: review?.verdict ?? null,
-    review: review ? reviewText(step, review) : "",
-    findings: findingsWithFates(ledger, step),
+    review: review ? reviewText(step, review, findings) : "",
+    findings,
     dismissed,
     waivers,
     probes: step.probes ?? [],
     answers: step.answers ?? [],
+    ...spendingOf(sessions),
+    message: sessions.findLast(({ message }) => message)?.message ?? null,
+    logs: sessions.map(({ log }) => log),
   };
 }
 
 function stateOf(ledger: Ledger, step: Step): string {
+  if (step.status === "done" && step.amended) return "amended";
+  if (step.status === "done" && step.rebased) return "rebased";
   const unmet = step.status === "pending" ? unmetDependencies(ledger, step) : [];
   return unmet.length > 0 ? `pending, needs ${listed(unmet.map(({ id }) => id))}` : step.status;
 }
@@ -97,7 +109,16 @@ const VERDICT_WORDS: Record<string, string> = {
   blocked: "blocked after",
 };
 
-function reviewText({ dismissed }: Step, { verdict, rounds }: Review): string {
-  const outcome = `${VERDICT_WORDS[verdict] ?? `${verdict} after`} ${plural(rounds, "round")}`;
-  return dismissed.length > 0 ? `${outcome}, ${plural(dismissed.length, "finding")} dismissed` : outcome;
+/** "Clean" is kept for a review that passed with no finding set aside. */
+function reviewText(step: Step, { verdict, rounds }: Review, findings: KeptFinding[]): string {
+  const setAside = {
+    dismissed: Math.max(step.dismissed.length, findings.filter(({ fate }) => fate === "dismissed").length),
+    waived: findings.filter(({ fate }) => fate === "waived").length,
+  };
+  const remarks = Object.entries(setAside)
+    .filter(([, count]) => count > 0)
+    .map(([fate, count]) => `${plural(count, "finding")} ${fate}`);
+  const isClean = verdict === "clean" && remarks.length === 0;
+  const outcome = isClean ? "clean in" : (VERDICT_WORDS[verdict] ?? `${verdict} after`);
+  return [`${outcome} ${plural(rounds, "round")}`, ...remarks].join(", ");
 }

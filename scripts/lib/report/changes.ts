@@ -1,0 +1,88 @@
+// Each step's change, from git: its commit, its parked edits, or its edits in the tree.
+import type { Ledger, Step } from "../../../schema/ledger.ts";
+import { stepInTree } from "../ledger/rules/steps.ts";
+import { git, gitLine } from "../system/git.ts";
+import { oneLine } from "../system/rules/text.ts";
+import { isLockfile } from "../toolchains/ecosystems.ts";
+import { reasonToWithhold } from "../worktree/rules/withheld_files.ts";
+import { type Change, type Changes, type FileChange, filesByCommit, linesIn, patchesIn, sizeOf } from "./rules/diff.ts";
+import type { StepRecord } from "./rules/step_record.ts";
+
+/** Lines of diff on the whole page, and for one step. A browser takes in this many without a wait. */
+const MAX_PAGE_LINES = 60_000;
+const MAX_STEP_LINES = 3000;
+const MAX_CHARACTERS_A_LINE = 200;
+/** Beyond this, a step's patch is not even read. */
+const MAX_LINES_READ = 200_000;
+
+function diffTree({ planDoc }: Ledger, ...options: string[]): string[] {
+  return ["diff-tree", "-r", "-M", "--root", ...options, "--", `:(top,literal,exclude)${planDoc}`];
+}
+
+/** `workingTree` is the hash of the files in the plan's worktree. A commit that git no longer has is left out. */
+export async function changesOf(root: string, ledger: Ledger, workingTree?: string): Promise<Changes> {
+  const inTree = stepInTree(ledger);
+  const edits = inTree && workingTree ? await commitOfEdits(root, workingTree) : undefined;
+  const revisionOf = (step: Step): string | undefined =>
+    step.commit ?? step.parked ?? (step === inTree ? edits : undefined);
+  const steps = ledger.steps.filter(revisionOf);
+  if (steps.length === 0) return new Map();
+
+  const names = steps.map((step) => `${oneLine(revisionOf(step) ?? "")}^{commit}\n`).join("");
+  const commits = (await gitLine(root, { input: names })`cat-file '--batch-check=%(objectname)'`).split("\n");
+  const input = commits.flatMap((commit) => (commit.includes(" ") ? [] : `${commit}\n`)).join("");
+  const files = filesByCommit(await git(root, { input })`${diffTree(ledger, "--stdin", "-z", "--numstat")}`);
+
+  const changes: Changes = new Map();
+  for (const [index, step] of steps.entries()) {
+    const commit = commits[index] ?? "";
+    const changed = files.get(commit);
+    if (changed) changes.set(step.id, { commit, files: changed });
+  }
+  return changes;
+}
+
+/** An unreferenced commit lets the edits in the tree be read like every other change. */
+function commitOfEdits(root: string, tree: string): Promise<string> {
+  return gitLine(root)`
+    -c user.name=dev-loop -c user.email=dev-loop@localhost commit-tree --no-gpg-sign -p HEAD -m edits ${tree}`;
+}
+
+/** Gives each file its lines, or the reason why the page goes without them. */
+export async function readDiffs(root: string, ledger: Ledger, changes: Changes, steps: StepRecord[]): Promise<void> {
+  const share = Math.min(MAX_STEP_LINES, MAX_PAGE_LINES / changes.size);
+  for (const { id, findings } of steps) {
+    const change = changes.get(id);
+    if (!change) continue;
+    const patches = await patchesOf(root, ledger, change);
+    const hasFinding = (file: FileChange): boolean => findings.some((finding) => finding.file === file.path);
+    const filesInTurn = [...change.files.entries()].sort(
+      ([, a], [, b]) => Number(hasFinding(b)) - Number(hasFinding(a)),
+    );
+    let room = share;
+    for (const [index, file] of filesInTurn) {
+      const patch = patches[index];
+      const lines = linesIn(patch ?? "");
+      const cost = Math.max(lines.length, (patch?.length ?? Infinity) / MAX_CHARACTERS_A_LINE);
+      file.hidden = reasonToHide(file, patch) ?? (cost > room ? "too long to show" : undefined);
+      if (file.hidden) continue;
+      file.lines = lines;
+      room -= cost;
+    }
+  }
+}
+
+async function patchesOf(root: string, ledger: Ledger, { commit, files }: Change): Promise<string[]> {
+  const { added, removed } = sizeOf(files);
+  if (added + removed > MAX_LINES_READ) return [];
+  // Git takes a larger file for binary, which keeps one huge line out of memory.
+  const patch = diffTree(ledger, "--no-commit-id", "-p", commit);
+  return patchesIn(await git(root)`-c core.bigFileThreshold=1m ${patch}`);
+}
+
+/** Parked edits keep files such as `.env` too, and a page gets passed around. */
+function reasonToHide({ path }: FileChange, patch = ""): string | undefined {
+  if (reasonToWithhold(path, 0)) return "looks like a secret";
+  if (isLockfile(path)) return "lockfile";
+  return /^Binary files /m.test(patch) ? "binary or very large" : undefined;
+}

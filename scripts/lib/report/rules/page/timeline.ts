@@ -1,0 +1,72 @@
+// When each step was worked on: one timeline for each run, and one for the steps that were done by hand.
+import type { AgentSession, RunRecord } from "../../../../../schema/run.ts";
+import type { Report } from "../report.ts";
+import { duration, localTime, sum } from "../spending.ts";
+import type { StepRecord } from "../step_record.ts";
+import { type Html, markup } from "./html.ts";
+
+interface Bar {
+  step: number;
+  /** Its colour: the step's status, `unfinished` for an attempt that another followed, or `waiting`. */
+  kind: string;
+  /** Milliseconds since the epoch. */
+  from: number;
+  to: number;
+}
+
+const MAX_RUNS = 5;
+
+/** The latest run comes first. */
+export function timelines(report: Report): Html[] {
+  const runs = report.runs.filter(({ sessions }) => sessions.length > 0).slice(-MAX_RUNS);
+  const charts = runs.map((run) => chart(`Run of ${localTime(run.began)}`, runBars(report, run))).reverse();
+  const byHand = report.steps.flatMap(handBars);
+  return byHand.length > 0 ? [...charts, chart("By hand", byHand)] : charts;
+}
+
+function runBars({ steps, runs, running }: Report, run: RunRecord): Bar[] {
+  const allSessions = runs.flatMap(({ sessions }) => sessions);
+  const kindOf = (session: AgentSession): string => {
+    const isLast = session === allSessions.findLast(({ step }) => step === session.step);
+    const step = steps.find(({ id }) => id === session.step);
+    return isLast && step ? step.status : "unfinished";
+  };
+  const isAtWork = running && run === runs.at(-1);
+  const end = run.ending ? Date.parse(run.ending.at) : Date.now();
+
+  return run.sessions.flatMap((session) => {
+    const { step, began, ended, wait } = session;
+    // Of a session that was killed, only the beginning is known.
+    const to = !ended && isAtWork ? end : Date.parse(ended ?? began);
+    const work = { step, kind: kindOf(session), from: Date.parse(began), to };
+    return wait ? [work, { step, kind: "waiting", from: to, to: Math.min(Date.parse(wait.until), end) }] : [work];
+  });
+}
+
+function handBars({ id, status, attempts, startedAt, completedAt }: StepRecord): Bar[] {
+  if (attempts > 0 || !startedAt || !completedAt) return [];
+  return [{ step: id, kind: status, from: Date.parse(startedAt), to: Date.parse(completedAt) }];
+}
+
+function chart(title: string, bars: Bar[]): Html {
+  const start = Math.min(...bars.map(({ from }) => from));
+  const end = Math.max(...bars.map(({ to }) => to), start + 1);
+  const percent = (milliseconds: number): string => ((100 * milliseconds) / (end - start)).toFixed(2);
+  const drawn = ({ kind, from, to }: Bar): Html => {
+    const place = `left:${percent(from - start)}%;width:${percent(to - from)}%`;
+    return markup`<i class="${kind}" style="${place}" title="${kind}, ${duration((to - from) / 1000)}"></i>`;
+  };
+
+  const rows = [...new Set(bars.map(({ step }) => step))].map((id) => {
+    const own = bars.filter(({ step }) => step === id);
+    const working = sum(own.filter(({ kind }) => kind !== "waiting").map(({ from, to }) => to - from));
+    const time = duration(working / 1000);
+    return markup`<a href="#step-${id}"><b>${id}</b><span>${own.map(drawn)}</span><small>${time}</small></a>`;
+  });
+  const hasWaits = bars.some(({ kind }) => kind === "waiting");
+  return markup`<div class="timeline">
+<h3>${title}${hasWaits && markup`<small><i class="waiting"></i>waiting for the service</small>`}</h3>
+${rows}
+<p><span>${localTime(start)}</span><span>${localTime(end)}</span></p>
+</div>`;
+}

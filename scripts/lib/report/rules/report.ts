@@ -1,0 +1,107 @@
+// A plan's record, with what only the repository can add to it, and the sentences that its text and its page share.
+import type { KeptFinding } from "../../../../schema/review.ts";
+import type { Denial, RunRecord } from "../../../../schema/run.ts";
+import { command, plural } from "../../system/rules/text.ts";
+import type { PlanRecord } from "./record.ts";
+import { costText, duration, localTime, secondsBetween, spendingOf } from "./spending.ts";
+import type { StepRecord } from "./step_record.ts";
+
+export interface ChangeSize {
+  files: number;
+  added: number;
+  removed: number;
+}
+
+export interface StepReport extends StepRecord {
+  /** Of its commit, its parked edits or its edits in the tree. Null where there is none of these. */
+  change: ChangeSize | null;
+}
+
+/** Its commands run from where the report was asked for, and its logs' paths are whole. */
+export interface Report extends PlanRecord {
+  steps: StepReport[];
+  /** Null where the plan is archived, or has lost its worktree. */
+  worktree: string | null;
+  /** How it was finished, if it was. */
+  closed: string | null;
+  running: boolean;
+}
+
+export function progressText({ steps }: PlanRecord): string {
+  const done = steps.filter(({ status }) => status === "done");
+  return `${done.length} of ${plural(steps.length, "step")} done`;
+}
+
+/** For a plan whose run lock is held. */
+export function atWorkText({ runs }: PlanRecord): string {
+  const session = runs.at(-1)?.sessions.at(-1);
+  if (session && !session.ended) return `an unattended run is at work on step ${session.step}`;
+  if (session?.wait && Date.parse(session.wait.until) > Date.now()) {
+    return `an unattended run is waiting until ${localTime(session.wait.until)}, to go on with step ${session.step}`;
+  }
+  return "an unattended run is at work";
+}
+
+/** How the plan stands, and how its last run went. */
+export function situationOf(report: Report): string[] {
+  const lastRun = report.runs.at(-1);
+  const lines: string[] = [];
+  if (report.closed) lines.push(`The plan is closed (finish ${report.closed}).`);
+  if (report.running) lines.push(`Now ${atWorkText(report)}.`);
+  else if (lastRun) lines.push(...runText(lastRun));
+  return lines;
+}
+
+function runText({ began, sessions, ending }: RunRecord): string[] {
+  const cost = costText(spendingOf(sessions));
+  if (!ending) return [`The last run began at ${localTime(began)} and cost ${cost}.`, "It was killed before its end."];
+  const time = duration(secondsBetween(began, ending.at));
+  return [
+    `The last run began at ${localTime(began)}, took ${time} and cost ${cost}.`,
+    `It ended because ${ending.why}`,
+  ];
+}
+
+export function sizeText({ files, added, removed }: ChangeSize): string {
+  return `${plural(files, "file")}, +${added} -${removed}`;
+}
+
+export function effortText(step: StepRecord): string {
+  if (step.attempts === 0) {
+    const { startedAt, completedAt } = step;
+    return startedAt && completedAt ? `${duration(secondsBetween(startedAt, completedAt))} from start to commit` : "";
+  }
+  const effort = `${plural(step.attempts, "attempt")}, ${duration(step.seconds)}, ${costText(step)}`;
+  return step.retries > 0 ? `${effort}, waited ${plural(step.retries, "time")} for the service` : effort;
+}
+
+export function fateText({ fate, reason }: KeptFinding): string {
+  const words = fate === "open" ? "left open" : fate;
+  return reason ? `${words}: ${reason}` : words;
+}
+
+export function denialText({ tool, call, rules }: Denial): string {
+  const remedy =
+    rules.length > 0 ? `to allow it: ${command("--", "--allowedTools", ...rules)}` : "no allow rule applies";
+  return `${tool} ${call} (${remedy})`;
+}
+
+/** A step's particulars by label, but for its findings and the closing message. No list is empty. */
+export function factsOf(step: StepReport): [string, string[]][] {
+  const change = [step.change && sizeText(step.change), step.commit && `commit ${step.commit.slice(0, 7)}`];
+  const failedGates = step.gates.filter(({ outcome }) => outcome === "failed");
+  const facts: [string, string[]][] = [
+    ["Goal", [step.goal]],
+    ["Change", [change.filter(Boolean).join(", ")]],
+    ["Gates", [step.gates.map(({ name, outcome }) => `${name}: ${outcome}`).join("; ")]],
+    ["Probe", step.probes.map(({ message }) => message)],
+    ["Review", [step.review]],
+    ["Waived", step.waivers.map(({ key, about, reason }) => `${about ?? key} (${reason})`)],
+    ["Answered", step.answers.map(({ question, answer }) => `${question} → ${answer}`)],
+    ["Effort", [effortText(step)]],
+    ["Denied", step.denied.map(denialText)],
+    ["Log", [...step.logs, ...failedGates.flatMap(({ logs }) => logs)]],
+    ["Session", step.sessions.map((id) => command("claude", "--resume", id))],
+  ];
+  return facts.filter(([, lines]) => lines.some(Boolean));
+}

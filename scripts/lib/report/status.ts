@@ -1,0 +1,102 @@
+// What `status` tells, in a checkout with a plan and in one without.
+import { ledgerSettingWarnings } from "../ledger/rules/settings_keys.ts";
+import { currentStepOf } from "../ledger/rules/steps.ts";
+import type { OpenPlan } from "../ledger/store.ts";
+import { nextFor } from "../step/snapshot.ts";
+import type { Checkout } from "../system/checkout.cjs";
+import { gitLine } from "../system/git.ts";
+import { command } from "../system/rules/text.ts";
+import { thisSession } from "../system/session.ts";
+import { glanceText, type PlanGlance } from "./other_plans.ts";
+import { obstacleNeeds } from "./rules/needs.ts";
+import { percentOf, tasksOf } from "./rules/overview.ts";
+import { recordOf } from "./rules/record.ts";
+import { atWorkText } from "./rules/report.ts";
+import { regressionsOf, statusLines } from "./rules/status_text.ts";
+import type { StepRecord } from "./rules/step_record.ts";
+import { isRunAtWork } from "./run_at_work.ts";
+
+interface StatusView {
+  text: string;
+  /** For `--json`. */
+  fields: object;
+  next: string | null;
+}
+
+export async function statusOf(work: OpenPlan, others: PlanGlance[]): Promise<StatusView> {
+  const { ledger } = work;
+  const action = await nextFor(work);
+  const record = recordOf(ledger);
+  const running = isRunAtWork(work, ledger);
+  if (!running) record.needsYou.unshift(...obstacleNeeds(ledger, action));
+  // The run's own agent asks for the status too, and must hear what to do.
+  const isOnlooker = running && process.env.DEV_LOOP_ONLY_STEP === undefined;
+  const now = isOnlooker ? { why: atWorkText(record), command: "dev-loop report" } : action;
+  const isMain = work.gitDir === work.commonDir;
+  const named = isMain ? others : others.filter(({ needsYou }) => needsYou.length > 0);
+
+  const lines = [
+    ...ledgerSettingWarnings(ledger),
+    ...statusLines(ledger, record),
+    ...named.map((plan) => `Also: ${glanceText(plan)}`),
+    `Now: ${now.why}`,
+  ];
+  const fields = {
+    slug: ledger.slug,
+    worktree: work.root,
+    branch: ledger.branch,
+    planDoc: ledger.planDoc,
+    currentStep: currentStepOf(ledger)?.id ?? null,
+    percent: percentOf(ledger),
+    state: action.kind,
+    running,
+    needsYou: record.needsYou,
+    questions: record.questions,
+    steps: record.steps.map(stepFields),
+    regressions: regressionsOf(ledger),
+    tasks: tasksOf(ledger),
+    learnings: ledger.globalLearnings,
+    plans: isMain ? others : [],
+  };
+  return { text: lines.join("\n"), fields, next: now.command };
+}
+
+function stepFields({ id, title, status, state, dependsOn, commit, verdict, dismissed, waivers }: StepRecord): object {
+  return { id, title, status, state, dependsOn, commit, verdict, dismissed, waivers };
+}
+
+export async function statusWithoutPlan(checkout: Checkout, plans: PlanGlance[]): Promise<StatusView> {
+  const needsYou = plans.flatMap((plan) => plan.needsYou.map((need) => ({ plan: plan.slug, ...need })));
+  const running = plans.some((plan) => plan.running);
+  const fields = { currentStep: null, percent: null, running, needsYou, steps: [], plans };
+  const first = plans.find(hasNews) ?? plans.find(({ closed }) => !closed) ?? plans[0];
+  if (first) {
+    const lines = [
+      "This checkout holds no plan. The repository's plans:",
+      ...plans.map((plan) => `- ${glanceText(plan)}`),
+    ];
+    return { text: lines.join("\n"), fields, next: wayTo(first) };
+  }
+
+  const refs = ["refs/heads/dev-loop/", "refs/remotes/origin/dev-loop/"];
+  const branches = await gitLine(checkout.root)`for-each-ref '--format=%(refname:lstrip=2)' ${refs}`;
+  if (branches) {
+    return {
+      text: `No plan runs here, but these branches may hold one:\n${branches}`,
+      fields,
+      next: "dev-loop resume",
+    };
+  }
+  return { text: "No plan runs in this repository. /plan-init makes one.", fields, next: "dev-loop detect" };
+}
+
+function hasNews({ needsYou, running }: PlanGlance): boolean {
+  return needsYou.length > 0 || running;
+}
+
+function wayTo(plan: PlanGlance): string {
+  if (!plan.worktree) return command("dev-loop", "resume", plan.slug);
+  // Inside Claude Code a `cd` may be refused, and leaves the project's deny rules behind.
+  if (hasNews(plan) || thisSession()) return command("dev-loop", "report", plan.slug);
+  return `${command("cd", plan.worktree)} && dev-loop status`;
+}
