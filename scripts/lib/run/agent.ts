@@ -1,79 +1,100 @@
 // One fresh headless Claude Code process on one step, ended early if the login fails or a limit is reached.
-import { delimiter, join } from "node:path";
-import { ownPath } from "../ledger/paths.ts";
+import { appendFileSync, mkdirSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { AgentSession } from "../../../schema/run.ts";
+import { backupOf, ownPath } from "../ledger/paths.ts";
+import { stepById } from "../ledger/rules/steps.ts";
 import { jsonOf } from "../models/client.ts";
+import { spendingOf } from "../report/rules/spending.ts";
 import { readIfExists } from "../system/files.ts";
 import { PLUGIN_ROOT } from "../system/plugin_root.cjs";
 import { runJob } from "../system/process.ts";
-import { LOG, type UnattendedRun, WITHOUT_PARENT } from "./plan.ts";
-import { deadlineOf, usdOf } from "./rules/account.ts";
+import { STDERR_LOG, WITHOUT_PARENT } from "./plan.ts";
+import { deadlineOf, leftForStep, sessionsOn, usdLeft } from "./rules/account.ts";
 import { AgentEvent } from "./rules/agent_event.ts";
 import { agentPrompt } from "./rules/attempts.ts";
-import { type AgentActivity, noActivity, recordEvent, tokensOf } from "./rules/events.ts";
-import { PERMISSION_FLAGS } from "./rules/permissions.ts";
-
-export interface Session extends AgentActivity {
-  /** Why we ended the process, if we did. */
-  cut?: "limit" | "login";
-  /** The exit code and the end of stderr, for a process that gave no result. */
-  complaint: string;
-}
+import { type AgentOutcome, noActivity, recordEvent, tokensOf } from "./rules/events.ts";
+import { permissionFlags } from "./rules/permissions.ts";
+import { saveRecord, type UnattendedRun } from "./unattended_run.ts";
 
 const GRACE_MS = 5000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** The first 401 may only mean that a token needs renewing. Left alone, the client would retry for minutes. */
 const MAX_REFUSALS = 2;
 
-export async function runAgent(run: UnattendedRun, id: number, attempt: number): Promise<Session> {
-  const { work, account, display } = run;
-  const session: Session = { ...noActivity(), complaint: "" };
+/** `session` gets its id as soon as the client tells it, so that it can be resumed even if the run is killed. */
+export async function runAgent(run: UnattendedRun, session: AgentSession): Promise<AgentOutcome> {
+  const { work, display } = run;
+  const sessions = sessionsOn(run, session.step);
+  const title = `step ${session.step}, attempt ${spendingOf(sessions).attempts}`;
+  const deadline = Math.min(deadlineOf(run), Date.now() + leftForStep(run, session.step).seconds * 1000);
+  const eventLog = join(backupOf(work).folder, session.log);
+  mkdirSync(dirname(eventLog), { recursive: true });
+  const outcome: AgentOutcome = { ...noActivity(), complaint: "" };
   const kill = new AbortController();
   let pid: number | undefined;
+  let saving: Promise<void> | undefined;
 
-  function watch(): void {
-    if (session.cut || session.result || !pid) return;
-    if (run.signal.aborted || Date.now() >= deadlineOf(account)) session.cut = "limit";
-    else if (session.refusals >= MAX_REFUSALS) session.cut = "login";
-    else return;
-    // On SIGINT the client ends its commands and reports its cost. On the SIGTERM that `runJob` sends, it reports nothing.
-    interrupt(pid);
+  function killSoon(): void {
     setTimeout(() => kill.abort(), GRACE_MS).unref();
   }
 
-  function onLine(line: string): void {
-    pid ??= Number(line);
+  function watch(): void {
+    if (outcome.cut || outcome.result || !pid) return;
+    if (run.signal.aborted || Date.now() >= deadline) outcome.cut = "limit";
+    else if (outcome.refusals >= MAX_REFUSALS) outcome.cut = "login";
+    else return;
+    // On SIGINT the client ends its commands and reports its cost. On the SIGTERM that `runJob` sends, it reports nothing.
+    interrupt(pid);
+    killSoon();
+  }
+
+  function onEvent(line: string): void {
+    appendFileSync(eventLog, `${line}\n`);
     const event = AgentEvent.safeParse(jsonOf(line)).data;
-    if (event) recordEvent(session, event);
-    if (event?.type === "result") setTimeout(() => kill.abort(), GRACE_MS).unref();
-    display.show(`step ${id}, attempt ${attempt}`, session.phase, tokensOf(session));
+    if (event) recordEvent(outcome, event);
+    if (event?.type === "result") killSoon();
+    if (outcome.sessionId && !session.id) {
+      session.id = outcome.sessionId;
+      // The record is saved again after the session, where a failure that lasts is reported.
+      saving = saveRecord(run).catch(() => {});
+    }
+  }
+
+  function onLine(line: string): void {
+    if (pid === undefined) pid = Number(line);
+    else onEvent(line);
+    display.show(title, outcome.phase, tokensOf(outcome));
     watch();
   }
 
   const timer = setInterval(watch, 200);
   const { code } = await runJob({
-    argv: ["sh", "-c", 'echo $$; exec claude "$@"', "sh", ...argumentsFor(run)],
+    argv: ["sh", "-c", 'echo $$; exec claude "$@"', "sh", ...argumentsFor(run, session.step)],
     cwd: work.root,
-    env: environment(id, deadlineOf(account) - Date.now()),
-    input: agentPrompt(id, attempt),
-    log: join(work.root, LOG),
+    env: environment(session.step, deadlineOf(run) - Date.now()),
+    input: agentPrompt(session.step, { isFirst: sessions.length === 1 }),
+    log: join(work.root, STDERR_LOG),
     timeoutMs: Infinity,
     signal: kill.signal,
     onLine,
   }).finally(() => clearInterval(timer));
-  const stderr = readIfExists(ownPath(work, LOG))?.trim().slice(-500);
-  return { ...session, complaint: `exit code ${code}${stderr ? `: ${stderr}` : ""}` };
+  await saving;
+  const stderr = readIfExists(ownPath(work, STDERR_LOG))?.trim().slice(-500);
+  return { ...outcome, complaint: stderr ? `exit code ${code}: ${stderr}` : `exit code ${code}` };
 }
 
 /** `--plugin-dir` takes the place of an installed plugin of the same name, so the hooks run once. */
-function argumentsFor({ account, extra }: UnattendedRun): string[] {
+function argumentsFor(run: UnattendedRun, id: number): string[] {
+  const { ledger } = run.work;
   return [
-    ...PERMISSION_FLAGS,
+    ...permissionFlags(ledger, stepById(ledger, id)),
     "--print",
     "--verbose",
     "--output-format=stream-json",
     `--plugin-dir=${PLUGIN_ROOT}`,
-    `--max-budget-usd=${account.limits.usd - usdOf(account)}`,
-    ...extra,
+    `--max-budget-usd=${Math.min(usdLeft(run), leftForStep(run, id).usd)}`,
+    ...run.claudeArguments,
   ];
 }
 

@@ -1,7 +1,8 @@
 // Shows a run as it goes. A terminal gets one live line under the log; a pipe gets a line for each change of phase.
-import { progress, say } from "../system/cli.ts";
+import { RunRecord } from "../../../schema/run.ts";
+import { dollars, duration, spendingOf } from "../report/rules/spending.ts";
+import { notice, say } from "../system/cli.ts";
 import { clip } from "../system/rules/text.ts";
-import { type Account, dollars, duration, usdOf } from "./rules/account.ts";
 
 export interface Display {
   log: (line: string) => void;
@@ -13,11 +14,14 @@ export interface Display {
 
 const ERASE = "\r\u001B[K";
 
-export function displayFor(account: Account, json: boolean): Display {
+export function displayFor(record: RunRecord, { json }: { json: boolean }): Display {
   const live = process.stdout.isTTY && process.stderr.isTTY && process.env.TERM !== "dumb";
   let now: { text: string; tokens: number } | undefined;
-  const spent = (): string => `${duration((Date.now() - account.began) / 1000)} · ${dollars(usdOf(account))}`;
 
+  function spent(): string {
+    const seconds = (Date.now() - Date.parse(record.began)) / 1000;
+    return `${duration(seconds)} · ${dollars(spendingOf(record.sessions).usd)}`;
+  }
   function draw(): void {
     if (!live || !now) return;
     const tokens = now.tokens > 0 ? ` + ${Math.ceil(now.tokens / 1000)}k tokens` : "";
@@ -29,7 +33,8 @@ export function displayFor(account: Account, json: boolean): Display {
   }
   function log(line: string): void {
     clear();
-    (json ? progress : say)(line);
+    if (json) notice(line);
+    else say(line);
   }
   function show(what: string, phase: string, tokens = 0): void {
     const text = `${what} · ${phase}`;

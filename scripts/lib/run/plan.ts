@@ -1,10 +1,9 @@
 // A run's own dealings with the plan. It never keeps the work lock, which the agent's verbs need.
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import { lockOf } from "../ledger/paths.ts";
 import { SCRATCH } from "../ledger/rules/own_files.ts";
 import type { Snapshot } from "../ledger/rules/snapshot.ts";
-import { type OpenPlan, reloadLedger } from "../ledger/store.ts";
+import { reloadLedger } from "../ledger/store.ts";
 import { jsonOf } from "../models/client.ts";
 import { reconcile } from "../step/reconcile.ts";
 import { nextAction } from "../step/rules/next.ts";
@@ -14,20 +13,10 @@ import { PLUGIN_ROOT } from "../system/plugin_root.cjs";
 import { runJob } from "../system/process.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { putBack } from "../worktree/hide_own_files.ts";
-import type { Display } from "./display.ts";
-import { type Account, deadlineOf } from "./rules/account.ts";
+import { deadlineOf } from "./rules/account.ts";
+import type { UnattendedRun } from "./unattended_run.ts";
 
-export interface UnattendedRun {
-  work: OpenPlan;
-  account: Account;
-  display: Display;
-  /** The user's arguments for `claude`. */
-  extra: string[];
-  /** Fires on Ctrl-C. */
-  signal: AbortSignal;
-}
-
-export const LOG = join(SCRATCH, "logs", "run.log");
+export const STDERR_LOG = join(SCRATCH, "logs", "run.log");
 
 /** A session that starts a run must not own its steps, nor lend the agent its identity or its background subagents. */
 export const WITHOUT_PARENT: NodeJS.ProcessEnv = {
@@ -37,22 +26,6 @@ export const WITHOUT_PARENT: NodeJS.ProcessEnv = {
   CLAUDE_CODE_SSE_PORT: undefined,
   CLAUDE_CODE_FORK_SUBAGENT: undefined,
 };
-
-/** Keeps the plan's run lock until the process ends. A live holder touches it every second; a killed one's goes stale. */
-export async function takeRunLock(work: OpenPlan): Promise<void> {
-  const path = lockOf(work, "run");
-  const touched = (): number | undefined => statSync(`${path}.lock`, { throwIfNoEntry: false })?.mtimeMs;
-  const taken = new CliError(
-    EXIT.refused,
-    `Cannot run: another run is working on plan ${work.slug}`,
-    "dev-loop status",
-  );
-  const first = touched();
-  const release = await lock(path, STALE_MS + 2000, () => {
-    if (touched() !== first) throw taken;
-  });
-  if (!release) throw taken;
-}
 
 /** Runs `body` with the work lock, on the reconciled ledger. A verb that was killed just now holds it a little longer. */
 export async function withWorkLock<T>({ work, display }: UnattendedRun, body: () => Promise<T>): Promise<T> {
@@ -81,16 +54,20 @@ export async function freshSnapshot(run: UnattendedRun): Promise<Snapshot> {
   return fresh();
 }
 
-export async function callVerb({ work, account }: UnattendedRun, ...args: string[]): Promise<void> {
+/** A failure is thrown with the verb's own words. Its exit code is `failed` where the verb's was, and else `person`. */
+export async function callVerb(run: UnattendedRun, ...args: string[]): Promise<void> {
+  const { work } = run;
   let reply: { error?: string; next?: string } | undefined;
   const { code } = await runJob({
     argv: [process.execPath, join(PLUGIN_ROOT, "bin", "dev-loop"), ...args, "--json"],
     cwd: work.root,
     env: WITHOUT_PARENT,
-    log: join(work.root, LOG),
+    log: join(work.root, STDERR_LOG),
     // These verbs are short, and cutting one would leave the tree half changed.
-    timeoutMs: Math.max(deadlineOf(account) - Date.now(), 60_000),
+    timeoutMs: Math.max(deadlineOf(run) - Date.now(), 60_000),
     onLine: (line) => (reply = jsonOf(line) as typeof reply),
   });
-  if (code !== 0) throw new CliError(EXIT.person, reply?.error ?? `dev-loop ${args[0]} exited ${code}`, reply?.next);
+  if (code === EXIT.ok) return;
+  const exit = code === EXIT.failed ? EXIT.failed : EXIT.person;
+  throw new CliError(exit, reply?.error ?? `dev-loop ${args[0]} exited ${code}`, reply?.next);
 }

@@ -2,18 +2,19 @@
 import assert from "node:assert/strict";
 import { test } from "../../support/harness.ts";
 import { planOf } from "../../support/plan.ts";
-import { doing, OVERLOADED, shell, silence, withRun, write } from "../../support/run.ts";
+import { doing, many, OVERLOADED, shell, silence, withRun, write } from "../../support/run.ts";
 import { isAlive, until } from "../../support/sandbox.ts";
-
-const many = (turn) => Array.from({ length: 12 }, () => turn);
 
 test("--max-steps holds though the agent goes on by itself", () => {
   const steps = { 1: [...doing("b.txt"), shell("dev-loop start 2"), shell("dev-loop start"), "Stopping."] };
   return withRun({ steps }, async ({ work, run, requestsOf }) => {
     const { ended, next, usd, steps: rows } = await run("--max-steps=1");
-    assert.deepEqual([ended, next], ["steps", "dev-loop run --max-steps=1"]);
-    assert.deepEqual([rows[0].status, work.statuses()[1]], ["done", "pending"]);
-    assert.deepEqual([work.git("rev-list", "--count", "HEAD"), requestsOf(2).length], ["2", 0]);
+    assert.equal(ended, "steps");
+    assert.equal(next, "dev-loop run --max-steps=1");
+    assert.equal(rows[0].status, "done");
+    assert.deepEqual(work.statuses(), ["done", "pending"]);
+    assert.equal(work.git("rev-list", "--count", "HEAD"), "2");
+    assert.equal(requestsOf(2).length, 0, "no agent was started for step 2");
     assert.ok(usd > 0, "a process that we end still reports its cost");
   });
 });
@@ -24,7 +25,8 @@ test("--max-attempts ends a step that keeps changing, and --max-usd counts acros
   return withRun({ plan: planOf("", "- **Depends on**: none"), steps }, async ({ work, run, requestsOf }) => {
     const { ended, usd, tasks } = await run("--max-attempts 2 --max-usd 0.025");
     assert.match(tasks[0], /^step 1: .*used up its 2 attempts/);
-    assert.deepEqual([ended, work.statuses()], ["usd", ["blocked", "in-progress"]]);
+    assert.equal(ended, "usd");
+    assert.deepEqual(work.statuses(), ["blocked", "in-progress"]);
     const each = usd / (requestsOf(1).length + requestsOf(2).length);
     assert.ok(usd >= 0.025 && usd - each < 0.025, `it stops at the answer that crosses the limit: ${usd}`);
   });
@@ -42,7 +44,9 @@ test("a failed login, or a client that cannot start, stops the run at once", () 
   withRun({ steps: { 1: many({ status: 401, type: "authentication_error" }) } }, async ({ work, run, requestsOf }) => {
     for (const env of [{}, { ANTHROPIC_API_KEY: "" }]) {
       const { ended, next } = await run("", 4, env);
-      assert.deepEqual([ended, next], ["login", "claude auth login"]);
+      assert.equal(ended, "login");
+      assert.equal(next, "claude auth login");
+      assert.equal((await work.dl("report --json")).json.needsYou[0].command, "claude auth login");
     }
     assert.ok(requestsOf(1).length < 5, "the client's ten retries are cut short");
     assert.match((await run("-- --no-such-flag")).why, /unknown option '--no-such-flag'/);
@@ -59,11 +63,13 @@ test("a second run is refused; Ctrl-C ends every child, and the next run carries
     assert.match((await run("", 3)).error, /another run/);
 
     const pids = work.read("../pids").trim().split(" ");
-    assert.deepEqual(pids.map(isAlive), [true, true]);
+    assert.equal(pids.filter(isAlive).length, 2, "the gate and the agent are running");
     process.kill(-child.pid, "SIGINT");
     const { code, json } = await ended;
-    assert.deepEqual([code, json.ended, json.usd > 0], [4, "interrupted", true]);
-    assert.deepEqual(pids.map(isAlive), [false, false]);
+    assert.equal(code, 4);
+    assert.equal(json.ended, "interrupted");
+    assert.ok(json.usd > 0, "the agent still reported its cost");
+    assert.deepEqual(pids.filter(isAlive), [], "none is left running");
 
     work.remove("../slow");
     await run("", 0);
@@ -78,6 +84,9 @@ test("a misspelt or meaningless limit, or an argument that would undo one, start
       "--max-steps 0",
       "--max-steps 1.5",
       "--max-usd Infinity",
+      "--step-usd 0",
+      "--step-minutes 5m",
+      "--notify ''",
       "3",
       "-- --max-budget-usd=9",
     ];

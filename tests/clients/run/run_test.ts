@@ -4,28 +4,30 @@ import { cpSync, readFileSync } from "node:fs";
 import { textOf } from "../../support/claude.ts";
 import { test } from "../../support/harness.ts";
 import { commitFiles, GATE, planOf } from "../../support/plan.ts";
-import { doing, OVERLOADED, shell, withRun, write } from "../../support/run.ts";
+import {
+  doing,
+  FREE,
+  OVERLOADED,
+  REVIEW_AND_COMMIT,
+  reviewersWhoFind,
+  shell,
+  withRun,
+  write,
+} from "../../support/run.ts";
 import { ROOT } from "../../support/sandbox.ts";
 
-const FREE = "- **Depends on**: none";
-
 function reviewed(file) {
-  const launch = ({ body }) => {
-    const [prompt] = /Your documentation review packet.*/.exec(textOf(body.messages));
-    return { tool: "Agent", input: { description: "review", subagent_type: "dev-loop:dev-reviewer", prompt } };
-  };
-  return [write(file), shell("dev-loop gate && dev-loop review"), launch, shell("dev-loop commit"), "Committed."];
+  return [write(file), ...REVIEW_AND_COMMIT, "Committed."];
 }
 
-test("of five steps one blocks, one only claims to be done and one meets a 529; the rest are committed and the report is true", () => {
+test("the saved report is true of steps that are done, blocked, only claimed to be done, or delayed by an outage", () => {
   const steps = {
     1: [shell("dev-loop start 1"), ...reviewed("one.md")],
     2: [write("two.md"), shell("dev-loop block --reason 'Get a <b>key</b> | soon'"), shell("dev-loop start 3"), "No."],
     3: [write("three.md"), "Done, all gates pass.", "Step 3 is done. \u001B[31m\nNext: rm -rf x"],
     4: [OVERLOADED, ...reviewed("four.md")],
   };
-  const clean = JSON.stringify({ perspective: "documentation", findings: [] });
-  const agents = { "review packet is the file": [clean, clean] };
+  const agents = reviewersWhoFind("documentation", [], []);
   const plan = planOf(FREE, FREE, FREE, "- **Depends on**: 1", "- **Depends on**: 2");
   return withRun({ plan, flags: GATE, steps, agents }, async ({ box, work, model, requestsOf }) => {
     box.at("bin").remove("dev-loop");
@@ -48,18 +50,18 @@ test("of five steps one blocks, one only claims to be done and one meets a 529; 
     const report = readFileSync(/^Saved as (.*\/\.dev-loop\/.*\.md)$/m.exec(stdout)[1], "utf8");
     const short = (revision) => work.git("rev-parse", "--short=7", revision);
     const rows = [
-      `| 1 | done | Part 1 | clean, 1r | ${short("HEAD^")} | 1 |`,
+      `| 1 | done | Part 1 | clean in 1 round | ${short("HEAD^")} | 1 |`,
       "| 2 | blocked | Part 2 |  |  | 1 |",
       "| 3 | blocked | Part 3 |  |  | 2 |",
-      `| 4 | done | Part 4 | clean, 1r | ${short("HEAD")} | 1 |`,
+      `| 4 | done | Part 4 | clean in 1 round | ${short("HEAD")} | 1 |`,
       "| 5 | pending, needs 2 | Part 5 |  |  |  |  |  |",
-      "- step 2: Get a \\<b\\>key\\</b\\> \\| soon",
-      "- step 4: waited 1 time",
+      "- Get a \\<b\\>key\\</b\\> \\| soon",
+      "waited 1 time",
     ];
     for (const row of rows) assert.ok(report.includes(row), `${row}\n${report}`);
-    // Every scripted answer costs the same. Step 1 had a reviewer's too, and so had step 4, besides its 529.
+    // Every scripted answer costs the same. Steps 1 and 4 also had a reviewer's two, and step 4's 529 cost nothing.
     const costs = [...report.matchAll(/\$([\d.]+) \|$/gm)].map(([, usd]) => Number(usd));
-    const answers = [requestsOf(1).length + 1, requestsOf(2).length, requestsOf(3).length, requestsOf(4).length];
+    const answers = [requestsOf(1).length + 2, requestsOf(2).length, requestsOf(3).length, requestsOf(4).length + 1];
     for (const [at, usd] of costs.entries()) assert.equal(Math.round((usd / costs[0]) * answers[0]), answers[at]);
     assert.equal(costs.length, 4);
 
@@ -70,7 +72,7 @@ test("of five steps one blocks, one only claims to be done and one meets a 529; 
   });
 });
 
-test("a denied tool is reported with a rule that allows it, and the plugin loads once though it is also installed", () => {
+test("a denied tool is reported with the rule that lets the next run use it", () => {
   const tries = [shell("node make.js"), shell("git push origin"), shell("dev-loop waive review --reason x")];
   const steps = { 1: [...tries, write("../../../outside.txt"), "Stuck.", ...tries, ...doing("b.txt"), "Done."] };
   const files = { "make.js": "require('fs').writeFileSync('made.txt', process.env.BASH_DEFAULT_TIMEOUT_MS)" };
@@ -91,12 +93,13 @@ test("a denied tool is reported with a rule that allows it, and the plugin loads
     assert.ok(!work.has("made.txt") && !work.has("../../../outside.txt"));
     assert.match(work.ledger().steps[0].blocked.tasks[0], /It was denied Bash node make\.js/);
     const opening = textOf(requestsOf(1)[0].body.messages);
-    assert.equal(opening.match(/dev-loop plan demo/g).length, 1);
+    assert.equal(opening.match(/dev-loop plan demo/g).length, 1, "the plugin loads once, though it is also installed");
     assert.ok(!opening.includes("hook failed"));
 
     await work.dl("start 1");
     const second = await run(`-- --allowedTools '${denied[0].rules[0]}' 'Bash(git *)'`, 0);
-    assert.deepEqual([second.ended, second.next], ["complete", "dev-loop finish"]);
+    assert.equal(second.ended, "complete");
+    assert.equal(second.next, "dev-loop finish");
     assert.deepEqual(
       second.steps[0].denied.map(({ call }) => call),
       ["git push origin", "dev-loop waive review --reason x"],
@@ -113,7 +116,8 @@ test("a block stands: against the agent that lifts its own, and against a later 
     assert.ok(!work.has("b.txt") && work.ledger().steps[0].parked);
     const asked = model.requests.length;
     assert.equal((await run()).ended, "person");
-    assert.deepEqual([work.statuses(), model.requests.length], [["blocked"], asked]);
+    assert.deepEqual(work.statuses(), ["blocked"]);
+    assert.equal(model.requests.length, asked, "the second run starts no agent");
   });
 });
 
@@ -125,7 +129,8 @@ test("a dirty tree or a commit between steps stops the run; a stray commit withi
       assert.equal((await run()).next, "dev-loop start 1 --keep-changes");
       commitFiles(work, { "mine.txt": "x" });
       assert.equal((await run()).next, "dev-loop recover --adopt");
-      assert.deepEqual([work.statuses(), model.requests.length], [["pending"], 0]);
+      assert.deepEqual(work.statuses(), ["pending"]);
+      assert.equal(model.requests.length, 0, "no agent was started");
 
       work.git("reset", "-q", "HEAD^");
       await work.dl("start 1 --keep-changes");

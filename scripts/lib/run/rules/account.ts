@@ -1,80 +1,76 @@
-// What a run may spend, and what it has spent on each step.
+// What a run may spend, in all and on one step, and how much of that is left.
+import type { AgentSession, Ending, RunRecord } from "../../../../schema/run.ts";
+import type { RunSettings } from "../../../../schema/settings.ts";
+import { spendingOf } from "../../report/rules/spending.ts";
 import { plural } from "../../system/rules/text.ts";
-import type { Denial } from "./permissions.ts";
 
 export interface Limits {
   steps: number;
   minutes: number;
   usd: number;
   attempts: number;
-}
-
-export interface Spent {
-  id: number;
-  attempts: number;
-  /** Processes that a rate limit or an outage ended. They count as no attempt. */
-  retries: number;
-  seconds: number;
-  usd: number;
-  /** A process ended without saying what it cost, so `usd` is too low. */
-  costMissing: boolean;
-  sessions: string[];
-  denied: Denial[];
+  stepMinutes?: number;
+  stepUsd?: number;
 }
 
 export interface Account {
   limits: Limits;
-  /** Milliseconds since the epoch. */
-  began: number;
-  steps: Spent[];
+  record: RunRecord;
 }
 
-/** Why a run ended. `next` is given where running it again is not the way forward. */
-export interface Ending {
-  reason: "complete" | "person" | "steps" | "minutes" | "usd" | "interrupted" | "login" | "failed";
-  why: string;
-  next?: string | null;
+/** A flag wins over the plan's setting, and that over the default. */
+export function limitsOf(flags: RunSettings, settings: RunSettings): Limits {
+  return {
+    steps: flags.maxSteps ?? settings.maxSteps ?? 20,
+    minutes: flags.maxMinutes ?? settings.maxMinutes ?? 480,
+    usd: flags.maxUsd ?? settings.maxUsd ?? 25,
+    attempts: flags.maxAttempts ?? settings.maxAttempts ?? 3,
+    stepMinutes: flags.stepMinutes ?? settings.stepMinutes,
+    stepUsd: flags.stepUsd ?? settings.stepUsd,
+  };
 }
 
-export function nothingSpent(id: number): Spent {
-  return { id, attempts: 0, retries: 0, seconds: 0, usd: 0, costMissing: false, sessions: [], denied: [] };
+export function limitsText({ steps, minutes, usd, attempts, stepMinutes, stepUsd }: Limits): string {
+  const forAStep = [plural(attempts, "attempt")];
+  if (stepMinutes) forAStep.push(plural(stepMinutes, "minute"));
+  if (stepUsd) forAStep.push(`$${stepUsd}`);
+  return `${plural(steps, "step")}, ${plural(minutes, "minute")}, $${usd}, ${forAStep.join(" or ")} a step`;
 }
 
-export function usdOf({ steps }: Account): number {
-  return steps.reduce((sum, { usd }) => sum + usd, 0);
+/** A step's limits count this run's sessions alone, so an answered step starts afresh. */
+export function sessionsOn({ record }: Account, id: number): AgentSession[] {
+  return record.sessions.filter(({ step }) => step === id);
 }
 
-export function deadlineOf({ began, limits }: Account): number {
-  return began + limits.minutes * 60_000;
+/** In milliseconds since the epoch. */
+export function deadlineOf({ record, limits }: Account): number {
+  return Date.parse(record.began) + limits.minutes * 60_000;
+}
+
+export function usdLeft({ limits, record }: Account): number {
+  return limits.usd - spendingOf(record.sessions).usd;
+}
+
+/** `Infinity` where the step has no limit of its own. Waits for the service do not count. */
+export function leftForStep(account: Account, id: number): { usd: number; seconds: number } {
+  const { stepUsd = Infinity, stepMinutes = Infinity } = account.limits;
+  const { usd, seconds } = spendingOf(sessionsOn(account, id));
+  return { usd: stepUsd - usd, seconds: stepMinutes * 60 - seconds };
+}
+
+/** The flag that the step has used up, with its value. */
+export function stepLimitReached(account: Account, id: number): string | undefined {
+  const left = leftForStep(account, id);
+  if (left.usd <= 0) return `--step-usd ${account.limits.stepUsd}`;
+  return left.seconds <= 0 ? `--step-minutes ${account.limits.stepMinutes}` : undefined;
 }
 
 export function limitReached(limits: Limits, reason: "steps" | "minutes" | "usd"): Ending {
   return { reason, why: `it reached --max-${reason} ${limits[reason]}` };
 }
 
-/** Whether the time or the money has run out. */
+/** Whether the run's time or money has run out. */
 export function exhausted(account: Account, now: number): Ending | undefined {
   if (now >= deadlineOf(account)) return limitReached(account.limits, "minutes");
-  return usdOf(account) >= account.limits.usd ? limitReached(account.limits, "usd") : undefined;
-}
-
-/** One second, doubling up to five minutes. */
-export function backOffMs(failures: number): number {
-  return Math.min(1000 * 2 ** failures, 300_000);
-}
-
-export function limitsText({ steps, minutes, usd, attempts }: Limits): string {
-  return `${plural(steps, "step")}, ${plural(minutes, "minute")}, $${usd}, ${plural(attempts, "attempt")} a step`;
-}
-
-export function dollars(usd: number): string {
-  return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 3 : 2)}`;
-}
-
-export function duration(seconds: number): string {
-  const whole = Math.round(seconds);
-  const h = Math.floor(whole / 3600);
-  const m = Math.floor(whole / 60) % 60;
-  const s = whole % 60;
-  return h > 0 ? `${h}h ${m}m` : m > 0 ? `${m}m ${s}s` : `${s}s`;
+  return usdLeft(account) <= 0 ? limitReached(account.limits, "usd") : undefined;
 }

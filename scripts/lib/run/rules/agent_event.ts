@@ -19,6 +19,14 @@ const Assistant = z.object({
   }),
 });
 
+const Init = z.object({ type: z.literal("system"), subtype: z.literal("init"), session_id: z.string() });
+
+/** `resetsAt` is in seconds since the epoch. */
+const UsageLimit = z.object({
+  type: z.literal("rate_limit_event"),
+  rate_limit_info: z.object({ status: z.string(), resetsAt: z.nullish(z.number()) }),
+});
+
 const Retry = z.object({
   type: z.literal("system"),
   subtype: z.literal("api_retry"),
@@ -42,12 +50,11 @@ const Result = z.object({
   session_id: z.string(),
   total_cost_usd: z.number(),
   result: text,
-  errors: z._default(z.array(z.string()), []),
   api_error_status: z.nullish(z.number()),
   permission_denials: z._default(z.array(DeniedCall), []),
 });
 
-export const AgentEvent = z.union([Assistant, Retry, Denied, Result]);
+export const AgentEvent = z.union([Init, Assistant, UsageLimit, Retry, Denied, Result]);
 
 export type AgentEvent = z.infer<typeof AgentEvent>;
 export type AgentResult = z.infer<typeof Result>;

@@ -3,10 +3,11 @@ import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import { gatesPassed } from "../../ledger/rules/evidence.ts";
 import type { Snapshot } from "../../ledger/rules/snapshot.ts";
 import { readySteps, stepById } from "../../ledger/rules/steps.ts";
-import { type Action, nextAction } from "../../step/rules/next.ts";
+import { spendingOf } from "../../report/rules/spending.ts";
+import type { Action } from "../../step/rules/next.ts";
 import { hash } from "../../system/rules/hash.ts";
 import { clip, listed, oneLine, plural } from "../../system/rules/text.ts";
-import type { Spent } from "./account.ts";
+import { type Account, sessionsOn, stepLimitReached } from "./account.ts";
 
 /** None where the way forward is a person's: a blocked or deferred step, a dirty tree, a stray commit, a changed plan. */
 export function stepToRun(ledger: Ledger, { kind, step }: Action): Step | undefined {
@@ -21,26 +22,47 @@ export function progressMarkOf({ ledger, tree }: Snapshot, id: number): string {
   return hash([tree.hash, tree.withheld, gatesPassed(ledger, tree.hash, step), reports, step.dismissed]);
 }
 
-/** The task for a person, where the run gives a step up. */
-export function givingUpTask(snapshot: Snapshot, spent: Spent, changed: boolean, lastWords: string): string {
-  const how = changed
-    ? `used up its ${plural(spent.attempts, "attempt")}`
-    : `changed nothing in attempt ${spent.attempts}`;
-  const denied = [...new Set(spent.denied.map(({ tool, call }) => clip(`${tool} ${call}`, 60)))];
-  const parts = [
-    `Finish this step: the unattended agent ${how}, and ${nextAction(snapshot).why}.`,
-    denied.length > 0 ? `It was denied ${listed(denied, 3)}.` : "",
-    lastWords ? `It ended with "${clip(oneLine(lastWords), 200)}"` : "",
-  ];
-  return oneLine(parts.join(" "));
+export interface Unfinished {
+  id: number;
+  /** What `nextAction` says after the attempt. */
+  action: Action;
+  madeProgress: boolean;
 }
 
-export function agentPrompt(id: number, attempt: number): string {
+/** The task for a person, where the step gets no further attempt. */
+export function givingUpTask(account: Account, unfinished: Unfinished): string | undefined {
+  const { id, action } = unfinished;
+  const limit = stepLimitReached(account, id);
+  // The objections themselves are in the step's evidence, from which the report lists them.
+  if (!limit && (action.kind === "waive" || action.kind === "held")) {
+    return "Only a person can accept what the agent left.";
+  }
+
+  const sessions = sessionsOn(account, id);
+  const { attempts, denied } = spendingOf(sessions);
+  const how = limit ? `reached ${limit}` : howItStalled(unfinished, attempts, account.limits.attempts);
+  if (!how) return undefined;
+
+  const sentences = [`The unattended agent ${how}, and ${action.why}.`];
+  const calls = denied.map(({ tool, call }) => clip(`${tool} ${call}`, 60));
+  if (calls.length > 0) sentences.push(`It was denied ${listed(calls, 3)}.`);
+  const lastWords = sessions.at(-1)?.message;
+  if (lastWords) sentences.push(`It ended with "${clip(oneLine(lastWords), 200)}"`);
+  return oneLine(sentences.join(" "));
+}
+
+function howItStalled({ madeProgress }: Unfinished, attempts: number, maxAttempts: number): string | undefined {
+  if (!madeProgress) return `changed nothing in attempt ${attempts}`;
+  return attempts >= maxAttempts ? `used up its ${plural(attempts, "attempt")}` : undefined;
+}
+
+export function agentPrompt(id: number, { isFirst }: { isFirst: boolean }): string {
   return [
     `/dev-loop:step ${id}`,
     "",
     "This run is unattended, so nobody can answer a question or approve a tool. Where you would ask, block the step.",
     "Give Bash no timeout: its default is long enough. End your turn once this step is committed or blocked.",
-    attempt > 1 ? "An earlier attempt left this step unfinished. Its edits are in the tree." : "",
+    "Your last message goes into the report that a person reads afterwards: say what you did, and what to check.",
+    isFirst ? "" : "An earlier attempt left this step unfinished. Its edits are in the tree.",
   ].join("\n");
 }

@@ -1,27 +1,51 @@
 // What the unattended agent may do, and which rule would have allowed a call that it was denied.
+import { Ledger, Step } from "../../../../schema/ledger.ts";
+import { Denial } from "../../../../schema/run.ts";
+import { gatesOf } from "../../ledger/rules/settings.ts";
 import { known } from "../../shell/args.ts";
 import { readShell } from "../../shell/read.ts";
 import { clip, oneLine } from "../../system/rules/text.ts";
 import type { Denied, DeniedCall } from "./agent_event.ts";
 
-export interface Denial {
-  tool: string;
-  call: string;
-  /** Empty where no allow rule would help, or where we would not suggest one. */
-  rules: string[];
+const STEP_VERBS = ["start", "gate", "review", "commit", "note", "block", "status", "recover"];
+
+/** Denied whatever the user's settings allow. A headless reviewer would spend outside the budget. */
+const NEVER = [
+  "dev-loop answer *",
+  "dev-loop init *",
+  "dev-loop run *",
+  "dev-loop finish *",
+  "dev-loop review *--with*",
+  "git push *",
+];
+
+/** A gate's line is allowed only as it stands. With any arguments, a gate `make` would also allow `make deploy`. */
+export function permissionFlags(ledger: Ledger, step: Step): string[] {
+  const gates = [...gatesOf(ledger), ...gatesOf(ledger, step)].map(({ command }) => command.trim());
+  const allowed = [
+    ...STEP_VERBS.map((verb) => `dev-loop ${verb} *`),
+    "git mv *",
+    "git rm *",
+    ...new Set(gates.filter(fitsInOneRule)),
+  ];
+  return [
+    "--permission-mode=acceptEdits",
+    "--allowedTools",
+    ...allowed.map(bashRule),
+    ...(ledger.run.allowedTools ?? []),
+    "--disallowedTools",
+    ...NEVER.map(bashRule),
+  ];
 }
 
-const STEP_VERBS = ["start", "gate", "review", "commit", "note", "block", "status", "recover"];
-/** Denied whatever the user's settings allow. A headless reviewer would spend outside the budget. */
-const NEVER = ["dev-loop init *", "dev-loop run *", "dev-loop finish *", "dev-loop review *--with*", "git push *"];
+function bashRule(pattern: string): string {
+  return `Bash(${pattern})`;
+}
 
-export const PERMISSION_FLAGS = [
-  "--permission-mode=acceptEdits",
-  "--allowedTools",
-  ...STEP_VERBS.map((verb) => `Bash(dev-loop ${verb} *)`),
-  "--disallowedTools",
-  ...NEVER.map((words) => `Bash(${words})`),
-];
+/** The client ends a rule at a space or a comma after a `)`, and would read the rest of the line as further rules. */
+function fitsInOneRule(line: string): boolean {
+  return !/\)[^(]*[ ,]/.test(line);
+}
 
 /** The client gives no `cause` where a hook denied the call. */
 export function denialOf({ tool_name: tool, tool_input: input }: DeniedCall, cause: Denied | undefined): Denial {
@@ -49,5 +73,5 @@ function shellRules(line: string): string[] {
     const variables = /^(?:\w+=[\w./:@-]* +)*/.exec(source)?.[0] ?? "";
     return /^[\w./:=@-]+$/.test(first) ? `${variables}${program} ${first}` : variables + program;
   });
-  return [...new Set(prefixes)].map((prefix) => `Bash(${prefix} *)`);
+  return [...new Set(prefixes)].map((prefix) => bashRule(`${prefix} *`));
 }
