@@ -4,7 +4,7 @@
 //   "text"                                  a final answer
 //   { tool: "Bash", input: {...} }          a tool call
 //   [turn, turn]                            several blocks in one message
-//   { status: 529, type?, message? }        an API error
+//   { status: 529, type?, message?, headers? }  an API error
 //   (request) => turn                       computed (may be async)
 import { spawn } from "node:child_process";
 import { createServer } from "node:http";
@@ -65,7 +65,7 @@ export async function startModel({ turns = [], agents = {}, fallback = "ok" } = 
     if (typeof turn === "function") turn = await turn(request);
     if (turn.status) {
       const error = { type: turn.type ?? "api_error", message: turn.message ?? "scripted error" };
-      return json(res, turn.status, { type: "error", error });
+      return json(res, turn.status, { type: "error", error }, turn.headers);
     }
 
     const content = [turn].flat().map((block) =>
@@ -108,8 +108,8 @@ export async function startModel({ turns = [], agents = {}, fallback = "ok" } = 
   };
 }
 
-function json(res, status, body) {
-  res.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+function json(res, status, body, headers = {}) {
+  res.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
 }
 
 function stream(res, { content, stop_reason, ...message }) {

@@ -51,6 +51,7 @@ function compile(entry, bundle) {
     platform: "node",
     // The bundle lies in the cache, but must find the plugin's files. `plugin_root.cjs` sits beside this file.
     define: { "import.meta.url": url, __dirname: JSON.stringify(__dirname) },
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     minifyWhitespace: true,
     write: false,
     metafile: true,
