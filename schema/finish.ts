@@ -14,6 +14,8 @@ export const ledgerFinishFields = {
       conflicts: list(z.string()),
       /** Of those, the ones without markers, such as binary files. Only staging them shows that someone has chosen. */
       unmarked: z.optional(z.array(z.string())),
+      /** `commit` is the plan's own branch on the remote. Unlike the base's, its failures excuse nothing. */
+      ofOwnBranch: z.optional(z.boolean()),
       /** The files that differed from git's own result when the merge last went through the checkpoint. */
       mended: z.optional(z.array(z.string())),
       baseline: z.optional(z.record(z.string(), GateBaseline)),

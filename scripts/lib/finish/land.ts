@@ -1,57 +1,99 @@
-// Lands the plan's branch: on the local base by fast-forward, or as a pull request. It never stashes or overwrites.
+// Lands the plan's branch on the local base, wherever that is checked out. It never stashes or overwrites.
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { SCRATCH } from "../ledger/rules/own_files.ts";
-import type { OpenPlan } from "../ledger/store.ts";
-import { pullRequestBody } from "../report/rules/pull_request.ts";
+import { type OpenPlan, update } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
-import { run } from "../system/command.ts";
-import { writeAtomically } from "../system/files.ts";
-import { git, tryGit } from "../system/git.ts";
-import { commitOf } from "../system/git_queries.ts";
-import { isOnPath } from "../system/process.ts";
+import type { CommandResult } from "../system/command.ts";
+import { tryGit } from "../system/git.ts";
+import { commitOf, isAncestor } from "../system/git_queries.ts";
+import { branchOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
-import { oneLine } from "../system/rules/text.ts";
+import { command } from "../system/rules/text.ts";
+import { baseRemoteOf, type BaseTip, tipOn } from "../worktree/base_branch.ts";
+import { watchingHooks } from "../worktree/main_checkout.ts";
 import { checkoutOfBranch } from "../worktree/worktree.ts";
+import { mergeOnto, squashOnto } from "./landing_commit.ts";
+import type { FinishRequest } from "./rules/request.ts";
 
-/** The branch holds the base by now, so the base gets exactly the tree that the gates passed. */
-export async function landOnBase(work: OpenPlan): Promise<void> {
-  const { baseBranch, head } = work.ledger;
-  const holder = await checkoutOfBranch(work, baseBranch);
+/** The branch holds every tip by now, so the base gets exactly the tree that the gates passed. */
+export async function landOnBase(work: OpenPlan, tips: BaseTip[], request: FinishRequest): Promise<void> {
+  const { baseBranch } = work.ledger;
+  const base = await tipToLandOn(work, tips, request);
+  const commit = request.squash ? await squashOnto(work, base) : await mergeOnto(work, base);
+
   const ref = `refs/heads/${baseBranch}`;
-  const { ok, stderr } =
-    holder && existsSync(holder)
-      ? await tryGit(holder)`merge --ff-only --no-overwrite-ignore --no-autostash --no-squash ${head}`
-      : await tryGit(work.root)`fetch --quiet . ${head}:${ref}`;
-  if (!ok || (await commitOf(work.root, ref)) !== head) {
-    const why = `Cannot merge into ${baseBranch}${holder ? ` in ${holder}` : ""}, and nothing was changed. Git says:\n${stderr.trim()}`;
-    throw new CliError(EXIT.refused, why, "dev-loop finish merge");
+  const holder = await checkoutOfBranch(work, baseBranch);
+  const isCheckedOut = holder !== undefined && existsSync(holder);
+  const fastForward = (): Promise<CommandResult> =>
+    isCheckedOut
+      ? tryGit(holder)`
+          -c branch.${baseBranch}.mergeOptions= merge --ff-only --no-overwrite-ignore --no-autostash --no-squash ${commit}`
+      : tryGit(work.root)`fetch --quiet . ${commit}:${ref}`;
+  const { ok, stderr } = await watchingHooks(work, fastForward);
+  if (!ok || (await commitOf(work.root, ref)) !== commit) {
+    const why = [
+      `Cannot merge into ${baseBranch}${holder ? ` in ${holder}` : ""}, and nothing was changed. Git says:`,
+      stderr.trim(),
+      `A person commits, moves or undoes what is in the way there, and then runs \`${request.retryCommand}\`.`,
+    ];
+    const look = isCheckedOut ? command("git", "-C", holder, "status") : "git worktree list";
+    throw new CliError(EXIT.person, why.join("\n"), look);
   }
-  say(`Merged into ${baseBranch}, which is now at ${head.slice(0, 7)}. Nothing was pushed.`);
+  const how = request.squash ? " as one commit" : "";
+  say(`Merged into ${baseBranch}${how}, which is now at ${commit.slice(0, 7)}. Nothing was pushed.`);
 }
 
-/** Pushes, and returns the pull request's address if there is one. */
-export async function openPullRequest({ root, ledger }: OpenPlan, branch: string): Promise<string | undefined> {
-  await git(root)`push --set-upstream origin refs/heads/${branch}:refs/heads/${branch}`;
-  say(`Pushed ${branch} to origin.`);
-  if (ledger.pullRequest) return ledger.pullRequest;
+/** The local base, or the remote's where that is further on. Stops the verb where the plan cannot land. */
+export async function tipToLandOn(work: OpenPlan, tips: BaseTip[], request: FinishRequest): Promise<BaseTip> {
+  const local = tips.find(({ remote }) => remote === undefined);
+  const onRemote = tips.find(({ remote }) => remote !== undefined);
+  if (!local) throw await baseIsGone(work, onRemote, request);
+  if (!onRemote || (await isAncestor(work.root, onRemote.commit, local.commit))) return local;
+  if (await isAncestor(work.root, local.commit, onRemote.commit)) return onRemote;
+  if (!request.squash) return local;
+  const why = `${local.name} and ${onRemote.name} each have commits that the other lacks, and one commit would swallow the remote's`;
+  const task = `A person brings ${local.name} up to date, as with \`git pull\`, or merges without --squash`;
+  const compare = command("git", "log", "--oneline", "--left-right", `${local.name}...${onRemote.name}`, "--");
+  throw new CliError(EXIT.person, `Cannot squash: ${why}. ${task}.`, compare);
+}
 
-  const body = pullRequestBody(ledger);
-  const file = join(root, SCRATCH, "pull-request.txt");
-  await writeAtomically(file, body);
-  const byHand = `Open a pull request from ${branch} into ${ledger.baseBranch} yourself; its body is in ${file}`;
-  if (!isOnPath("gh")) {
-    say(`gh is not installed. ${byHand}`);
-    return undefined;
+async function baseIsGone(work: OpenPlan, onRemote: BaseTip | undefined, request: FinishRequest): Promise<CliError> {
+  const { baseBranch } = work.ledger;
+  const newName = await renamedTo(work.root, baseBranch);
+  if (newName) {
+    const why = `Cannot merge into ${baseBranch}: that branch was renamed to ${newName}`;
+    return new CliError(EXIT.refused, why, `${request.retryCommand} ${command("--base", newName)}`);
   }
-  const title = oneLine(ledger.title).slice(0, 250);
-  const { ok, stdout, stderr } = await run(root, { input: body, env: { GH_PROMPT_DISABLED: "1" } })`
-    gh pr create --base=${ledger.baseBranch} --head=${branch} --title=${title} --body-file=-`;
-  const address = /https?:\/\/\S+/.exec(ok ? stdout : (/already exists[^]*/.exec(stderr)?.[0] ?? ""))?.[0];
-  if (address) return address;
-  throw new CliError(
+  const remake = onRemote ? `, or makes it again with \`${command("git", "branch", baseBranch, onRemote.name)}\`` : "";
+  const task = `A person names another with \`${request.retryCommand} --base BRANCH\`${remake}`;
+  return new CliError(
     EXIT.person,
-    `Cannot open the pull request: gh says: ${oneLine(stderr)}\nMend that (\`gh auth login\`?), or: ${byHand}`,
-    "dev-loop finish pr",
+    `Cannot merge into ${baseBranch}: there is no such branch here. ${task}.`,
+    "git branch --list",
   );
+}
+
+/** A branch's reflog moves with it, and records the rename. */
+async function renamedTo(root: string, name: string): Promise<string | undefined> {
+  const entry = `Branch: renamed refs/heads/${name} to `;
+  const found = await tryGit(
+    root,
+  )`log -1 --walk-reflogs --branches --no-show-signature --fixed-strings --grep-reflog=${entry} --format=%gD --`;
+  return /^(?:refs\/heads\/)?(.+)@\{/.exec(found.stdout)?.[1];
+}
+
+/** For `--base`. The next commit of the plan file records the new name. */
+export async function changeBase(work: OpenPlan, name: string): Promise<void> {
+  const { root } = work;
+  if (name === work.ledger.baseBranch) return;
+  const isBranchName = (await tryGit(root)`check-ref-format refs/heads/${name}`).ok;
+  const exists = (await commitOf(root, `refs/heads/${name}`)) ?? (await tipOn(root, await baseRemoteOf(work), name));
+  if (!isBranchName || !exists || name === branchOf(work)) {
+    throw new CliError(
+      EXIT.usage,
+      `Cannot make "${name}" the base: there is no other branch of that name`,
+      "git branch --all",
+    );
+  }
+  await update(work, (ledger) => (ledger.baseBranch = name));
+  say(`The plan's base is now ${name}.`);
 }

@@ -1,50 +1,109 @@
 // Gets a plan whose steps are all done ready to land: its plan file committed, the base merged in, every gate passed.
 import { requireCheckpoint } from "../gates/checkpoint.ts";
-import type { Candidate } from "../gates/checks/check.ts";
-import type { WorkingTree } from "../ledger/rules/snapshot.ts";
-import { type OpenPlan, update } from "../ledger/store.ts";
-import { planText } from "../plan/plan_file.ts";
-import { commitTree } from "../step/commit_tree.ts";
-import { planHashAfter, refreshPlan } from "../step/plan_drift.ts";
-import { reconcile } from "../step/reconcile.ts";
-import { planCommitMessage } from "../step/rules/commit_message.ts";
-import { requireWorkable } from "../step/snapshot.ts";
-import { git } from "../system/git.ts";
-import type { BaseTip } from "../worktree/base_branch.ts";
+import { isOpen } from "../ledger/rules/steps.ts";
+import type { OpenPlan } from "../ledger/store.ts";
+import { driftOf } from "../step/plan_drift.ts";
+import { nextAction, refusal } from "../step/rules/next.ts";
+import { takeSnapshot } from "../step/snapshot.ts";
+import { say } from "../system/cli.ts";
+import { headOf } from "../system/head.ts";
+import { command, listed } from "../system/rules/text.ts";
+import { type BaseTip, baseTips, fetchBase, isOnBase } from "../worktree/base_branch.ts";
 import { workingTree } from "../worktree/working_tree.ts";
+import { commitNotes, commitPlan, commitPlanRemoval, hasUncommittedNotes } from "./commit_plan.ts";
+import { viewPullRequest } from "./github.ts";
+import { tipToLandOn } from "./land.ts";
+import { tipThatHoldsBranch } from "./landed.ts";
 import { hasMoved, mergeBase } from "./merge_base_branch.ts";
+import { plainCommitsOf, treeWithout } from "./plain_commits.ts";
+import { pullBranch } from "./remote_branch.ts";
+import { targetRemoteOf } from "./remotes.ts";
+import { asReopened, whileOpen } from "./reopen_plan.ts";
+import { subjectLine } from "./rules/landing_messages.ts";
+import type { FinishRequest } from "./rules/request.ts";
 
-/** An amendment or a deferral since the last step would otherwise be lost with the worktree. */
-export async function commitPlan(work: OpenPlan, tree: WorkingTree, retryCommand: string): Promise<void> {
-  await refreshPlan(work);
-  const { root, ledger } = work;
-  const written = planText(work);
-  const changed = await git(root)`status --porcelain --ignored --untracked-files=all -- ${ledger.planDoc}`;
-  if (!changed || !ledger.steps.some(({ status }) => status === "done")) return;
-  const learningsCommitted = ledger.globalLearnings.length;
-  await commitTree(work, { tree: tree.hash, message: planCommitMessage(ledger), withPlan: true, retryCommand });
-  await reconcile(work, "write");
-  const planHash = await planHashAfter(work, written);
-  await update(work, (ledger) => Object.assign(ledger, { planHash, learningsCommitted }));
-  await requireWorkable("finish", work);
+interface Readiness {
+  /** The tips of the base that the branch now holds. */
+  tips: BaseTip[];
+  /** The base has the work already, so nothing was done. */
+  landed: boolean;
 }
 
-/** With `fresh`, an earlier finish's pass on the same tree does not count. A merge has just run the gates by itself. */
-export async function syncAndGate(
-  work: OpenPlan,
-  tips: BaseTip[],
-  retryCommand: string,
-  fresh: boolean,
-): Promise<void> {
-  let merged = false;
-  for (const tip of tips) {
-    if (!(await hasMoved(work, tip))) continue;
-    await mergeBase(work, tip);
-    merged = true;
+export async function prepareFinish(work: OpenPlan, request: FinishRequest): Promise<Readiness> {
+  const { choice, retryCommand } = request;
+  const wasClosed = work.ledger.closed !== undefined;
+  await requireStepsDone(asReopened(work), { despiteDrift: wasClosed });
+
+  const syncs = choice !== "keep" && !isOnBase(work);
+  const allTips = syncs ? await fetchBase(work, choice === "pr" ? await targetRemoteOf(work) : undefined) : [];
+  // The local base may have commits of its own. A merge needs them; a pull request must not publish them.
+  const tips = choice === "merge" ? allTips : allTips.slice(0, 1);
+  if (syncs && (await hasLanded(work, choice === "pr" ? tips : allTips))) return { tips, landed: true };
+  if (choice === "merge") await tipToLandOn(work, tips, request);
+
+  await whileOpen(work, "finish", async () => {
+    if (choice === "pr") await pullBranch(work);
+    if (wasClosed || choice === "pr") await requireStepsDone(work, { despiteDrift: true });
+    if (request.withoutPlan || work.ledger.pushed?.withoutPlan) await commitPlanRemoval(work, tips, retryCommand);
+    // Whatever became of the plan file on a closed plan, or in its pull request, is someone's own doing.
+    else if (wasClosed || (await driftOf(work))) await commitNotes(work, retryCommand);
+    else await commitPlan(work, retryCommand);
+
+    for (const tip of tips) {
+      if (await hasMoved(work, tip)) await mergeBase(work, tip);
+    }
+    await checkBranch(work, syncs ? allTips : await baseTips(work), request);
+    // A hook, the setup or a person may have changed the files or the branch meanwhile.
+    await requireStepsDone(work, { despiteDrift: true });
+  });
+  return { tips, landed: false };
+}
+
+async function requireStepsDone(work: OpenPlan, { despiteDrift }: { despiteDrift: boolean }): Promise<void> {
+  const snapshot = await takeSnapshot(work);
+  const action = nextAction(despiteDrift ? { ...snapshot, drift: undefined } : snapshot);
+  if (action.kind === "finish") return;
+  const open = work.ledger.steps.filter(isOpen).map(({ id }) => id);
+  throw refusal(open.length > 0 ? `finish, with step ${listed(open)} open` : "finish", action);
+}
+
+async function hasLanded(work: OpenPlan, tips: BaseTip[]): Promise<boolean> {
+  const tip = await tipThatHoldsBranch(work, tips);
+  if (tip) say(`The work has landed: ${tip.name} holds the branch already.`);
+  else if (await wasMergedOnGitHub(work)) say(`The work has landed: ${work.ledger.pullRequest} was merged.`);
+  else return false;
+  if (hasUncommittedNotes(work)) {
+    say("Notes that were made since then are in no commit. The archived ledger keeps them.");
   }
-  const last = work.ledger.steps.findLast(({ status }) => status === "done");
-  const advice = last ? `Mend that in a step (\`dev-loop reopen ${last.id} --reason TEXT\`)` : "Mend that in a step";
-  if (merged) return;
-  const candidate: Candidate = { kind: "finish", tree: await workingTree(work), from: work.ledger.head };
-  await requireCheckpoint(work, candidate, { what: "finish", retryCommand, fresh, advice });
+  return true;
+}
+
+/** Git alone cannot tell where the pull request was edited, and then squashed under a new message. */
+async function wasMergedOnGitHub(work: OpenPlan): Promise<boolean> {
+  const { pullRequest, pushed } = work.ledger;
+  if (!pullRequest || pushed?.commit !== headOf(work)) return false;
+  const viewed = await viewPullRequest(work.root, pullRequest);
+  return "state" in viewed && viewed.state === "MERGED";
+}
+
+/** The checkpoint for the whole branch. Each step and merge has had its own, so only plain commits are judged anew. */
+async function checkBranch(work: OpenPlan, tips: BaseTip[], { choice, retryCommand }: FinishRequest): Promise<void> {
+  const plainCommits = await plainCommitsOf(work, tips);
+  if (plainCommits.length > 0) {
+    say("These commits were made outside the steps. They go through the checks now, but have had no review:");
+    say(...plainCommits.map((commit) => `  ${commit.hash.slice(0, 7)} ${subjectLine(commit)}`));
+  }
+  const tree = await workingTree(work);
+  await requireCheckpoint(
+    work,
+    { kind: "finish", tree, from: await treeWithout(work.root, tree.hash, plainCommits) },
+    {
+      what: "finish",
+      retryCommand,
+      // A choice that is made right after the plain `finish` reuses its run.
+      fresh: choice === undefined,
+      advice: "Mend that in a new step",
+      mendCommand: command("dev-loop", "add", "Mend what the final checks found"),
+    },
+  );
 }

@@ -1,9 +1,11 @@
 // Opens a plan again after `finish pr` or `finish keep`, so that feedback goes through the steps too.
 import type { Ledger } from "../../../schema/ledger.ts";
-import type { OpenPlan } from "../ledger/store.ts";
+import { isOpen } from "../ledger/rules/steps.ts";
+import { type OpenPlan, update } from "../ledger/store.ts";
 import { followHistory, readCommits } from "../step/history.ts";
 import { obstacleOf, refusal } from "../step/rules/next.ts";
-import { takeSnapshot } from "../step/snapshot.ts";
+import { nextFor, takeSnapshot } from "../step/snapshot.ts";
+import { strayKindOf } from "../step/stray_kind.ts";
 import { say } from "../system/cli.ts";
 import { gitLine } from "../system/git.ts";
 import { commitOf, isAncestor } from "../system/git_queries.ts";
@@ -17,19 +19,44 @@ export function asReopened(work: OpenPlan): OpenPlan {
 /** Does nothing to an open plan. `what` completes "Cannot …". The caller holds the work lock. */
 export async function reopenPlan(work: OpenPlan, what: string): Promise<void> {
   if (!work.ledger.closed) return;
-  await takeUpBranch(work, what);
+  await requireReopenable(work, what);
+  await acceptBranch(work, what);
   say("The plan is open again. `dev-loop finish` closes it once its steps are done.");
 }
 
-/** Goes on from HEAD. The next `finish` puts the commits that were made meanwhile through the checkpoint. */
-export async function takeUpBranch(work: OpenPlan, what: string): Promise<void> {
+/** Runs `body` on the open plan. One that was closed is closed again afterwards, unless that would hide unfinished work. */
+export async function whileOpen(work: OpenPlan, what: string, body: () => Promise<void>): Promise<void> {
+  const { closed } = work.ledger;
+  if (!closed) return body();
+  await requireReopenable(work, what);
+  await acceptBranch(work, what);
+  try {
+    await body();
+  } finally {
+    const { merging, steps, head } = work.ledger;
+    if (!merging && !steps.some(isOpen) && head === headOf(work)) {
+      await update(work, (ledger) => (ledger.closed = closed));
+    }
+  }
+}
+
+async function requireReopenable(work: OpenPlan, what: string): Promise<void> {
   const obstacle = obstacleOf(await takeSnapshot(asReopened(work)));
   if (obstacle && obstacle.kind !== "drift") throw refusal(what, obstacle);
+}
+
+/** Opens the plan at HEAD. The next `finish` puts the commits that were made meanwhile through the checkpoint. */
+export async function acceptBranch(work: OpenPlan, what: string): Promise<void> {
+  const head = headOf(work);
+  if (head !== work.ledger.head && (await strayKindOf(work, head)) === "pulled") {
+    await update(work, (ledger) => (ledger.closed = undefined));
+    throw refusal(what, await nextFor(work));
+  }
   const squash = await squashMadeByHand(work);
   await followHistory(work, (ledger) => {
     if (squash) moveDoneSteps(ledger, squash);
     ledger.closed = undefined;
-    ledger.head = headOf(work);
+    ledger.head = head;
   });
 }
 

@@ -1,11 +1,13 @@
-// The base branch: which one it is, and how far it has moved. Only `fetchBase` uses the network.
+// The base branch: which one it is, and how far it has moved. Only the fetches use the network.
 import type { Step } from "../../../schema/ledger.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
+import type { CommandResult } from "../system/command.ts";
 import { tryGit } from "../system/git.ts";
 import { commitOf } from "../system/git_queries.ts";
 import { branchOf } from "../system/head.ts";
 import { listed, oneLine } from "../system/rules/text.ts";
+import { waitForRemote } from "../system/waiting.ts";
 
 export async function guessBase(root: string): Promise<string | undefined> {
   const { ok, stdout } = await tryGit(root)`symbolic-ref -q refs/remotes/origin/HEAD`;
@@ -21,31 +23,56 @@ export function isOnBase(work: OpenPlan): boolean {
 export interface BaseTip {
   name: string;
   commit: string;
+  /** Absent for the local branch. */
+  remote?: string;
+}
+
+/** The remote whose base counts: the one that the pull request went to, or else the one that the local base follows. */
+export async function baseRemoteOf({ root, ledger }: OpenPlan): Promise<string> {
+  if (ledger.pushed) return ledger.pushed.baseRemote;
+  const followed = await configValue(root, `branch.${ledger.baseBranch}.remote`);
+  return followed && /^\w[\w.-]*$/.test(followed) ? followed : "origin";
+}
+
+export async function configValue(root: string, key: string): Promise<string | undefined> {
+  return (await tryGit(root)`config --get ${key}`).stdout.trim() || undefined;
 }
 
 /** The base's tips that exist, the remote's first. A plan that runs on the base itself has only the remote's. */
-export async function baseTips(work: OpenPlan): Promise<BaseTip[]> {
+export async function baseTips(work: OpenPlan, remote?: string): Promise<BaseTip[]> {
+  const { root } = work;
   const base = work.ledger.baseBranch;
-  const refs = [
-    [`origin/${base}`, `refs/remotes/origin/${base}`],
-    ...(isOnBase(work) ? [] : [[base, `refs/heads/${base}`]]),
-  ];
-  const tips = await Promise.all(
-    refs.map(async ([name = "", ref = ""]) => ({ name, commit: await commitOf(work.root, ref) })),
-  );
-  return tips.filter((tip): tip is BaseTip => tip.commit !== undefined);
+  const onRemote =
+    (await tipOn(root, remote ?? (await baseRemoteOf(work)), base)) ?? (await tipOn(root, "origin", base));
+  const local = isOnBase(work) ? undefined : await commitOf(root, `refs/heads/${base}`);
+  return [...(onRemote ? [onRemote] : []), ...(local ? [{ name: base, commit: local }] : [])];
 }
 
-export async function hasOrigin(root: string): Promise<boolean> {
-  return (await tryGit(root)`remote get-url origin`).ok;
+/** A remote's branch, as last fetched. */
+export async function tipOn(root: string, remote: string, branch: string): Promise<BaseTip | undefined> {
+  const commit = await commitOf(root, `refs/remotes/${remote}/${branch}`);
+  return commit ? { name: `${remote}/${branch}`, commit, remote } : undefined;
 }
 
-export async function fetchBase({ root, ledger: { baseBranch } }: OpenPlan): Promise<void> {
-  if (!(await hasOrigin(root))) return;
-  const { ok, stderr } = await tryGit(
-    root,
-  )`fetch -q origin +refs/heads/${baseBranch}:refs/remotes/origin/${baseBranch}`;
-  if (!ok) say(`Warning: could not fetch origin/${baseBranch}, so going by what is known here: ${oneLine(stderr)}`);
+export async function hasRemote(root: string, remote: string): Promise<boolean> {
+  return (await tryGit(root)`remote get-url -- ${remote}`).ok;
+}
+
+export function fetchBranch(root: string, remote: string, branch: string): Promise<CommandResult> {
+  const limit = waitForRemote(`${remote} to send ${branch}`);
+  return tryGit(root, { limit })`fetch -q -- ${remote} +refs/heads/${branch}:refs/remotes/${remote}/${branch}`;
+}
+
+/** Fetches the base where there is a remote, and returns its tips. Without a network, what is known here will do. */
+export async function fetchBase(work: OpenPlan, remote?: string): Promise<BaseTip[]> {
+  const { root, ledger } = work;
+  const source = remote ?? (await baseRemoteOf(work));
+  const fetched = (await hasRemote(root, source)) ? await fetchBranch(root, source, ledger.baseBranch) : undefined;
+  if (fetched?.ok === false) {
+    const name = `${source}/${ledger.baseBranch}`;
+    say(`Warning: could not fetch ${name}, so going by what is known here: ${oneLine(fetched.stderr)}`);
+  }
+  return baseTips(work, source);
 }
 
 /** Warns when the base has changed files that the plan's open steps name, or that its commits have touched. */

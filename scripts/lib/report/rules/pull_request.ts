@@ -1,25 +1,123 @@
-// A pull request's body, built from the ledger.
-import type { Ledger } from "../../../../schema/ledger.ts";
-import { markdownTable, markdownText } from "../../system/rules/text.ts";
+// A pull request's body, for a colleague who has never heard of dev-loop: why, what changed, what to look at, the checks.
+import type { GateResult } from "../../../../schema/gates.ts";
+import type { Ledger, Step } from "../../../../schema/ledger.ts";
+import { learningText } from "../../ledger/rules/steps.ts";
+import { clip, plural } from "../../system/rules/text.ts";
 import { mermaidOf } from "./mermaid.ts";
-import { notesOf, stepTable } from "./overview.ts";
+import { type BranchFacts, pointsToLookAt } from "./pull_request_points.ts";
+import { codeSpan, inlineText, markdownBlocks } from "./pull_request_text.ts";
+import { recordOf } from "./record.ts";
 
-/** GitHub refuses a body of more than 65,536 characters. */
-const MAX_BODY_CHARACTERS = 65_000;
+/** Each section's share, in characters. GitHub refuses more than 65,536 in all, and people add their own. */
+const SHARES = { why: 12_000, steps: 14_000, graph: 3000, points: 18_000, other: 3000 };
+const MAX_ITEM_CHARACTERS = 1200;
 
-export function pullRequestBody(ledger: Ledger): string {
-  const gates = (ledger.checked?.results ?? []).map(({ name, command, outcome }) => [name, command, outcome]);
-  const list = (items: string[]): string => items.map((item) => `- ${markdownText(item)}`).join("\n");
+const OUTCOMES: Record<GateResult["outcome"], string> = {
+  passed: "passed",
+  "no-worse": "fails as it did before this change, with no new failure",
+  flaky: "passed on a retry",
+  failed: "failed, and a person accepted that",
+  skipped: "was not run, and a person accepted that",
+};
+
+export function pullRequestBody(ledger: Ledger, facts: BranchFacts): string {
+  const done = ledger.steps.filter(({ status }) => status === "done");
   const sections = {
-    Steps: stepTable(ledger),
-    "Gates, on the merged result": gates.length > 0 ? markdownTable(["Gate", "Command", "Result"], gates) : "",
-    ...Object.fromEntries(Object.entries(notesOf(ledger)).map(([title, items]) => [title, list(items)])),
-    Graph: `\`\`\`mermaid\n${mermaidOf(ledger)}\n\`\`\``,
+    Why: whySection(facts.background),
+    "What changed": paragraphs(list(done.map(stepItem), SHARES.steps), graphOf(ledger)),
+    "Left out": list(leftOut(ledger).map(item), SHARES.other),
+    "What to look at": list(pointsToLookAt(ledger, facts).map(item), SHARES.points),
+    Notes: list(notesOf(ledger).map(item), SHARES.other),
+    Checks: checksSection(ledger),
   };
-  let body = `The plan is ${markdownText(ledger.planDoc)}.\n`;
-  for (const [title, text] of Object.entries(sections).filter(([, content]) => content)) {
-    const fits = body.length + text.length < MAX_BODY_CHARACTERS;
-    body += `\n## ${title}\n\n${fits ? text : "Too long to show here; see `dev-loop status` and the commits."}\n`;
+  const filled = Object.entries(sections).filter(([, text]) => text !== "");
+  return filled.map(([title, text]) => `## ${title}\n\n${text}\n`).join("\n");
+}
+
+function whySection(background: string): string {
+  const blocks = markdownBlocks(background);
+  // A plan's first heading, such as "Background", says what ours does.
+  if (/^### (?:background|context|why|motivation|overview|summary)$/i.test(blocks[0] ?? "")) blocks.shift();
+  const shown = fitting(blocks, SHARES.why);
+  return paragraphs(...shown, shown.length < blocks.length ? "The rest is too long to show here." : "");
+}
+
+function stepItem({ id, title, goal, reopened }: Step): string {
+  // A step that a reviewer added names its finding by a key.
+  const aim = goal.replace(/^Resolve review finding \S+ of/, "Resolve a review finding of");
+  const lines = [`**Step ${id}: ${item(title)}**`];
+  if (aim && aim !== title) lines.push(item(aim));
+  if (reopened) lines.push(`Redone afterwards: ${item(reopened)}`);
+  return lines.join("\n  ");
+}
+
+/** Only where it says more than the list does: where some step depends on another. */
+function graphOf(ledger: Ledger): string {
+  const graph = mermaidOf(ledger);
+  if (
+    !ledger.steps.some(({ dependsOn }) => dependsOn.length > 0) ||
+    ledger.steps.length < 3 ||
+    graph.length > SHARES.graph
+  ) {
+    return "";
   }
-  return body;
+  return `<details><summary>How the steps depend on each other</summary>\n\n\`\`\`mermaid\n${graph}\n\`\`\`\n\n</details>`;
+}
+
+function leftOut({ steps, dropped }: Ledger): string[] {
+  const deferred = steps.filter(({ status }) => status === "deferred");
+  return [
+    ...deferred.map((step) => `Step ${step.id} (${step.title}) is put off: ${step.deferred}`),
+    ...Object.entries(dropped).map(([id, text]) => `Step ${id} was dropped: ${text}`),
+  ];
+}
+
+function notesOf({ steps, globalLearnings }: Ledger): string[] {
+  const answers = steps.flatMap(({ id, answers: given = [] }) =>
+    given.map(({ answer }) => `For step ${id}, a person decided: ${answer}`),
+  );
+  return [...answers, ...globalLearnings.map(learningText)];
+}
+
+function checksSection(ledger: Ledger): string {
+  const gates = (ledger.checked?.results ?? []).map(
+    ({ name, command, outcome }) => `${item(name)} (${codeSpan(clip(command, 300))}) ${OUTCOMES[outcome]}`,
+  );
+  const where = `These ran on the last commit, with ${codeSpan(ledger.baseBranch)} merged in:`;
+  return paragraphs(gates.length > 0 ? where : "No checks ran.", list(gates, SHARES.other), reviewSentence(ledger));
+}
+
+function reviewSentence(ledger: Ledger): string {
+  const done = recordOf(ledger).steps.filter(({ status }) => status === "done");
+  const reviewed = done.filter(({ verdict }) => verdict === "clean" || verdict === "followups");
+  if (reviewed.length === 0) return "No step had an automated review.";
+  const which = reviewed.length === done.length ? "each step" : `${reviewed.length} of the ${done.length} steps`;
+  const fixed = done.flatMap(({ findings }) => findings).filter(({ fate }) => fate === "fixed").length;
+  return `An AI model reviewed ${which} before it was committed.${fixed > 0 ? ` That led to fixes for ${plural(fixed, "finding")}.` : ""}`;
+}
+
+function item(text: string): string {
+  return inlineText(clip(text, MAX_ITEM_CHARACTERS));
+}
+
+function list(items: string[], maxCharacters: number): string {
+  const shown = fitting(items, maxCharacters);
+  const rest = shown.length < items.length ? [`And ${items.length - shown.length} more, too many to show here.`] : [];
+  return [...shown, ...rest].map((text) => `- ${text}`).join("\n");
+}
+
+/** As many as fit, from the first on. */
+function fitting(texts: string[], maxCharacters: number): string[] {
+  const shown: string[] = [];
+  let length = 0;
+  for (const text of texts) {
+    length += text.length + 3;
+    if (length > maxCharacters) break;
+    shown.push(text);
+  }
+  return shown;
+}
+
+function paragraphs(...texts: string[]): string {
+  return texts.filter(Boolean).join("\n\n");
 }

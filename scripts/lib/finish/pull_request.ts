@@ -1,0 +1,124 @@
+// Pushes the plan's branch, and opens its pull request or brings that up to date.
+import { join } from "node:path";
+import { SCRATCH } from "../ledger/rules/own_files.ts";
+import { weakerThanProject } from "../ledger/rules/settings_weaker.ts";
+import { type OpenPlan, update } from "../ledger/store.ts";
+import { committedProjectSettings } from "../plan/project_settings.ts";
+import { pullRequestBody } from "../report/rules/pull_request.ts";
+import { say } from "../system/cli.ts";
+import { readIfExists, writeAtomically } from "../system/files.ts";
+import { gitLine } from "../system/git.ts";
+import { headOf } from "../system/head.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { clip, oneLine } from "../system/rules/text.ts";
+import type { BaseTip } from "../worktree/base_branch.ts";
+import { moveBranchBack } from "../worktree/safekeeping/refs.ts";
+import { branchContentOf } from "./branch_content.ts";
+import { createPullRequest, hasGh, setPullRequestBody, viewPullRequest } from "./github.ts";
+import { squashOnto } from "./landing_commit.ts";
+import { pushBranch, requireBranch } from "./remote_branch.ts";
+import { headNameOf, targetRemoteOf } from "./remotes.ts";
+import { subjectLine } from "./rules/landing_messages.ts";
+import { markedBody, refreshedBody } from "./rules/refreshed_body.ts";
+import type { FinishRequest } from "./rules/request.ts";
+
+/** The body as it was last written: for a person to paste, and to tell our lines from other people's. */
+const BODY_FILE = `${SCRATCH}/pull-request.txt`;
+const MAX_TITLE_CHARACTERS = 250;
+
+export async function publishPullRequest(work: OpenPlan, [base]: BaseTip[], request: FinishRequest): Promise<void> {
+  const content = await branchContentOf(work, base);
+  const commit = request.squash ? await squashedBranch(work, base) : headOf(work);
+  await pushBranch(work, commit, request.retryCommand);
+  if (commit !== headOf(work)) await replaceBranch(work, commit);
+  const baseRemote = await targetRemoteOf(work);
+  await update(work, (ledger) => {
+    ledger.pushed = { commit, baseRemote, withoutPlan: request.withoutPlan || (ledger.pushed?.withoutPlan ?? false) };
+  });
+
+  const body = pullRequestBody(work.ledger, {
+    ...content,
+    plainCommits: content.plainCommits.map(subjectLine),
+    weakerSettings: await weakerSettings(work, base),
+  });
+  await showOnGitHub(work, markedBody(body), request);
+}
+
+/** HEAD, where it is one commit already. */
+async function squashedBranch(work: OpenPlan, base: BaseTip | undefined): Promise<string> {
+  if (!base) {
+    const why = `Cannot squash: there is no branch ${work.ledger.baseBranch}. A person names the base with --base BRANCH.`;
+    throw new CliError(EXIT.person, why, "git branch --all");
+  }
+  const isSquashed =
+    headOf(work) === work.ledger.pushed?.commit && (await gitLine(work.root)`rev-parse HEAD^@`) === base.commit;
+  return isSquashed ? headOf(work) : squashOnto(work, base);
+}
+
+/** The local branch follows the remote's, so that later commits on either side go on from the squash. */
+async function replaceBranch(work: OpenPlan, squash: string): Promise<void> {
+  const ref = await moveBranchBack(work, squash);
+  await update(work, (ledger) => {
+    ledger.head = squash;
+    for (const step of ledger.steps.filter(({ status }) => status === "done")) {
+      Object.assign(step, { commit: squash, rebased: undefined, amended: undefined });
+    }
+  });
+  say(`The branch is one commit now. The steps' own commits are kept under ${ref}`);
+}
+
+/** Against the base's settings, since the branch may have changed its own. */
+async function weakerSettings({ root, ledger }: OpenPlan, base: BaseTip | undefined): Promise<string[]> {
+  try {
+    return weakerThanProject(ledger, await committedProjectSettings(root, base?.commit ?? "HEAD"));
+  } catch (error) {
+    if (!(error instanceof CliError)) throw error;
+    return ["the project's settings could not be read, so nothing was compared with them"];
+  }
+}
+
+async function showOnGitHub(work: OpenPlan, body: string, request: FinishRequest): Promise<void> {
+  const { root, ledger } = work;
+  const file = join(root, BODY_FILE);
+  const lastBody = readIfExists(file);
+  await writeAtomically(file, body);
+  if (ledger.pullRequest && (await refreshIfOpen(work, ledger.pullRequest, { body, lastBody }))) return;
+
+  const head = await headNameOf(work, requireBranch(work));
+  const byHand = `Open a pull request from ${head} into ${ledger.baseBranch} yourself; its body is in ${file}`;
+  if (!hasGh()) return say(`gh is not installed. ${byHand}`);
+  const title = clip(oneLine(ledger.title), MAX_TITLE_CHARACTERS);
+  const created = await createPullRequest(root, { base: ledger.baseBranch, head, title, body, draft: request.draft });
+  if ("failure" in created) {
+    const task = `A person mends that (\`gh auth login\`?), and then runs \`${request.retryCommand}\`. Or: ${byHand}`;
+    throw new CliError(
+      EXIT.person,
+      `Cannot open the pull request: gh says: ${created.failure}\n${task}`,
+      "gh auth status",
+    );
+  }
+  await update(work, (stored) => (stored.pullRequest = created.url));
+  if (!created.isNew) await refreshIfOpen(work, created.url, { body, lastBody });
+}
+
+/** False where the pull request was merged or closed, so that the new commits need another. */
+async function refreshIfOpen(
+  { root }: OpenPlan,
+  url: string,
+  bodies: { body: string; lastBody?: string },
+): Promise<boolean> {
+  const viewed = await viewPullRequest(root, url);
+  if ("state" in viewed && viewed.state !== "OPEN") return false;
+  let problem = "failure" in viewed ? viewed : undefined;
+  if ("body" in viewed) {
+    const refreshed = refreshedBody(viewed.body, bodies.body, bodies.lastBody);
+    if (refreshed === viewed.body) return true;
+    problem = await setPullRequestBody(root, url, refreshed);
+  }
+  if (problem) {
+    say(
+      `Warning: the pull request's text is not refreshed (${problem.failure}). The new one is in ${join(root, BODY_FILE)}`,
+    );
+  } else say("Refreshed the pull request's text, keeping what people wrote there.");
+  return true;
+}

@@ -1,0 +1,84 @@
+// The plan's branch on the remote, to which a pull request's reviewers may commit too.
+import { followSubmodules } from "../gates/prepare_checkout.ts";
+import type { OpenPlan } from "../ledger/store.ts";
+import { say } from "../system/cli.ts";
+import type { CommandResult } from "../system/command.ts";
+import { git, tryGit } from "../system/git.ts";
+import { isAncestor } from "../system/git_queries.ts";
+import { branchOf } from "../system/head.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { command } from "../system/rules/text.ts";
+import { waitForRemote } from "../system/waiting.ts";
+import { fetchBranch, tipOn } from "../worktree/base_branch.ts";
+import { watchingHooks } from "../worktree/main_checkout.ts";
+import { keepFilesInTheWay } from "../worktree/safekeeping/files.ts";
+import { keepRef } from "../worktree/safekeeping/refs.ts";
+import { hasMoved, mergeBase } from "./merge_base_branch.ts";
+import { pushRemoteOf } from "./remotes.ts";
+import { acceptBranch } from "./reopen_plan.ts";
+
+/** Brings in what others have pushed, such as a suggestion that was applied in the browser. */
+export async function pullBranch(work: OpenPlan): Promise<void> {
+  const { root, ledger } = work;
+  const remote = await pushRemoteOf(work);
+  const branch = requireBranch(work);
+  // Where this fails, the branch is new, or the push will say what is wrong.
+  const tip = (await fetchBranch(root, remote, branch)).ok ? await tipOn(root, remote, branch) : undefined;
+  if (!tip || tip.commit === ledger.pushed?.commit || !(await hasMoved(work, tip))) return;
+
+  if (await isAncestor(root, "HEAD", tip.commit)) {
+    await keepFilesInTheWay(work, tip.commit);
+    await git(root)`-c branch.${branch}.mergeOptions= merge --ff-only --no-autostash ${tip.commit}`;
+    await followSubmodules(root);
+    say(`Took the new commits of ${tip.name}.`);
+    return acceptBranch(work, "finish");
+  }
+  const shared = ledger.pushed?.commit ?? ledger.steps.find(({ status }) => status === "done")?.commit;
+  if (shared && (await isAncestor(root, shared, tip.commit)) && (await isAncestor(root, shared, "HEAD"))) {
+    return mergeBase(work, tip, { ofOwnBranch: true });
+  }
+  const why = `${tip.name} has commits that this branch lacks, and one of the two was rewritten or is another plan's`;
+  const task = "A person decides which to keep, and merges, resets or pushes by hand";
+  const compare = command("git", "-C", root, "log", "--oneline", "--left-right", `HEAD...${tip.name}`, "--");
+  throw new CliError(EXIT.person, `Cannot push: ${why}. ${task}.`, compare);
+}
+
+/** Pushes `commit` as the plan's branch. It replaces other commits there only if they are what it pushed last. */
+export async function pushBranch(work: OpenPlan, commit: string, retryCommand: string): Promise<void> {
+  const { root, ledger } = work;
+  const remote = await pushRemoteOf(work);
+  const branch = requireBranch(work);
+  const known = (await tipOn(root, remote, branch))?.commit;
+  const isOurs = known !== undefined && (known === ledger.pushed?.commit || (await isAncestor(root, known, "HEAD")));
+  const replaces = isOurs && !(await isAncestor(root, known, commit));
+  const lease = replaces ? [`--force-with-lease=refs/heads/${branch}:${known}`] : [];
+
+  const limit = waitForRemote(`${remote} to take the push`);
+  const push = (): Promise<CommandResult> =>
+    tryGit(root, { limit })`push ${lease} -- ${remote} ${commit}:refs/heads/${branch}`;
+  const { ok, stderr } = await watchingHooks(work, push);
+  if (!ok) {
+    const task = `A person mends that, and then runs \`${retryCommand}\`.`;
+    throw new CliError(
+      EXIT.person,
+      `Cannot push ${branch} to ${remote}. Git says:\n${stderr.trim()}\n${task}`,
+      "git remote -v",
+    );
+  }
+  await git(root)`config branch.${branch}.remote ${remote}`;
+  await git(root)`config branch.${branch}.merge refs/heads/${branch}`;
+  say(`Pushed ${branch} to ${remote}.`);
+  if (replaces) {
+    say(`That replaced its earlier commits there, which are kept under ${await keepRef(work, "pushed", known)}`);
+  }
+}
+
+export function requireBranch(work: OpenPlan): string {
+  const branch = branchOf(work);
+  if (branch) return branch;
+  throw new CliError(
+    EXIT.refused,
+    "Cannot push: HEAD is detached",
+    command("git", "-C", work.root, "switch", "-c", work.slug),
+  );
+}

@@ -1,0 +1,68 @@
+// What a pull request's reviewer should look at: all that was waived, dismissed, changed in the tests or left open.
+import type { Waiver } from "../../../../schema/gates.ts";
+import type { Ledger } from "../../../../schema/ledger.ts";
+import type { Weakening } from "../../toolchains/weakened/finding.ts";
+import { recordOf } from "./record.ts";
+
+/** What a pull request's body needs beyond the ledger. */
+export interface BranchFacts {
+  /** The plan's Markdown outside its steps. */
+  background: string;
+  /** The subjects of the commits that no step made. */
+  plainCommits: string[];
+  weakenings: Weakening[];
+  /** Where the plan asks less than the project's settings do. */
+  weakerSettings: string[];
+}
+
+const WAIVED: Record<string, string> = {
+  "empty-diff": "that no file changed",
+  "no-gates": "that no checks ran",
+  review: "that the automated review did not pass or did not run",
+  "commit-hook": "that a git hook changed files after the checks ran",
+  "gate:step-check": "that the step's own check did not have to pass",
+};
+
+/** Whole sentences, not escaped yet. */
+export function pointsToLookAt(ledger: Ledger, facts: BranchFacts): string[] {
+  const record = recordOf(ledger);
+  const ofStep = (id: number | null, text: string): string => (id === null ? text : `Step ${id}: ${text}`);
+  const waivers = [...ledger.waivers, ...record.steps.flatMap((step) => step.waivers)];
+  const declared = facts.weakenings.filter(({ key }) => !waivers.some((waiver) => waiver.key === key));
+  return [
+    ...facts.weakerSettings.map((clause) => `This was held to less than the project's own settings: ${clause}.`),
+    ...(ledger.checked?.unchecked
+      ? [`The checks ran only in the author's own folder. ${ledger.checked.unchecked}`]
+      : []),
+    ...record.questions.map(({ step, text }) => ofStep(step, `The automated review left a question open: ${text}`)),
+    ...ledger.waivers.map(waiverSentence),
+    ...record.steps.flatMap(({ id, waivers: own }) => own.map((waiver) => ofStep(id, waiverSentence(waiver)))),
+    ...declared.map(
+      ({ file, line, message }) => `A test or check was removed or loosened, as planned: ${file}:${line}: ${message}`,
+    ),
+    ...record.decidedAlone.map(({ step, text }) => ofStep(step, text)),
+    ...facts.plainCommits.map((subject) => `A commit made outside the steps, with no automated review: ${subject}`),
+    ...record.steps.flatMap(({ id, gates }) =>
+      gates
+        .filter(({ outcome }) => outcome === "flaky")
+        .map(({ name }) => ofStep(id, `The check \`${name}\` passed only on a retry.`)),
+    ),
+    ...ledger.steps.flatMap(({ id, recheck = [] }) =>
+      recheck.length > 0
+        ? [ofStep(id, `It was built on step ${recheck.join(", ")}, which was redone afterwards.`)]
+        : [],
+    ),
+  ];
+}
+
+function waiverSentence({ key, about, reason }: Waiver): string {
+  return `A person accepted ${whatWasWaived(key, about).replace(/\.$/, "")}. Their reason: ${reason}`;
+}
+
+function whatWasWaived(key: string, about: string | undefined): string {
+  const [kind = "", ...subject] = key.split(":");
+  const known = Object.hasOwn(WAIVED, key) ? WAIVED[key] : undefined;
+  if (known) return known;
+  if (kind === "gate") return `that the check \`${subject.join(":")}\` did not have to pass`;
+  return about ? `this: ${about}` : "an objection that was not put in words";
+}
