@@ -1,0 +1,128 @@
+// After `finish pr`, nothing reaches the pull request unchecked, and nothing that others pushed is lost.
+import assert from "node:assert/strict";
+import { test } from "../../support/harness.ts";
+import { addOrigin, clone, commitFiles, planOf, withPlan } from "../../support/plan.ts";
+
+const BRANCH = "dev-loop/demo";
+const TEST = 'test("it adds", () => {\n  assert.equal(add(1, 2), 3);\n});\n';
+
+/** A plan of one step, pushed by `finish pr`. `pushed(...)` asks git about the remote. */
+function afterPullRequest(flags, body) {
+  return withPlan({ plan: planOf(""), before: addOrigin }, async ({ box, repo, work }) => {
+    await work.doStep({ "a.test.js": TEST, b: "one\n" });
+    await work.dl(`finish pr ${flags}`);
+    const origin = box.at("origin.git");
+    const pushedSubjects = () => origin.git("log", "--topo-order", "--format=%s", `main..${BRANCH}`).split("\n");
+    const reviewer = () =>
+      clone(box, "reviewer", "-b", BRANCH, "-c", "user.name=Reviewer", "-c", "user.email=r@example.invalid");
+    await body({ repo, work, origin, pushedSubjects, reviewer });
+  });
+}
+
+test("reopen opens the plan again, and a commit made meanwhile is no stray", () =>
+  afterPullRequest("", async ({ work, pushedSubjects }) => {
+    commitFiles(work, { typo: "x" }, "Fix a typo");
+    assert.equal((await work.dl("reopen 1 --reason feedback")).next, "dev-loop start 1");
+    await work.doStep({ b: "two\n" });
+    assert.match((await work.dl("finish pr")).out, /outside the steps.*\n {2}\w{7} Fix a typo\n/);
+    assert.deepEqual(pushedSubjects(), ["Step 1: Part 1", "Fix a typo", "Step 1: Part 1"]);
+    assert.match(work.read(".dev-loop/pull-request.txt"), /no automated review: Fix a typo/);
+  }));
+
+test("amend opens the plan again, and a dry run does not", () =>
+  afterPullRequest("", async ({ work }) => {
+    await work.dl("amend --plan - --dry-run", 0, { input: planOf("", "") });
+    assert.equal(work.ledger().closed.how, "pr");
+    assert.equal((await work.dl("amend --plan -", 0, { input: planOf("", "") })).next, "dev-loop start 2");
+  }));
+
+test("a plain commit that skips a test is not pushed until the test runs again, whatever steps follow it", () =>
+  afterPullRequest("", async ({ work, pushedSubjects }) => {
+    commitFiles(work, { "a.test.js": TEST.replace("test(", "test.skip(") }, "Quiet the test");
+    await work.dl("add 'Something else'");
+    await work.doStep({ c: "x" });
+    const refused = await work.dl("finish pr", 4);
+    assert.match(refused.out, /"it adds" is skipped/);
+    assert.deepEqual(pushedSubjects(), ["Step 1: Part 1"]);
+
+    await work.sh(refused.next, 0);
+    await work.doStep({ "a.test.js": TEST });
+    await work.dl("finish pr");
+    assert.equal(pushedSubjects().length, 4);
+  }));
+
+test("a step's commit that was amended is judged like a plain commit", () =>
+  afterPullRequest("", async ({ work }) => {
+    work.write("a.test.js", TEST.replace("test(", "test.only("));
+    work.git("commit", "-qa", "--amend", "--no-edit");
+    assert.match((await work.dl("finish pr", 4)).out, /outside the steps[^]*"it adds" runs alone/);
+  }));
+
+test("steps that someone has squashed by hand stay done", () =>
+  afterPullRequest("", async ({ work, pushedSubjects }) => {
+    work.git("commit", "-q", "--amend", "-m", "All in one");
+    await work.dl("finish pr");
+    assert.deepEqual(work.statuses(), ["done"]);
+    assert.deepEqual(pushedSubjects(), ["All in one"]);
+  }));
+
+test("a reviewer's commit on the remote is taken in and checked", () =>
+  afterPullRequest("", async ({ work, reviewer }) => {
+    const mate = reviewer();
+    commitFiles(mate, { broken: "" }, "Apply suggestion");
+    mate.git("push", "-q");
+    assert.match((await work.dl("finish pr", 1)).out, /Apply suggestion[^]*the gates failed/);
+    assert.equal(work.ledger().closed.how, "pr");
+  }));
+
+test("a reviewer's commit is merged with a step that was made meanwhile", () =>
+  afterPullRequest("", async ({ work, reviewer, pushedSubjects }) => {
+    const mate = reviewer();
+    commitFiles(mate, { b: "suggested\n" }, "Apply suggestion");
+    mate.git("push", "-q");
+    await work.dl("add More");
+    await work.doStep({ c: "x" });
+    await work.dl("finish pr");
+    assert.ok(pushedSubjects().includes("Apply suggestion"));
+    assert.ok(pushedSubjects().includes("Step 2: More"));
+  }));
+
+test("a remote branch that someone else has rewritten is never overwritten", () =>
+  afterPullRequest("", async ({ work, reviewer, pushedSubjects }) => {
+    const mate = reviewer();
+    mate.git("commit", "-q", "--amend", "-m", "Theirs now");
+    mate.git("push", "-qf");
+    assert.match((await work.dl("finish pr --squash", 4)).out, /was rewritten/);
+    assert.deepEqual(pushedSubjects(), ["Theirs now"]);
+  }));
+
+test("pr --squash stays one commit through feedback, and credits a reviewer", () =>
+  afterPullRequest("--squash", async ({ work, origin, reviewer, pushedSubjects }) => {
+    assert.deepEqual(pushedSubjects(), ["Demo"]);
+    const mate = reviewer();
+    commitFiles(mate, { b: "suggested\n" }, "Apply suggestion");
+    mate.git("push", "-q");
+    await work.dl("add More");
+    await work.doStep({ c: "x" });
+    await work.dl("finish pr --squash");
+    assert.deepEqual(pushedSubjects(), ["Demo"]);
+    assert.equal(origin.git("show", `${BRANCH}:b`), "suggested");
+    assert.match(work.message(), /- More\n[^]*- Apply suggestion\n[^]*^Co-authored-by: Reviewer/m);
+    await work.dl("verify");
+  }));
+
+test("pr --no-plan holds for later pushes too", () =>
+  afterPullRequest("--no-plan", async ({ work, origin }) => {
+    await work.dl("add More");
+    await work.doStep({ c: "x" });
+    await work.dl("finish pr");
+    assert.equal(origin.git("ls-tree", "-r", "--name-only", BRANCH), "a.test.js\na.txt\nb\nc");
+  }));
+
+test("sync works on a plan whose pull request is open, and leaves it closed", () =>
+  afterPullRequest("", async ({ repo, work }) => {
+    commitFiles(repo, { theirs: "x" });
+    repo.git("push", "-q");
+    assert.match((await work.dl("sync")).out, /Merged origin\/main/);
+    assert.equal(work.ledger().closed.how, "pr");
+  }));
