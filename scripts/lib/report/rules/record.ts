@@ -56,6 +56,10 @@ function notesOn(ledger: Ledger): PlanRecord["notes"] {
     "Flaky gates": each(({ verification }) =>
       Object.keys(verification).filter((name) => verification[name] === "flaky"),
     ),
+    "Not checked in a clean checkout": [
+      ...each(({ evidence }) => (evidence?.gates?.unchecked ? [evidence.gates.unchecked] : [])),
+      ...(ledger.checked?.unchecked ? [`whole plan: ${ledger.checked.unchecked}`] : []),
+    ],
     "Parked edits": each(({ parked }) => (parked ? [parked] : [])),
     Deferred: each(({ deferred, title }) => (deferred ? [`${title}: ${deferred}`] : [])),
     Reopened: each(({ reopened }) => (reopened ? [reopened] : [])),

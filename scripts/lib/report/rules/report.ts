@@ -58,7 +58,7 @@ function runText({ began, sessions, ending }: RunRecord): string[] {
   const time = duration(secondsBetween(began, ending.at));
   return [
     `The last run began at ${localTime(began)}, took ${time} and cost ${cost}.`,
-    `It ended because ${ending.why}`,
+    `It ended because ${ending.why.replace(/\.$/, "")}.`,
   ];
 }
 

@@ -54,6 +54,7 @@ export function duration(seconds: number): string {
   const hours = Math.floor(whole / 3600);
   const minutes = Math.floor(whole / 60) % 60;
   if (hours > 0) return `${hours}h ${minutes}m`;
+  if (minutes >= 10) return `${minutes}m`;
   return minutes > 0 ? `${minutes}m ${whole % 60}s` : `${whole}s`;
 }
 

@@ -8,6 +8,7 @@ import { percentOf } from "./overview.ts";
 import type { PlanRecord } from "./record.ts";
 import { progressText } from "./report.ts";
 import { sum } from "./spending.ts";
+import { shortState } from "./step_record.ts";
 
 export function statusLines(ledger: Ledger, record: PlanRecord): string[] {
   const progress = `${oneLine(ledger.title)} (${ledger.slug}): ${progressText(record)}, ${percentOf(ledger)}%`;
@@ -29,14 +30,13 @@ export function statusLines(ledger: Ledger, record: PlanRecord): string[] {
 }
 
 function stepTable({ steps }: PlanRecord): string {
-  const rows = steps.map(({ id, status, state, title, dependsOn, review, commit }) => [
-    String(id),
-    // What a pending step waits for has a column of its own.
-    status === "pending" ? status : state,
-    clip(title, 80),
-    dependsOn.join(", "),
-    review,
-    commit?.slice(0, 7) ?? "",
+  const rows = steps.map((step) => [
+    String(step.id),
+    shortState(step),
+    clip(step.title, 80),
+    step.dependsOn.join(", "),
+    step.review,
+    step.commit?.slice(0, 7) ?? "",
   ]);
   return markdownTable(["Step", "Status", "Title", "Needs", "Review", "Commit"], rows);
 }

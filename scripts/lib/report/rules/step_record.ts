@@ -68,6 +68,11 @@ export function stepRecordOf(ledger: Ledger, step: Step): StepRecord {
   };
 }
 
+/** What a pending step waits for is left out where a view shows the dependencies by themselves. */
+export function shortState({ status, state }: StepRecord): string {
+  return status === "pending" ? status : state;
+}
+
 function stateOf(ledger: Ledger, step: Step): string {
   if (step.status === "done" && step.amended) return "amended";
   if (step.status === "done" && step.rebased) return "rebased";

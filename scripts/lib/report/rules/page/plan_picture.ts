@@ -1,5 +1,5 @@
 // The plan as a picture: a row for each step, joined to the steps that it needs. It keeps its shape at any width.
-import type { StepRecord } from "../step_record.ts";
+import { shortState, type StepRecord } from "../step_record.ts";
 import { type Html, markup } from "./html.ts";
 
 /** In pixels. The style sheet gives each row the same height. */
@@ -21,10 +21,10 @@ export function planPicture(steps: StepRecord[]): Html {
   const dots = steps.map(
     ({ status }, row) => markup`<circle class="${status}" cx="${DOT_X}" cy="${middleOf(row)}" r="6"/>`,
   );
-  const labels = steps.map(
-    ({ id, title, status, state }) =>
-      markup`<a href="#step-${id}"><b>${id}</b><span>${title}</span><small class="${status}">${state}</small></a>`,
-  );
+  const labels = steps.map((step) => {
+    const state = markup`<small class="${step.status}">${shortState(step)}</small>`;
+    return markup`<a href="#step-${step.id}"><b>${step.id}</b><span>${step.title}</span>${state}</a>`;
+  });
   return markup`<div class="plan">
 <svg width="${GUTTER}" height="${steps.length * ROW_HEIGHT}" role="img" aria-label="How the steps depend on each other">
 ${links}${dots}

@@ -17,7 +17,8 @@ export function stepCard(step: StepReport, change: Change | undefined): Html {
   const places = new Map(step.findings.map((finding) => [finding, lineOf(finding, files)]));
   const unplaced = step.findings.filter((finding) => !places.get(finding));
   const facts = factsOf(step).map(
-    ([label, lines]) => markup`<dt>${label}</dt><dd>${lines.map((line) => markup`<p>${line}</p>`)}</dd>`,
+    ([label, lines]) =>
+      markup`<dt>${label}</dt><dd data-fact="${label}">${lines.map((line) => markup`<p>${line}</p>`)}</dd>`,
   );
   const needsALook = step.status === "blocked" || step.findings.some(({ fate }) => fate === "dismissed");
   return markup`<details class="card step"${needsALook && " open"}>
