@@ -32,7 +32,7 @@ export function pointsToLookAt(ledger: Ledger, facts: BranchFacts): string[] {
   return [
     ...facts.weakerSettings.map((clause) => `This was held to less than the project's own settings: ${clause}.`),
     ...(ledger.checked?.unchecked
-      ? [`The checks ran only in the author's own folder. ${ledger.checked.unchecked}`]
+      ? [`The checks ran only in the author's own folder: ${ledger.checked.unchecked}`]
       : []),
     ...record.questions.map(({ step, text }) => ofStep(step, `The automated review left a question open: ${text}`)),
     ...ledger.waivers.map(waiverSentence),

@@ -58,7 +58,7 @@ export function markdownBlocks(markdown: string): string[] {
   };
   return blocks
     .filter((block, index) => hasContent(block, index) && block.type !== "thematicBreak")
-    .map((block) => (block.type === "code" ? fencedCode(block) : rewritten(block, source)))
+    .map((block) => (block.type === "code" ? fencedCode(block) : harmless(block, source)))
     .filter((text) => text.trim() !== "");
 }
 
@@ -69,13 +69,23 @@ function fencedCode({ value = "", lang }: Node): string {
   return `${fence}${lang?.replaceAll("`", "") ?? ""}\n${value}\n${fence}`;
 }
 
+/** Stray backticks or an escape such as `\#12` can defeat the rewriting. Such a block loses its formatting instead. */
+function harmless(block: Node, source: string): string {
+  const text = rewritten(block, source);
+  return acts(fromMarkdown(text)) ? inlineText(source.slice(block.position?.start.offset, block.position?.end.offset)) : text;
+}
+
+function acts({ type, value = "", depth = 3, children = [] }: Node): boolean {
+  return type === "html" || depth < 3 || (type === "text" && value.match(REFERENCE) !== null) || children.some(acts);
+}
+
 function rewritten(node: Node, source: string): string {
   const start = node.position?.start.offset ?? 0;
   const end = node.position?.end.offset ?? 0;
   const written = source.slice(start, end);
   const children = node.children ?? [];
   if (node.type === "html") return inlineText(written.replace(/<!--[^]*?(?:-->|$)/g, ""));
-  if (node.type === "text") return withoutReferences(written, node.value ?? "");
+  if (node.type === "text") return written.replace(REFERENCE, codeSpan);
   if (node.type === "heading") return `### ${oneLine(children.map((child) => rewritten(child, source)).join(""))}`;
   if (node.type === "link" && node.url?.match(REFERENCE)) return inlineText(written.replace(/^<|>$/g, ""));
 
@@ -86,11 +96,4 @@ function rewritten(node: Node, source: string): string {
     at = child.position?.end.offset ?? at;
   }
   return result + source.slice(at, end);
-}
-
-/** `shown` is `written` without its escapes and entities, which may hide a reference: `\#12`, `&#64;name`. */
-function withoutReferences(written: string, shown: string): string {
-  if (!shown.match(REFERENCE)) return written;
-  if (/[\\&`]/.test(written)) return ` ${inlineText(shown)} `;
-  return written.replace(REFERENCE, codeSpan).replaceAll("``", "` `");
 }
