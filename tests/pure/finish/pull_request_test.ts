@@ -6,7 +6,7 @@ import { markedBody, refreshedBody } from "../../../scripts/lib/finish/rules/ref
 import { ownerIn } from "../../../scripts/lib/finish/rules/remote_url.ts";
 import { markDone } from "../../../scripts/lib/ledger/rules/transitions.ts";
 import { pullRequestBody } from "../../../scripts/lib/report/rules/pull_request.ts";
-import { test } from "../../support/harness.ts";
+import { LONG, test } from "../../support/harness.ts";
 import { HEAD, keyedFinding, ledgerOf, recordGates, TIME } from "../../support/ledgers.ts";
 
 const NO_FACTS = { background: "", plainCommits: [], weakenings: [], weakerSettings: [] };
@@ -114,7 +114,11 @@ test("no note, goal or background mentions anyone, closes an issue or breaks the
     assert.deepEqual(nodesIn(tree, "html"), [], body);
     assert.deepEqual(headingsOf(body), ["Why", "What changed", "Notes", "Checks"], body);
   };
-  fc.assert(fc.property(text, staysText), { seed: 1, numRuns: 1500 });
+  fc.assert(fc.property(text, staysText), {
+    seed: 1,
+    numRuns: LONG ? 5000 : 300,
+    examples: [["@a@b"], ["```@a```@b"], ["`\n```@a"]],
+  });
 });
 
 test("a huge plan fits GitHub's limit, and keeps what to look at", () => {

@@ -10,14 +10,14 @@ const FORMS = [
 ];
 /** With the rest of its word, which could otherwise begin another: `@a@b`. */
 const REFERENCE = new RegExp(`(?:${FORMS.map(({ source }) => source).join("|")})(?:[^\\s\`]*\\w)?`, "gi");
+const CODE_OR_REFERENCE = new RegExp(`${/`[^`\s][^`]*`/.source}|${REFERENCE.source}`, "gi");
 
 /** One line that renders as itself. What it has in backticks shows as code. */
 export function inlineText(text: string): string {
-  const codeOrReference = new RegExp(`\`[^\`]+\`|${REFERENCE.source}`, "gi");
   const line = oneLine(text);
   let result = "";
   let at = 0;
-  for (const { 0: found, index } of line.matchAll(codeOrReference)) {
+  for (const { 0: found, index } of line.matchAll(CODE_OR_REFERENCE)) {
     // Two spans that touch would run together.
     result += index === at && at > 0 ? " " : escaped(line.slice(at, index));
     result += codeSpan(found.replaceAll("`", ""));
@@ -72,7 +72,9 @@ function fencedCode({ value = "", lang }: Node): string {
 /** Stray backticks or an escape such as `\#12` can defeat the rewriting. Such a block loses its formatting instead. */
 function harmless(block: Node, source: string): string {
   const text = rewritten(block, source);
-  return acts(fromMarkdown(text)) ? inlineText(source.slice(block.position?.start.offset, block.position?.end.offset)) : text;
+  return acts(fromMarkdown(text))
+    ? inlineText(source.slice(block.position?.start.offset, block.position?.end.offset))
+    : text;
 }
 
 function acts({ type, value = "", depth = 3, children = [] }: Node): boolean {
