@@ -2,8 +2,7 @@
 import { existsSync, mkdtempSync, readlinkSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Objection } from "../../../schema/gates.ts";
-import { excludeFile, excludePattern } from "../ledger/registry.ts";
+import type { Objection } from "../../../schema/gates.ts";
 import { isWaived } from "../ledger/rules/objections.ts";
 import { isLocalState } from "../ledger/rules/own_files.ts";
 import type { WorkingTree } from "../ledger/rules/snapshot.ts";
@@ -11,24 +10,15 @@ import { stepInTree } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import type { CommandOptions } from "../system/command.ts";
 import { statOf } from "../system/file_tree.ts";
-import { readIfExists } from "../system/files.ts";
 import { git, gitLine, gitList, tryGit } from "../system/git.ts";
 import { ADD, except } from "../system/git_index.ts";
 import { changedPaths } from "../system/git_queries.ts";
-import { command, listed, quote } from "../system/rules/text.ts";
 import { reasonToWithhold, reasonToWithholdLink } from "./rules/withheld_files.ts";
 import { copyIndex } from "./staged_for_gates.ts";
+import { statusEntries, type StatusEntry } from "./status_entries.ts";
+import { unhashableState } from "./unhashable.ts";
 
-/** A line of `git status --porcelain=v2`. */
-interface Entry {
-  kind: "changed" | "unmerged" | "untracked";
-  path: string;
-  isNew: boolean;
-  /** `S.M.` and the like for a submodule. */
-  submodule: string;
-  /** The `update-index --index-info` line that puts it back as in HEAD. */
-  asInHead: string;
-}
+export { withConflictMarkers } from "./unhashable.ts";
 
 interface StageOptions {
   /** Also take the files that are otherwise withheld, such as secrets: for keeping work, never for a step's commit. */
@@ -50,117 +40,86 @@ export async function workingTree(work: OpenPlan, { includeWithheld }: StageOpti
   }
 }
 
-/** Stages the working files. */
-export async function stage(work: OpenPlan, { includeWithheld, indexFile }: StageOptions = {}): Promise<WorkingTree> {
-  const index: CommandOptions = { env: { GIT_INDEX_FILE: indexFile } };
-  const { root, ledger } = work;
-  const updateIndex = async (flags: string[], lines: string[]): Promise<void> => {
-    if (lines.length > 0) await git(root, { ...index, input: `${lines.join("\0")}\0` })`update-index -z ${flags}`;
-  };
+/** Stages the working files, also those that are marked assume-unchanged. */
+export async function stage(work: OpenPlan, options: StageOptions = {}): Promise<WorkingTree> {
+  const { root } = work;
+  const index = indexOf(options);
+  const isOnDisk = (path: string): boolean => existsSync(join(root, path));
+  const [tagged, status] = await Promise.all([gitList(root, index)`ls-files -v -z`, statusEntries(work, index)]);
+  const withTag = (tag: string): string[] => tagged.filter((line) => line[0] === tag).map((line) => line.slice(2));
+  const assumedUnchanged = withTag("h");
+  const skipWorktree = withTag("S").filter(isOnDisk);
 
-  const [flags, seen] = await Promise.all([gitList(root, index)`ls-files -v -z`, statusOf(work, index)]);
-  const flagged = (mark: string): string[] => flags.filter((line) => line[0] === mark).map((line) => line.slice(2));
-  const assumed = flagged("h");
-  const skipWorktree = flagged("S").filter((path) => existsSync(join(root, path)));
-  await updateIndex(["--no-assume-unchanged", "--stdin"], assumed);
+  await updateIndex(root, index, "--no-assume-unchanged --stdin", assumedUnchanged);
   try {
-    const entries = assumed.length > 0 ? await statusOf(work, index) : seen;
-    const isOwn = ({ path }: Entry): boolean => path === ledger.planDoc || isLocalState(path);
-    const own = entries.filter(isOwn);
-    const theirs = entries.filter((entry) => !isOwn(entry));
-    const unhashable = unhashableState(work, theirs);
-    const { withheld, left } = includeWithheld ? { withheld: [], left: [] } : await withheldEntries(work, theirs);
-    if (theirs.length === 0 && indexFile) {
-      return { hash: await gitLine(root)`rev-parse HEAD^{tree}`, changed: [], withheld, skipWorktree };
-    }
-    if (unhashable && !(includeWithheld && theirs.every(({ path }) => !path.endsWith("/")))) {
-      return { hash: "", changed: theirs.map(({ path }) => path), withheld, skipWorktree, unhashable };
-    }
-    const untracked = left.filter(({ kind }) => kind === "untracked").map(({ path }) => path);
-    await git(root, index)`${ADD} -A ${except(untracked)}`;
-    await updateIndex(
-      ["--index-info"],
-      [...own, ...left].map(({ asInHead }) => asInHead),
-    );
-    const hash = await gitLine(root, index)`write-tree`;
-    return { hash, changed: await changedPaths(root, "HEAD", hash), withheld, skipWorktree, unhashable };
+    const entries = assumedUnchanged.length > 0 ? await statusEntries(work, index) : status;
+    return { ...(await stageEntries(work, entries, options)), skipWorktree };
   } finally {
-    if (!indexFile) {
-      await updateIndex(
-        ["--assume-unchanged", "--stdin"],
-        assumed.filter((path) => existsSync(join(root, path))),
-      );
-    }
+    const isUsersIndex = !options.indexFile;
+    if (isUsersIndex) await updateIndex(root, index, "--assume-unchanged --stdin", assumedUnchanged.filter(isOnDisk));
   }
 }
 
-async function statusOf({ root, ledger }: OpenPlan, index: CommandOptions): Promise<Entry[]> {
-  const absent = `0 ${"0".repeat(ledger.head.length)}`;
-  const listing = await gitList(root, index)`
-    status --porcelain=v2 -z --no-renames --untracked-files=all --ignore-submodules=none`;
-  const lines = listing.filter((line) => !line.startsWith("#"));
-  const entries = lines.map((line): Entry => {
-    const words = line.split(" ");
-    const kind = words[0] === "?" ? "untracked" : words[0] === "u" ? "unmerged" : "changed";
-    const path = words.slice({ untracked: 1, changed: 8, unmerged: 10 }[kind]).join(" ");
-    const inHead = { untracked: absent, changed: `${words[3]} ${words[6]}`, unmerged: `${words[4]} ${words[8]}` }[kind];
-    const submodule = kind === "untracked" ? "" : (words[2] ?? "");
-    return { kind, path, isNew: /^0+ /.test(inHead), submodule, asInHead: `${inHead}\t${path}` };
-  });
-  // A file that is in HEAD but not in the index is listed twice, and the first listing knows more.
-  return [...new Map(entries.toReversed().map((entry) => [entry.path, entry])).values()].toReversed();
+async function stageEntries(
+  work: OpenPlan,
+  entries: StatusEntry[],
+  options: StageOptions,
+): Promise<Omit<WorkingTree, "skipWorktree">> {
+  const { root, ledger } = work;
+  const index = indexOf(options);
+  const isOwn = ({ path }: StatusEntry): boolean => path === ledger.planDoc || isLocalState(path);
+  const theirs = entries.filter((entry) => !isOwn(entry));
+  if (theirs.length === 0 && options.indexFile) {
+    return { hash: await gitLine(root)`rev-parse HEAD^{tree}`, changed: [], withheld: [] };
+  }
+
+  const { withheld, leftOut } = await withheldEntries(work, options.includeWithheld ? [] : theirs);
+  const unhashable = unhashableState(work, theirs);
+  // Work that is being kept is hashed as well as it can be. Only a nested repository makes `git add` fail.
+  const hasNestedRepository = theirs.some(({ path }) => path.endsWith("/"));
+  if (unhashable && (!options.includeWithheld || hasNestedRepository)) {
+    return { hash: "", changed: theirs.map(({ path }) => path), withheld, unhashable };
+  }
+
+  const neverAdded = leftOut.filter(({ kind }) => kind === "untracked").map(({ path }) => path);
+  const asInHead = [...entries.filter(isOwn), ...leftOut].map((entry) => entry.asInHead);
+  await git(root, index)`${ADD} -A ${except(neverAdded)}`;
+  await updateIndex(root, index, "--index-info", asInHead);
+  const hash = await gitLine(root, index)`write-tree`;
+  return { hash, changed: await changedPaths(root, "HEAD", hash), withheld, unhashable };
 }
 
-/** New files that a person should see first. `left` also has those that were staged and have been ignored since. */
+/** Files that a person should see first. `leftOut` also has those that were staged and have been ignored since. */
 async function withheldEntries(
   { root, ledger }: OpenPlan,
-  entries: Entry[],
-): Promise<{ withheld: WorkingTree["withheld"]; left: Entry[] }> {
-  const result: { withheld: WorkingTree["withheld"]; left: Entry[] } = { withheld: [], left: [] };
-  for (const entry of entries.filter(({ kind }) => kind === "untracked" || !ledger.merging)) {
+  entries: StatusEntry[],
+): Promise<{ withheld: Objection[]; leftOut: StatusEntry[] }> {
+  const withheld: Objection[] = [];
+  const leftOut: StatusEntry[] = [];
+  // What a merge has staged comes from the base.
+  const candidates = ledger.merging ? entries.filter(({ kind }) => kind === "untracked") : entries;
+  for (const entry of candidates) {
     const objection = objectionTo(root, entry);
     if (!objection || isWaived(ledger, stepInTree(ledger), objection.key)) continue;
-    result.left.push(entry);
-    const ignored = entry.kind === "changed" && (await tryGit(root)`check-ignore -q --no-index -- ${entry.path}`).ok;
-    if (!ignored) result.withheld.push(objection);
+    leftOut.push(entry);
+    const isStagedAndNew = entry.kind === "changed" && entry.isNew;
+    const isIgnored = isStagedAndNew && (await tryGit(root)`check-ignore -q --no-index -- ${entry.path}`).ok;
+    if (!isIgnored) withheld.push(objection);
   }
-  return result;
+  return { withheld, leftOut };
 }
 
-function objectionTo(root: string, { path, isNew }: Entry): Objection | undefined {
+function objectionTo(root: string, { path, isNew }: StatusEntry): Objection | undefined {
   const stat = statOf(join(root, path));
   if (stat?.isSymbolicLink()) return reasonToWithholdLink(path, readlinkSync(join(root, path)));
   return stat && isNew ? reasonToWithhold(path, stat.size) : undefined;
 }
 
-export function withConflictMarkers(root: string, paths: string[]): string[] {
-  return paths.filter((path) => /^(?:<{7}|>{7}) /m.test(readIfExists(join(root, path)) ?? ""));
+function indexOf({ indexFile }: StageOptions): CommandOptions {
+  return { env: { GIT_INDEX_FILE: indexFile } };
 }
 
-/** What `git add` would hash without complaint, although the hash would not stand for the files. */
-function unhashableState(work: OpenPlan, entries: Entry[]): WorkingTree["unhashable"] {
-  const { root } = work;
-  const conflicts = withConflictMarkers(
-    root,
-    entries.filter(({ kind }) => kind === "unmerged").map(({ path }) => path),
-  );
-  if (conflicts.length > 0) {
-    return { why: `conflicts are unresolved in ${listed(conflicts)}; edit those files`, command: "dev-loop status" };
-  }
-  const modules = readIfExists(join(root, ".gitmodules")) ?? "";
-  const nested = entries.find(
-    ({ path, isNew, submodule }) => path.endsWith("/") || (isNew && submodule[0] === "S" && !modules.includes(path)),
-  );
-  if (nested) {
-    const why = `${nested.path} is a git repository of its own, whose files cannot be committed here; move it, or ignore it`;
-    const unstage = command("git", "-C", root, "rm", "-qf", "--cached", "--ignore-unmatch", "--", nested.path);
-    return {
-      why,
-      command: `${unstage} && ${command("printf", "\\n%s\\n", excludePattern(nested.path))} >> ${quote(excludeFile(work))}`,
-    };
-  }
-  const dirty = entries.find(({ submodule }) => /^S.(?:M|.U)/.test(submodule));
-  if (!dirty) return undefined;
-  const why = `submodule ${dirty.path} has uncommitted changes, which no commit here can hold; commit or undo them there`;
-  return { why, command: command("git", "-C", join(root, dirty.path), "status") };
+async function updateIndex(root: string, index: CommandOptions, flags: string, lines: string[]): Promise<void> {
+  if (lines.length === 0) return;
+  await git(root, { ...index, input: `${lines.join("\0")}\0` })`update-index -z ${flags.split(" ")}`;
 }

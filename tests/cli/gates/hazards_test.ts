@@ -14,11 +14,10 @@ const withGates = (gates, plan = planOf("")) => ({
   flags: "--no-review",
 });
 
-test("scenarios 6 and 7: a narrowed gate, a skip and a deleted test each need a person; a renamed file does not", () =>
+test("a narrowed gate, a skip and a deleted test each need a person", () =>
   withPlan({ files: PROJECT, ...withGates({ test: "npm test" }) }, async ({ work }) => {
     await work.dl("start");
     work.git("mv", "a.test.js", "math.test.js");
-    await work.dl("gate");
     work.write("math.test.js", suite(adds.replace("test(", "test.skip(")));
     work.write("package.json", manifest("true one-file.js"));
     const { objections } = (await work.dl("gate --json", 4)).json;
@@ -34,13 +33,19 @@ test("scenarios 6 and 7: a narrowed gate, a skip and a deleted test each need a 
     assert.equal(work.message().match(/^Dev-Loop-Waiver: .*agreed/gm).length, 3);
   }));
 
+test("a renamed test file is no weakening", () =>
+  withPlan({ files: PROJECT }, async ({ work }) => {
+    await work.sh("dev-loop start && git mv a.test.js math.test.js", 0);
+    assert.deepEqual((await work.dl("gate --json")).json.objections, []);
+  }));
+
 test("a weakening that the step's text declares passes", () =>
   withPlan({ files: PROJECT, plan: planOf('Remove the test "divides by zero" from a.test.js.') }, async ({ work }) => {
     await work.doStep({ "a.test.js": suite(adds) });
     assert.deepEqual(work.statuses(), ["done"]);
   }));
 
-test("scenario 5: a secret and a 20 MB log are named before they enter the tree, and nothing is deleted", () =>
+test("a secret and a 20 MB log are named before they enter the tree, and nothing is deleted", () =>
   withPlan({}, async ({ work }) => {
     await work.dl("start");
     work.write(".env.local", "KEY=1");
@@ -60,66 +65,71 @@ const FLAKE =
   'test("rolls the dice", async () => { const fs = await import("node:fs"); fs.rmSync(process.env.HOME + "/luck", { force: !fs.existsSync("on") }); });';
 const flaky = (more) => withGates({ test: { run: 'node --test || { touch "$HOME/luck"; exit 1; }', ...more } });
 
-test("scenario 10: failing and then passing on one tree is recorded as flaky, with both logs", () =>
+test("failing and then passing on one tree is recorded as flaky, with both logs", () =>
   withPlan({ files: { "a.test.mjs": suite(FLAKE) }, ...flaky({}) }, async ({ work }) => {
     await work.sh("dev-loop start && touch on", 0);
     await work.dl("gate", 1);
     const [{ outcome, logs }] = (await work.dl("gate --json")).json.gates;
-    assert.deepEqual(
-      [outcome, logs.map((log) => /# fail (\d)/.exec(work.read(log.slice(work.dir.length)))[1])],
-      ["flaky", ["1", "0"]],
-    );
+    const [redLog, greenLog] = logs.map((log) => work.read(log.slice(work.dir.length)));
+    assert.equal(outcome, "flaky");
+    assert.match(redLog, /fail 1/);
+    assert.match(greenLog, /fail 0/);
     await work.dl("commit");
     assert.match((await work.dl("status")).out, /Flaky gates:\n- step 1: test/);
   }));
 
-test("scenario 10: a flaky test that the step adds blocks it, even where retries hide the failure", () =>
+test("a flaky test that the step adds blocks it, even where retries hide the failure", () =>
   withPlan({ files: { "a.test.mjs": suite(adds) }, ...flaky({ retries: 1 }) }, async ({ work }) => {
     await work.sh("dev-loop start && touch on", 0);
     work.write("a.test.mjs", suite(adds, FLAKE));
     assert.match((await work.dl("gate", 4)).out, /\[flaky:test\] this step adds "rolls the dice"/);
   }));
 
-test("scenario 12: a second caller waits for the running suite; a killed caller takes its suite along and leaves no pass", () => {
-  const slow = 'test -e b || exit 0; echo $$ >> "$HOME/runs"; until test -e "$HOME/go"; do sleep 0.1; done';
-  return withPlan(withGates({ slow }), async ({ box, work }) => {
+const SLOW = 'test -e b || exit 0; echo $$ >> "$HOME/runs"; until test -e "$HOME/go"; do sleep 0.1; done';
+const slowRuns = (home) => (home.has("runs") ? home.read("runs").split("\n").filter(Boolean) : []);
+
+test("a killed caller takes its suite along, and leaves neither a pass nor anything staged", () =>
+  withPlan(withGates({ slow: SLOW }), async ({ box, work }) => {
     const home = box.at("home");
-    const runs = () => (home.has("runs") ? home.read("runs").split("\n").filter(Boolean) : []);
     await work.sh("dev-loop start && touch b", 0);
     const killed = work.launch(["dev-loop", "gate"]);
-    await until(() => runs().length === 1);
+    await until(() => slowRuns(home).length === 1);
     killed.child.kill("SIGKILL");
-    await until(() => !isAlive(runs()[0]));
-    assert.equal((await work.dl("status")).next, "dev-loop gate");
+    await until(() => !isAlive(slowRuns(home)[0]));
+    assert.equal((await work.dl("commit", 3)).next, "dev-loop gate");
+    assert.equal(work.git("diff", "--cached", "--name-only"), "");
+  }));
 
+test("a second caller waits for the running suite, and reuses its pass", () =>
+  withPlan(withGates({ slow: SLOW }), async ({ box, work }) => {
+    const home = box.at("home");
+    await work.sh("dev-loop start && touch b", 0);
     const first = work.launch(["dev-loop", "gate"]);
-    await until(() => runs().length === 2);
-    const second = work.launch(["dev-loop", "gate"]);
+    await until(() => slowRuns(home).length === 1);
+    const second = work.launch(["dev-loop", "gate"], { env: { DEV_LOOP_DEBUG: "1" } });
     await new Promise((resolve) => second.child.stderr.once("data", resolve));
     home.write("go", "");
     assert.equal((await first.ended).code, 0);
-    assert.match((await second.ended).out, /Waiting[^]*reused/);
-    assert.equal(runs().length, 2);
-  });
-});
+    assert.match((await second.ended).out, /reused/);
+    assert.equal(slowRuns(home).length, 1);
+  }));
 
-test("gates marked parallel run together, a quick form stands in until finish, and each has its own timeout", () => {
+test("gates marked parallel run together", () => {
   const meet = (mine, theirs) => ({
     run: `touch "$HOME/${mine}"; until test -e "$HOME/${theirs}"; do sleep 0.1; done`,
     parallel: true,
     timeout: 60,
   });
-  const gates = {
-    a: meet("a", "b"),
-    b: meet("b", "a"),
-    test: { run: "test ! -e new || sleep 60", quick: "true", timeout: 1 },
-  };
-  return withPlan(withGates(gates), async ({ work }) => {
+  return withPlan(withGates({ a: meet("a", "b"), b: meet("b", "a") }), async ({ work }) => {
     assert.match(work.said, /Baseline a: green\nBaseline b: green/);
-    await work.doStep({ new: "x" });
-    assert.match((await work.dl("finish merge", 1)).out, /test failed: timed out after 1 s/);
   });
 });
+
+test("a quick form stands in until finish, where the full one runs under its own timeout", () =>
+  withPlan(withGates({ test: { run: "test ! -e new || sleep 60", quick: "true", timeout: 1 } }), async ({ work }) => {
+    await work.doStep({ new: "x" });
+    assert.match((await work.dl("finish merge", 1)).out, /test failed: timed out after 1 s/);
+  }));
 
 test("a gate that prints without end is stopped at the limit, in a heap smaller than its output", () =>
   withPlan(withGates({ noisy: "test ! -e b || yes" }), async ({ work }) => {

@@ -8,7 +8,7 @@ const TOOLS = `${ROOT}/tests/node_modules/.bin`;
 const LINT = `--no-review --gate 'lint="${TOOLS}/oxlint" -A all -D no-debugger -D no-eval -D no-var'`;
 const RED = { "a.js": "debugger;\ndebugger;\neval('1');\n" };
 
-test("scenario 9: old errors may move, a new one is shown alone, and a committed fix leaves the baseline for good", () =>
+test("old errors may move, a new one is shown alone, and a committed fix leaves the baseline for good", () =>
   withPlan({ files: RED, flags: LINT, plan: planOf("", "", "") }, async ({ work }) => {
     assert.match(work.said, /Baseline lint: red, 3 failures/);
     await work.doStep({ "a.js": `\n\n${RED["a.js"]}` });
@@ -26,7 +26,7 @@ test("scenario 9: old errors may move, a new one is shown alone, and a committed
     assert.match((await work.dl("gate", 1)).stdout, /no-debugger/);
   }));
 
-test("scenario 9: a crash is never a baseline", () =>
+test("a crash is never a baseline", () =>
   withPlan({ files: { ...RED, ".oxlintrc.json": "{ not json" }, flags: LINT }, async ({ work }) => {
     assert.match(work.said, /must go green, or a person waives gate:lint/);
     await work.sh("dev-loop start && touch b", 0);
