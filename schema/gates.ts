@@ -1,6 +1,7 @@
 // What the ledger holds of the gates: results, baselines, objections and their waivers.
 import * as z from "zod/mini";
 import { count, list, objectId } from "./common.ts";
+import { ledgerProbeFields } from "./probes.ts";
 
 /** Something that stands between a tree and its commit, until it is mended or a person waives its key. */
 export const Objection = z.object({ key: z.string(), message: z.string() });
@@ -84,6 +85,7 @@ export const ledgerGateFields = {
   hideFrom: list(z.string()),
   /** The last run of the full gates outside a step: for `sync`, `recover --adopt` or `finish`. */
   checked: z.optional(GateEvidence),
+  ...ledgerProbeFields,
 };
 
 export type Objection = z.infer<typeof Objection>;

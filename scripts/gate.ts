@@ -39,7 +39,9 @@ const failed = objections.filter(isAboutGate);
 const others = objections.filter((objection) => !isAboutGate(objection));
 const next = await nextFor(work, evidence.tree === tree.hash ? tree : undefined);
 const gates = evidence.results.map(({ partial: _partial, known: _known, ...shown }) => shown);
-const fields = { step: step.id, gates, objections, probes: step.probes ?? [], unchecked: evidence.unchecked };
+const notMeasured = ledger.probed?.fingerprint === evidence.fingerprint ? ledger.probed.notMeasured : [];
+const { unchecked } = evidence;
+const fields = { step: step.id, gates, objections, probes: step.probes ?? [], notMeasured, unchecked };
 
 if (failed.length > 0) {
   if (others.length > 0) say("Also in the way:", objectionLines(others));

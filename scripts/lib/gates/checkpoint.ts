@@ -45,7 +45,8 @@ function print(ledger: Ledger, { kind, step }: Candidate, evaluation: Evaluation
   say(...news.map((warning) => `Warning: ${warning}`));
 }
 
-function store(ledger: Ledger, { step }: Candidate, { evidence, probes, learned }: Evaluation): void {
+function store(ledger: Ledger, { step }: Candidate, { evidence, probes, learned, storeForChecks }: Evaluation): void {
+  storeForChecks(ledger);
   ledger.baseline = learned.baseline;
   ledger.hideFrom = learned.hideFrom;
   ledger.rewrittenByGates = learned.rewrittenByGates;

@@ -28,6 +28,8 @@ export interface Evaluation {
   probes?: Probe[];
   /** A copy of the ledger with what was learned: late baselines, and which gates mind or rewrite which files. */
   learned: Ledger;
+  /** Stores what the checks want remembered. */
+  storeForChecks: (ledger: Ledger) => void;
 }
 
 /** The results that count, and how it went in the clean checkout if the gates ran there. */
@@ -43,7 +45,8 @@ export async function evaluate(work: OpenPlan, candidate: Candidate, options: Ev
 
   const verdict = await (candidate.kind === "finish" ? cleanFirst : worktreeFirst)(trial, earlier, newIgnored);
   const { results, ran, clean } = verdict;
-  const { probes, ...found } = await runChecks({ ...trial.candidate, work: trial.work, results, clean, newIgnored });
+  const checked = await runChecks({ ...trial.candidate, work: trial.work, results, clean, newIgnored });
+  const { probes, store: storeForChecks, ...found } = checked;
   const { kind, from, step, tree } = trial.candidate;
   const evidence: GateEvidence = {
     fingerprint: fingerprintOf(ledger, tree.hash, step),
@@ -56,7 +59,7 @@ export async function evaluate(work: OpenPlan, candidate: Candidate, options: Ev
     results,
     ...found,
   };
-  return { evidence, ran, notes: trial.notes, probes, learned: ledger };
+  return { evidence, ran, notes: trial.notes, probes, learned: ledger, storeForChecks };
 }
 
 /** Evidence on the same files counts only for the same kind of candidate, against the same commit, under the same setup. */

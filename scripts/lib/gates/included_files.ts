@@ -2,7 +2,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { holdsOurs } from "../ledger/rules/own_files.ts";
-import { gitList, tryGit } from "../system/git.ts";
+import { gitList } from "../system/git.ts";
+import { ignoredAmong } from "../system/git_queries.ts";
 
 /** Those that git also ignores in `folder`, so none can end up in a commit. The list of either checkout counts. */
 export async function includedFiles(source: string, folder: string): Promise<string[]> {
@@ -13,7 +14,5 @@ export async function includedFiles(source: string, folder: string): Promise<str
     for (const path of paths) found.add(path);
   }
   const files = [...found].filter((path) => !path.endsWith("/") && !holdsOurs(path));
-  if (files.length === 0) return [];
-  const { stdout } = await tryGit(folder, { input: files.join("\0") })`check-ignore -z --stdin`;
-  return stdout.split("\0").filter(Boolean).sort();
+  return [...(await ignoredAmong(folder, files))].sort();
 }

@@ -26,7 +26,8 @@ export async function extendBaselines(trial: Trial, names: string[]): Promise<vo
   const red = gatesOf(ledger).filter(({ name }) => names.includes(name));
   const unmeasured = red.filter(({ name }) => !currentBaseline(ledger, name));
   Object.assign(ledger.baseline.gates, await beforeThePlan(trial, unmeasured));
-  if (!ledger.merging || trial.candidate.kind !== "merge") return;
+  // What someone has pushed to the plan's own branch is the plan's to answer for.
+  if (trial.candidate.kind !== "merge" || !ledger.merging || ledger.merging.ofOwnBranch) return;
 
   // The base's failures count only where the clean checkout adds none to those that HEAD is known to have.
   const atHead = await measureAt(trial, ledger.head, red, plainly);

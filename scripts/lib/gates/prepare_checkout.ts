@@ -31,10 +31,11 @@ export async function followSubmodules(root: string): Promise<void> {
   await updateSubmodules(root, await listedSubmodules(root));
 }
 
-export async function runSetup(work: OpenPlan): Promise<void> {
+async function runSetup(work: OpenPlan): Promise<void> {
   const gate = setupGate(work.ledger);
-  const { red } = gate ? await trySetup(work, gate) : {};
-  if (gate && red) throw new SetupFailure(gate, red);
+  if (!gate) return writeFileSync(setupRecord(work), "none");
+  const { red } = await trySetup(work, gate);
+  if (red) throw new SetupFailure(gate, red);
 }
 
 /** Runs the setup, and records for which manifests the worktree is now set up. */

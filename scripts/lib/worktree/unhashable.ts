@@ -8,7 +8,7 @@ import { command, listed, quote } from "../system/rules/text.ts";
 import type { StatusEntry } from "./status_entries.ts";
 
 export function unhashableState(work: OpenPlan, entries: StatusEntry[]): Remedy | undefined {
-  return unresolvedConflicts(work, entries) ?? nestedRepository(work, entries) ?? dirtySubmodule(work, entries);
+  return unresolvedConflicts(work, entries) ?? nestedRepository(work, entries) ?? dirtySubmodule(entries);
 }
 
 export function withConflictMarkers(root: string, paths: string[]): string[] {
@@ -19,7 +19,7 @@ function unresolvedConflicts({ root }: OpenPlan, entries: StatusEntry[]): Remedy
   const unmerged = entries.filter(({ kind }) => kind === "unmerged").map(({ path }) => path);
   const conflicts = withConflictMarkers(root, unmerged);
   if (conflicts.length === 0) return undefined;
-  return { why: `conflicts are unresolved in ${listed(conflicts)}; edit those files`, command: "dev-loop status" };
+  return { why: `conflicts are unresolved in ${listed(conflicts)}; edit those files`, command: "dev-loop gate" };
 }
 
 function nestedRepository(work: OpenPlan, entries: StatusEntry[]): Remedy | undefined {
@@ -37,12 +37,12 @@ function nestedRepository(work: OpenPlan, entries: StatusEntry[]): Remedy | unde
   };
 }
 
-function dirtySubmodule({ root }: OpenPlan, entries: StatusEntry[]): Remedy | undefined {
+function dirtySubmodule(entries: StatusEntry[]): Remedy | undefined {
   // `M` stands for changed files in it, and `U` for untracked ones.
   const path = entries.find(({ submodule }) => /^S.(?:M|.U)/.test(submodule))?.path;
   if (!path) return undefined;
   return {
     why: `submodule ${path} has uncommitted changes, which no commit here can hold; commit or undo them there`,
-    command: command("git", "-C", join(root, path), "status"),
+    command: "dev-loop gate",
   };
 }

@@ -1,6 +1,6 @@
 // What a check is given, and what it answers.
 import type { CandidateKind, GateResult, Objection } from "../../../../schema/gates.ts";
-import type { Step } from "../../../../schema/ledger.ts";
+import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { Probe } from "../../../../schema/probes.ts";
 import type { WorkingTree } from "../../ledger/rules/snapshot.ts";
 import type { OpenPlan } from "../../ledger/store.ts";
@@ -36,6 +36,8 @@ export interface CheckOutput {
   unchecked?: string;
   /** They take the place of those that the step has. */
   probes?: Probe[];
+  /** What the check wants remembered. The checkpoint calls it when it stores the evidence. */
+  store?: (ledger: Ledger) => void;
 }
 
 export type Check = (input: CheckInput) => CheckOutput | Promise<CheckOutput>;

@@ -25,7 +25,7 @@ const CHECKS: { check: Check; appliesTo: CandidateKind[] }[] = [
   { check: failsWhenClean, appliesTo: ["step", "finish"] },
 ];
 
-type Findings = CheckOutput & Required<Pick<CheckOutput, "objections" | "remarks">>;
+type Findings = CheckOutput & Required<Pick<CheckOutput, "objections" | "remarks" | "store">>;
 
 export async function runChecks(input: CheckInput): Promise<Findings> {
   const outputs: CheckOutput[] = [];
@@ -38,5 +38,6 @@ export async function runChecks(input: CheckInput): Promise<Findings> {
     warnings: outputs.flatMap(({ warnings = [] }) => warnings),
     unchecked: outputs.find(({ unchecked }) => unchecked)?.unchecked,
     probes: outputs.find(({ probes }) => probes)?.probes,
+    store: (ledger) => outputs.forEach(({ store }) => store?.(ledger)),
   };
 }
