@@ -1,0 +1,46 @@
+// When a worktree is removed, only what git or a command can make again goes with it.
+import assert from "node:assert/strict";
+import { test } from "../../support/harness.ts";
+import { planOf, withPlan } from "../../support/plan.ts";
+
+/** The files that were saved, but for dev-loop's own logs. */
+async function savedFiles(repo) {
+  const { stdout } = await repo.sh(
+    "cd .git/dev-loop/archive/*-files && find . -type f ! -path './.dev-loop/*' | sort",
+    0,
+  );
+  return stdout.split("\n").filter(Boolean);
+}
+
+test("what the setup and the gates made goes, and what someone wrote is saved, whatever the folder's name", () => {
+  const files = { ".gitignore": "build/\nmade/\nvendored/\n" };
+  const gate = "mkdir -p made && touch made/output made/edited";
+  const flags = `--no-review --setup 'mkdir -p vendored/a && touch vendored/a/x' --gate 'test=${gate}'`;
+  return withPlan({ files, flags, plan: planOf("") }, async ({ repo, work }) => {
+    await work.doStep({ b: "x", "src/build/steps.js": "mine", "vendored/a/patch": "mine" });
+    await work.dl("finish");
+    work.write("made/edited", "mine");
+    await work.dl("finish discard --yes");
+    assert.deepEqual(await savedFiles(repo), ["./made/edited", "./src/build/steps.js", "./vendored/a/patch"]);
+    assert.ok(!work.has("."), "the worktree is still there");
+  });
+});
+
+test("what a filter hides from git is saved, and so is a name that is not UTF-8", () => {
+  const files = { ".gitattributes": "notebook filter=strip\n", ".gitignore": "*.bin\n", notebook: "cell\n", same: "x" };
+  const before = (repo) => repo.git("config", "filter.strip.clean", "sed /^output/d");
+  return withPlan({ files, before, plan: planOf("") }, async ({ repo, work }) => {
+    await work.sh("echo mine > $(printf 'caf\\351.bin') && touch same", 0);
+    await work.doStep({ notebook: "cell 2\noutput\n" });
+    await work.dl("finish merge");
+    assert.deepEqual(await savedFiles(repo), ["./caf\ufffd.bin", "./notebook"]);
+  });
+});
+
+test("an ignored file of over 2 GiB is moved, and a copy of the main checkout's is not saved again", () =>
+  withPlan({ files: { ".gitignore": "*.db\n" } }, async ({ repo, work }) => {
+    await work.sh(`node -e 'fs.ftruncateSync(fs.openSync("large.db", "w"), 2.2e9)'`, 0);
+    for (const checkout of [repo, work]) checkout.write("same.db", "same");
+    await work.dl("finish discard --yes");
+    assert.deepEqual(await savedFiles(repo), ["./large.db"]);
+  }));
