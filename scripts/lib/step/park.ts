@@ -18,8 +18,6 @@ import { keepRef } from "../worktree/safekeeping/refs.ts";
 import { stage } from "../worktree/working_tree.ts";
 import { unpark } from "./unpark.ts";
 
-export { unpark };
-
 export async function park(work: OpenPlan, step: Step): Promise<void> {
   const { root } = work;
   await unpark(work, step); // Edits that were parked earlier join the new ones.

@@ -35,13 +35,18 @@ export async function keepFilesInTheWay(place: PlanLocation, commit: string): Pr
 /** The user's files that writing `paths` would replace: also a folder's, and a file where a folder is needed. */
 export function filesInTheWay(root: string, paths: string[]): string[] {
   const inTheWayOf = (path: string): string[] => {
-    for (let above = dirname(path); above !== "."; above = dirname(above)) {
-      if (statOf(join(root, above))?.isDirectory() === false) return [above];
-    }
+    const blocker = foldersAbove(path).find((folder) => statOf(join(root, folder))?.isDirectory() === false);
+    if (blocker) return [blocker];
     const isSubmodule = statOf(join(root, path, ".git")) !== undefined;
     return isSubmodule ? [] : filesAt(root, path);
   };
   return [...new Set(paths.flatMap(inTheWayOf))].filter((path) => !isOurs(path));
+}
+
+/** Outermost first. */
+function foldersAbove(path: string): string[] {
+  const folder = dirname(path);
+  return folder === "." ? [] : [...foldersAbove(folder), folder];
 }
 
 interface Restoration {
@@ -56,7 +61,10 @@ interface Restoration {
 export async function restoreFiles(place: PlanLocation, { from, paths, copiesIn }: Restoration): Promise<void> {
   if (paths.length === 0) return;
   await keepFilesAt(place, paths, copiesIn);
-  await git(place.root, { input: paths.join("\0"), env: { GIT_LITERAL_PATHSPECS: "1" } })`
+  // Where a file has become a folder, its path covers what is in it. Git would reject those names once they are gone.
+  const all = new Set(paths);
+  const topmost = paths.filter((path) => !foldersAbove(path).some((folder) => all.has(folder)));
+  await git(place.root, { input: topmost.join("\0"), env: { GIT_LITERAL_PATHSPECS: "1" } })`
     restore --source=${from} --staged --worktree --ignore-skip-worktree-bits --pathspec-from-file=- --pathspec-file-nul`;
 }
 
