@@ -11,6 +11,8 @@ export const PlanStep = z.object({
   files: z.array(z.string()),
   /** The step's Markdown, heading included. */
   text: z.string(),
+  /** How often `amend` has changed the step. */
+  revision: z.optional(z.int()),
 });
 
 export type PlanStep = z.infer<typeof PlanStep>;

@@ -13,12 +13,16 @@ export function planText(work: OpenPlan): string | undefined {
   return readIfExists(ownPath(work, work.ledger.planDoc));
 }
 
-/** The plan as it was last accepted. */
+/** The plan file as it was last accepted, unless both it and its backup are gone. */
+export function acceptedPlanText(work: OpenPlan): string | undefined {
+  const text = planText(work);
+  return text !== undefined && hash(text) === work.ledger.planHash ? text : readIfExists(backupOf(work).plan);
+}
+
 export async function acceptedPlan(work: OpenPlan): Promise<Plan> {
   const { parsePlan } = await import("./rules/parse.ts");
-  const text = planText(work);
   const { title, steps } = work.ledger;
-  const accepted = text !== undefined && hash(text) === work.ledger.planHash ? text : readIfExists(backupOf(work).plan);
+  const accepted = acceptedPlanText(work);
   return accepted === undefined ? { title, frontMatter: {}, background: "", steps } : parsePlan(accepted);
 }
 

@@ -1,36 +1,50 @@
 // Checks that steps and their dependencies form a graph that can be worked through.
+import { listed } from "../../system/rules/text.ts";
 
 interface Node {
   id: number;
   dependsOn: number[];
 }
 
-/** The first fault, and the step that has it. */
-export function graphFault<T extends Node>(steps: T[]): { step: T; cause: string } | undefined {
+interface Fault<T> {
+  step: T;
+  cause: string;
+}
+
+/** Every duplicate id and unknown dependency, and the first cycle. */
+export function graphFaults<T extends Node>(steps: T[]): Fault<T>[] {
+  const faults: Fault<T>[] = [];
   const byId = new Map<number, T>();
   for (const step of steps) {
-    if (byId.has(step.id)) return { step, cause: `duplicate step id ${step.id}` };
-    byId.set(step.id, step);
+    if (byId.has(step.id)) faults.push({ step, cause: `duplicate step id ${step.id}` });
+    else byId.set(step.id, step);
   }
+  for (const step of steps) {
+    const unknown = step.dependsOn.filter((id) => !byId.has(id));
+    if (unknown.length > 0) faults.push({ step, cause: `step ${step.id} depends on unknown step ${listed(unknown)}` });
+  }
+  const cycle = firstCycle(byId);
+  return cycle ? [...faults, cycle] : faults;
+}
 
+function firstCycle<T extends Node>(byId: Map<number, T>): Fault<T> | undefined {
   const cleared = new Set<number>();
   const path = new Set<number>();
-  const firstFault = (among: (T | undefined)[]): ReturnType<typeof graphFault<T>> => {
-    for (const step of among) {
-      if (!step || cleared.has(step.id)) continue;
-      const unknown = step.dependsOn.find((id) => !byId.has(id));
-      if (unknown !== undefined) return { step, cause: `step ${step.id} depends on unknown step ${unknown}` };
-      if (path.has(step.id)) {
-        const cycle = [...path, step.id].slice([...path].indexOf(step.id));
+  const search = (ids: Iterable<number>): Fault<T> | undefined => {
+    for (const id of ids) {
+      const step = byId.get(id);
+      if (!step || cleared.has(id)) continue;
+      if (path.has(id)) {
+        const cycle = [...path, id].slice([...path].indexOf(id));
         return { step, cause: `the steps form a dependency cycle: ${cycle.join(" → ")}` };
       }
-      path.add(step.id);
-      const fault = firstFault(step.dependsOn.map((id) => byId.get(id)));
+      path.add(id);
+      const fault = search(step.dependsOn);
       if (fault) return fault;
-      path.delete(step.id);
-      cleared.add(step.id);
+      path.delete(id);
+      cleared.add(id);
     }
     return undefined;
   };
-  return firstFault(steps);
+  return search(byId.keys());
 }

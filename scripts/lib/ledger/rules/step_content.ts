@@ -1,11 +1,12 @@
-// What a step says, apart from how it is formatted. A formatter's rewrite or a ticked box leaves it the same.
+// A step's part of the fingerprint. Stored evidence depends on this hash, so the way it is made must not change.
 import type { PlanStep } from "../../../../schema/plan.ts";
 import { hash } from "../../system/rules/hash.ts";
 
-export function stepContentHash({ id, title, check, dependsOn, text }: PlanStep): string {
+/** It ignores punctuation, so it can miss an edit such as `a + b * c` to `(a + b) * c`. The revision covers those. */
+export function stepContentHash({ id, title, check, dependsOn, text, revision }: PlanStep): string {
   const lines = text.split("\n").slice(1);
   const words = lines.map((line) => line.trim().replace(/^(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\])?|^[-=|:#~ ]+/, ""));
-  // Formatters also restyle the code in fences: quotes, semicolons, trailing commas, parentheses.
   const bare = (prose: string): string => prose.replace(/[\s*_\\`'";,()|]/g, "");
-  return hash([id, bare(title), check, dependsOn, bare(words.join(""))]);
+  const content = [id, bare(title), check, dependsOn, bare(words.join(""))];
+  return hash(revision ? [...content, revision] : content);
 }

@@ -4,7 +4,7 @@ import { Ledger, LEDGER_VERSION, type Status } from "../../../../schema/ledger.t
 import type { Plan } from "../../../../schema/plan.ts";
 import { PERSPECTIVES } from "../../../../schema/review.ts";
 import { messageOf } from "../../system/rules/cli_error.ts";
-import { graphFault } from "./dependency_graph.ts";
+import { graphFaults } from "./dependency_graph.ts";
 import { learningText } from "./steps.ts";
 import { newStep } from "./transitions.ts";
 
@@ -42,7 +42,7 @@ export function identifyLedger(text: string): LedgerFile {
 function validated(json: Json): LedgerFile {
   const parsed = Ledger.safeParse(json);
   if (!parsed.success) return { kind: "damaged", why: explain(Ledger, json) };
-  const fault = graphFault(parsed.data.steps);
+  const [fault] = graphFaults(parsed.data.steps);
   return fault ? { kind: "damaged", why: fault.cause } : { kind: "ours", ledger: parsed.data };
 }
 

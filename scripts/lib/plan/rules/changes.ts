@@ -2,25 +2,34 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Ledger } from "../../../../schema/ledger.ts";
 import type { Plan, PlanStep } from "../../../../schema/plan.ts";
-import type { FrontMatter } from "../../../../schema/settings.ts";
-import { frontMatterOf, SETTING_KEYS, asWritten, settingsFrom } from "../../ledger/rules/settings.ts";
-import { stepContentHash } from "../../ledger/rules/step_content.ts";
+import type { WrittenSettings } from "../../../../schema/settings.ts";
+import { asWritten, frontMatterOf, SETTING_KEYS, settingsFrom } from "../../ledger/rules/settings.ts";
 import { withFrontMatter } from "./front_matter.ts";
+import { wordingOf } from "./wording.ts";
 
 /** The settings that `plan` states anew: otherwise than the accepted plan did, and otherwise than the ledger does. */
-export function changedSettings(plan: Plan, accepted: Plan, ledger: Ledger): FrontMatter {
-  const spelled = ({ frontMatter }: Plan): FrontMatter => asWritten(settingsFrom(frontMatter));
-  const [now, ...known] = [spelled(plan), spelled(accepted), asWritten(ledger)];
+export function changedSettings(plan: Plan, accepted: Plan, ledger: Ledger): WrittenSettings {
+  const wanted = asWritten(settingsFrom({ review: true }, plan.frontMatter));
+  const known = [asWritten(settingsFrom(accepted.frontMatter)), asWritten(ledger)];
+  // A draft states only what it cares about. In the plan file itself, a key that is gone was deleted.
+  const isPlanFile = plan.frontMatter.progress !== undefined;
+  const isStated = (key: string): boolean =>
+    plan.frontMatter[key] !== undefined || (isPlanFile && accepted.frontMatter[key] !== undefined);
   const changed = SETTING_KEYS.filter(
-    (key) => plan.frontMatter[key] !== undefined && !known.some((other) => isDeepStrictEqual(other[key], now[key])),
+    (key) => isStated(key) && !known.some((other) => isDeepStrictEqual(other[key], wanted[key])),
   );
-  return Object.fromEntries(changed.map((key) => [key, now[key]]));
+  return Object.fromEntries(changed.map((key) => [key, wanted[key]]));
 }
 
 /** The steps of `plan` that say something which none of `known` says. */
 export function changedSteps(plan: Plan, known: PlanStep[]): PlanStep[] {
-  const hashes = new Set(known.map(stepContentHash));
-  return plan.steps.filter((step) => !hashes.has(stepContentHash(step)));
+  return plan.steps.filter((step) => !known.some((other) => other.id === step.id && saysTheSame(step, other)));
+}
+
+function saysTheSame(step: PlanStep, other: PlanStep): boolean {
+  if (step.check !== other.check || !isDeepStrictEqual(step.dependsOn, other.dependsOn)) return false;
+  const wording = ({ title, text }: PlanStep): string => wordingOf(text.replace(/.*/, () => `# ${title}`));
+  return (step.title === other.title && step.text === other.text) || wording(step) === wording(other);
 }
 
 export function missingSteps(plan: Plan, accepted: Plan): PlanStep[] {

@@ -1,140 +1,134 @@
-// Reads a step's labelled fields, however people type the labels: bold or not, bulleted or not, in any letter case.
-import type { PlanStep } from "../../../../schema/plan.ts";
+// Finds the labelled fields among a step's lines, however people type the labels: bold or not, bulleted or not.
 import { oneLine } from "../../system/rules/text.ts";
-import { readDependencies } from "./dependencies.ts";
-import type { StepSection } from "./outline.ts";
-import { type PlanLine, problem } from "./problem.ts";
+import type { PlanLine } from "./lines.ts";
+import { isPlainlyCommand } from "./plain_command.ts";
 
-const LABELS = {
-  goal: /^(?:goals?|objective|ゴール|目的|目標)$/,
-  check: /^checks?(?: commands?)?$/,
-  depends:
-    /^(?:depend(?:s|ent)?(?:[ _-]?(?:up)?on)?|dependenc(?:y|ies)|deps|blocked (?:by|on)|依存(?:関係)?)(?: steps?| tasks?)?$/,
+type Kind = "goal" | "check" | "depends" | "mayDepend" | "files";
+
+const FILES =
+  /^(?:(?:affected|changed|critical|key|modified|new|relevant|target) )?files?(?: (?:to \w+(?:(?:\/| or | and )\w+)?|affected|changed|involved|modified|touched))?$|^想定変更ファイル$/;
+
+const LABELS: [Kind, RegExp][] = [
+  ["goal", /^(?:goals?|objective|ゴール|目的|目標)$/],
+  ["check", /^checks?(?: commands?)?$/],
+  ["depends", /^(?:depend(?:s|ent)?(?:[ _-]?(?:up)?on)?|dependenc(?:y|ies)|deps)(?: steps?| tasks?)?$/],
+  ["depends", /^(?:blocked (?:by|on)|依存(?:関係)?)(?: steps?| tasks?)?$/],
   // These also introduce prose, so they count only where they name steps.
-  mayDepend: /^(?:requires|needs|(?:comes )?after|follows|builds on|blockers?|prerequisites?|前提)$/,
-  files: /^(?:files?|想定変更ファイル)$/,
-};
+  ["mayDepend", /^(?:requires|needs|(?:comes )?after|follows|builds on|blockers?|prerequisites?|前提)$/],
+  ["files", FILES],
+];
 
-interface Field {
-  kind: keyof typeof LABELS;
-  line: number;
-  indent: number;
-  /** What follows the label, then the lines that continue it. */
+const LIST_MARKS = /^(?:[-*+•–>|]\s+|\d{1,3}[.)]\s+|#{1,6}\s+){0,3}/;
+
+/** Each gives the label and what follows it. */
+const LABEL_FORMS = [
+  /^([*_]{1,2}[^*:：]{1,30}[:：]\s?[*_]{1,2})(.*)$/su, // **Goal:** text
+  /^([^:：|]{1,34})[:：|](.*)$/su, // Goal: text, or a table's row
+  /^(\*\*[^*]{1,30}\*\*|[a-z ]{4,14}(?=\s[-–—]\s))(?:\s*[-–—]\s)?(.*)$/isu, // **Goal** text, or Goal - text
+];
+
+export interface Field {
+  kind: Kind;
+  line: PlanLine;
+  /** What follows the label on its line. */
   value: string;
+  /** The lines that continue it. */
   below: PlanLine[];
+  /** For a table of files: the column that holds them. */
+  column?: number;
 }
 
-export function readStep({ id, title, lines }: StepSection): PlanStep {
-  const [heading, ...body] = lines;
-  if (/depends on\W+(?:steps? |#)?\d/i.test(title)) throw misplacedDependency(heading);
-  const fields = readFields(body);
-  const of = (...kinds: Field["kind"][]): Field[] => fields.filter(({ kind }) => kinds.includes(kind));
-  const [first, another] = of("goal");
-  if (another) {
-    throw problem(
-      another.line,
-      `step ${id} has a second Goal; if a step begins above it, give that a "### Step N" heading`,
-    );
-  }
-  const goal = first && oneLine(textOf(first));
-  if (!goal) throw problem(heading.number, `step ${id} has no goal; add "- **Goal**: <what is true afterwards>"`);
-  const [check, second] = of("check");
-  if (second) throw problem(second.line, `step ${id} has two Check lines; join the commands with &&`);
-  const dependsOn = of("depends", "mayDepend").flatMap((field) =>
-    readDependencies(textOf(field), field.line, field.kind === "depends"),
-  );
-  return {
-    id,
-    title,
-    goal,
-    dependsOn: [...new Set(dependsOn)],
-    check: check ? readCheck(check) : null,
-    files: of("files").flatMap((field) => readFiles(textOf(field))),
-    text: lines
-      .map(({ text }) => text)
-      .join("\n")
-      .trim(),
-  };
-}
-
-function readFields(lines: PlanLine[]): Field[] {
+export function readFields(lines: PlanLine[]): Field[] {
   const fields: Field[] = [];
   let open: Field | undefined;
-  for (const line of lines.filter(({ text }) => text.trim() !== "")) {
-    const field = line.code ? undefined : fieldAt(line);
-    if (!line.code && /depends on[*_]*:/i.test((field?.value ?? line.text).replace(/`[^`]*`/g, ""))) {
-      throw misplacedDependency(line);
-    }
-    if (field) fields.push((open = field));
+  for (const [index, line] of lines.entries()) {
+    if (line.text.trim() === "") continue;
+    const isHeader = isTableHeader(line, lines[index + 1]);
+    const field = isHeader ? fileColumnOf(line) : fieldAt(line);
+    if (field) fields.push(field);
+    if (field || isHeader) open = field;
     else if (open && continues(open, line)) open.below.push(line);
     else open = undefined;
   }
   return fields;
 }
 
-function continues({ kind, line: first, indent, value, below }: Field, { number, text, code }: PlanLine): boolean {
-  if (code) return value === "";
-  if (kind === "depends" && /^\s*(?:[-*+] +)?[*_`]*(?:and |step |task |#)?\d(?!\d*[.)] )/i.test(text)) return true;
-  const adjoins = number === (below.at(-1)?.number ?? first) + 1;
-  if (!adjoins && (value !== "" || below.length > 0)) return false;
-  if (text.search(/\S/) > indent) return true;
-  const isAnotherLabel = /^\s*(?:[-*+] +)?(?:\*\*|__|#|---|<|[\p{L} ]{1,24}[:：])/u.test(text);
-  return !isAnotherLabel && (value === "" || (kind === "goal" && !/^\s*[-*+] /.test(text)));
-}
-
 /** The field that the line opens, if it starts with one of our labels. A criterion's checkbox opens none. */
-export function fieldAt({ number, text }: PlanLine): Field | undefined {
-  const line = text.trim().replace(/^(?:[-*+•–>|]\s+|\d{1,3}[.)]\s+|#{1,6}\s+){0,3}/, "");
-  const [, label = "", rest = ""] =
-    /^([*_]{1,2}[^*:：]{1,30}[:：]\s?[*_]{1,2})(.*)$/su.exec(line) ??
-    /^([^:：|]{1,34})[:：|](.*)$/su.exec(line) ??
-    /^(\*\*[^*]{1,30}\*\*|[a-z ]{4,14}(?=\s[-–—]\s))(?:\s*[-–—]\s)?(.*)$/isu.exec(line) ??
-    (text.startsWith("#") ? ["", line] : []);
-  const name = oneLine(label.replace(/^[*_]+|\(.*\)|[*:：]|_+\s*$/g, "")).toLowerCase();
-  const kind = (Object.keys(LABELS) as Field["kind"][]).find((key) => LABELS[key].test(name));
-  const place = { line: number, indent: text.search(/\S/), below: [] };
-  if (kind) return { ...place, kind, value: (text.trim().startsWith("|") ? rest.replace(/\|$/, "") : rest).trim() };
-  const [, sentence] = /^depends on (.+)/i.exec(line) ?? [];
-  return sentence === undefined ? undefined : { ...place, kind: "mayDepend", value: sentence };
+export function fieldAt(line: PlanLine): Field | undefined {
+  if (line.code) return undefined;
+  const text = line.text.trim().replace(LIST_MARKS, "");
+  const match = LABEL_FORMS.map((form) => form.exec(text)).find(Boolean);
+  const [, label = "", rest = ""] = match ?? ["", line.text.startsWith("#") ? text : ""];
+  const kind = kindOf(label);
+  const value = isTableRow(line) ? rest.replace(/\|$/, "") : rest;
+  if (kind) return { kind, line, value: value.trim(), below: [] };
+  const [, sentence] = /^depends on (.+)/i.exec(text) ?? [];
+  return sentence === undefined ? undefined : { kind: "mayDepend", line, value: sentence, below: [] };
 }
 
-function textOf({ value, below }: Field): string {
+function kindOf(label: string): Kind | undefined {
+  if (label === "" || label.length > 200) return undefined;
+  const name = oneLine(label.replace(/^[*_]+|\(.*\)|[*:：]|_+\s*$/g, "")).toLowerCase();
+  return LABELS.find(([, pattern]) => pattern.test(name))?.[0];
+}
+
+export function isTableRow({ text }: PlanLine): boolean {
+  return text.trimStart().startsWith("|");
+}
+
+export function cellsOf({ text }: PlanLine): string[] {
+  const inner = text.trim().replace(/^\||\|$/g, "");
+  return inner.split(/(?<!\\)\|/).map((cell) => cell.trim());
+}
+
+/** `| Check | Result |` names columns. A table of labels and values has a field in its first row too: `| Check | make |`. */
+function isTableHeader(line: PlanLine, next: PlanLine | undefined): boolean {
+  if (line.code || !next?.text.includes("|") || !line.text.includes("|")) return false;
+  if (!cellsOf(next).every((cell) => /^:?-+:?$/.test(cell))) return false;
+  const [, value = "", ...more] = cellsOf(line);
+  const isColumnTitle = /^[*_]*\p{L}+(?: \p{L}+)?[*_?]*$/u.test(value) && !isPlainlyCommand(value);
+  return more.length > 0 || isColumnTitle;
+}
+
+function fileColumnOf(header: PlanLine): Field | undefined {
+  const column = cellsOf(header).findIndex(
+    (cell) => kindOf(cell) === "files" || /^\W*(?:file )?paths?\W*$/i.test(cell),
+  );
+  return column < 0 ? undefined : { kind: "files", line: header, value: "", below: [], column };
+}
+
+function continues(field: Field, line: PlanLine): boolean {
+  const { kind, value, below } = field;
+  const { text } = line;
+  if (line.code) return value === "" && (kind !== "files" || below.every(({ code }) => code));
+  if (field.column !== undefined) return text.includes("|");
+  if (kind === "depends" && /^\s*(?:[-*+] +)?[*_`]*(?:and |step |task |#)?\d(?!\d*[.)] )/i.test(text)) return true;
+  if (kind === "files" && isFileListItem(field, line)) return true;
+
+  const adjoins = line.number === (below.at(-1) ?? field.line).number + 1;
+  if (!adjoins && (value !== "" || below.length > 0)) return false;
+  if (indentOf(line) > indentOf(field.line)) return true;
+  const isAnotherLabel = /^\s*(?:[-*+] +)?(?:\*\*|__|#|---|<|[\p{L} ]{1,24}[:：])/u.test(text);
+  const isWrappedGoal = kind === "goal" && !/^\s*[-*+] /.test(text);
+  return !isAnotherLabel && (value === "" || isWrappedGoal);
+}
+
+/** Under `**Files:**` a list's items may have labels of their own, such as `- Modify: src/a.js`. */
+function isFileListItem({ line: label, value }: Field, item: PlanLine): boolean {
+  const bullet = /^\s*(?:[-*+]|\d+[.)]) +(?!\[[ xX]\])/;
+  if (value !== "" || !bullet.test(item.text)) return false;
+  const isBelowLabel = !bullet.test(label.text) || indentOf(item) > indentOf(label);
+  const isAction = /^\W*(?:add|change|create|delete|edit|modify|new|remove|rename|tests?|update)\W*:/i.test(item.text);
+  const hasLabel = /^\W*[\p{L} ]{1,24}[*_]*[:：]/u.test(item.text);
+  return isAction || (isBelowLabel && !hasLabel);
+}
+
+function indentOf({ text }: PlanLine): number {
+  return text.search(/\S/);
+}
+
+/** The field's value and the prose that continues it, without bullets. */
+export function textOf({ value, below }: Field): string {
   const prose = below.filter(({ code }) => !code).map(({ text }) => text.replace(/^\s*[-*+] /, ""));
   return [value, ...prose].join("\n").trim();
-}
-
-function readCheck(field: Field): string | null {
-  const fenced = field.below.filter(({ code, text }) => code && !/^(?:```|~~~)/.test(text.trim()));
-  if (fenced.length > 0) {
-    const lines = fenced.map(({ text }) => text.trim());
-    // Of several commands on several lines, only the last would decide.
-    if (lines.slice(0, -1).every((line) => /(?:\\|&&|\|)$/.test(line))) return lines.join("\n");
-    throw notOneCommand(field);
-  }
-  const text = textOf(field);
-  if (/^(?:none|n\/a|なし|[-–—])?\.?$/i.test(text)) return null;
-  const spans = [...text.matchAll(/(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)/gs)].map((span) => span[2] ?? "");
-  if (spans.length === 1 || (spans.length === 0 && !/[`\n]/.test(text))) {
-    return (spans[0] ?? text).replace(/\n */g, " ").trim();
-  }
-  throw notOneCommand(field);
-}
-
-function notOneCommand({ line }: Field): Error {
-  return problem(
-    line,
-    "Check must be one command in backticks; join commands with &&, and put prose under Verification",
-  );
-}
-
-function readFiles(text: string): string[] {
-  const spans = [...text.matchAll(/`([^`\n]+)`/g)].map((span) => span[1] ?? "");
-  const names = spans.length > 0 ? spans : text.split(/[,;、\n]/);
-  return names
-    .map((name) => name.trim().replace(/^\.\/|:\d+(?:-\d+)?$/g, ""))
-    .filter((name) => /\w/.test(name) && !/^none$/i.test(name));
-}
-
-function misplacedDependency(line: PlanLine): Error {
-  return problem(line.number, 'a dependency must stand on a line of its own, as "- **Depends on**: 1, 2"');
 }

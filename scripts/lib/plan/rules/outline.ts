@@ -1,128 +1,102 @@
-// Cuts a plan's Markdown into its title and one section per step.
-import { fromMarkdown } from "mdast-util-from-markdown";
+// Cuts a plan's Markdown into its title, its background and one section for each step.
 import { oneLine } from "../../system/rules/text.ts";
-import { type PlanLine, problem } from "./problem.ts";
+import { type CodeBlock, markLines, type PlanLine } from "./lines.ts";
+import { type Problem, quoted } from "./problem.ts";
 
 export interface StepSection {
   id: number;
   title: string;
-  lines: [PlanLine, ...PlanLine[]];
+  heading: PlanLine;
+  body: PlanLine[];
 }
 
-interface Node {
-  type: string;
-  depth?: number;
-  children?: Node[];
-  position?: { start: { line: number }; end: { line: number } };
+export interface Outline {
+  title: string;
+  /** The lines outside the steps, without the title. */
+  background: PlanLine[];
+  sections: StepSection[];
 }
-
-// Only blocks matter here, and these constructs are where a hostile line makes the parser slow.
-const UNUSED =
-  "attention autolink blockQuote codeText definition htmlText labelEnd labelStartImage labelStartLink list";
-const OPTIONS = { extensions: [{ disable: { null: UNUSED.split(" ") } }] };
 
 const STEP = /^(?:[# ]*\[x\])?[^\p{L}\p{N}]{0,12}(?:step|task|ステップ) ?#?([0-9０-９]+)(.*)$/iu;
 const SPELLED = /^(?:step|task) (one|two|three|four|five|six|seven|eight|nine|ten|[a-z]|[ivx]+) ?(?:[:.)—–]|- )/i;
-const FENCE = /^(?:`{3,}|~{3,})/;
+/** Between the id and the title. The dot of `.env` and the dashes of `--force` belong to the title. */
+const SEPARATOR = /^(?:[ :：)\]—–―−]|(?<! )\.|\.(?![\w/])|-(?!-?\w)|-(?=\p{Lu}))+|^-(?!-)/u;
 
-export function outline(
-  texts: string[],
-  firstLine: number,
-): { title: string; background: PlanLine[]; sections: StepSection[] } {
-  const lines: PlanLine[] = texts.map((text, index) => ({ number: firstLine + index, text, code: false }));
-  const blocks: Node[] = fromMarkdown(texts.map(asBlock).join("\n"), OPTIONS).children;
-  const linesOf = ({ position }: Node): PlanLine[] => lines.slice((position?.start.line ?? 1) - 1, position?.end.line);
-  const hidden = blocks.filter(({ type }) => type === "code" || type === "html").map(linesOf);
-  for (const line of hidden.flat()) line.code = true;
-  refuseSwallowedSteps(hidden);
+export function outline(texts: string[], firstLine: number, problems: Problem[]): Outline {
+  const { lines, blocks } = markLines(texts, firstLine);
+  refuseSwallowedSteps(blocks, problems);
 
-  const sections: StepSection[] = [];
-  const background: PlanLine[] = [];
-  let title = "";
-  let open: { section: StepSection; depth: number } | undefined;
-  const depths = new Map(blocks.filter((node) => node.depth).map((node) => [headingLine(linesOf(node)), node.depth]));
-  for (const line of lines) {
-    const depth = depths.get(line);
-    const section = depth ? openStep(line, open && depth > open.depth ? open.section.id : undefined) : undefined;
-    if (!depth) refuseNearHeading(line, lines.slice(line.number - firstLine + 1, line.number - firstLine + 3));
-    if (section && depth) {
-      sections.push(section);
-      open = { section, depth };
-      continue;
+  const found: Outline = { title: "", background: [], sections: [] };
+  let open: StepSection | undefined;
+  for (const [index, line] of lines.entries()) {
+    if (line.depth && line.depth <= depthOf(open)) open = undefined;
+    const isNearHeading = !line.depth && looksLikeStep(line, lines.slice(index + 1, index + 3));
+    if (isNearHeading) {
+      const cause = `${quoted(line.text)} looks like a step but is not a heading; start the line with "### "`;
+      problems.push({ line: line.number, cause });
     }
-    if (depth === 1 && sections.length === 0 && !title) {
-      title = headingText(line);
-      continue;
+    // A step whose heading is refused is still read, so that its other problems show and its lines cause no false ones.
+    const section = line.depth || isNearHeading ? openStep(line, open, problems) : undefined;
+    if (section) {
+      open = section;
+      if (!Number.isNaN(section.id)) found.sections.push(section);
+    } else if (line.depth === 1 && !found.title && found.sections.length === 0) {
+      found.title = headingText(line);
+    } else {
+      (open?.body ?? found.background).push(line);
     }
-    if (depth && open && depth <= open.depth) open = undefined;
-    (open?.section.lines ?? background).push(line);
   }
-  return { title, background, sections };
+  return found;
 }
 
-/** People indent fences under list items and headings by accident, and wrap steps in `<details>`: all stay structure. */
-function asBlock(text: string): string {
-  const line = text.replaceAll("\u00a0", " ").trimStart();
-  if (line.startsWith("<") && !line.startsWith("<!--")) return `x${line}`;
-  return /^ {4}|^\t/.test(text) && line.startsWith("#") ? `x${line}` : line;
+function depthOf(section: StepSection | undefined): number {
+  return section ? (section.heading.depth ?? 6) : 0;
 }
 
-/** An underlined heading counts only when it is one line: a `---` below a list is a rule. */
-function headingLine(lines: PlanLine[]): PlanLine | undefined {
-  const [first] = lines;
-  return lines.length === 1 || (lines.length === 2 && !/^\s*[-*+] |^[^:]*\*\*:/.test(first?.text ?? ""))
-    ? first
-    : undefined;
-}
-
-function headingText({ text }: PlanLine): string {
+export function headingText({ text }: PlanLine): string {
   const bare = oneLine(text).replace(/^#+ ?| #+$/g, "");
   return bare.replace(/^(\*\*|__)(.+?)\1/, "$2");
 }
 
-function openStep(line: PlanLine, inside: number | undefined): StepSection | undefined {
-  const [, digits, rest = ""] = STEP.exec(headingText(line)) ?? [];
-  const [, word] = SPELLED.exec(headingText(line)) ?? [];
-  if (word && inside === undefined) throw problem(line.number, `a step's id must be a whole number, got "${word}"`);
+/** The step that this heading opens, if any. One whose id is refused has the id NaN. */
+function openStep(heading: PlanLine, inside: StepSection | undefined, problems: Problem[]): StepSection | undefined {
+  const refuseId = (rule: string, got: string): StepSection => {
+    problems.push({ line: heading.number, cause: `a step's id must ${rule}, got ${quoted(got)}` });
+    return { id: Number.NaN, title: "", heading, body: [] };
+  };
+  const text = headingText(heading);
+  const [, word] = SPELLED.exec(text) ?? [];
+  if (word && !inside) return refuseId("be a whole number", word);
+  const [, digits, rest = ""] = STEP.exec(text) ?? [];
   if (digits === undefined) return undefined;
+
   const id = Number(digits.normalize("NFKC"));
   if (/^(?:\.\d|[a-z]\b|[-–]\d)/i.test(rest)) {
-    if (inside === id) return undefined;
-    throw problem(line.number, `a step's id must be a whole number, got "${digits}${rest.split(/[\s:]/)[0]}"`);
+    const isPartOfStep = inside?.id === id;
+    return isPartOfStep ? undefined : refuseId("be a whole number", `${digits}${rest.split(/[\s:]/)[0]}`);
   }
-  if (digits.length > 6) throw problem(line.number, `a step's id must have at most 6 digits, got ${digits}`);
-  const title = rest.replace(/^(?:[ :：.)\]—–―−]|-(?!-?\w)|-(?=\p{Lu}))+|^-(?!-)/u, "").replace(/^\*\*(.+)\*\*$/, "$1");
-  if (!title) throw problem(line.number, `step ${id} has no title; write "### Step ${id} — <title>"`);
-  return { id, title, lines: [line] };
+  if (digits.length > 6) return refuseId("have at most 6 digits", digits);
+  const title = rest.replace(SEPARATOR, "").replace(/^\*\*(.+)\*\*$/, "$1");
+  if (!title) {
+    problems.push({ line: heading.number, cause: `step ${id} has no title; write "### Step ${id} — <title>"` });
+  }
+  return { id, title, heading, body: [] };
 }
 
-function isStepHeading({ text }: PlanLine): boolean {
-  return /^#{1,6}\s/.test(text.trimStart()) && STEP.test(oneLine(text));
-}
-
-function refuseNearHeading(line: PlanLine, below: PlanLine[]): void {
-  const text = line.text.trim();
-  if (line.code || !STEP.test(oneLine(text))) return;
-  const hasGoal = /^\W*goal\W*:/i.test(below.find((next) => next.text.trim())?.text ?? "");
-  if (!hasGoal && !/^(?:#|\*\*[^*]+\*\*$)/.test(text)) return;
-  throw problem(line.number, `"${text}" looks like a step but is not a heading; start the line with "### "`);
+function looksLikeStep(line: PlanLine, below: PlanLine[]): boolean {
+  if (line.code || !STEP.test(oneLine(line.text))) return false;
+  const next = below.find(({ text }) => text.trim())?.text ?? "";
+  return /^\W*goal\W*:/i.test(next) || /^(?:#|\*\*[^*]+\*\*$)/.test(line.text.trim());
 }
 
 /** A fence left open hides the rest of the file, or pairs up with the next step's fence and hides what lies between. */
-function refuseSwallowedSteps(blocks: PlanLine[][]): void {
-  const markOf = (line: PlanLine | undefined): string | undefined => FENCE.exec(line?.text.trim() ?? "")?.[0];
-  const isClosed = (block: PlanLine[]): boolean => {
-    const mark = markOf(block[0]);
-    const last = block.at(-1)?.text.trim() ?? "";
-    return mark ? block.length > 1 && last.startsWith(mark) && /^[`~]+$/.test(last) : last.includes("-->");
-  };
-  const anyOpen = !blocks.every(isClosed);
-  for (const block of blocks) {
-    const step = block.find(isStepHeading);
-    const mark = markOf(block[0]);
-    const reopens = mark !== undefined && block.slice(1, -1).some((line) => markOf(line) === mark);
+function refuseSwallowedSteps(blocks: CodeBlock[], problems: Problem[]): void {
+  const anyOpen = blocks.some(({ closed }) => !closed);
+  for (const { fence, lines } of blocks) {
+    const step = lines.find(({ text }) => /^\s*#{1,6}\s/.test(text) && STEP.test(oneLine(text)));
+    const reopens = lines.slice(1, -1).some(({ text }) => fence && /^(?:`+|~+)/.exec(text.trim())?.[0] === fence);
     if (!step || !(anyOpen || reopens)) continue;
-    const what = mark ? "code fence" : "comment";
-    throw problem(block[0]?.number ?? 1, `this ${what} is not closed, and swallows the step on line ${step.number}`);
+    const cause = `this ${fence ? "code fence" : "comment"} is not closed, and swallows the step on line ${step.number}`;
+    problems.push({ line: lines[0]?.number ?? 1, cause });
   }
 }

@@ -1,43 +1,71 @@
-// Reads a plan. It loads the Markdown and YAML parsers, so quick paths import it only when the plan has changed.
+// Reads a plan. It loads the YAML parser, so quick paths import it only when the plan has changed.
 import type { Plan } from "../../../../schema/plan.ts";
-import { graphFault } from "../../ledger/rules/dependency_graph.ts";
-import { fieldAt, readStep } from "./fields.ts";
+import { graphFaults } from "../../ledger/rules/dependency_graph.ts";
+import { readFields } from "./fields.ts";
 import { splitFrontMatter } from "./front_matter.ts";
+import { joinLines } from "./lines.ts";
+import { lostSteps } from "./lost_steps.ts";
 import { outline } from "./outline.ts";
-import { MAX_STEPS, problem, unreadable } from "./problem.ts";
+import { MAX_STEPS, type Problem, problem, unreadable } from "./problem.ts";
+import { readStep } from "./step.ts";
 
 const MAX_LINE_LENGTH = 20_000;
 
-export function parsePlan(source: string): Plan {
-  const { values: frontMatter, problems, body, bodyLine } = splitFrontMatter(source);
-  const unfit = body.findIndex((line) => line.length > MAX_LINE_LENGTH || line.includes("\0"));
-  if (body[unfit]?.includes("\0")) throw problem(bodyLine + unfit, "it holds a NUL byte; save the plan as UTF-8 text");
-  if (unfit >= 0) throw problem(bodyLine + unfit, `the line is over the limit of ${MAX_LINE_LENGTH} characters`);
+export const NO_STEPS = 'it has no steps; open each with "### Step 1 — <title>"';
 
+/** For a plan that dev-loop has stored. It opens whatever an earlier version accepted. */
+export function parsePlan(source: string): Plan {
+  const { plan, problems } = readWithProblems(source);
   const fatal = problems.filter(({ newInputOnly }) => !newInputOnly);
   if (fatal.length > 0) throw unreadable("the plan", fatal);
-  const { title, background: outside, sections } = outline(body, bodyLine);
-  const lines = sections.map((section) => section.lines[0].number);
-  if (sections.length === 0) throw problem(bodyLine, 'it has no steps; open each with "### Step 1 — <title>"');
-  if (sections.length > MAX_STEPS) {
-    throw problem(lines[MAX_STEPS] ?? 1, `it is over the limit of ${MAX_STEPS} steps; split the plan`);
+  return plan;
+}
+
+/**
+ * For a plan that someone hands in. Where it revises the `stored` plan, what that had already is let through:
+ * otherwise a done step from an earlier version, which may not change, would bar every amendment.
+ */
+export function parseNewPlan(source: string, stored?: string): Plan {
+  const { plan, problems } = readWithProblems(source);
+  const keyOf = ({ cause }: Problem): string => cause.replace(/[^\p{L}\p{N}]/gu, "");
+  const known = new Set(problems.length > 0 && stored ? readWithProblems(stored).problems.map(keyOf) : []);
+  const fresh = problems.filter((found) => !found.newInputOnly || !known.has(keyOf(found)));
+  if (fresh.length > 0) throw unreadable("the plan", fresh);
+  return plan;
+}
+
+function readWithProblems(source: string): { plan: Plan; problems: Problem[] } {
+  const { values: frontMatter, problems, body, bodyLine } = splitFrontMatter(source);
+  refuseUnfitLines(body, bodyLine);
+  const found = outline(body, bodyLine, problems);
+  const { sections } = found;
+  const tooMany = sections[MAX_STEPS];
+  if (tooMany) throw problem(tooMany.heading.number, `it is over the limit of ${MAX_STEPS} steps; split the plan`);
+  if (sections.length === 0) problems.push({ line: bodyLine, cause: NO_STEPS });
+
+  const steps = sections.map((section) => readStep(section, problems));
+  const lineOf = new Map(steps.map((step, index) => [step, sections[index]?.heading.number ?? bodyLine]));
+  const faults = graphFaults(steps).map(({ step, cause }) => ({ line: lineOf.get(step) ?? bodyLine, cause }));
+  const title = found.title || (steps[0]?.title ?? "");
+  const background = joinLines(found.background).replace(/^=+\s*/, "");
+  return { plan: { title, frontMatter, background, steps }, problems: [...problems, ...faults, ...lostSteps(found)] };
+}
+
+function refuseUnfitLines(body: string[], bodyLine: number): void {
+  for (const [index, line] of body.entries()) {
+    if (line.includes("\0")) throw problem(bodyLine + index, "it holds a NUL byte; save the plan as UTF-8 text");
+    if (line.length > MAX_LINE_LENGTH) {
+      throw problem(bodyLine + index, `the line is over the limit of ${MAX_LINE_LENGTH} characters`);
+    }
   }
-  const steps = sections.map(readStep);
-  const fault = graphFault(steps);
-  if (fault) throw problem(lines[steps.indexOf(fault.step)] ?? 1, fault.cause);
-  const background = outside
-    .map(({ text }) => text)
-    .join("\n")
-    .trim();
-  return { title: title || (steps[0]?.title ?? ""), frontMatter, background, steps };
 }
 
 /** Bare labels on adjoining lines are one paragraph to Markdown, which a formatter may run together. Bullets stay apart. */
 export function withBullets(source: string): string {
   const { body, bodyLine } = splitFrontMatter(source);
-  const lines = outline(body, bodyLine).sections.flatMap((section) => section.lines.slice(1));
-  const bare = lines.filter((line) => !line.code && /^(?:\p{L}|\*\*)/u.test(line.text) && fieldAt(line)?.value);
-  const numbers = new Set(bare.map(({ number }) => number));
+  const fields = outline(body, bodyLine, []).sections.flatMap((section) => readFields(section.body));
+  const bare = fields.filter(({ line, value }) => value && /^(?:\p{L}|\*\*)/u.test(line.text));
+  const numbers = new Set(bare.map(({ line }) => line.number));
   return source
     .split("\n")
     .map((text, index) => (numbers.has(index + 1) ? `- ${text}` : text))

@@ -1,5 +1,6 @@
 // How a plan or a settings file is refused: with every problem at once, each with its line, cause and fix.
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
+import { clip, oneLine } from "../../system/rules/text.ts";
 
 export const MAX_PLAN_BYTES = 2_000_000;
 export const MAX_STEPS = 2000;
@@ -25,9 +26,7 @@ export function problem(line: number, cause: string): CliError {
   return unreadable("the plan", [{ line, cause }]);
 }
 
-/** A line of the plan. `code` marks those inside a fence or a comment, which are never structure. */
-export interface PlanLine {
-  number: number;
-  text: string;
-  code: boolean;
+/** The user's own words, short enough for a message. */
+export function quoted(text: string): string {
+  return `"${clip(oneLine(text), 100)}"`;
 }

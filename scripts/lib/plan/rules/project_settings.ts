@@ -20,7 +20,10 @@ export function parseProjectSettings(text: string, next?: string): WrittenSettin
 export function withProjectSettings(text: string | undefined, changes: WrittenSettings): string {
   const present = parseProjectSettings(text ?? "");
   const { document } = readSettingsYaml(text?.replace(/\r\n?/g, "\n") ?? "", { firstLine: 1, ownKeys: false });
-  if (!isMap(document.contents)) document.contents = document.createNode({});
+  if (!isMap(document.contents)) {
+    const { commentBefore, comment } = document.contents ?? {};
+    document.contents = Object.assign(document.createNode({}), { commentBefore, comment });
+  }
   if (text === undefined) document.commentBefore = HEADER;
 
   const { gates = {}, ...others } = changes;

@@ -1,15 +1,25 @@
 // Reads settings from YAML, for `.dev-loop.yml` and a plan's front matter alike. Each problem has its own line.
-import { type Document, isMap, isNode, isScalar, LineCounter, type Pair, parseDocument, visit } from "yaml";
+import {
+  type Document,
+  isMap,
+  isNode,
+  isScalar,
+  LineCounter,
+  type Pair,
+  parseDocument,
+  type Scalar,
+  visit,
+} from "yaml";
 import { type Complaint, complaintsAbout } from "../../../../schema/explain.ts";
 import { FrontMatter, ReviewSettings, RunSettings, WrittenGate } from "../../../../schema/settings.ts";
 import { SETTING_KEYS } from "../../ledger/rules/settings.ts";
 import { keyMeantBy, nearestKey, nestedKeyMeantBy } from "../../ledger/rules/settings_keys.ts";
 import { messageOf } from "../../system/rules/cli_error.ts";
 import { clip } from "../../system/rules/text.ts";
-import type { Problem } from "./problem.ts";
+import { type Problem, quoted } from "./problem.ts";
 
 /** The YAML parser's time grows with the square of a map's size. */
-export const MAX_YAML_LINES = 5000;
+const MAX_ENTRIES = 10_000;
 
 const KEYS = Object.keys(FrontMatter.shape);
 
@@ -31,7 +41,7 @@ interface Source {
 /** With `ownKeys`, a key at the top that resembles none of ours is the user's own. */
 export function readSettingsYaml(text: string, options: { firstLine: number; ownKeys: boolean }): SettingsYaml {
   const lineCounter = new LineCounter();
-  const tooLong = text.split("\n").length > MAX_YAML_LINES;
+  const tooLong = text.split(/[\n,[{]/).length > MAX_ENTRIES;
   const document = parseDocument(tooLong ? "" : text, { lineCounter, prettyErrors: false, logLevel: "silent" });
   const source = { document, lineAt: (offset: number) => options.firstLine + lineCounter.linePos(offset).line - 1 };
   const refused = (line: number, cause: string): SettingsYaml => ({
@@ -40,7 +50,7 @@ export function readSettingsYaml(text: string, options: { firstLine: number; own
     problems: [{ line, cause }],
   });
 
-  if (tooLong) return refused(options.firstLine, `the settings are over the limit of ${MAX_YAML_LINES} lines`);
+  if (tooLong) return refused(options.firstLine, `the settings are over the limit of ${MAX_ENTRIES} entries`);
   // After its first error the parser has lost its place, and the others are mostly echoes.
   const [error] = document.errors;
   if (error) return refused(source.lineAt(error.pos[0]), notYaml(error.message, error.code));
@@ -162,28 +172,27 @@ function describe(source: Source, { path, issue }: Complaint): Problem[] {
   return [{ line: lineOfKey(source, path), cause: `${path.map(String).join(".")}: ${expected}${advice}`, ...leniency }];
 }
 
-/** YAML takes a leading `!` for a tag and ` #` for a comment, and drops them: `! grep x` would become its opposite. */
 function alteredValues(source: Source): Problem[] {
   const problems: Problem[] = [];
   const ours = pairsOf(source.document.contents).filter(({ key }) => KEYS.includes(String(key)));
   for (const { value } of ours) {
     visit(isNode(value) ? value : null, {
       Scalar(_, scalar) {
-        const { tag, type, comment = "" } = scalar;
-        const isCutShort = type === "PLAIN" && /\{title\}|\{id\}/.test(comment ?? "");
-        const hasOpenQuote = type === "PLAIN" && comment && /["']/.test(String(scalar).replace(/"[^"]*"|'[^']*'/g, ""));
-        const line = lineOf(source, scalar);
-        if (tag?.startsWith("!")) {
-          problems.push({
-            line,
-            cause: 'YAML drops the "!" that begins this value; quote the value',
-            newInputOnly: true,
-          });
-        } else if (isCutShort || hasOpenQuote) {
-          problems.push({ line, cause: 'YAML drops what follows " #" here; quote the value', newInputOnly: true });
-        }
+        const dropped = droppedFrom(scalar);
+        if (!dropped) return;
+        const cause = `YAML drops ${dropped} ${quoted(String(scalar))}; quote the whole value`;
+        problems.push({ line: lineOf(source, scalar), cause, newInputOnly: true });
       },
     });
   }
   return problems;
+}
+
+/** YAML takes a leading `!` for a tag, so `! grep x` would become its opposite, and ` #` for the start of a comment. */
+function droppedFrom({ tag, type, value, comment }: Scalar): string | undefined {
+  if (tag?.startsWith("!")) return `the "${tag}" before`;
+  if (type !== "PLAIN" || !comment) return undefined;
+  const isInsideQuotes = /(?:^|[\s=])["']/.test(String(value).replace(/"[^"]*"|'[^']*'/g, ""));
+  const isPartOfSubject = /^\S.*\{title\}/.test(comment);
+  return isInsideQuotes || isPartOfSubject ? 'the " #" and all that follows it after' : undefined;
 }

@@ -1,0 +1,41 @@
+// Whether a line without backticks plainly is a shell command. `make check` is, and `make sure it works` is not.
+// Only what is known passes, since a wrong "no" costs two backticks, and a wrong "yes" runs a sentence.
+
+const setOf = (words: string): Set<string> => new Set(words.split(/\s+/));
+
+const PROGRAMS = setOf(`[ bash bazel biome bun bundle bunx cargo cat cd cmake cmp composer ctest curl dart deno diff
+  docker dotnet echo eslint exit false find flutter git go gradle grep jest jq just ls make mix mocha mvn mypy node nox
+  npm npx oxlint php phpunit playwright pnpm poetry prettier pyright pytest python python3 rake rg rspec ruby ruff sh
+  shellcheck sleep swift test touch tox true tsc tsx uv vitest wc yarn zig`);
+
+/** Subcommands, targets and folders. */
+const USUAL_WORDS = setOf(`all app bench build check ci clippy compile compose coverage docs exec fmt format install
+  integration lib lint nextest run spec src status task test tests typecheck unit unittest verify vet`);
+
+/** What a sentence says of a command. After a flag, any other word passes for the flag's value. */
+const OUTCOME =
+  /^(?:and|exits|fail(?:s|ed|ing)?|green|is|must|ok|or|pass(?:es|ed|ing)?|prints|should|succeeds|works)$/i;
+
+export function isPlainlyCommand(line: string): boolean {
+  const unquoted = line.replace(/"[^"]*"|'[^']*'/g, "$0");
+  return !line.includes("\n") && unquoted.split(/&&|\|\|?|;/).every(isSimpleCommand);
+}
+
+function isSimpleCommand(text: string): boolean {
+  const words = text.trim().split(/ +/);
+  const start = words.findIndex((word) => !/^(?:!|[A-Z_]\w*=\S*)$/.test(word));
+  const [program = "", ...args] = words.slice(Math.max(start, 0));
+  const isScript = /^(?:\.{0,2}\/|(?:bin|scripts?|tools|vendor\/bin|node_modules\/\.bin)\/)[\w./-]*\w$/.test(program);
+  return (
+    (PROGRAMS.has(program) || isScript) && args.every((word, index) => isArgument(word, args[index - 1] ?? program))
+  );
+}
+
+function isArgument(word: string, before: string): boolean {
+  if (/^[a-z]+$/i.test(word)) {
+    const isExpected = /^(?:-\S+|run|exec|npx|cd|>>?)$/.test(before) && !OUTCOME.test(word);
+    return isExpected || USUAL_WORDS.has(word) || PROGRAMS.has(word);
+  }
+  const endsClause = /\w[.,:!?]$|^[-=]>$/.test(word);
+  return !endsClause && /^[\w@%+=:,./*~$!{}[\]<>&-]+$/.test(word);
+}

@@ -1,0 +1,33 @@
+// Reads one step from its section of the plan.
+import type { PlanStep } from "../../../../schema/plan.ts";
+import { oneLine } from "../../system/rules/text.ts";
+import { readCheck } from "./check.ts";
+import { readDependencies } from "./dependencies.ts";
+import { readFields, textOf } from "./fields.ts";
+import { readFiles } from "./files.ts";
+import { joinLines } from "./lines.ts";
+import type { StepSection } from "./outline.ts";
+import type { Problem } from "./problem.ts";
+
+export function readStep(section: StepSection, problems: Problem[]): PlanStep {
+  const { id, title, heading, body } = section;
+  const fields = readFields(body);
+  const [goal, ...otherGoals] = fields.filter(({ kind }) => kind === "goal");
+  const [check, ...otherChecks] = fields.filter(({ kind }) => kind === "check");
+  for (const { line } of otherGoals) {
+    const cause = `step ${id} has a second Goal; if a step begins above it, give that a "### Step N" heading`;
+    problems.push({ line: line.number, cause });
+  }
+  for (const { line } of otherChecks) {
+    problems.push({ line: line.number, cause: `step ${id} has two Check lines; join the commands with &&` });
+  }
+  return {
+    id,
+    title,
+    goal: (goal && oneLine(textOf(goal))) || title,
+    dependsOn: readDependencies(section, fields, problems),
+    check: check ? readCheck(check, id, problems) : null,
+    files: [...new Set(fields.filter(({ kind }) => kind === "files").flatMap(readFiles))],
+    text: joinLines([heading, ...body]),
+  };
+}

@@ -1,0 +1,52 @@
+// What a piece of a plan says, apart from how it is formatted. A formatter's rewrite or a ticked box leaves it the same.
+// Only what formatters are known to change is ignored, so that any other difference counts as an edit.
+import { codeWording } from "./code_wording.ts";
+import { type CodeBlock, markLines } from "./lines.ts";
+
+const LINE_MARKS = /^(?:> ?)*\s*(?:(?:[-*+]|\d+[.)])(?:\s+|$)(?:\[[ xX]\](?=\s|$))?|#{1,6}\s)?/;
+/** A rule, a heading's underline, or the row under a table's header. */
+const ONLY_MARKS = /^[-=*_|: \t]*$/;
+const CODE_SPAN = /(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)/s;
+const SPACE_BESIDE_CJK = /(?<=[\u3000-\u9fff\uff00-\uffef]) | (?=[\u3000-\u9fff\uff00-\uffef])/g;
+
+export function wordingOf(markdown: string): string {
+  const { lines, blocks } = markLines(markdown.split("\n"), 0);
+  const fences = blocks.filter(({ fence }) => fence);
+  const parts: unknown[] = [];
+  let from = 0;
+  for (const block of [...fences, undefined]) {
+    const start = block?.lines[0]?.number ?? lines.length;
+    parts.push(proseWording(lines.slice(from, start).map(({ text }) => text)), block && fenceWording(block));
+    from = start + (block?.lines.length ?? 0);
+  }
+  return JSON.stringify(parts);
+}
+
+function fenceWording({ lines, closed }: CodeBlock): string[] {
+  const [opening = "", ...code] = lines.slice(0, closed ? -1 : undefined).map(({ text }) => text);
+  const language = /\w+/.exec(opening)?.[0].toLowerCase() ?? "";
+  const isMarkdown = language === "md" || language === "markdown";
+  return isMarkdown ? proseWording(code) : codeWording(language, code);
+}
+
+function proseWording(lines: string[]): string[] {
+  const words = lines
+    .filter((line) => !ONLY_MARKS.test(line))
+    .map((line) => line.trim().replace(LINE_MARKS, ""))
+    .map((line) => line.replace(/^\||\|$| #+$|(?<!\\)\\$/g, "").trim());
+  // Splitting gives three parts for each code span: the text before it, its backticks, and the code, which is kept exactly.
+  const parts = words.join(" ").split(CODE_SPAN);
+  return parts.map((part, index) => [textWording(part), "", part.trim()][index % 3] ?? "");
+}
+
+function textWording(text: string): string {
+  return text
+    .replace(/\\([\\*_#+<>[\]|~$&!-])|(?<=\d)\\([.)])/g, "$1$2")
+    .replace(/(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "*") // Either marks emphasis, except inside snake_case.
+    .replace(/\*\*([^*:]{1,30})(?:\*\*:|:\*\*)/g, "$1:")
+    .replace(/\s+/g, " ")
+    .replace(/ ?\| ?/g, "|")
+    .replace(/<(https?:[^<> ]+)>/g, "$1")
+    .replace(SPACE_BESIDE_CJK, "")
+    .trim();
+}
