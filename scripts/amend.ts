@@ -6,15 +6,17 @@
 //   --reason   kept with the steps that are dropped
 //   --dry-run  only show what would change
 import { join, resolve } from "node:path";
+import { asReopened, reopenPlan } from "./lib/finish/reopen_plan.ts";
 import { suspendStep } from "./lib/ledger/rules/transitions.ts";
 import { update } from "./lib/ledger/store.ts";
-import { consumeDraft, readPlan } from "./lib/plan/draft.ts";
-import { acceptedPlan, keepHandEdit, writePlan } from "./lib/plan/plan_file.ts";
+import { consumeDraft, parseDraft, readDraftText } from "./lib/plan/draft.ts";
+import { acceptedPlan, acceptedPlanText, keepHandEdit, writePlan } from "./lib/plan/plan_file.ts";
 import { amend, displacedBy } from "./lib/plan/rules/amend.ts";
 import { refreshedPlanText } from "./lib/plan/rules/changes.ts";
-import { openWithWorkLock } from "./lib/step/open_plan.ts";
+import { openReadOnly, openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park } from "./lib/step/park.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
+import { requirePerson } from "./lib/step/unattended.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
 import { hash } from "./lib/system/rules/hash.ts";
 import { command, oneLine } from "./lib/system/rules/text.ts";
@@ -26,31 +28,42 @@ const { flags } = cli(import.meta.url, {
 });
 const file = required("--plan", flags.plan);
 const reason = flags.reason && oneLine(flags.reason);
-const { source, plan } = await readPlan(file);
-const work = await openWithWorkLock();
-await requireWorkable("amend the plan", work, "drift");
+const isDryRun = flags["dry-run"] === true;
+if (!isDryRun) requirePerson("amend the plan");
+const draftText = await readDraftText(file);
+// A dry run does not wait for a running gate, since the question that Claude Code asks the user is made from it.
+const work = (isDryRun ? await openReadOnly() : undefined) ?? (await openWithWorkLock());
+const { source, plan } = parseDraft(draftText, acceptedPlanText(work));
+await requireWorkable("amend the plan", asReopened(work), "drift");
 
 const accepted = await acceptedPlan(work);
 const trial = structuredClone(work.ledger);
-let changes = amend(trial, plan, accepted, reason);
-if (flags["dry-run"]) {
-  say(...changes, "Nothing was changed: this is a dry run.");
-  done(command("dev-loop", "amend", ...process.argv.slice(2).filter((arg) => arg !== "--dry-run")), { changes });
+const foreseen = amend(trial, plan, accepted, reason);
+if (isDryRun) {
+  say(...foreseen, "Nothing was changed: this is a dry run.");
+  const args = process.argv.slice(2).filter((arg) => arg !== "--dry-run");
+  done(command("dev-loop", "amend", ...args), { changes: foreseen });
 } else {
+  const changes = await apply();
+  consumeDraft(work, file);
+  say(...(changes.length > 0 ? changes : ["No step or setting changed."]));
+  done((await nextFor(work)).command, { changes });
+}
+
+async function apply(): Promise<string[]> {
+  await reopenPlan(work, "amend the plan");
   const displaced = displacedBy(work.ledger, trial);
   if (displaced) await park(work, displaced);
+  // Parking has changed what a dropped step's record says, so the trial is out of date.
   const revised = structuredClone(work.ledger);
   amend(revised, plan, accepted, reason);
-  // The file goes first: if we die before the ledger follows, it counts as a hand edit, which leads back here.
   const text = refreshedPlanText(source, revised);
   if (resolve(file) !== join(work.root, work.ledger.planDoc)) await keepHandEdit(work);
+  // The file goes first: if we die before the ledger follows, it counts as a hand edit, which leads back here.
   await writePlan(work, text);
-  changes = await update(work, (ledger) => {
+  return update(work, (ledger) => {
     if (displaced) suspendStep(displaced);
     ledger.planHash = hash(text);
     return amend(ledger, plan, accepted, reason);
   });
-  consumeDraft(work, file);
-  say(...(changes.length > 0 ? changes : ["No step or setting changed."]));
-  done((await nextFor(work)).command, { changes });
 }

@@ -6,13 +6,23 @@ import { DRAFT } from "../ledger/rules/own_files.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { readInput } from "../system/files.ts";
-import { parsePlan, withBullets } from "./rules/parse.ts";
+import { parseNewPlan, withBullets } from "./rules/parse.ts";
 import { MAX_PLAN_BYTES } from "./rules/problem.ts";
 
-export async function readPlan(file: string): Promise<{ source: string; plan: Plan }> {
-  const typed = (await readInput(file, MAX_PLAN_BYTES)).replace(/\r\n?/g, "\n");
-  const plan = parsePlan(typed);
-  return { source: withBullets(typed), plan };
+export interface Draft {
+  /** The text to save as the plan file. */
+  source: string;
+  plan: Plan;
+}
+
+export async function readDraftText(file: string): Promise<string> {
+  return (await readInput(file, MAX_PLAN_BYTES)).replace(/\r\n?/g, "\n");
+}
+
+/** `stored` is the plan that the draft revises, if there is one. */
+export function parseDraft(text: string, stored?: string): Draft {
+  const plan = parseNewPlan(text, stored);
+  return { source: withBullets(text), plan };
 }
 
 /** Our own draft has done its job once the plan file holds it. Left there, it would pass for a newer one. */

@@ -1,35 +1,17 @@
 // Plans as people type and save them give the same steps as a clean one, or a message that names the line and the cause.
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { stepContentHash } from "../../../scripts/lib/ledger/rules/step_content.ts";
-import { parsePlan, withBullets } from "../../../scripts/lib/plan/rules/parse.ts";
+import { changedSteps } from "../../../scripts/lib/plan/rules/changes.ts";
+import { parseNewPlan, withBullets } from "../../../scripts/lib/plan/rules/parse.ts";
 import { slugOf } from "../../../scripts/lib/plan/rules/slug.ts";
 import { CliError } from "../../../scripts/lib/system/rules/cli_error.ts";
 import { test } from "../../support/harness.ts";
+import { assertRefused, CLEAN, readingOf, stepWith } from "./samples.ts";
 
-const CLEAN = `# Fix it
-
-### Step 1 — First
-- **Goal**: one
-- **Depends on**: none
-
-### Step 2 — Second
-- **Goal**: two
-- **Check**: \`test -e x\`
-
-### Step 3 — Third
-- **Goal**: three
-- **Depends on**: 1, 2
-- **Files**: \`a.js\`, \`b/c.js\`
-`;
-const facts = (text) => {
-  const { title, steps } = parsePlan(text);
-  return [title, ...steps.map((step) => [step.id, step.title, step.goal, step.check, step.dependsOn, step.files])];
-};
 const depends = (line) => CLEAN.replace("- **Depends on**: 1, 2", line);
 
 test("a clean plan is read field by field", () => {
-  assert.deepEqual(facts(CLEAN), [
+  assert.deepEqual(readingOf(CLEAN), [
     "Fix it",
     [1, "First", "one", null, [], []],
     [2, "Second", "two", "test -e x", [], []],
@@ -57,8 +39,12 @@ test("every way of typing or saving it gives the same steps", () => {
     CLEAN.replace(/^- \*\*(.*)\*\*: (.*)/gm, "| $1 | $2 |"),
     CLEAN.replace("`test -e x`", "\n  ```sh\n  test -e x\n  ```"),
     CLEAN.replace("`test -e x`", "test -e x"),
-    CLEAN.replace("`test -e x`", "`test -e x` (must pass)"),
-    `Draft, for discussion.\n\n${CLEAN}\n## Notes\nGoal: not a step's\n`,
+    CLEAN.replace("`test -e x`", "**`test -e x`**."),
+    CLEAN.replace(/^- \*\*Goal\*\*: (.*)\n- \*\*(.*)\*\*: (.*)/gm, "| Goal | $1. |\n|---|---|\n| $2 | $3 |").replace(
+      /\. \|/g,
+      " |",
+    ),
+    `Draft, for discussion.\n\n${CLEAN}\n## Notes\nNot a step's.\n`,
     `---\n${CLEAN}`,
     ...["-", "—", "N/A", "None.", ""].map((none) => CLEAN.replace("none", none)),
     ...[
@@ -82,16 +68,19 @@ test("every way of typing or saving it gives the same steps", () => {
     ),
   ];
   for (const variant of variants) {
-    assert.deepEqual(facts(variant), facts(CLEAN), variant);
+    assert.deepEqual(readingOf(variant), readingOf(CLEAN), variant);
     const saved = withBullets(variant.replace(/\r\n?/g, "\n"));
-    assert.deepEqual(parsePlan(saved).steps.map(stepContentHash), parsePlan(variant).steps.map(stepContentHash), saved);
+    assert.deepEqual(changedSteps(parseNewPlan(saved), parseNewPlan(variant).steps), [], saved);
   }
+});
+
+test("bare labels gain a bullet in the saved plan", () => {
   assert.equal(withBullets(CLEAN.replace(/^- /gm, "")), CLEAN);
 });
 
-test("scenario 20: a step heading in a code fence or a comment is no step", () => {
+test("a step heading in a code fence or a comment is no step", () => {
   const hidden = "```md\n### Step 7 — Example\n- **Depends on**: 9\n```\n<!--\n### Step 8 — Later\n-->\n";
-  assert.deepEqual(facts(CLEAN.replace("\n### Step 2", `${hidden}\n### Step 2`)), facts(CLEAN));
+  assert.deepEqual(readingOf(CLEAN.replace("\n### Step 2", `${hidden}\n### Step 2`)), readingOf(CLEAN));
 });
 
 test("what is wrong or ambiguous is refused with its line, and no dependency is dropped", () => {
@@ -106,12 +95,11 @@ test("what is wrong or ambiguous is refused with its line, and no dependency is 
     [CLEAN.replace("### Step 2", "###Step 2"), /line 7: .*not a heading/],
     [CLEAN.replace("### Step 1 —", "**Step 1:**"), /line 3: .*not a heading/],
     [CLEAN.replace("### Step 2", "Then"), /line 8: step 1 has a second Goal/],
-    [CLEAN.replace("`test -e x`", "\n```\nfalse && true\necho ok\n```"), /line 9: Check must be one command/],
+    [CLEAN.replace("`test -e x`", "\n```\nfalse && true\necho ok\n```"), /line 9: .*must be one command/],
     [CLEAN.replace("Step 2", "Step 1.5"), /line 7: .*whole number/],
     [CLEAN.replace("Step 2", "Step two"), /line 7: .*whole number/],
     [CLEAN.replace(" — Second", ""), /line 7: step 2 has no title/],
-    [CLEAN.replace("- **Goal**: two\n", ""), /line 7: step 2 has no goal/],
-    [CLEAN.replace("`test -e x`", "`a` then `b`"), /line 9: Check must be one command/],
+    [CLEAN.replace("`test -e x`", "`a` then `b`"), /line 9: .*must be one command/],
     ...[
       "Depends on: 1 or 2",
       "Depends on: the previous step",
@@ -122,18 +110,83 @@ test("what is wrong or ambiguous is refused with its line, and no dependency is 
       "Depends on: 1\n- 2 too",
     ].map((line) => [depends(line), /line 13: /]),
     [`---\ngates:\n  test: [ -f x ]\n---\n${CLEAN}`, /gates\.test/],
-    [`---\nsetup: a: b\n---\n${CLEAN}`, /line 2: the front matter is not YAML/],
+    [`---\nsetup: a: b\n---\n${CLEAN}`, /line 2: this is not YAML/],
     [`Intro\n---\ngates:\n  test: x\n---\n${CLEAN}`, /line 2: the front matter must be the first/],
     [Array.from({ length: 2001 }, (_, id) => `## Step ${id} x\nGoal: y\n`).join(""), /limit of 2000 steps/],
   ];
-  for (const [text, pattern] of refusals) assert.throws(() => parsePlan(text), pattern, text.slice(0, 300));
+  for (const [text, pattern] of refusals) assertRefused(text, pattern);
 });
 
-test("in the front matter, `true` is a command and the keys' letter case is free", () => {
-  assert.deepEqual(parsePlan(`---\nGates:\n  test: true\nsetup:\nowner: me\n---\n${CLEAN}`).frontMatter, {
-    gates: { test: "true" },
-    owner: "me",
-  });
+test("all of a plan's problems are reported at once, in the order of their lines", () => {
+  const plan = CLEAN.replace("none", "9").replace("`test -e x`", "it works").replace(" — Third", "");
+  assert.throws(
+    () => parseNewPlan(`---\ngateTimeout: soon\n---\n${plan}\n### Setp 4 — Fourth\n- **Goal**: four\n`),
+    ({ message, fields }) => {
+      assert.match(message, /it has 5 problems/);
+      assert.deepEqual(
+        fields.problems.map(({ line }) => line),
+        [2, 6, 12, 14, 20],
+      );
+      return true;
+    },
+  );
+});
+
+test("a step without a goal takes its title", () => {
+  assert.equal(stepWith("Some prose.").goal, "One");
+});
+
+test("a title keeps a dot or dashes that belong to its first word", () => {
+  for (const title of [".env is loaded", "--force is ignored"]) {
+    assert.equal(parseNewPlan(`### Step 1 — ${title}`).steps[0].title, title);
+  }
+});
+
+test("what was meant as a step is refused where it would be dropped", () => {
+  const lost = [
+    "### Setp 4 — A typo\n- **Goal**: four",
+    "### Setp 4 — A typo, with no goal",
+    "### 4. Numbered\nSome prose.",
+    "### Phase 4 — A phase",
+    "### Final step — Docs\n- **Check**: `test -f docs.md`",
+    "## Afterwards\nGoal: four",
+    "### Docs\n#### Goal\nfour",
+    "### Check\n`npm test`",
+  ];
+  for (const section of lost) {
+    assertRefused(`${CLEAN}\n${section}\n`, /line 1[67]: .*(?:opens no step|outside every step)/);
+  }
+  assertRefused(
+    CLEAN.replace("Step 1 —", "Setup:").replace("1, 2", "2"),
+    /line 4: this Goal stands under "Setup: First"/,
+  );
+  assertRefused(CLEAN.replace("\n", "\n- **Check**: `npm test`\n"), /line 2: this Check stands outside every step/);
+});
+
+test("the plan's own goal, a phase's goal and its other sections are background", () => {
+  const above = "**Goal:** all of it\n\n## Goal\nIn more words.\n\n## 1. Risks\n\n## Phase 1\nGoal: the first half";
+  const below = "## Checks\nBy hand.\n\n### Option 2\n| Check | Result |\n|---|---|";
+  const text = `${CLEAN.replace("\n\n", `\n\n${above}\n\n`)}\n${below}\n`;
+  assert.deepEqual(readingOf(text), readingOf(CLEAN));
+  assert.equal(parseNewPlan(text).background, `${above}\n\n${below}`);
+});
+
+test("lists of files are read as people write them", () => {
+  const lists = [
+    "**Files:**\n- Modify: `src/a.js:10-20`\n- Create: `src/b.js`\n\n- Notes: see `docs/x.md`",
+    "**Files:**\n\n- Modify: src/a.js\n\n- Test: ./src/b.js",
+    "- **Files**:\n  - `src/a.js` — add `parse()` here\n  - `src/b.js` (new, like `c.js`)\n- **Size**: small",
+    "Files: src/a.js (new), and src/b.js.",
+    "Files to modify: [a](src/a.js#L3) and [b](src/b.js)",
+    "Affected files: src\\a.js; src\\b.js",
+    "#### Files\n1. **src/a.js**\n2. `src/b.js`: rename `x`",
+    "Files:\n```\nsrc/a.js\nsrc/b.js\n```",
+    "| File | Change |\n|---|---|\n| `src/a.js` | new |\n| src/b.js | uses `a.js` |",
+    "**Files**\n\n| # | Path | Why |\n|-|-|-|\n| 1 | `src/a.js` | x |\n| 2 | `src/b.js` | y |",
+  ];
+  for (const list of lists) assert.deepEqual(stepWith(list).files, ["src/a.js", "src/b.js"], list);
+  assert.deepEqual(stepWith("Files: Makefile, `my docs/`, src/**/*.js").files, ["Makefile", "my docs/", "src/**/*.js"]);
+  assert.deepEqual(stepWith("Files: none").files, []);
 });
 
 test("any title gives a slug that git and file systems take", () => {
@@ -164,7 +217,7 @@ test("the reader never crashes or hangs", () => {
   const survives = (parts, at) => {
     try {
       return (
-        parsePlan(CLEAN.slice(0, at) + parts.map(([piece, times]) => piece.repeat(times)).join("") + CLEAN.slice(at))
+        parseNewPlan(CLEAN.slice(0, at) + parts.map(([piece, times]) => piece.repeat(times)).join("") + CLEAN.slice(at))
           .steps.length > 0
       );
     } catch (error) {

@@ -1,74 +1,71 @@
 // Changes of course in a running plan. Ids never change, and a done step changes only by being reopened.
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { Plan, PlanStep } from "../../../../schema/plan.ts";
-import type { FrontMatter } from "../../../../schema/settings.ts";
 import { asWritten, settingsFrom } from "../../ledger/rules/settings.ts";
 import { dependantsOf, stepInTree, unmetDependencies } from "../../ledger/rules/steps.ts";
 import { newStep, reopenStep } from "../../ledger/rules/transitions.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { command } from "../../system/rules/text.ts";
 import { changedSettings, changedSteps } from "./changes.ts";
+import { describeLineChanges, describeSettingChanges } from "./describe_changes.ts";
+import { wordingOf } from "./wording.ts";
 
 /** Applies `plan` to the ledger, and says what changed. */
 export function amend(ledger: Ledger, plan: Plan, accepted: Plan, reason: string | undefined): string[] {
-  const changed = new Set(
-    changedSteps(plan, [
-      ...accepted.steps.filter(({ id }) => ledger.steps.some((step) => step.id === id)),
-      ...ledger.steps,
-    ]),
-  );
-  const dropped = ledger.steps.filter(({ id }) => !plan.steps.some((step) => step.id === id));
-  const lines: string[] = [];
-  for (const step of dropped) {
-    if (step.status === "done") throw doneStep(step, "drop");
-    ledger.dropped[step.id] = [step.title, reason, step.parked && `its edits are under ${step.parked}`]
-      .filter(Boolean)
-      .join("; ");
-    lines.push(`Dropped step ${step.id}: ${ledger.dropped[step.id]}`);
-  }
-  const before = ledger.steps;
-  ledger.steps = plan.steps.map((planned) => {
-    const old = before.find(({ id }) => id === planned.id);
-    if (old && !changed.has(planned)) return old;
-    refuseRenumbering(planned, before, plan, ledger);
-    if (old?.status === "done") throw doneStep(old, "change");
-    lines.push(
-      `${old ? "Changed" : "Added"} step ${planned.id}: ${planned.title}`,
-      ...(old ? lineChanges(old, planned) : []),
-    );
-    return old ? { ...old, ...planned } : newStep(planned);
-  });
-  if (lines.length === 0 && ledger.steps.some((step, index) => step !== before[index])) {
-    lines.push("Reordered the steps");
-  }
+  const lines = [...dropSteps(ledger, plan, reason), ...reviseSteps(ledger, plan, accepted)];
 
-  const settings = changedSettings(plan, accepted, ledger);
-  const present = asWritten(ledger);
-  const was = spelledOut(present);
-  const now = spelledOut({ ...present, ...settings });
-  for (const name of new Set([...was.keys(), ...now.keys()])) {
-    if (was.get(name) !== now.get(name)) {
-      lines.push(`Changed ${name}: ${was.get(name) ?? "none"} → ${now.get(name) ?? "none"}`);
-    }
-  }
-  Object.assign(ledger, settingsFrom({ ...present, ...settings }), { title: plan.title });
+  const before = asWritten(ledger);
+  const settings = settingsFrom({ ...before, ...changedSettings(plan, accepted, ledger) });
+  lines.push(...describeSettingChanges(before, asWritten(settings)));
+  if (wordingOf(plan.title) !== wordingOf(accepted.title)) lines.push(`Changed the title: ${plan.title}`);
+  if (wordingOf(plan.background) !== wordingOf(accepted.background)) lines.push("Changed the background");
+  Object.assign(ledger, settings, { title: plan.title });
   return lines;
 }
 
-function spelledOut({ gates = {}, ...others }: FrontMatter): Map<string, string | undefined> {
-  const entries = [
-    ...Object.entries(gates).map(([name, gate]) => [`gate ${name}`, gate] as const),
-    ...Object.entries(others),
-  ];
-  return new Map(entries.map(([name, value]) => [name, JSON.stringify(value)]));
+function dropSteps(ledger: Ledger, plan: Plan, reason: string | undefined): string[] {
+  const lines: string[] = [];
+  const kept = new Set(plan.steps.map(({ id }) => id));
+  for (const step of ledger.steps.filter(({ id }) => !kept.has(id))) {
+    if (step.status === "done") throw doneStepError(step, "drop");
+    const edits = step.parked && `its edits are under ${step.parked}`;
+    ledger.dropped[step.id] = [step.title, reason, edits].filter(Boolean).join("; ");
+    lines.push(`Dropped step ${step.id}: ${ledger.dropped[step.id]}`);
+  }
+  return lines;
 }
 
-function refuseRenumbering({ id, title }: PlanStep, before: Step[], plan: Plan, ledger: Ledger): void {
+function reviseSteps(ledger: Ledger, plan: Plan, accepted: Plan): string[] {
+  const before = new Map(ledger.steps.map((step) => [step.id, step]));
+  const changed = new Set(changedSteps(plan, [...accepted.steps, ...ledger.steps]));
+  const lines: string[] = [];
+  const steps = plan.steps.map((planned): Step => {
+    const old = before.get(planned.id);
+    if (old && !changed.has(planned)) return old;
+    refuseRenumbering(planned, plan, ledger);
+    if (!old) {
+      lines.push(`Added step ${planned.id}: ${planned.title}`);
+      if (planned.check) lines.push(`  Check: ${planned.check}`);
+      return newStep(planned);
+    }
+    if (old.status === "done") throw doneStepError(old, "change");
+    lines.push(`Changed step ${planned.id}: ${planned.title}`, ...describeLineChanges(old.text, planned.text));
+    return { ...old, ...planned, revision: (old.revision ?? 0) + 1 };
+  });
+
+  const newOrder = steps.map(({ id }) => id).filter((id) => before.has(id));
+  const oldOrder = [...before.keys()].filter((id) => newOrder.includes(id));
+  if (newOrder.join() !== oldOrder.join()) lines.push("Reordered the steps");
+  ledger.steps = steps;
+  return lines;
+}
+
+function refuseRenumbering({ id, title }: PlanStep, plan: Plan, ledger: Ledger): void {
   const keepsTitle = (step: Step): boolean =>
     plan.steps.some((planned) => planned.id === step.id && planned.title === step.title);
-  const moved = before.find((step) => step.title === title && step.id !== id && !keepsTitle(step));
-  const reused = !before.some((step) => step.id === id) && Object.hasOwn(ledger.dropped, id);
-  if (!moved && !reused) return;
+  const moved = ledger.steps.find((step) => step.title === title && step.id !== id && !keepsTitle(step));
+  const isReused = !ledger.steps.some((step) => step.id === id) && Object.hasOwn(ledger.dropped, id);
+  if (!moved && !isReused) return;
   const why = moved
     ? `"${title}" was step ${moved.id} and would become step ${id}`
     : `id ${id} belonged to a dropped step`;
@@ -78,16 +75,9 @@ function refuseRenumbering({ id, title }: PlanStep, before: Step[], plan: Plan, 
   );
 }
 
-function doneStep({ id }: Step, action: string): CliError {
+function doneStepError({ id }: Step, action: string): CliError {
   const why = `Cannot ${action} step ${id}: it is done. Leave its text as it was, or reopen it first`;
   return new CliError(EXIT.refused, why, command("dev-loop", "reopen", id, "--reason", "its plan has changed"));
-}
-
-function lineChanges(old: PlanStep, planned: PlanStep): string[] {
-  const [before = [], after = []] = [old, planned].map(({ text }) => text.split("\n").filter((line) => line.trim()));
-  const only = (these: string[], those: string[], mark: string): string[] =>
-    these.filter((line) => !those.includes(line)).map((line) => `  ${mark} ${line}`);
-  return [...only(before, after, "<"), ...only(after, before, ">")];
 }
 
 /** Returns the done steps that were built on it. */

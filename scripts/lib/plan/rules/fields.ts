@@ -43,7 +43,7 @@ export function readFields(lines: PlanLine[]): Field[] {
   let open: Field | undefined;
   for (const [index, line] of lines.entries()) {
     if (line.text.trim() === "") continue;
-    const isHeader = isTableHeader(line, lines[index + 1]);
+    const isHeader = isTableHeader(lines, index);
     const field = isHeader ? fileColumnOf(line) : fieldAt(line);
     if (field) fields.push(field);
     if (field || isHeader) open = field;
@@ -82,12 +82,15 @@ export function cellsOf({ text }: PlanLine): string[] {
 }
 
 /** `| Check | Result |` names columns. A table of labels and values has a field in its first row too: `| Check | make |`. */
-function isTableHeader(line: PlanLine, next: PlanLine | undefined): boolean {
-  if (line.code || !next?.text.includes("|") || !line.text.includes("|")) return false;
-  if (!cellsOf(next).every((cell) => /^:?-+:?$/.test(cell))) return false;
+function isTableHeader(lines: PlanLine[], index: number): boolean {
+  const [line, below] = lines.slice(index, index + 2);
+  if (!line?.text.includes("|") || line.code || !below?.text.includes("|")) return false;
+  if (!cellsOf(below).every((cell) => /^:?-+:?$/.test(cell))) return false;
   const [, value = "", ...more] = cellsOf(line);
+  if (more.length > 0) return true;
+  const hasLabelledRows = lines.slice(index + 2, index + 5).some((row) => isTableRow(row) && fieldAt(row));
   const isColumnTitle = /^[*_]*\p{L}+(?: \p{L}+)?[*_?]*$/u.test(value) && !isPlainlyCommand(value);
-  return more.length > 0 || isColumnTitle;
+  return isColumnTitle && !hasLabelledRows;
 }
 
 function fileColumnOf(header: PlanLine): Field | undefined {
@@ -100,8 +103,9 @@ function fileColumnOf(header: PlanLine): Field | undefined {
 function continues(field: Field, line: PlanLine): boolean {
   const { kind, value, below } = field;
   const { text } = line;
-  if (line.code) return value === "" && (kind !== "files" || below.every(({ code }) => code));
+  if (line.code) return value === "" && (kind !== "files" || below.at(-1)?.code !== false);
   if (field.column !== undefined) return text.includes("|");
+  if (isTableRow(field.line) && isTableRow(line)) return false;
   if (kind === "depends" && /^\s*(?:[-*+] +)?[*_`]*(?:and |step |task |#)?\d(?!\d*[.)] )/i.test(text)) return true;
   if (kind === "files" && isFileListItem(field, line)) return true;
 

@@ -18,13 +18,15 @@ export function readFiles({ value, below, column }: Field): string[] {
 function namesIn(item: string): string[] {
   const withoutLinks = item.replace(/\[[^[\]]*\]\(([^()\s]+)\)/g, "`$1`");
   const list = withoutLinks.replace(/^[*_]*[\p{L} /]{1,24}[*_]*[:：][*_]*(?=\s|$)/u, "").replace(REMARK, "");
-  const hasSpans = list.includes("`");
+  const parts = list.split(CODE_SPAN);
   // Splitting keeps the captured spans, at the odd places.
-  return list.split(CODE_SPAN).flatMap((part, index) => {
+  return parts.flatMap((part, index) => {
     if (index % 2 === 1) return /\(.{0,200}\)$/.test(part) ? [] : [part];
-    return part.split(/[,;、]| and /).flatMap((entry) => {
+    const entries = part.split(/[,;、]| and /);
+    return entries.flatMap((entry, place) => {
       const words = entry.trim().split(/\s+/).map(withoutPunctuation);
-      return words.length === 1 && !hasSpans ? words : words.filter(looksLikePath);
+      const touchesSpan = (place === 0 && index > 0) || (place === entries.length - 1 && index < parts.length - 1);
+      return words.length === 1 && !touchesSpan ? words : words.filter(looksLikePath);
     });
   });
 }
@@ -33,12 +35,23 @@ function withoutPunctuation(word: string): string {
   return word.replace(/^\*\*(?!\/)|^["']|(?<!\/)\*\*$|["'.:]$/g, "");
 }
 
-export function looksLikePath(word: string): boolean {
+function looksLikePath(word: string): boolean {
   return /\w\/|\/\w|\.[a-z]\w{0,9}(?::\d[\d,-]*)?$/i.test(word) && !/^(?:and\/or|e\.g|i\.e)$/i.test(word);
 }
 
 /** Without a leading `./`, and without line numbers such as `:10-20` or `#L10`. */
-export function cleanPath(name: string): string {
+function cleanPath(name: string): string {
   const path = name.trim().replace(/\\(?=[\p{L}\p{N}])/gu, "/");
   return path.replace(/^\.\/|(?::|#L)\d[\dL,:–-]{0,40}$/g, "");
+}
+
+/** Whatever in a plan could be a path: code spans, link targets, and words with a slash or a dot. */
+export function citedPaths(markdown: string): string[] {
+  const spans = [...markdown.matchAll(/`([^`\n]{1,300})`|\]\(<?([^()<>#\n]{1,300})/g)];
+  const enclosed = spans.map(([, span, target = ""]) => span ?? target.replaceAll("%20", " "));
+  const words = markdown
+    .split(/[^\p{L}\p{N}_./+-]+/u)
+    .map(withoutPunctuation)
+    .filter(looksLikePath);
+  return [...new Set([...enclosed, ...words].map(cleanPath))].filter((path) => path !== "");
 }

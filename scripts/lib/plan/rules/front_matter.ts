@@ -17,7 +17,7 @@ export function splitFrontMatter(source: string): SplitPlan {
   const start = lines.findIndex((line) => line.trim() !== "");
   const firstKey = lines.slice(start + 1).find((line) => !/^\s*(?:#|$)/.test(line)) ?? "";
   // A file may also open with a horizontal rule.
-  if (lines[start]?.trim() !== "---" || !/^[\w"' -]+:/.test(firstKey)) {
+  if (lines[start]?.trim() !== "---" || !/^\{|^[\p{L}\w"'.$ -]+:/u.test(firstKey)) {
     const stray = lines.findIndex((line, index) => line.trim() === "---" && /^gates:/i.test(lines[index + 1] ?? ""));
     const isExample = lines.slice(0, stray).some((line) => /^\s*(?:```|~~~)/.test(line));
     if (stray >= 0 && !isExample) throw problem(stray + 1, "the front matter must be the first thing in the file");
