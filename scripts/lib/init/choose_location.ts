@@ -1,6 +1,7 @@
 // Decides where a new plan will live and what it is called. It creates nothing.
 import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
+import { homedir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
 import type { Plan } from "../../../schema/plan.ts";
 import type { Settings } from "../../../schema/settings.ts";
@@ -14,7 +15,7 @@ import { branchOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command, oneLine } from "../system/rules/text.ts";
 import { guessBase } from "../worktree/base_branch.ts";
-import { checkoutOfBranch } from "../worktree/worktree.ts";
+import { checkoutOfBranch, worktreesFolder } from "../worktree/worktree.ts";
 
 export interface LocationRequest {
   slug: string;
@@ -25,6 +26,14 @@ export interface LocationRequest {
   parent: string | undefined;
 }
 
+/** Undefined in a linked worktree or a submodule, where a plan runs in place. */
+export async function worktreeParent(checkout: Checkout, { worktreeDir }: Settings): Promise<string | undefined> {
+  const isSubmodule = (await gitLine(checkout.root)`rev-parse --show-superproject-working-tree`) !== "";
+  if (isSubmodule || checkout.gitDir !== checkout.commonDir) return undefined;
+  const usual = worktreesFolder(checkout);
+  return worktreeDir ? resolve(dirname(usual), worktreeDir.replace(/^~(?=\/|$)/, homedir())) : usual;
+}
+
 export async function chooseLocation(
   checkout: Checkout,
   plan: Plan,
@@ -32,71 +41,75 @@ export async function chooseLocation(
   request: LocationRequest,
 ): Promise<Ledger> {
   const { root } = checkout;
+  const { parent } = request;
   const head = await commitOf(root, "HEAD");
-  const current = branchOf(checkout);
   if (!head) throw refused("the repository has no commit yet", "git commit --allow-empty -m 'First commit'");
-  const identity = await tryGit(root)`var GIT_COMMITTER_IDENT`;
-  if (!identity.ok) {
-    throw refused(
-      `git cannot commit: set user.name and user.email (${oneLine(identity.stderr).slice(-120)})`,
-      "git config --global --edit",
-    );
-  }
-  if (!current && !(request.parent && request.base)) {
-    throw refused("HEAD is detached; switch to a branch, or give --base", command("git", "switch", "-c", request.slug));
-  }
+  await requireIdentity(root);
 
-  const named = request.base ?? (request.parent ? current : ((await guessBase(root)) ?? current)) ?? "";
-  const baseBranch = named.replace(/^origin\//, "");
-  const remote = await commitOf(root, `refs/remotes/origin/${baseBranch}`);
-  const tip = named === baseBranch ? ((await commitOf(root, `refs/heads/${baseBranch}`)) ?? remote) : remote;
-  if (!tip) {
-    throw new CliError(
-      EXIT.usage,
-      `Cannot start the plan: there is no branch "${named}" to use as its base`,
-      "git branch --all",
-    );
-  }
-
-  const branches = (await gitLine(root)`for-each-ref '--format=%(refname:lstrip=2)' refs/heads`).split("\n");
-  // A branch named `dev-loop` leaves no room for `dev-loop/<slug>`.
-  const branchFor = (slug: string): string => `dev-loop${branches.includes("dev-loop") ? "-" : "/"}${slug}`;
-  const holder = request.parent && (await checkoutOfBranch(checkout, branchFor(request.slug)));
-  if (holder && (request.exact || !slugsOf(checkout).includes(request.slug))) {
-    throw refused(
-      `branch ${branchFor(request.slug)} is checked out in ${holder}; choose another name with --slug`,
-      "git worktree list",
-    );
-  }
-  const isTaken = (slug: string): boolean =>
-    slugsOf(checkout).includes(slug) ||
-    (request.parent !== undefined && (branches.includes(branchFor(slug)) || existsSync(join(request.parent, slug))));
-  const slug = freeName(request.slug, isTaken);
-  if (request.exact && request.parent && slug !== request.slug) {
-    throw refused(
-      `a plan, branch or folder named ${request.slug} exists already; --slug ${slug} is free`,
-      "dev-loop status",
-    );
-  }
-
-  const start = request.parent ? tip : head;
-  const committed = await gitList(root)`ls-tree -z --name-only ${start} ${PLANS}/`;
-  const today = new Date().toLocaleDateString("sv");
-  const name = freeName(
-    `${PLANS}/${today}-${slug}`,
-    (path) => committed.includes(`${path}.md`) || existsSync(join(root, `${path}.md`)),
-  );
-  const where = request.parent
-    ? { branch: branchFor(slug), worktree: join(request.parent, slug) }
-    : { branch: current, worktree: root };
+  const base = await chooseBase(checkout, request);
+  const { slug, branch } = await chooseName(checkout, request);
+  const start = parent ? base.tip : head;
   return newLedger(plan, settings, {
     project: basename(root),
     slug,
-    planDoc: `${name}.md`,
-    baseBranch,
+    planDoc: await freePlanPath(root, slug, start),
+    baseBranch: base.name,
     head: start,
-    ...where,
+    branch: parent ? branch : branchOf(checkout),
+    worktree: parent ? join(parent, slug) : root,
   });
+}
+
+async function requireIdentity(root: string): Promise<void> {
+  const { ok, stderr } = await tryGit(root)`var GIT_COMMITTER_IDENT`;
+  if (ok) return;
+  const why = `git cannot commit: set user.name and user.email (${oneLine(stderr).slice(-120)})`;
+  throw refused(why, "git config --global --edit");
+}
+
+async function chooseBase(checkout: Checkout, request: LocationRequest): Promise<{ name: string; tip: string }> {
+  const { root } = checkout;
+  const current = branchOf(checkout);
+  if (!current && !(request.parent && request.base)) {
+    throw refused("HEAD is detached; switch to a branch, or give --base", command("git", "switch", "-c", request.slug));
+  }
+  // In place the current branch is the plan's own, so the base has to be guessed.
+  const guessed = request.parent ? undefined : await guessBase(root);
+  const given = request.base ?? guessed ?? current ?? "";
+  const name = given.replace(/^origin\//, "");
+  const local = given === name ? await commitOf(root, `refs/heads/${name}`) : undefined;
+  const tip = local ?? (await commitOf(root, `refs/remotes/origin/${name}`));
+  if (tip) return { name, tip };
+  const why = `Cannot start the plan: there is no branch "${given}" to use as its base`;
+  throw new CliError(EXIT.usage, why, "git branch --all");
+}
+
+async function chooseName(checkout: Checkout, request: LocationRequest): Promise<{ slug: string; branch: string }> {
+  const { slug: wanted, exact, parent } = request;
+  const slugs = slugsOf(checkout);
+  const branches = (await gitLine(checkout.root)`for-each-ref '--format=%(refname:lstrip=2)' refs/heads`).split("\n");
+  // A branch named `dev-loop` leaves no room for `dev-loop/<slug>`.
+  const prefix = branches.includes("dev-loop") ? "dev-loop-" : "dev-loop/";
+  const holder = parent && (await checkoutOfBranch(checkout, prefix + wanted));
+  if (holder && (exact || !slugs.includes(wanted))) {
+    const why = `branch ${prefix}${wanted} is checked out in ${holder}; choose another name with --slug`;
+    throw refused(why, "git worktree list");
+  }
+
+  const hasBranchOrFolder = (name: string): boolean =>
+    parent !== undefined && (branches.includes(prefix + name) || existsSync(join(parent, name)));
+  const slug = freeName(wanted, (name) => slugs.includes(name) || hasBranchOrFolder(name));
+  if (exact && parent && slug !== wanted) {
+    throw refused(`a plan, branch or folder named ${wanted} exists already; --slug ${slug} is free`, "dev-loop status");
+  }
+  return { slug, branch: prefix + slug };
+}
+
+async function freePlanPath(root: string, slug: string, start: string): Promise<string> {
+  const committed = await gitList(root)`ls-tree -z --name-only ${start} ${PLANS}/`;
+  const isTaken = (name: string): boolean => committed.includes(`${name}.md`) || existsSync(join(root, `${name}.md`));
+  const today = new Date().toLocaleDateString("sv"); // Sweden writes 2026-05-01.
+  return `${freeName(`${PLANS}/${today}-${slug}`, isTaken)}.md`;
 }
 
 function refused(why: string, next: string): CliError {

@@ -1,112 +1,100 @@
 // Creates a plan's record, worktree and files, with the means to take all of it back.
-import { existsSync, lstatSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
-import { backupOf, homeFolder, planLocationOf, slugFile } from "../ledger/paths.ts";
-import { archive, archiveFolder, excludeFile } from "../ledger/registry.ts";
+import { backupOf, homeFolder, requireCheckout, slugFile } from "../ledger/paths.ts";
+import { excludeFile } from "../ledger/registry.ts";
 import { LEDGER, SCRATCH } from "../ledger/rules/own_files.ts";
-import { findLedger, ledgerText, type OpenPlan, unreadableLedgerError } from "../ledger/store.ts";
+import { ledgerText, type OpenPlan } from "../ledger/store.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
-import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
-import { tryGit } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command } from "../system/rules/text.ts";
+import { removeBranch } from "../worktree/safekeeping/refs.ts";
+import { removeWorktree } from "../worktree/safekeeping/worktrees.ts";
 import { addWorktree } from "../worktree/worktree.ts";
+import { archiveEarlierPlan } from "./earlier_plan.ts";
 import { installPlan } from "./install_plan.ts";
-
-/** Steps that take back what was done, newest last. */
-export type Undo = (() => unknown)[];
+import { removeIfEmpty, type Undo } from "./undo.ts";
 
 export async function createPlan(
   checkout: Checkout,
   ledger: Ledger,
-  plan: string,
-  replace: boolean,
-  undo: Undo,
+  planText: string,
+  options: { replace: boolean; undo: Undo },
 ): Promise<OpenPlan> {
-  const backup = backupOf({ ...checkout, slug: ledger.slug });
+  const { undo } = options;
   const excluded = readIfExists(excludeFile(checkout)) ?? "";
-  undo.push(() => {
-    if (slugsOf(checkout).length > 0) return;
-    if (existsSync(excludeFile(checkout))) writeFileSync(excludeFile(checkout), excluded);
-    if (!existsSync(join(homeFolder(checkout), "archive"))) {
-      rmSync(homeFolder(checkout), { recursive: true, force: true });
-    }
-  });
+  undo.push(() => forgetRepository(checkout, excluded));
   const inPlace = ledger.worktree === checkout.root;
-  if (inPlace) await clearTheWay(checkout, replace, undo);
+  if (inPlace) {
+    const records = checkoutRecords(checkout);
+    undo.push(() => {
+      for (const path of checkoutRecords(checkout).filter((record) => !records.includes(record))) rmSync(path);
+    });
+    await archiveEarlierPlan(checkout, options);
+  }
+
   // The record comes first: after a kill at any later moment, `resume` finds the plan and finishes the job.
+  const backup = backupOf({ ...checkout, slug: ledger.slug });
   undo.push(() => rmSync(backup.folder, { recursive: true, force: true }));
-  await writeAtomically(backup.plan, plan);
+  await writeAtomically(backup.plan, planText);
   await writeAtomically(backup.ledger, ledgerText(ledger));
 
-  let target = checkout;
-  if (!inPlace) {
-    undo.push(async () => {
-      await tryGit(checkout.root)`worktree remove --force --force ${ledger.worktree}`;
-      await tryGit(checkout.root)`branch -D ${ledger.branch ?? ""}`;
-      removeIfEmpty(dirname(ledger.worktree));
-    });
-    target = await addWorktree(checkout, ledger.worktree, ledger.branch ?? "", ledger.head);
-    await clearTheWay(target, replace, undo);
+  const target = inPlace ? checkout : await makeWorktree(checkout, ledger, undo);
+  if (!inPlace) await archiveEarlierPlan(target, options);
+  if (lstatSync(join(target.root, ".claude"), { throwIfNoEntry: false })?.isDirectory() === false) {
+    const why = "Cannot start the plan: .claude is a link or a file, and git cannot commit the plan through it";
+    const look = command("ls", "-ld", join(checkout.root, ".claude"));
+    throw new CliError(EXIT.refused, `${why}. Make it a folder, and link its entries instead`, look);
   }
-  const { root } = target;
-  if (lstatSync(join(root, ".claude"), { throwIfNoEntry: false })?.isDirectory() === false) {
-    const why =
-      "Cannot start the plan: .claude is a link or a file, and git cannot commit the plan through it. Make it a folder, and link its entries instead";
-    throw new CliError(EXIT.refused, why, command("ls", "-ld", join(checkout.root, ".claude")));
-  }
-  const hadScratch = existsSync(join(root, SCRATCH));
+  const ownScratch = existsSync(join(target.root, SCRATCH)) ? `${SCRATCH}/logs` : SCRATCH;
   undo.push(() => {
-    const made = [
-      slugFile(target),
-      ...[LEDGER, ledger.planDoc, hadScratch ? `${SCRATCH}/logs` : SCRATCH].map((file) => join(root, file)),
-    ];
-    for (const path of made) rmSync(path, { recursive: true, force: true });
-    for (const folder of [dirname(ledger.planDoc), ".claude"]) removeIfEmpty(join(root, folder));
+    const files = [LEDGER, ledger.planDoc, ownScratch].map((file) => join(target.root, file));
+    for (const path of [slugFile(target), ...files]) rmSync(path, { recursive: true, force: true });
+    for (const folder of [dirname(ledger.planDoc), ".claude"]) removeIfEmpty(join(target.root, folder));
   });
-  return installPlan(target, ledger, plan);
+  return installPlan(target, ledger, planText);
 }
 
-function removeIfEmpty(folder: string): void {
-  if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
+/** The small files in which dev-loop notes what it has done in a checkout, such as which setup has run. */
+function checkoutRecords({ gitDir }: Checkout): string[] {
+  const entries = readdirSync(gitDir, { withFileTypes: true });
+  const records = entries.filter((entry) => entry.isFile() && /^dev-loop-(?!init)/.test(entry.name));
+  return records.map(({ name }) => join(gitDir, name));
 }
 
-/** Archives the checkout's earlier plan. An unfinished one needs `--replace`, and another tool's file is never touched. */
-async function clearTheWay(checkout: Checkout, replace: boolean, undo: Undo): Promise<void> {
-  const path = join(checkout.root, LEDGER);
-  const old = planLocationOf(checkout);
-  const text = readIfExists(path);
-  const found = findLedger(path);
-  if (!found && !old) return;
-  if (found?.kind === "newer") throw unreadableLedgerError(path, found);
-  if (found?.kind === "foreign" && !old) {
-    const why = `Cannot start the plan: ${LEDGER} belongs to another tool (${found.why}), and dev-loop keeps its ledger there`;
-    throw new CliError(EXIT.refused, why, command("git", "-C", checkout.root, "status", "--ignored", "--", LEDGER));
-  }
-  const steps =
-    found?.kind === "ours" ? found.ledger.steps : found?.kind === "original" ? [found.json.steps].flat() : [{}];
-  const isOver =
-    (found?.kind === "ours" && found.ledger.closed) ||
-    steps.every((step) => /^(?:done|deferred)$/.test(Object(step).status));
-  if (!isOver && !replace) {
-    throw new CliError(
-      EXIT.refused,
-      "Cannot start the plan: this tree's plan is unfinished. `init --replace` would archive it",
-      "dev-loop status",
-    );
-  }
+/** Where this was to be the first plan, the repository goes back to never having seen dev-loop. */
+function forgetRepository(checkout: Checkout, excluded: string): void {
+  if (slugsOf(checkout).length > 0) return;
+  if (existsSync(excludeFile(checkout))) writeFileSync(excludeFile(checkout), excluded);
+  const keeping = ["archive", "parked"].map((name) => join(homeFolder(checkout), name));
+  for (const folder of keeping) removeIfEmpty(folder);
+  if (!keeping.some((folder) => existsSync(folder))) rmSync(homeFolder(checkout), { recursive: true, force: true });
+}
 
-  const folder = archiveFolder(checkout, old?.slug ?? "original");
-  if (old) archive(old, folder);
-  if (text !== undefined) await writeAtomically(join(folder, "dev-state.json"), text);
-  say(`Archived the earlier ledger in ${folder}`);
+async function makeWorktree(checkout: Checkout, ledger: Ledger, undo: Undo): Promise<Checkout> {
+  const { worktree, slug } = ledger;
+  const branch = ledger.branch ?? "";
   undo.push(async () => {
-    if (text !== undefined && existsSync(checkout.root)) await writeAtomically(path, text);
-    rmSync(join(folder, "dev-state.json"), { force: true });
-    if (!old) return removeIfEmpty(folder);
-    await writeAtomically(slugFile(checkout), `${old.slug}\n`);
-    renameSync(folder, backupOf(old).folder);
+    if (existsSync(join(worktree, ".git"))) await removeWorktree({ ...requireCheckout(worktree), slug });
+    await removeBranch({ ...checkout, slug }, branch);
+    removeIfEmpty(dirname(worktree));
+    removeIfEmpty(join(checkout.commonDir, "worktrees"));
   });
+  try {
+    return await addWorktree(checkout, worktree, branch, ledger.head);
+  } catch (error) {
+    if (!(error instanceof CliError)) throw error;
+    // With git-crypt, for one, no second checkout can ever be made, so trying again leads nowhere.
+    const choice = "A person mends that, or gives --current-tree to run the plan here, on the current branch.";
+    throw new CliError(EXIT.person, `${error.message}\n${choice}`, inPlaceCommand());
+  }
+}
+
+/** A plan that was piped in is gone, so for that no line would run as printed. */
+function inPlaceCommand(): string {
+  const args = process.argv.slice(2).filter((arg) => arg !== "--json");
+  const isPiped = args.includes("-") || args.includes("--plan=-");
+  return isPiped ? "dev-loop init --help" : command("dev-loop", "init", ...args, "--current-tree");
 }

@@ -1,57 +1,68 @@
 // What a user should hear once, when a plan starts.
 import { existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { WrittenSettings } from "../../../schema/settings.ts";
 import { SCRATCH } from "../ledger/rules/own_files.ts";
+import { weakerThanProject } from "../ledger/rules/settings_weaker.ts";
 import type { OpenPlan } from "../ledger/store.ts";
+import { PROJECT_SETTINGS } from "../plan/rules/project_settings.ts";
 import { commitMessage } from "../step/rules/commit_message.ts";
+import { signingProblem } from "../step/signing.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { writeAtomically } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
-import { listed } from "../system/rules/text.ts";
+import { plural } from "../system/rules/text.ts";
 import { propose } from "../toolchains/detect/propose.ts";
 import { chainWarnings, collectorWarnings } from "../toolchains/detect/warnings.ts";
 import { projectAt } from "../worktree/project_files.ts";
 import { pathInside } from "../worktree/worktree.ts";
 
-export async function warnAbout(work: OpenPlan, from: Checkout): Promise<void> {
+export async function warnAbout(work: OpenPlan, from: Checkout, project: WrittenSettings | undefined): Promise<void> {
   const { root, ledger } = work;
-  const project = projectAt(root);
-  const warnings = chainWarnings(project, ledger.gateCommands);
-  if (Object.keys(ledger.gateCommands).length === 0) {
-    warnings.push(
-      "the plan has no gates, so a step without a Check needs a waiver. `dev-loop detect` proposes some for gateCommands in the ledger.",
-    );
-  }
-  if (await refusesSubject(work)) {
-    warnings.push(
-      `the commit-msg hook refuses the subject "${ledger.commitSubject}". Set commitSubject in the plan's front matter, such as "feat: {title}", and run amend.`,
-    );
-  }
-  if (root !== from.root) {
-    const within = pathInside(from, root);
-    if (within) {
-      warnings.push(...collectorWarnings(projectAt(from.root), dirname(within) === "." ? within : dirname(within)));
-    }
-    if (within && existsSync(join(from.root, "node_modules")) && !existsSync(join(root, "node_modules"))) {
-      const setup = propose(project).setup ?? "your install command";
-      warnings.push(
-        `the worktree has no node_modules, so the gates load the main checkout's packages. Run ${setup} there, or give --setup next time.`,
-      );
-    }
-    const uncommitted = (await tryGit(from.root)`diff --name-only -z HEAD --`).stdout.split("\0").filter(Boolean);
-    if (uncommitted.length > 0) {
-      warnings.push(`uncommitted changes stay behind in ${from.root}: ${listed(uncommitted, 5)}`);
-    }
-  }
-  say(...warnings.map((warning) => `Warning: ${warning}`));
+  const weaker = weakerThanProject(ledger, project);
+  const hasGates = Object.keys(ledger.gateCommands).length > 0;
+  const warnings = [
+    ...chainWarnings(projectAt(root), ledger.gateCommands),
+    !hasGates && "the plan has no gates, so a step without a Check needs a waiver. `dev-loop detect` proposes some.",
+    weaker.length > 0 && `this plan is weaker than ${PROJECT_SETTINGS}: ${weaker.join("; ")}.`,
+    await staleBaseWarning(work),
+    await subjectWarning(work),
+    await signingProblem(root, ledger.gateTimeout),
+    ...nestingWarnings(root, from),
+  ];
+  say(...warnings.filter(Boolean).map((warning) => `Warning: ${warning}`));
 }
 
-async function refusesSubject({ root, ledger }: OpenPlan): Promise<boolean> {
-  const step = ledger.steps[0];
+/** Goes by the last fetch, since `init` does not use the network. */
+async function staleBaseWarning({ root, ledger: { baseBranch, head } }: OpenPlan): Promise<string | undefined> {
+  const tracked = await tryGit(root)`rev-parse --symbolic-full-name --end-of-options ${baseBranch}@{upstream}`;
+  const upstream = /^refs\/.*/m.exec(tracked.stdout)?.[0] ?? `refs/remotes/origin/${baseBranch}`;
+  const lacking = await tryGit(root)`rev-list --count ${upstream} --not ${head} refs/heads/${baseBranch} --`;
+  const count = Number(lacking.stdout);
+  if (!(count > 0)) return undefined;
+  const behind = `${baseBranch} is ${plural(count, "commit")} behind ${upstream.replace(/^refs\/\w+\//, "")}`;
+  return `${behind}, and so is this plan. \`dev-loop sync\` catches up.`;
+}
+
+async function subjectWarning({ root, ledger }: OpenPlan): Promise<string | undefined> {
+  const [step] = ledger.steps;
   const file = join(root, SCRATCH, "message.txt");
   await writeAtomically(file, step ? commitMessage(ledger, step) : "");
   const { ok } = await tryGit(root)`hook run --ignore-missing commit-msg -- ${file}`;
   rmSync(file);
-  return !ok;
+  if (ok) return undefined;
+  const remedy = `Set commitSubject in the plan's front matter, such as "feat: {title}", and run amend.`;
+  return `the commit-msg hook refuses the subject "${ledger.commitSubject}". ${remedy}`;
+}
+
+/** A worktree inside the main checkout is seen by that checkout's tools, and sees its packages. */
+function nestingWarnings(root: string, from: Checkout): string[] {
+  const within = pathInside(from, root);
+  if (!within) return [];
+  const folder = dirname(within) === "." ? within : dirname(within);
+  const warnings = collectorWarnings(projectAt(from.root), folder);
+  if (!existsSync(join(from.root, "node_modules")) || existsSync(join(root, "node_modules"))) return warnings;
+  const remedy = `Run ${propose(projectAt(root)).setup ?? "your install command"} there, or give --setup next time.`;
+  return [...warnings, `the worktree has no node_modules, so the gates load the main checkout's packages. ${remedy}`];
 }

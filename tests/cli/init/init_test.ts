@@ -85,7 +85,7 @@ test("a title in any script, a branch named dev-loop and --worktree-dir all give
     assert.ok(work.dir.startsWith(box.at("my trees").dir));
   }));
 
-test("scenarios 14 and 15: submodules, .worktreeinclude and setup come before the baseline, and hazards are named", () =>
+test("submodules, .worktreeinclude and setup come before the baseline, and hazards are named", () =>
   withSandbox(async (box) => {
     const repo = makeRepo(box, {
       "package.json": JSON.stringify({ scripts: { test: "node --test" }, devDependencies: { jest: "30" } }),
