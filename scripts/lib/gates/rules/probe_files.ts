@@ -1,13 +1,23 @@
 // Sorts changed files by what they are to a test run, from their paths alone.
 
 const DOCS = /\.(?:mdx?|rst|adoc)$|(?:^|\/)(?:README|CHANGELOG|LICENSE|NOTICE|AUTHORS)(?:\.txt)?$|^docs?\/.*\.txt$/i;
-const TEST_DATA = /(?:^|\/)_*(?:test-?data|fixtures?|snapshots?|mocks|goldens?)_*\/|\.(?:snap|ambr|golden)$/i;
+const TEST_DATA =
+  /(?:^|\/)_*(?:test-?data|fixtures?|snapshots?|goldens?)_*\/|(?:^|\/)__mocks__\/|\.(?:snap|ambr|golden)$/i;
 const TEST_FOLDER = /(?:^|\/)_*(?:tests?|specs?|e2e)_*\//i;
 const TEST_NAME =
   /(?:^|[/._-])(?:test|spec)\.\w+$|(?:^|\/)test_[^/]*\.(?:py|rb)$|[a-z]Tests?\.(?:java|kt|cs|php|swift)$/;
 const TEST_SETUP = /(?:^|\/)(?:conftest\.py|tests\.py|setupTests\.\w+|(?:jest|vitest|test)[._-]setup\.\w+)$/;
-/** `.github/workflows/test.yml` is no test. */
+/** `.github/workflows/test.yml` is no test, and `.eslintrc.js` no source. */
 const HIDDEN = /(?:^|\/)\./;
+
+/** Languages that parse a whole file before any of it runs. A shell script may exit before a broken last line. */
+const PARSED_WHOLE = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|scala|cs|swift|php|exs?|dart|c|cc|cpp|lua)$/;
+/** Code that tests are not expected to load: declarations, type tests, settings, samples and other people's. */
+const NOT_FOR_TESTS = [
+  /\.(?:d|test-d|tst)\.[cm]?ts$/,
+  /[._-]conf(?:ig)?\.[cm]?[jt]s$|(?:^|\/)(?:setup\.py|noxfile\.py|[gG](?:ulp|runt)file\.\w+)$/,
+  /^_?(?:docs?|examples?|samples?|bench(?:es|marks?)?)\/|(?:^|\/)(?:vendor|node_modules)\//,
+];
 
 export function isDocumentation(path: string): boolean {
   return DOCS.test(path) && !TEST_DATA.test(path);
@@ -17,4 +27,18 @@ export function isDocumentation(path: string): boolean {
 export function belongsToTests(path: string): boolean {
   if (isDocumentation(path) || HIDDEN.test(path)) return false;
   return [TEST_DATA, TEST_FOLDER, TEST_NAME, TEST_SETUP].some((pattern) => pattern.test(path));
+}
+
+/** Test runners load such a file by themselves, so even a new one changes what the old tests mean. */
+export function setsUpTests(path: string): boolean {
+  return TEST_SETUP.test(path) || path.includes("__mocks__/");
+}
+
+export function isNamedAsTest(path: string): boolean {
+  return TEST_NAME.test(path);
+}
+
+/** Code, of the product or its tests, that a test run fails on once it cannot be parsed. */
+export function isLoadableCode(path: string): boolean {
+  return PARSED_WHOLE.test(path) && ![HIDDEN, TEST_DATA, ...NOT_FOR_TESTS].some((pattern) => pattern.test(path));
 }

@@ -2,6 +2,7 @@
 import type { GateResult } from "../../../../schema/gates.ts";
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { KeptFinding, Round } from "../../../../schema/review.ts";
+import { probeLine } from "../../gates/rules/probe_verdict.ts";
 import { outcomeText } from "../../ledger/rules/gate_outcomes.ts";
 import { oneLine } from "../../system/rules/text.ts";
 import { findingsWithFates } from "./fates.ts";
@@ -33,7 +34,8 @@ export function packetText(perspective: string, checklist: string, material: Mat
   const { root, ledger, step, round } = material;
   const isWholePlan = round.stepId === undefined;
   const gates = step.evidence?.gates?.tree === round.tree ? step.evidence.gates : undefined;
-  const probes = (gates && step.probes) ?? [];
+  const probed = gates && ledger.probed?.fingerprint === gates.fingerprint ? ledger.probed : undefined;
+  const probes = gates ? [...(step.probes ?? []).map(probeLine), ...(probed?.notMeasured ?? [])] : [];
   const sections = {
     "Your job": jobText(perspective, material),
     Checklist: checklist,
@@ -46,9 +48,7 @@ export function packetText(perspective: string, checklist: string, material: Mat
     "A person's answers, which settle what they were asked": fenced(list(answerLines(step))),
     "The implementer's notes, from this step and earlier ones": fenced(list(noteLines(ledger, step, root))),
     "The gates on these files": gates ? fenced(list(gates.results.map(gateLine))) : "",
-    "Facts from running the tests in other ways: does the step call for each?": fenced(
-      list(probes.map(({ kind, message }) => `${kind}: ${message}`)),
-    ),
+    "Facts from running the tests in other ways: does the step call for each?": fenced(list(probes)),
     "Suppressions, declared weakenings and ignored new files: is each justified?": list(gates?.remarks ?? []),
     "Earlier findings: repeat one, in the same words, only if it still holds and is not set aside": fenced(
       list(findingsWithFates(ledger, step).map(earlierFindingLine)),

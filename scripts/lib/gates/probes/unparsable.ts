@@ -1,0 +1,88 @@
+// The `blind-gate` and `unrun-test` probes: a gate that stays green when a file cannot be parsed does not load it.
+import { appendFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { Probe, ProbeResults } from "../../../../schema/probes.ts";
+import { hash } from "../../system/rules/hash.ts";
+import { listed } from "../../system/rules/text.ts";
+import type { ProbedGates } from "../rules/probe_gates.ts";
+import { found, notMeasured, together } from "../rules/probe_verdict.ts";
+import { type Probing, runAltered, whyRedProvesNothing } from "./test_runs.ts";
+
+const USUAL_RUNS = 2;
+
+/** A new test file, or all of the changed source: a gate that notices any of that is not blind. */
+export interface Suspect {
+  kind: "blind-gate" | "unrun-test";
+  paths: string[];
+}
+
+/**
+ * Breaks all suspects at once. A green run settles them all, and a red one those that it names. The rest are tried
+ * again by themselves, since a runner may stop at the first file that it cannot load.
+ */
+export async function probeUnparsable(probing: Probing, suspects: Suspect[]): Promise<ProbeResults> {
+  const knownDoubt = probing.control && (await whyRedProvesNothing(probing));
+  if (knownDoubt) return cannotTell(suspects, knownDoubt);
+
+  let inDoubt = suspects;
+  do {
+    const paths = inDoubt.flatMap((suspect) => suspect.paths);
+    const { worse, output } = await runAltered(probing, { paths, apply: (folder) => breakFiles(folder, paths) });
+    if (worse.length === 0) return together(...inDoubt.map((suspect) => unnoticed(suspect, probing.gates)));
+
+    const named = inDoubt.filter((suspect) => suspect.paths.some((path) => isNamedIn(output, path)));
+    const doubt = named.length === 0 && (await whyUnnamedProvesNothing(probing, inDoubt));
+    if (doubt) return cannotTell(inDoubt, doubt);
+    const noticed = named.length > 0 ? named : inDoubt;
+    probing.noticedSource ||= noticed.some(({ kind }) => kind === "blind-gate");
+    inDoubt = inDoubt.filter((suspect) => !noticed.includes(suspect));
+  } while (deservesAnotherRun(probing, inDoubt));
+  return cannotTell(inDoubt, "the gate failed on another file first");
+}
+
+/** A later step can try the source again. A test file is new only now, so a doubt about it is worth one run more. */
+function deservesAnotherRun({ runs }: Probing, inDoubt: Suspect[]): boolean {
+  const allowed = inDoubt.some(({ kind }) => kind === "unrun-test") ? USUAL_RUNS + 1 : USUAL_RUNS;
+  return inDoubt.length > 0 && runs < allowed;
+}
+
+/** The line goes at the end, so that a build tag at the top still keeps the file out. */
+function breakFiles(folder: string, paths: string[]): void {
+  for (const path of paths) appendFileSync(join(folder, path), `\n)]} ${markerOf(path)}\n`);
+}
+
+function markerOf(path: string): string {
+  return `unparsable_${hash(path, 8)}`;
+}
+
+/** By the broken line, by its path, or as `cart.go:12` from a tool that runs in the file's folder. */
+function isNamedIn(output: string, path: string): boolean {
+  return [markerOf(path), path, `./${basename(path)}:`].some((name) => output.includes(name));
+}
+
+/** With a single suspect, and gates that otherwise pass there, nothing else can have turned them red. */
+async function whyUnnamedProvesNothing(probing: Probing, suspects: Suspect[]): Promise<string | undefined> {
+  const ambiguity = suspects.length > 1 ? "the gate does not say which file it cannot parse" : undefined;
+  return (await whyRedProvesNothing(probing)) ?? ambiguity;
+}
+
+export function cannotTell(suspects: Suspect[], why: string): ProbeResults {
+  const kinds = new Set(suspects.map(({ kind }) => kind));
+  return together(...[...kinds].map((kind) => notMeasured(kind, why)));
+}
+
+function unnoticed(suspect: Suspect, gates: ProbedGates): ProbeResults {
+  if (gates.leftOut) return cannotTell([suspect], gates.leftOut);
+  const names = gates.tests.map(({ name, partial }) => (partial ? `${name} (quick form)` : name));
+  return found(factOf(suspect, names.join(", ")));
+}
+
+function factOf({ kind, paths }: Suspect, gateNames: string): Probe {
+  const fact = `with ${listed(paths, 5)} made unparsable, these gates stay green: ${gateNames}`;
+  if (kind === "unrun-test") {
+    return { kind, file: paths[0], message: `no gate of the plan runs this new test file: ${fact}` };
+  }
+  const causes =
+    "No test loads that code, or the tests load another copy (an editable install, a linked node_modules, an old build)";
+  return { kind, message: `${fact}. ${causes}` };
+}

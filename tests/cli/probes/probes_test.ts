@@ -1,0 +1,137 @@
+// What the probes cost, what they do when they cannot tell, and where their facts go.
+import assert from "node:assert/strict";
+import { stringify } from "yaml";
+import { test } from "../../support/harness.ts";
+import { planOf, withPlan } from "../../support/plan.ts";
+import { packetOf, reviewerStops } from "../../support/review.ts";
+
+const source = (value) => `exports.value = ${value};\n`;
+const testOf = (value, title = "has its value") =>
+  `require("node:test")("${title}", () => require("node:assert").equal(require("../a.js").value, ${value}));\n`;
+const FILES = { "a.js": source(1), "test/a.test.js": testOf(1), ".gitignore": "*.local\n" };
+const RUNNER = "node --test test/*.test.js";
+
+/** A started step. `gate(files)` writes them, runs the gates, and also says how often the test command ran. */
+function withStep({ command = RUNNER, settings = {}, plan = planOf("", ""), files = {} }, body) {
+  const frontMatter = { review: false, gates: { test: `echo >> "$HOME/runs"; ${command}` }, ...settings };
+  const options = {
+    files: { ...FILES, ...files },
+    plan: `---\n${stringify(frontMatter)}---\n${plan}`,
+    flags: "",
+  };
+  return withPlan(options, async ({ box, repo, work }) => {
+    const started = await work.dl("start");
+    async function gate(edits, code = 0) {
+      for (const [path, content] of Object.entries(edits)) work.write(path, content);
+      box.at("home").write("runs", "");
+      const { json } = await work.dl("gate --json", code);
+      return { ...json, runs: box.at("home").read("runs").length, kinds: json.probes.map(({ kind }) => kind) };
+    }
+    await body({ repo, work, gate, started });
+  });
+}
+
+test("docs and settings cost no extra run, a full step two, a repeat none, and a gate that has noticed is trusted", () =>
+  withStep({}, async ({ work, gate }) => {
+    assert.equal((await gate({ "README.md": "x", "settings.json": "{}" })).runs, 1);
+    const edits = { "a.js": source("1 * 1"), "test/a.test.js": `${testOf(1)}\n`, "test/b.test.js": testOf(1, "again") };
+    const full = await gate(edits);
+    assert.deepEqual(
+      { runs: full.runs, probes: full.probes, notMeasured: full.notMeasured },
+      { runs: 3, probes: [], notMeasured: [] },
+    );
+    assert.equal((await gate({})).runs, 0);
+    assert.equal(work.read("a.js"), edits["a.js"]);
+    await work.dl("commit");
+    await work.dl("start");
+    assert.equal((await gate({ "a.js": source("2 - 1") })).runs, 1);
+  }));
+
+test("a changed test is a warning, a fact in the packet, a trailer, and stays with the step", () =>
+  withStep({ settings: { review: true } }, async ({ work, gate }) => {
+    const { probes, messages } = await gate({ "a.js": source(2), "test/a.test.js": testOf(2) });
+    assert.match(messages.join("\n"), /Warning: changed-test: .*has its value/);
+    const [reviewer] = (await work.dl("review --json")).json.reviewers;
+    assert.match(packetOf(work, reviewer), /changed-test: .*has its value/);
+    await reviewerStops(work, reviewer, []);
+    await work.dl("commit");
+    assert.match(work.message(), /^Dev-Loop-Changed-Test: .*has its value/m);
+    assert.deepEqual(work.ledger().steps[0].probes, probes);
+  }));
+
+test("under probes: stop each fact is an objection, until it is mended or waived", () =>
+  withStep({ settings: { probes: "stop" } }, async ({ work, gate }) => {
+    const edits = { "a.js": source(2), "test/a.test.js": testOf(2), "test/deep/b.test.js": testOf(9) };
+    const { objections } = await gate(edits, 4);
+    assert.match(objections.map(({ key }) => key).join(" "), /^unrun-test:test\/deep\/b\.test\.js changed-test:\w+$/);
+    await work.dl("commit", 4);
+    work.remove("test/deep");
+    await gate({}, 4);
+    await work.dl(`waive ${objections[1].key} --reason intended`);
+    await work.dl("commit");
+  }));
+
+test("under probes: off nothing more runs", () =>
+  withStep({ settings: { probes: "off" } }, async ({ gate }) => {
+    const { runs, probes } = await gate({ "a.js": source(2), "test/a.test.js": testOf(2) });
+    assert.deepEqual({ runs, probes }, { runs: 1, probes: [] });
+  }));
+
+test("a gate that tests the main checkout's copy is called blind", () =>
+  withStep({ command: `cd "$HOME/../my repo" && ${RUNNER}` }, async ({ gate }) => {
+    assert.deepEqual((await gate({ "a.js": source(2) })).kinds, ["blind-gate"]);
+  }));
+
+test("a gate that ran no test is called blind, at no extra run", () =>
+  withStep({ command: "echo 'No tests found, exiting with code 0'" }, async ({ gate }) => {
+    const { probes, runs } = await gate({ "a.js": source(2) });
+    assert.match(probes[0].message, /ran no tests/);
+    assert.equal(runs, 1);
+  }));
+
+test("tests that run from a build are probed after it, and in the gate's quick form", () => {
+  const gates = {
+    build: "mkdir -p out.local && cp -R a.js test out.local",
+    test: { run: "true", quick: `cd out.local && ${RUNNER}` },
+  };
+  return withStep({ settings: { gates } }, async ({ gate }) => {
+    assert.deepEqual((await gate({ "a.js": source(2), "test/a.test.js": testOf(2) })).kinds, ["changed-test"]);
+  });
+});
+
+test("a test that fails in a clean checkout anyway is not blamed on the step", () => {
+  const files = {
+    "test/env.test.js":
+      'require("node:test")("is at home", () => require("node:assert").match(__dirname, /my repo/));\n',
+  };
+  return withStep({ files, settings: { probes: "stop" } }, async ({ gate }) => {
+    const { probes, notMeasured } = await gate({ "a.js": source("1 * 1"), "test/a.test.js": `${testOf(1)}\n` });
+    assert.deepEqual(probes, []);
+    assert.match(
+      notMeasured.join("\n"),
+      /changed-test: not measured, since gate test fails in a clean checkout anyway/,
+    );
+  });
+});
+
+test("under a red baseline, an old failure is no changed test, and hides no unrun file", () =>
+  withStep({ files: { "test/old.test.js": testOf(7, "was always red") } }, async ({ gate }) => {
+    const edits = { "a.js": source("1 * 1"), "test/a.test.js": `${testOf(1)}\n`, "test/deep/b.test.js": testOf(1) };
+    assert.deepEqual((await gate(edits)).kinds, ["unrun-test"]);
+  }));
+
+test("a red gate that names no failing test is not measured", () =>
+  withStep({ command: "node test/a.test.js > /dev/null" }, async ({ gate }) => {
+    const { probes, notMeasured } = await gate({ "a.js": source(2), "test/a.test.js": testOf(2) });
+    assert.deepEqual(probes, []);
+    assert.match(notMeasured.join("\n"), /changed-test: not measured.*names no failing test/);
+  }));
+
+test("a Check that selects no test is named at start, and forgiven once it selects the step's new test", () => {
+  const plan = planOf("- **Check**: `node --test --test-name-pattern=fresh test/a.test.js`");
+  return withStep({ plan }, async ({ gate, started }) => {
+    assert.match(started.stdout, /Warning: early-check: .*selecting no test/);
+    assert.deepEqual((await gate({ "notes.txt": "x" })).kinds, ["early-check"]);
+    assert.deepEqual((await gate({ "test/a.test.js": testOf(1) + testOf(1, "fresh") })).kinds, []);
+  });
+});

@@ -1,0 +1,47 @@
+// Which files and which gates the probes take for what.
+import assert from "node:assert/strict";
+import { belongsToTests, isLoadableCode } from "../../../scripts/lib/gates/rules/probe_files.ts";
+import { gatesToProbe } from "../../../scripts/lib/gates/rules/probe_gates.ts";
+import { test } from "../../support/harness.ts";
+
+const words = (text) => text.split(/\s+/);
+
+test("fixtures, snapshots, helpers and setup files belong to the tests", () => {
+  const paths = words(`test/a.js src/a.spec.ts a_test.go pkg/testdata/in.md test_a.py conftest.py vitest.setup.ts
+    src/__snapshots__/a.snap src/test/java/A.java __mocks__/fs.js`);
+  assert.deepEqual(
+    paths.filter((path) => !belongsToTests(path)),
+    [],
+  );
+});
+
+test("a workflow, a page or source with test in its name does not belong to the tests", () => {
+  const paths = words(".github/workflows/test.yml tests/README.md src/latest.js src/click/testing.py src/Contest.java");
+  assert.deepEqual(paths.filter(belongsToTests), []);
+});
+
+test("settings, declarations, samples and shell scripts are never made unparsable", () => {
+  const paths = words("package.json vite.config.ts .eslintrc.js setup.py index.d.ts examples/a.go docs/conf.py run.sh");
+  assert.deepEqual(paths.filter(isLoadableCode), []);
+});
+
+function gate(name, { seconds = 1, outcome = "passed", ...more } = {}) {
+  return { name, command: `make ${name}`, result: { seconds, outcome }, ...more };
+}
+const namesOf = (gates) => gates.map(({ name }) => name);
+
+test("a test gate runs after the build before it, without the linters or what comes later", () => {
+  const { tests, inOrder } = gatesToProbe([gate("lint"), gate("build"), gate("test"), gate("package")]);
+  assert.deepEqual(namesOf(tests), ["test"]);
+  assert.deepEqual(namesOf(inOrder), ["build", "test"]);
+});
+
+test("a gate of any name is a test gate if a test runner spoke in it", () => {
+  assert.deepEqual(namesOf(gatesToProbe([gate("ci", { testsRan: 3 }), gate("test-types")]).tests), ["ci"]);
+});
+
+test("a test gate that takes over five minutes is left out, with the reason", () => {
+  const { tests, leftOut } = gatesToProbe([gate("test"), gate("e2e", { seconds: 301 })]);
+  assert.deepEqual(namesOf(tests), ["test"]);
+  assert.equal(leftOut, "gate e2e takes over five minutes");
+});
