@@ -97,7 +97,6 @@ function failure(request: ModelRequest<unknown>, trouble: FailureCause, detail =
   const client = CLIENTS[request.backend];
   const cause = causeAndRemedy(trouble, client, Math.ceil((request.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 1000));
   const words = detail && ` (${clip(oneLine(detail), 400)})`;
-  return new CliError(EXIT.person, `Cannot get a review from ${client.name}: ${cause}${words}`, request.retry, {
-    trouble,
-  });
+  const fields = trouble === "missing" || trouble === "login" ? { trouble } : { trouble, retry: true };
+  return new CliError(EXIT.person, `Cannot get a review from ${client.name}: ${cause}${words}`, request.retry, fields);
 }

@@ -24,7 +24,8 @@ export function loopFolderOf(plan: string): string {
 export async function takeLoop(plan: string, retryCommand: string): Promise<Loop | undefined> {
   const file = join(loopFolderOf(plan), "loop.json");
   if (!(await lock(file, STALE_MS + 1500))) {
-    throw new CliError(EXIT.refused, `Cannot review ${plan}: another round is running; wait for it`, retryCommand);
+    const why = `Cannot review ${plan}: another round is running; wait for it`;
+    throw new CliError(EXIT.refused, why, retryCommand, { retry: true });
   }
   if (!existsSync(file)) return undefined;
   const loop = loopIn(file);

@@ -4,7 +4,7 @@ import type { Round } from "../../../../schema/review.ts";
 import { bulleted, clip, oneLine, plural } from "../../system/rules/text.ts";
 import { isQuestion } from "./fates.ts";
 import { describeFinding, findingsOf, groupedByPlace, type MergedFinding } from "./findings.ts";
-import { isComplete, isSettled, type Judgement } from "./verdict.ts";
+import { allRounds, blockingIn, isComplete, isSettled, type Judgement } from "./verdict.ts";
 
 export interface RoundView {
   ledger: Ledger;
@@ -44,7 +44,7 @@ export function verdictLines(view: RoundView): string[] {
     `${titleOf(view)}: ${outcomeOf(view)}.`,
     ...groupedByPlace(findingsOf(view.round)).flatMap((group) => placeLines(view, group)),
     ...bulleted("For a person", view.judgement.tasks),
-    ...(view.counts ? waysOut(view.judgement) : []),
+    ...(view.counts ? waysOut(view) : []),
   ];
 }
 
@@ -56,10 +56,11 @@ function outcomeOf({ judgement: { state, missing, blocking, followups }, counts 
   return state === "fix" ? `fix ${plural(blocking.length, "blocking finding")}, then run the gates again` : state;
 }
 
-function waysOut({ blocking, missing }: Judgement): string[] {
+function waysOut({ ledger, step, round, judgement: { blocking, missing } }: RoundView): string[] {
   if (missing.length > 0) return ["A person can also accept the step unreviewed: dev-loop waive review --reason TEXT"];
   const dismissible = blocking.some(({ requiresHuman }) => !requiresHuman);
-  return dismissible ? ["A finding that is wrong: dev-loop review --dismiss KEY --reason TEXT"] : [];
+  const wasTold = allRounds(step).some((other) => other.id !== round.id && blockingIn(ledger, step, other).length > 0);
+  return dismissible && !wasTold ? ["A finding that is wrong: dev-loop review --dismiss KEY --reason TEXT"] : [];
 }
 
 /** The findings on one place, and below them each different quote once. */
