@@ -1,0 +1,48 @@
+// `review --branch` shows a reviewer all of the plan's changes and nobody else's, and changes nothing.
+import assert from "node:assert/strict";
+import { test } from "../../support/harness.ts";
+import { commitFiles, GATE, LEDGER, planOf, withPlan } from "../../support/plan.ts";
+import { finding, packetOf, reviewerStops } from "../../support/review.ts";
+
+async function branchReviewer(work) {
+  return (await work.dl("review --branch --json")).json.reviewers[0];
+}
+
+test("the packet has every step and all their changes, with a mended merge marked and the base's work left out", () =>
+  withPlan({ plan: planOf("", "", "") }, async ({ repo, work }) => {
+    await work.doStep({ "a.txt": "ours\n" });
+    await work.doStep({ "b.js": "let b;\n" });
+    commitFiles(repo, { "a.txt": "theirs\n", "other.js": "let other;\n" });
+    await work.sh("dev-loop sync");
+    work.write("a.txt", "mended\n");
+    await work.dl("sync");
+
+    const packet = packetOf(work, await branchReviewer(work));
+    assert.match(packet, /do 1[^]*do 2[^]*do 3\n\(Not in the diff: this step is pending/);
+    assert.match(packet, /mended by hand in: a\.txt[^]*^-<<<<<<<[^]*^\+mended[^]*## The diff[^]*\+let b;/m);
+    assert.doesNotMatch(packet, /let other/);
+  }));
+
+test("it only reports: a blocking finding leaves the ledger and the steps as they were", () =>
+  withPlan({ plan: planOf("") }, async ({ work }) => {
+    assert.match((await work.dl("review --branch", 3)).out, /diff is empty/);
+    await work.doStep({ "b.js": "let b;\n" });
+    const before = work.read(LEDGER);
+    const waiting = (await work.dl("review --branch --json")).json;
+    assert.equal(waiting.next, "dev-loop review --branch");
+    await reviewerStops(work, waiting.reviewers[0], [finding("b is never set", { requiresHuman: true })]);
+
+    const shown = await work.dl("review --branch", 1);
+    assert.match(shown.stdout, /whole plan.*1 finding to look at[^]*b is never set/);
+    assert.equal(shown.next, "dev-loop finish");
+    assert.equal(work.read(LEDGER), before);
+  }));
+
+test("a plan that runs on the base itself is reviewed from before its first step", () =>
+  withPlan({ flags: `${GATE} --no-review --current-tree` }, async ({ work }) => {
+    await work.doStep({ "b.js": "let b;\n" });
+    await work.doStep({ "c.js": "let c;\n" });
+    const packet = packetOf(work, await branchReviewer(work));
+    assert.match(packet, /\+let b;[^]*\+let c;/);
+    assert.doesNotMatch(packet, /a\.txt/);
+  }));
