@@ -4,6 +4,7 @@
 // Usage: dev-loop status [--graph]
 //   --graph  a Mermaid picture of the steps and their state
 // In a checkout without a plan, it lists the repository's plans, and how many things in each need a person.
+import { landedOn } from "./lib/finish/landed.ts";
 import { requireCheckout } from "./lib/ledger/paths.ts";
 import { glancesAt } from "./lib/report/other_plans.ts";
 import { mermaidOf } from "./lib/report/rules/mermaid.ts";
@@ -14,10 +15,10 @@ import { cli, done, say } from "./lib/system/cli.ts";
 const { flags } = cli(import.meta.url, { graph: { type: "boolean" } });
 const checkout = requireCheckout();
 const here = await openReadOnly(checkout);
-const others = glancesAt(checkout, here?.slug);
+const others = await glancesAt(checkout, here, landedOn);
 
 if (here) {
-  const status = await statusOf(here, others);
+  const status = await statusOf(here, others, await landedOn(here));
   const graph = flags.graph ? mermaidOf(here.ledger) : undefined;
   say(...(graph ? ["```mermaid", graph, "```"] : [status.text]));
   done(status.next, { ...status.fields, graph });

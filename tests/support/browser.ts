@@ -49,6 +49,7 @@ export async function withPage(box, file, body) {
     const eventsOf = (name) => events.filter(({ method }) => method === name).map(({ params }) => params);
     await call("Page.enable");
     await call("Network.enable");
+    await call("Performance.enable", { timeDomain: "threadTicks" });
     await call("Page.navigate", { url: pathToFileURL(file).href });
 
     async function evaluate(expression) {
@@ -64,6 +65,11 @@ export async function withPage(box, file, body) {
       async view({ width, height = 900, scheme = "light" }) {
         await call("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: false });
         await call("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value: scheme }] });
+      },
+      /** The processor time that the page has taken, which a busy machine does not lengthen. */
+      async workSeconds() {
+        const { metrics } = await call("Performance.getMetrics");
+        return metrics.find(({ name }) => name === "ThreadTime").value;
       },
       screenshot: async () => Buffer.from((await call("Page.captureScreenshot")).data, "base64"),
     });

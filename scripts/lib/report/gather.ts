@@ -27,7 +27,7 @@ export async function gatherReport(checkout: Checkout, plan: FoundPlan): Promise
   const action = snapshot && nextAction(snapshot);
   const changes = await changesOf(work?.root ?? checkout.root, ledger, snapshot?.tree.hash);
   const record = recordOf(ledger);
-  const running = work !== undefined && isRunAtWork(work, ledger);
+  const running = work !== undefined && isRunAtWork(work);
   const fromHere = (line: string): string =>
     work && work.root !== checkout.root ? `${command("cd", work.root)} && ${line}` : line;
 

@@ -1,8 +1,9 @@
-// The plans of other checkouts, each in one line. Only their ledgers are read, so this stays quick.
-import { plansOf } from "../ledger/list_plans.ts";
+// The plans of other checkouts, each in one line. Their working files are not looked at, so this stays quick.
+import { type PlanEntry, plansOf } from "../ledger/list_plans.ts";
+import type { OpenPlan } from "../ledger/store.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { oneLine, plural } from "../system/rules/text.ts";
-import { type Need, needsText } from "./rules/needs.ts";
+import { type Need, needsOf, needsText } from "./rules/needs.ts";
 import { percentOf } from "./rules/overview.ts";
 import { recordOf } from "./rules/record.ts";
 import { isRunAtWork } from "./run_at_work.ts";
@@ -19,24 +20,39 @@ export interface PlanGlance {
   needsYou: Need[];
   openQuestions: number;
   running: boolean;
+  /** The base that holds its work already. */
+  landed: string | null;
 }
 
-export function glancesAt(checkout: Checkout, exceptSlug?: string): PlanGlance[] {
-  const others = plansOf(checkout).filter(({ slug }) => slug !== exceptSlug);
-  return others.map(({ slug, place, ledger }) => {
-    const record = ledger && recordOf(ledger);
-    return {
-      slug,
-      title: ledger?.title ?? null,
-      worktree: place?.root ?? null,
-      branch: ledger?.branch ?? null,
-      percent: ledger ? percentOf(ledger) : null,
-      closed: ledger?.closed?.how ?? null,
-      needsYou: record?.needsYou ?? [],
-      openQuestions: record?.questions.length ?? 0,
-      running: ledger !== undefined && isRunAtWork({ ...checkout, slug }, ledger),
-    };
-  });
+type LandedOn = (work: OpenPlan) => Promise<string | undefined>;
+
+export function glancesAt(checkout: Checkout, here: OpenPlan | undefined, landedOn: LandedOn): Promise<PlanGlance[]> {
+  const others = plansOf(checkout).filter(({ slug }) => slug !== here?.slug);
+  // A plan's own worktree hears of another plan only where that needs a person.
+  const named = here && !isMain(here) ? others.filter(({ ledger }) => ledger && needsOf(ledger).length > 0) : others;
+  return Promise.all(named.map((entry) => glanceAt(entry, landedOn)));
+}
+
+export function isMain({ gitDir, commonDir }: Checkout): boolean {
+  return gitDir === commonDir;
+}
+
+async function glanceAt({ slug, place, ledger }: PlanEntry, landedOn: LandedOn): Promise<PlanGlance> {
+  const record = ledger && recordOf(ledger);
+  const work = place && ledger && { ...place, ledger };
+  const landed = work && (await landedOn(work));
+  return {
+    slug,
+    title: ledger?.title ?? null,
+    worktree: place?.root ?? null,
+    branch: ledger?.branch ?? null,
+    percent: ledger ? percentOf(ledger) : null,
+    closed: ledger?.closed?.how ?? null,
+    needsYou: record?.needsYou ?? [],
+    openQuestions: record?.questions.length ?? 0,
+    running: work !== undefined && isRunAtWork(work),
+    landed: landed ?? null,
+  };
 }
 
 export function glanceText(plan: PlanGlance): string {
@@ -47,6 +63,7 @@ export function glanceText(plan: PlanGlance): string {
     needsText(plan.needsYou),
     plan.openQuestions > 0 && plural(plan.openQuestions, "open question"),
     plan.running && "an unattended run is at work",
+    plan.landed && `its work has landed on ${plan.landed}`,
   ].filter(Boolean);
   const line = `${plan.slug} (${state.join(", ")}) ${place}`;
   return news.length > 0 ? `${line}: ${news.join(", ")}` : line;

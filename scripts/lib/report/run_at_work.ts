@@ -1,9 +1,9 @@
 // Whether an unattended run is working on a plan.
-import { Ledger } from "../../../schema/ledger.ts";
-import { lockOf, type PlanLocation } from "../ledger/paths.ts";
+import { lockOf } from "../ledger/paths.ts";
+import type { OpenPlan } from "../ledger/store.ts";
 import { isLocked } from "../system/lock.ts";
 
 /** A run holds its lock until its process ends, which is a moment after it has recorded its ending. */
-export function isRunAtWork(place: PlanLocation, { runs }: Ledger): boolean {
-  return isLocked(lockOf(place, "run")) && runs?.at(-1)?.ending === undefined;
+export function isRunAtWork(work: OpenPlan): boolean {
+  return isLocked(lockOf(work, "run")) && work.ledger.runs?.at(-1)?.ending === undefined;
 }

@@ -2,12 +2,13 @@
 import { ledgerSettingWarnings } from "../ledger/rules/settings_keys.ts";
 import { currentStepOf } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
+import type { Action } from "../step/rules/next.ts";
 import { nextFor } from "../step/snapshot.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { gitLine } from "../system/git.ts";
 import { command } from "../system/rules/text.ts";
 import { thisSession } from "../system/session.ts";
-import { glanceText, type PlanGlance } from "./other_plans.ts";
+import { glanceText, isMain, type PlanGlance } from "./other_plans.ts";
 import { obstacleNeeds } from "./rules/needs.ts";
 import { percentOf, tasksOf } from "./rules/overview.ts";
 import { recordOf } from "./rules/record.ts";
@@ -23,22 +24,21 @@ interface StatusView {
   next: string | null;
 }
 
-export async function statusOf(work: OpenPlan, others: PlanGlance[]): Promise<StatusView> {
+/** `landed` is the base that holds the plan's work already, if one does. */
+export async function statusOf(work: OpenPlan, others: PlanGlance[], landed?: string): Promise<StatusView> {
   const { ledger } = work;
   const action = await nextFor(work);
   const record = recordOf(ledger);
-  const running = isRunAtWork(work, ledger);
+  const running = isRunAtWork(work);
   if (!running) record.needsYou.unshift(...obstacleNeeds(ledger, action));
   // The run's own agent asks for the status too, and must hear what to do.
   const isOnlooker = running && process.env.DEV_LOOP_ONLY_STEP === undefined;
-  const now = isOnlooker ? { why: atWorkText(record), command: "dev-loop report" } : action;
-  const isMain = work.gitDir === work.commonDir;
-  const named = isMain ? others : others.filter(({ needsYou }) => needsYou.length > 0);
+  const now = isOnlooker ? { why: atWorkText(record), command: "dev-loop report" } : afterLanding(action, landed);
 
   const lines = [
     ...ledgerSettingWarnings(ledger),
     ...statusLines(ledger, record),
-    ...named.map((plan) => `Also: ${glanceText(plan)}`),
+    ...others.map((plan) => `Also: ${glanceText(plan)}`),
     `Now: ${now.why}`,
   ];
   const fields = {
@@ -50,15 +50,22 @@ export async function statusOf(work: OpenPlan, others: PlanGlance[]): Promise<St
     percent: percentOf(ledger),
     state: action.kind,
     running,
+    landed: landed ?? null,
     needsYou: record.needsYou,
     questions: record.questions,
     steps: record.steps.map(stepFields),
     regressions: regressionsOf(ledger),
     tasks: tasksOf(ledger),
     learnings: ledger.globalLearnings,
-    plans: isMain ? others : [],
+    plans: isMain(work) ? others : [],
   };
   return { text: lines.join("\n"), fields, next: now.command };
+}
+
+function afterLanding(action: Action, landed: string | undefined): Pick<Action, "why" | "command"> {
+  if (!landed || !["finish", "closed"].includes(action.kind)) return action;
+  const cleanUp = "dev-loop finish merge";
+  return { why: `the work has landed on ${landed}, so \`${cleanUp}\` only cleans up`, command: cleanUp };
 }
 
 function stepFields({ id, title, status, state, dependsOn, commit, verdict, dismissed, waivers }: StepRecord): object {
@@ -96,6 +103,7 @@ function hasNews({ needsYou, running }: PlanGlance): boolean {
 
 function wayTo(plan: PlanGlance): string {
   if (!plan.worktree) return command("dev-loop", "resume", plan.slug);
+  if (plan.landed) return `${command("cd", plan.worktree)} && dev-loop finish merge`;
   // Inside Claude Code a `cd` may be refused, and leaves the project's deny rules behind.
   if (hasNews(plan) || thisSession()) return command("dev-loop", "report", plan.slug);
   return `${command("cd", plan.worktree)} && dev-loop status`;

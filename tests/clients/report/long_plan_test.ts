@@ -33,13 +33,15 @@ function checkLongPage() {
     );
     const { page } = (await work.dl("report --json --html .dev-loop/report.html")).json;
 
-    await withPage(box, page, async ({ evaluate }) => {
+    await withPage(box, page, async ({ evaluate, screenshot, workSeconds }) => {
       const count = (selector) => evaluate(`document.querySelectorAll('${selector}').length`);
       assert.equal(await count(".step"), STEPS);
       assert.equal(await count(".diff .added"), STEPS * 250);
       assert.equal(await count("div.file"), STEPS, "each large file is named");
-      const loadMs = await evaluate("performance.getEntriesByType('navigation')[0].domComplete");
-      console.log(`NOTE the page of ${STEPS} steps loaded in ${Math.round(loadMs)} ms`);
+      await screenshot();
+      console.log(
+        `NOTE the page of ${STEPS} steps took ${(await workSeconds()).toFixed(2)} s of processor time to open`,
+      );
     });
   });
 }

@@ -1,6 +1,7 @@
 // The steps and their state as a Mermaid flowchart.
-import type { Ledger } from "../../../../schema/ledger.ts";
+import { type Ledger, Step } from "../../../../schema/ledger.ts";
 import { clip, oneLine } from "../../system/rules/text.ts";
+import { statusWord } from "./overview.ts";
 
 const FILLS = {
   done: "#c8e6c9",
@@ -11,14 +12,20 @@ const FILLS = {
 };
 
 export function mermaidOf({ steps }: Ledger): string {
-  // Anything but letters, digits and plain punctuation becomes a Mermaid entity.
-  const label = (text: string): string =>
-    clip(oneLine(text), 60).replace(/[^\p{L}\p{N} .,…/-]/gu, (char) => `#${char.codePointAt(0)};`);
-  const style = (status: string): string => status.replace("-", "_");
   return [
     "flowchart TD",
-    ...steps.map(({ id, title, status }) => `  s${id}["Step ${id}: ${label(title)} (${status})"]:::${style(status)}`),
+    ...steps.map(nodeOf),
     ...steps.flatMap(({ id, dependsOn }) => dependsOn.map((before) => `  s${before} --> s${id}`)),
-    ...Object.entries(FILLS).map(([status, fill]) => `  classDef ${style(status)} fill:${fill},color:#000000`),
+    ...Object.entries(FILLS).map(([status, fill]) => `  classDef ${classOf(status)} fill:${fill},color:#000000`),
   ].join("\n");
+}
+
+function nodeOf(step: Step): string {
+  // Anything but letters, digits and plain punctuation becomes a Mermaid entity.
+  const title = clip(oneLine(step.title), 60).replace(/[^\p{L}\p{N} .,…/-]/gu, (char) => `#${char.codePointAt(0)};`);
+  return `  s${step.id}["Step ${step.id}: ${title} (${statusWord(step)})"]:::${classOf(step.status)}`;
+}
+
+function classOf(status: string): string {
+  return status.replace("-", "_");
 }

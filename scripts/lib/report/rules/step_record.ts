@@ -8,6 +8,7 @@ import { unmetDependencies } from "../../ledger/rules/steps.ts";
 import { findingsWithFates } from "../../review/rules/fates.ts";
 import { isComplete, judgeRound } from "../../review/rules/verdict.ts";
 import { listed, plural } from "../../system/rules/text.ts";
+import { statusWord } from "./overview.ts";
 import { sessionsOf, type Spending, spendingOf } from "./spending.ts";
 
 export interface StepRecord extends Spending {
@@ -74,10 +75,8 @@ export function shortState({ status, state }: StepRecord): string {
 }
 
 function stateOf(ledger: Ledger, step: Step): string {
-  if (step.status === "done" && step.amended) return "amended";
-  if (step.status === "done" && step.rebased) return "rebased";
   const unmet = step.status === "pending" ? unmetDependencies(ledger, step) : [];
-  return unmet.length > 0 ? `pending, needs ${listed(unmet.map(({ id }) => id))}` : step.status;
+  return unmet.length > 0 ? `pending, needs ${listed(unmet.map(({ id }) => id))}` : statusWord(step);
 }
 
 /** An open step has the results of its last run. Of a done step's, one word each is kept. */
