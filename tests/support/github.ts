@@ -21,6 +21,7 @@ function answer(pulls, { query, variables }) {
     return { updatePullRequest: { __typename: "UpdatePullRequestPayload" } };
   }
   if (query.includes("PullRequestByNumber")) return { repository: { pullRequest: pulls[variables.pr_number - 1] } };
+  if (query.includes("PullRequestProjectItems")) return {};
   if (query.includes("PullRequestForBranch")) {
     const nodes = pulls.filter(({ state, headRefName }) => state === "OPEN" && headRefName === variables.headRefName);
     return { repository: { pullRequests: { nodes } } };

@@ -1,4 +1,5 @@
 // The last thing that `finish` does. `pr` and `keep` close a plan, which can open again. `merge` and `discard` end it.
+import { removeCleanCheckout } from "../gates/clean_checkout.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { done, say } from "../system/cli.ts";
 import { command } from "../system/rules/text.ts";
@@ -10,6 +11,7 @@ export async function closePlan(work: OpenPlan, how: "pr" | "keep"): Promise<voi
   if (closed && how === "keep") say("The plan is closed already.");
   else {
     await update(work, (ledger) => (ledger.closed = { how, at: new Date().toISOString() }));
+    await removeCleanCheckout(work);
     if (pullRequest) say(`Pull request: ${pullRequest}`);
     say(`The plan is closed, and the hooks are silent. ${work.root} stays.`);
     say("For feedback, `dev-loop add`, `reopen` and `amend` open it again.");

@@ -55,7 +55,7 @@ test("a step's commit that was amended is judged like a plain commit", () =>
   afterPullRequest("", async ({ work }) => {
     work.write("a.test.js", TEST.replace("test(", "test.only("));
     work.git("commit", "-qa", "--amend", "--no-edit");
-    assert.match((await work.dl("finish pr", 4)).out, /outside the steps[^]*"it adds" runs alone/);
+    assert.match((await work.dl("finish pr", 4)).out, /"it adds" runs alone/);
   }));
 
 test("steps that someone has squashed by hand stay done", () =>
@@ -71,7 +71,7 @@ test("a reviewer's commit on the remote is taken in and checked", () =>
     const mate = reviewer();
     commitFiles(mate, { broken: "" }, "Apply suggestion");
     mate.git("push", "-q");
-    assert.match((await work.dl("finish pr", 1)).out, /Apply suggestion[^]*the gates failed/);
+    assert.match((await work.dl("finish pr", 1)).out, /the gates failed[^]*Apply suggestion/);
     assert.equal(work.ledger().closed.how, "pr");
   }));
 

@@ -150,7 +150,8 @@ testWithGitHub(
   async ({ box, github }) => {
     const { work } = await donePlan(box, github);
     const refused = await work.dl("finish pr", 4, { env: { GH_TOKEN: undefined, GH_HOST: undefined } });
-    assert.match(refused.out, /Pushed[^]*Cannot open the pull request[^]*pull-request\.txt/);
+    assert.match(refused.stdout, /Pushed/);
+    assert.match(refused.stderr, /Cannot open the pull request[^]*pull-request\.txt/);
     assert.equal(refused.next, "gh auth status");
   },
 );
