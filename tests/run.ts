@@ -5,12 +5,11 @@
 //   --all      every tier
 //   WORD       the files whose path holds it, such as `pure`, `gates` or `cli/finish`
 import { spawn } from "node:child_process";
-import { existsSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
-import { availableParallelism, tmpdir } from "node:os";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
-import { compileVerbs } from "./support/compiled_verbs.ts";
 
 const TIERS = ["pure", "cli", "clients"];
 /** What a bare `npm test` runs. It includes one whole plan through the real launcher, and one through Claude Code. */
@@ -53,12 +52,6 @@ async function workThroughQueue() {
   for (let name = queue.shift(); name; name = queue.shift()) await runFile(name);
 }
 
-// TEST_BIN=$PWD/bin/dev-loop runs everything through tsx instead.
-if (queue.some((path) => !path.startsWith("pure/"))) {
-  const launcherFolder = mkdtempSync(join(tmpdir(), "dl-verbs-"));
-  process.on("exit", () => rmSync(launcherFolder, { recursive: true }));
-  process.env.TEST_BIN ??= compileVerbs(launcherFolder);
-}
 // One more than the cores, since several files mostly wait for a timeout or a lock.
 const workers = Number(process.env.TEST_JOBS ?? availableParallelism() + 1);
 await Promise.all(Array.from({ length: workers }, workThroughQueue));

@@ -12,6 +12,9 @@ import { fileURLToPath } from "node:url";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/$/, "");
 export const BIN = join(ROOT, "bin", "dev-loop");
 
+// TEST_BIN=$PWD/bin/dev-loop runs everything through tsx instead.
+const COMPILED_BIN = process.env.TEST_BIN ?? join(ROOT, "tests", "support", "dev_loop.cjs");
+
 const TOOLS =
   `bash cat chmod cmp cp cut diff dirname env false find git grep head id ln ls make mkdir mktemp mv npm npx printf ps
   readlink rm sed seq sh sleep sort ssh-keygen tail tar tee timeout touch tr true uname wc which xargs yes`.split(
@@ -38,7 +41,7 @@ export async function withSandbox(body, { throughTsx = false } = {}) {
   const link = (name, target) => fs.symlinkSync(target, join(env.PATH, name));
   fs.mkdirSync(env.PATH);
   link("node", process.execPath);
-  link("dev-loop", (!throughTsx && process.env.TEST_BIN) || BIN);
+  link("dev-loop", throughTsx ? BIN : COMPILED_BIN);
   for (const name of TOOLS.filter(findProgram)) link(name, findProgram(name));
   const box = { top, env, link, at: (...parts) => place(join(top, ...parts), env) };
   box

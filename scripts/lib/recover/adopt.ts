@@ -7,7 +7,7 @@ import { stepInProgress, stepInTree } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { followHistory, readCommits } from "../step/history.ts";
 import { park } from "../step/park.ts";
-import { dirtyTreeRemedy } from "../step/rules/next.ts";
+import { stashRemedy } from "../step/rules/next.ts";
 import { unpark } from "../step/unpark.ts";
 import { say } from "../system/cli.ts";
 import { tryGit } from "../system/git.ts";
@@ -22,7 +22,7 @@ import { workingTree } from "../worktree/working_tree.ts";
 export async function adoptStray(work: OpenPlan, stray: Stray, snapshot: Snapshot): Promise<void> {
   if (uncommittedPaths(snapshot.tree).length > 0) {
     const current = stepInTree(work.ledger);
-    const remedy = dirtyTreeRemedy(snapshot);
+    const remedy = stashRemedy(snapshot);
     if (!current) throw new CliError(EXIT.refused, `Cannot gate HEAD: ${remedy.why}`, remedy.command);
     await park(work, current);
   }

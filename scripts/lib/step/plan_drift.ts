@@ -7,7 +7,7 @@ import { backupOf } from "../ledger/paths.ts";
 import type { Snapshot } from "../ledger/rules/snapshot.ts";
 import { stepInTree } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { acceptedPlan, planText, writePlan } from "../plan/plan_file.ts";
+import { acceptedPlan, acceptedPlanText, planText, writePlan } from "../plan/plan_file.ts";
 import { followupSteps } from "../review/rules/followups.ts";
 import { run } from "../system/command.ts";
 import { CliError } from "../system/rules/cli_error.ts";
@@ -20,7 +20,7 @@ export async function driftOf(work: OpenPlan): Promise<Snapshot["drift"]> {
   if (text === undefined) return { why: `the plan file ${ledger.planDoc} is missing`, command: "dev-loop resume" };
   if (hash(text) === ledger.planHash) return undefined;
 
-  const [{ parsePlan }, changes] = await Promise.all([
+  const [{ parseNewPlan }, changes] = await Promise.all([
     import("../plan/rules/parse.ts"),
     import("../plan/rules/changes.ts"),
   ]);
@@ -28,7 +28,7 @@ export async function driftOf(work: OpenPlan): Promise<Snapshot["drift"]> {
   const undo = `To drop the edit instead: ${command("cp", backupOf(work).plan, path)}`;
   const amend = command("dev-loop", "amend", "--plan", path);
   try {
-    const plan = parsePlan(text);
+    const plan = parseNewPlan(text, acceptedPlanText(work));
     const accepted = await acceptedPlan(work);
     const step = stepInTree(ledger);
     // A commit that was cut short may have appended its follow-up steps already.

@@ -1,5 +1,6 @@
 // Makes a step the one in progress, with its edits in the tree, and prints its brief. It ends `start` and `add --now`.
 import type { Step } from "../../../schema/ledger.ts";
+import { probeEarlyCheck } from "../gates/probes/early_check.ts";
 import type { WorkingTree } from "../ledger/rules/snapshot.ts";
 import { isOpen, stepInTree } from "../ledger/rules/steps.ts";
 import { beginStep } from "../ledger/rules/transitions.ts";
@@ -8,6 +9,7 @@ import { acceptedPlan } from "../plan/plan_file.ts";
 import { done, say } from "../system/cli.ts";
 import { thisSession } from "../system/session.ts";
 import { warnOfMovedBase } from "../worktree/base_branch.ts";
+import { workingTree } from "../worktree/working_tree.ts";
 import { park } from "./park.ts";
 import { briefOf } from "./rules/brief.ts";
 import { nextFor } from "./snapshot.ts";
@@ -19,6 +21,7 @@ export async function takeUpStep(work: OpenPlan, step: Step, tree?: WorkingTree)
   const brief = briefOf(ledger, step, root, (await acceptedPlan(work)).background);
   const current = stepInTree(ledger);
   const toLeave = current === step ? undefined : current;
+  const isFirstStart = step.startedAt === null && !step.parked;
   const filesChange = toLeave !== undefined || step.parked !== undefined;
 
   if (toLeave) await park(work, toLeave);
@@ -28,8 +31,10 @@ export async function takeUpStep(work: OpenPlan, step: Step, tree?: WorkingTree)
   });
   await unpark(work, step);
 
-  const next = await nextFor(work, filesChange ? undefined : tree);
+  const files = tree && !filesChange ? tree : await workingTree(work);
   say(...brief);
+  const checkRan = isFirstStart && files.changed.length === 0 && (await probeEarlyCheck(work, step));
+  const next = await nextFor(work, checkRan ? undefined : files);
   await warnOfMovedBase(work, ledger.steps.filter(isOpen));
   say(`Now: ${next.kind === "implement" ? "implement it, with tests" : next.why}`);
   const { id, title, goal, check, text } = step;

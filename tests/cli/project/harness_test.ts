@@ -12,7 +12,7 @@ function runSuite(source) {
     folder.write("package.json", '{"type":"module"}');
     if (source) folder.write("pure/x_test.ts", source);
     const argv = ["node", "--import", import.meta.resolve("tsx"), `${ROOT}/tests/run.ts`];
-    return folder.launch(argv, { env: { TEST_FOLDER: folder.dir, TEST_BIN: "unused" } }).ended;
+    return folder.launch(argv, { env: { TEST_FOLDER: folder.dir } }).ended;
   });
 }
 

@@ -117,10 +117,19 @@ function remedyOf(snapshot: Snapshot, { head, kind }: Stray): Remedy {
   // In mid-step it is probably the agent's. Between steps it is probably a person's.
   if (kind === "undo" && (stepInTree(ledger) || ledger.merging)) return { why: stray, command: "dev-loop recover" };
   const why = kind === "undo" ? `${stray} (\`dev-loop recover\` goes back there, and keeps the files)` : stray;
-  const loose = !stepInTree(ledger) && uncommittedPaths(tree).length > 0 && dirtyTreeRemedy(snapshot);
-  return loose
-    ? { ...loose, why: `${why}. It cannot be adopted while ${loose.why}` }
-    : { why, command: "dev-loop recover --adopt" };
+  const uncommitted = stepInTree(ledger) ? [] : uncommittedPaths(tree);
+  if (uncommitted.length === 0) return { why, command: "dev-loop recover --adopt" };
+  const stash = stashRemedy(snapshot);
+  return { why: `${why}. It cannot be adopted while ${stash.why}`, command: stash.command };
+}
+
+/** A stray commit is gated before it is adopted, so the working files must be that commit's. No step can start meanwhile. */
+export function stashRemedy({ ledger, tree }: Snapshot): Remedy {
+  const stash = ["git", "stash", "push", "--include-untracked", "-m", `left over from ${ledger.slug}`];
+  return {
+    why: `these changes belong to no step: ${listed(uncommittedPaths(tree))}. Commit, remove or stash them`,
+    command: command(...stash, "--", ":/", `:(top,exclude)${ledger.planDoc}`),
+  };
 }
 
 function withinStep({ ledger, tree }: Snapshot, step: Step): Action {
@@ -174,12 +183,10 @@ function withinStep({ ledger, tree }: Snapshot, step: Step): Action {
 }
 
 /** Uncommitted changes that belong to no step. */
-export function dirtyTreeRemedy({ ledger, tree }: Snapshot, step?: Step): Remedy {
+export function dirtyTreeRemedy({ tree }: Snapshot, step?: Step): Remedy {
   const why = `the tree is dirty, with changes that belong to no step: ${listed(uncommittedPaths(tree))}`;
-  if (step) return { why, command: `dev-loop start ${step.id} --keep-changes` };
-  const stash = ["git", "stash", "push", "--include-untracked", "-m", `left over from ${ledger.slug}`];
-  return {
-    why: `${why}. Commit, remove or stash them`,
-    command: command(...stash, "--", ":/", `:(top,exclude)${ledger.planDoc}`),
-  };
+  const add = command("dev-loop", "add", "Take in uncommitted changes", "--now");
+  if (!step) return { why: `${why}. Remove them, or make them a step of their own, under any title`, command: add };
+  const ways = `Remove them, make them a step of their own (\`dev-loop add TITLE --now\`), or take them into step ${step.id}`;
+  return { why: `${why}. ${ways}`, command: `dev-loop start ${step.id} --keep-changes` };
 }

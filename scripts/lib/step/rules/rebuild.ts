@@ -81,17 +81,11 @@ export function overlay(local: Ledger, rebuilt: Ledger): Ledger {
   const steps = rebuilt.steps.map((theirs) => {
     const mine = local.steps.find(({ id }) => id === theirs.id);
     if (!mine) return theirs;
-    if (isNewer(theirs, mine)) {
-      return {
-        ...mine,
-        blocked: undefined,
-        evidence: undefined,
-        ...theirs,
-        findings: mine.findings ?? theirs.findings,
-      };
-    }
     const { title, goal, dependsOn, check, files, text } = theirs;
-    return { ...mine, title, goal, dependsOn, check, files, text };
+    const revision = text === mine.text ? mine.revision : (mine.revision ?? 0) + 1;
+    if (!isNewer(theirs, mine)) return { ...mine, title, goal, dependsOn, check, files, text, revision };
+    const findings = mine.findings ?? theirs.findings;
+    return { ...mine, blocked: undefined, evidence: undefined, ...theirs, findings };
   });
   const unsent = local.globalLearnings.filter((text) => !rebuilt.globalLearnings.includes(text));
   const baseline = { ...local.baseline, gates: {} };
