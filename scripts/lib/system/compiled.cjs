@@ -1,18 +1,17 @@
 // tsx costs ten times a bare Node start, which is too much for what runs all day: the hooks and `status`.
 // Each of those is bundled once, into a cache that is keyed on its sources. Plain CommonJS, since it stands in for tsx.
 const fs = require("node:fs");
-const { join } = require("node:path");
 const { PLUGIN_ROOT } = require("./plugin_root.cjs");
 
 const data = process.env.CLAUDE_PLUGIN_DATA;
 // Two versions of the plugin share one data folder.
-const cache = data
-  ? join(data, "compiled", PLUGIN_ROOT.replace(/\W+/g, "-").slice(-150))
-  : join(PLUGIN_ROOT, "node_modules", ".cache", "dev-loop");
+const CACHE = data
+  ? `${data}/compiled/${PLUGIN_ROOT.replace(/\W+/g, "-").slice(-150)}`
+  : `${PLUGIN_ROOT}/node_modules/.cache/dev-loop`;
 
 /** @param {string[]} sources */
 function stampOf(sources) {
-  return sources.map((file) => fs.statSync(join(PLUGIN_ROOT, file), { throwIfNoEntry: false })?.ctimeMs).join();
+  return sources.map((file) => fs.statSync(`${PLUGIN_ROOT}/${file}`, { throwIfNoEntry: false })?.ctimeMs).join();
 }
 
 /**
@@ -21,56 +20,56 @@ function stampOf(sources) {
  * @param {"cjs" | "mjs"} kind CommonJS starts faster, but has no top-level await
  */
 function compiled(entry, kind) {
-  const bundle = join(cache, `${entry.replace(/\W/g, "-")}.${kind}`);
+  const bundle = `${CACHE}/${entry.replace(/\W/g, "-")}.${kind}`;
   try {
-    const index = fs.existsSync(`${bundle}.json`) && JSON.parse(fs.readFileSync(`${bundle}.json`, "utf8"));
-    if (!index || index.stamp !== stampOf(index.sources) || !fs.existsSync(bundle)) compile(entry, bundle);
+    if (!isFresh(bundle)) {
+      const { text, sources } = require("./compiled_bundle.cjs").bundleOf(entry, kind, CACHE);
+      publish(bundle, text);
+      publish(`${bundle}.json`, JSON.stringify({ sources, stamp: stampOf(sources) }));
+    }
     return bundle;
   } catch {
     return undefined;
   }
 }
 
-/** @param {string} entry @param {string} bundle */
-function compile(entry, bundle) {
-  require.resolve("esbuild"); // Without packages, there must be no empty `node_modules` either.
-  fs.mkdirSync(cache, { recursive: true });
-  fs.accessSync(cache, fs.constants.W_OK);
-  const url = JSON.stringify(require("node:url").pathToFileURL(join(PLUGIN_ROOT, entry)).href);
-  const asModule = {
-    format: /** @type {const} */ ("esm"),
-    banner: {
-      js: `import { createRequire as $r } from "node:module"; const require = $r(${url}), __filename = ${url};`,
-    },
-  };
-  const { outputFiles, metafile } = require("esbuild").buildSync({
-    absWorkingDir: PLUGIN_ROOT,
-    entryPoints: [entry],
-    tsconfigRaw: "{}",
-    bundle: true,
-    platform: "node",
-    // The bundle lies in the cache, but must find the plugin's files. `plugin_root.cjs` sits beside this file.
-    define: { "import.meta.url": url, __dirname: JSON.stringify(__dirname) },
-    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
-    minifyWhitespace: true,
-    write: false,
-    metafile: true,
-    logLevel: "silent",
-    ...(bundle.endsWith(".mjs") && asModule),
-  });
-  const sources = [
-    "package.json",
-    "scripts/lib/system/compiled.cjs",
-    ...Object.keys(metafile.inputs).filter((file) => !/node_modules|^\.\./.test(file)),
-  ];
-  publish(bundle, outputFiles[0]?.text ?? "");
-  publish(`${bundle}.json`, JSON.stringify({ sources, stamp: stampOf(sources) }));
+/** @param {string} bundle */
+function isFresh(bundle) {
+  if (!fs.existsSync(`${bundle}.json`) || !fs.existsSync(bundle)) return false;
+  const { sources, stamp } = JSON.parse(fs.readFileSync(`${bundle}.json`, "utf8"));
+  return stamp === stampOf(sources);
 }
 
-/** By rename, so that hooks which start together never read half a file. @param {string} path @param {string} text */
-function publish(path, text) {
-  fs.writeFileSync(`${path}.${process.pid}`, text);
+/**
+ * Loads a CommonJS bundle with the bytecode of its last run, which halves the cost of a guard.
+ * Call `keepBytecode` after the bundle's work, when V8 has compiled the functions that it uses.
+ * @param {string} bundle
+ */
+function loadBundle(bundle) {
+  const source = fs.readFileSync(bundle);
+  const kept = fs.existsSync(`${bundle}.v8`) ? fs.readFileSync(`${bundle}.v8`) : undefined;
+  // V8 checks its own version, but of the source only the length. So the file starts with the source that it is for.
+  const cachedData = kept?.subarray(0, source.length).equals(source) ? kept.subarray(source.length) : undefined;
+  const wrapped = `(function (module, exports, require, __filename) {${source.toString()}\n})`;
+  const script = new (require("node:vm").Script)(wrapped, { filename: bundle, cachedData });
+  const loaded = { exports: {} };
+  script.runInThisContext()(loaded, loaded.exports, require, bundle);
+
+  function keepBytecode() {
+    if (cachedData && !script.cachedDataRejected) return;
+    try {
+      publish(`${bundle}.v8`, Buffer.concat([source, script.createCachedData()]));
+    } catch {
+      // A cache that cannot be written only costs time.
+    }
+  }
+  return { exports: loaded.exports, keepBytecode };
+}
+
+/** By rename, so that hooks which start together never read half a file. @param {string} path @param {string | Buffer} content */
+function publish(path, content) {
+  fs.writeFileSync(`${path}.${process.pid}`, content);
   fs.renameSync(`${path}.${process.pid}`, path);
 }
 
-module.exports = { compiled };
+module.exports = { compiled, loadBundle };
