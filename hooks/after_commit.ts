@@ -3,27 +3,27 @@ import { type Answer, Payload } from "../schema/hooks.ts";
 import { lockOf } from "../scripts/lib/ledger/paths.ts";
 import { nextFor } from "../scripts/lib/step/snapshot.ts";
 import { takeSaid } from "../scripts/lib/system/cli.ts";
-import { headOf } from "../scripts/lib/system/head.ts";
 import { isLocked } from "../scripts/lib/system/lock.ts";
 import { CliError } from "../scripts/lib/system/rules/cli_error.ts";
 import { neutralize } from "../scripts/lib/system/rules/text.ts";
+import { inform } from "./lib/answers.ts";
+import { movedPlans } from "./lib/moved_plans.ts";
+import { nextLine } from "./lib/next_line.ts";
 import { reconciled } from "./lib/reconciled_plan.ts";
-import { commandFrom, plansNear, sessionPlan } from "./lib/session_plans.ts";
+import { sessionPlan } from "./lib/session_plans.ts";
 
 export async function answer(input: unknown): Promise<Answer> {
   const payload = Payload.parse(input);
   const mine = sessionPlan(payload)?.slug;
   const lines: string[] = [];
-  for (const plan of plansNear(payload.cwd).filter((near) => headOf(near) !== near.ledger.head)) {
+  for (const plan of movedPlans(payload.cwd)) {
     const work = await reconciled(plan);
     const said = takeSaid();
     if (work instanceof CliError || plan.slug !== mine || isLocked(lockOf(plan, "work"))) continue;
     const { kind, why, command } = await nextFor(work);
     if (said.length > 0 || kind === "stray") {
-      lines.push(...said, `dev-loop: ${neutralize(why)}`, `Next: ${commandFrom(payload.cwd, plan, command)}`);
+      lines.push(...said, `dev-loop: ${neutralize(why)}`, nextLine(payload, plan, command));
     }
   }
-  return lines.length > 0
-    ? { hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext: lines.join("\n") } }
-    : undefined;
+  return inform("PostToolUse", lines);
 }

@@ -1,24 +1,25 @@
 // The answer of a hook that has itself failed, perhaps because no package is installed. So this needs none.
 const fs = require("node:fs");
 const { join } = require("node:path");
+const { mentionsDecision } = require("../scripts/lib/shell/decision_list.cjs");
 const { checkoutOf } = require("../scripts/lib/system/checkout.cjs");
-
-const COMMIT = /\bgit\b[^|;&\n]{0,200}\s(?:commit|merge|rebase|cherry-pick|revert|pull|am)(?![\w-])/;
-const DECISION =
-  /dev-loop\S{0,40} (?:waive|defer|amend|finish .{0,20}(?:merge|pr|discard)|.{0,200}--(?:trust|continue|replace|adopt|findings))\b/;
+const { mentionsCommit } = require("./lib/mentions_commit.cjs");
 
 /** @param {string} name @param {{ cwd: string, tool_input?: { command?: string } }} payload @param {unknown} error */
 function answerAfterFailure(name, { cwd, tool_input: { command = "" } = {} }, error) {
-  const message = `dev-loop's ${name} hook failed (${String(error).split("\n")[0]}). Next: dev-loop doctor`;
-  const decide = (/** @type {string} */ permissionDecision) => ({
-    hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision, permissionDecisionReason: message },
-  });
+  const [cause] = String(error).split("\n");
+  const message = `dev-loop's ${name} hook failed (${cause}). Next: dev-loop doctor`;
   const checkout = checkoutOf(cwd);
   const inPlan = checkout !== undefined && fs.existsSync(join(checkout.gitDir, "dev-loop-plan"));
-  if (name === "guard_bash" && inPlan && COMMIT.test(command)) return decide("deny");
-  if (name === "guard_bash" && DECISION.test(command)) return decide("ask");
+  if (name === "guard_bash" && inPlan && mentionsCommit(command)) return decide("deny", message);
+  if (name === "guard_bash" && mentionsDecision(command)) return decide("ask", message);
   if (!inPlan) return undefined;
   return name === "status_line" ? "dev-loop: run dev-loop doctor" : { systemMessage: message };
+}
+
+/** @param {"deny" | "ask"} permissionDecision @param {string} permissionDecisionReason */
+function decide(permissionDecision, permissionDecisionReason) {
+  return { hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision, permissionDecisionReason } };
 }
 
 module.exports = { answerAfterFailure };

@@ -1,35 +1,56 @@
-// PreToolUse on Bash. Denies shell writes to the ledger, and asks the user for a person's decisions.
-// A commit on a plan's branch goes to the slower `guard_commit`, which hashes the tree.
-import { basename, dirname, join } from "node:path";
+// PreToolUse on Bash and PowerShell. Denies shell writes to the ledger, and leaves what is slow to other hooks:
+// a commit on a plan's branch to `guard_commit`, and a person's decision to `ask_person`.
+import { basename, dirname, join, resolve } from "node:path";
 import { type Answer, Payload } from "../schema/hooks.ts";
+import { LEDGER } from "../scripts/lib/ledger/rules/own_files.ts";
+import { mentionsDecision } from "../scripts/lib/shell/decision_list.cjs";
 import { decisionsIn } from "../scripts/lib/shell/decisions.ts";
-import { type Call, readShell } from "../scripts/lib/shell/read.ts";
-import { askFor, decide } from "./lib/answers.ts";
-import { HOME, planCommits } from "./lib/plan_commits.ts";
+import type { Call } from "../scripts/lib/shell/read.ts";
+import { decide } from "./lib/answers.ts";
+import { mentionsCommit } from "./lib/mentions_commit.cjs";
+import { planCommits } from "./lib/plan_commits.ts";
 import { protection } from "./lib/protected_files.ts";
 import { realPath } from "./lib/real_path.ts";
+import { planAt, plansNear, sessionPlan } from "./lib/session_plans.ts";
+import { shellLineOf } from "./lib/shell_line.ts";
+
+const INTERPRETER = /^(?:node|python[\d.]*|ruby|perl|deno|bun)$/;
+const WRITING_CODE = /write|dump\(|unlink|rename|['"]w[b+]?['"]/i;
+const QUOTED_LEDGER = /["'`]([^"'`\n]{0,500}?)\.claude\/dev-state\.json/;
 
 export function answer(input: unknown): Answer {
-  const { cwd, tool_input: tool } = Payload.parse(input);
-  const { calls } = readShell(tool?.command ?? "", cwd, HOME);
+  const payload = Payload.parse(input);
+  const { line, calls, unreadable } = shellLineOf(payload);
   for (const path of calls.flatMap(writtenBy)) {
     const reason = protection(realPath(path));
     if (reason) return decide("deny", reason);
   }
-  return planCommits(calls).length > 0 ? { handOver: "guard_commit" } : askFor(decisionsIn(calls));
+  if (unreadable && mentionsCommit(line) && mayRunInPlan(payload, line, calls)) {
+    const why = "it mentions a commit, and is too long or too tangled to follow, or has a syntax error";
+    return decide("deny", `Cannot let this line run in a dev-loop plan: ${why}. Split it into simple commands.`);
+  }
+  if (planCommits(calls).length > 0) return { handOver: "guard_commit" };
+  const decides = decisionsIn(calls).length > 0 || (unreadable && mentionsDecision(line));
+  return decides ? { handOver: "ask_person" } : undefined;
+}
+
+function mayRunInPlan(payload: Payload, line: string, calls: Call[]): boolean {
+  const folders = new Set(calls.flatMap(({ cwd }) => cwd ?? []));
+  if (sessionPlan(payload) || [...folders].some(planAt)) return true;
+  return plansNear(payload.cwd).some(({ root }) => line.includes(join(basename(dirname(root)), basename(root))));
 }
 
 /** With the ledger itself where a glob, the removal of its folder, or an inline script would reach it. */
-function writtenBy({ argv, writes, cwd, source }: Call): string[] {
-  const program = basename(argv[0] ?? "");
-  const reached = writes.flatMap((path) => {
-    if (basename(path) === ".claude" && program === "rm") return join(path, "dev-state.json");
-    return /^dev-state.*[*?]/.test(basename(path)) ? join(dirname(path), "dev-state.json") : path;
+function writtenBy(call: Call): string[] {
+  const program = basename(call.argv[0] ?? "");
+  const named = call.writes.map((path) => {
+    if (basename(path) === dirname(LEDGER) && program === "rm") return join(path, basename(LEDGER));
+    return /^dev-state.*[*?]/.test(basename(path)) ? join(dirname(path), basename(LEDGER)) : path;
   });
-  const scripted =
-    /^(?:node|python[\d.]*|ruby|perl|deno|bun)$/.test(program) &&
-    /write|dump\(|unlink|rename|['"]w[b+]?['"]/i.test(source);
-  const [, folder] = (scripted && /["'`]([^"'`\n]{0,500}?)\.claude\/dev-state\.json/.exec(source)) || [];
-  if (folder === undefined || cwd === undefined) return reached;
-  return [...reached, join(folder.startsWith("/") ? folder : join(cwd, folder), ".claude", "dev-state.json")];
+  return INTERPRETER.test(program) ? [...named, ...ledgerInScript(call)] : named;
+}
+
+function ledgerInScript({ source, cwd }: Call): string[] {
+  const folder = WRITING_CODE.test(source) ? QUOTED_LEDGER.exec(source)?.[1] : undefined;
+  return folder === undefined || cwd === undefined ? [] : [resolve(cwd, folder, LEDGER)];
 }

@@ -3,10 +3,11 @@ import { join, relative, resolve } from "node:path";
 import { type Answer, Payload } from "../schema/hooks.ts";
 import { isLocalState } from "../scripts/lib/ledger/rules/own_files.ts";
 import { checkoutOf } from "../scripts/lib/system/checkout.cjs";
+import { howToEnter } from "../scripts/lib/system/session.ts";
 import { decide } from "./lib/answers.ts";
 import { protection } from "./lib/protected_files.ts";
 import { realPath } from "./lib/real_path.ts";
-import { sessionPlan } from "./lib/session_plans.ts";
+import { planAt, sessionPlan } from "./lib/session_plans.ts";
 
 export function answer(input: unknown): Answer {
   const payload = Payload.parse(input);
@@ -21,8 +22,8 @@ export function answer(input: unknown): Answer {
   if (!plan || !target || target.root === plan.root) return undefined;
   const inside = relative(target.root, path);
   if (realPath(target.commonDir) !== realPath(plan.commonDir) || isLocalState(inside)) return undefined;
-  return decide(
-    "deny",
-    `Plan ${plan.slug} runs in ${plan.root}, and ${path} is in another checkout. Edit ${join(plan.root, inside)} instead.`,
-  );
+  const why = `Plan ${plan.slug} runs in ${plan.root}, and ${path} is in another checkout.`;
+  const isThere = planAt(payload.cwd)?.root === plan.root;
+  const move = isThere ? "" : `\n${howToEnter(plan.root)}`;
+  return decide("deny", `${why} Edit ${join(plan.root, inside)} instead.${move}`);
 }

@@ -1,8 +1,12 @@
 // Claude Code runs this for every hook: `node launch.cjs <hook>`. CommonJS, because that starts fastest.
-// Where no plan is near, it loads no package and prints nothing.
+// Where no plan is near, it loads no package and prints nothing. Even Node 12 must be able to parse this file.
+if (parseInt(process.versions.node) < 16) process.exit(); // The verbs say which Node they need.
+
 const fs = require("node:fs");
-const { isAbsolute, resolve } = require("node:path");
+const { isAbsolute } = require("node:path");
 const { checkoutOf, slugsOf } = require("../scripts/lib/system/checkout.cjs");
+
+const name = String(process.argv[2]);
 
 /** @param {string} path */
 function isNearPlan(path) {
@@ -12,24 +16,9 @@ function isNearPlan(path) {
 
 /** @param {{ cwd: string, tool_input?: { command?: string, file_path?: string } }} payload */
 function matters({ cwd, tool_input: { command = "", file_path: file = "" } = {} }) {
+  if (name === "session_end") return require("../scripts/lib/system/shell_folder_list.cjs").listAtEnd(cwd);
   if (isNearPlan(cwd) || (isAbsolute(file) && isNearPlan(file))) return true;
-  if (command === "") return false;
-  // These decisions of a person's come up where there is no plan yet.
-  if (
-    /dev-loop|scripts\//.test(command) &&
-    /--(?:trust|continue|replace|adopt|findings)|waive|defer|amend|finish/.test(command)
-  ) {
-    return true;
-  }
-  // A command can reach into another repository, so try each word that could be a path.
-  const words = [/"([^"\n]+)"/g, /'([^'\n]+)'/g, /((?:\\.|[^\s"'=;&|()<>])+)/g].flatMap((word) =>
-    [...command.matchAll(word)].slice(0, 100),
-  );
-  const home = process.env.HOME ?? "";
-  const paths = words.map(([, word = ""]) =>
-    resolve(cwd, word.replace(/\\(.)/g, "$1").replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/)/, home)),
-  );
-  return paths.some((path) => fs.existsSync(path) && isNearPlan(path));
+  return command !== "" && require("./lib/reaches_plan.cjs").mayReachPlan(command, cwd, isNearPlan);
 }
 
 let payload;
@@ -39,7 +28,7 @@ try {
 } catch {
   payload = undefined; // Not a payload that we can read, so not ours to judge.
 }
-if (payload) void require("./load.cjs").runHook(process.argv[2] ?? "", payload);
+if (payload) void require("./load.cjs").runHook(name, payload);
 else if (process.env.DEV_LOOP_DEBUG) {
-  require("../scripts/lib/system/debug.cjs").trace("hook", `${process.argv[2]} answers nothing: no plan is near`);
+  require("../scripts/lib/system/debug.cjs").trace("hook", `${name} answers nothing: no plan is near`);
 }

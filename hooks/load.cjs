@@ -1,27 +1,52 @@
 // Runs a hook, compiled where it can be and through tsx where not, and prints its answer.
 const fs = require("node:fs");
-const { compiled } = require("../scripts/lib/system/compiled.cjs");
-const { trace } = require("../scripts/lib/system/debug.cjs");
+const { compiled, loadBundle } = require("../scripts/lib/system/compiled.cjs");
 
-/** @param {string} name @returns {Promise<{ answer(payload: unknown): unknown }>} */
-async function load(name) {
+/** @param {string} name @param {unknown} payload @returns {Promise<any>} */
+async function answerOf(name, payload) {
   const bundle = compiled(`hooks/${name}.ts`, "cjs");
-  if (bundle) return require(bundle);
-  (await import("tsx/esm/api")).register({ tsconfig: false });
-  return import(`./${name}.ts`);
+  if (!bundle) {
+    (await import("tsx/esm/api")).register({ tsconfig: false });
+    return (await import(`./${name}.ts`)).answer(payload);
+  }
+  const { exports, keepBytecode } = loadBundle(bundle);
+  const answer = await /** @type {{ answer(payload: unknown): unknown }} */ (exports).answer(payload);
+  keepBytecode();
+  return answer;
 }
 
 /** A hook may answer with the name of a slower one, which then takes over. @param {string} name @param {any} payload */
 async function runHook(name, payload) {
   let answer;
   try {
-    answer = { handOver: name };
-    while (answer?.handOver) answer = /** @type {any} */ (await (await load(answer.handOver)).answer(payload));
+    answer = await answerOf(name, payload);
+    while (answer?.handOver) {
+      trace(`${name} hands over to ${answer.handOver}`);
+      answer = await answerOf(answer.handOver, payload);
+    }
   } catch (error) {
     answer = require("./failed.cjs").answerAfterFailure(name, payload, error);
   }
-  trace("hook", `${name} answers ${JSON.stringify(answer) ?? "nothing"}`);
-  if (answer) fs.writeSync(1, `${typeof answer === "string" ? answer : JSON.stringify(answer)}\n`);
+  answer = unlessTrapping(answer);
+  trace(`${name} answers ${JSON.stringify(answer) ?? "nothing"}`);
+  if (!answer) return;
+  const text = typeof answer === "string" ? answer : JSON.stringify(answer);
+  fs.writeFileSync(1, `${text}\n`);
+  process.exit(); // What a question gave up waiting for must not keep its answer back.
+}
+
+/** A refusal sends the agent to a verb. Below a floor no verb runs, so the hook only says why. @param {any} answer */
+function unlessTrapping(answer) {
+  const refuses = answer?.decision === "block" || answer?.hookSpecificOutput?.permissionDecision === "deny";
+  if (!refuses) return answer;
+  const { gitProblem, runtimeProblem } = require("../scripts/lib/system/floors.cjs");
+  const problem = runtimeProblem() ?? gitProblem();
+  return problem ? { systemMessage: `${problem}. Until then its guards are off.` } : answer;
+}
+
+/** @param {string} text */
+function trace(text) {
+  if (process.env.DEV_LOOP_DEBUG) require("../scripts/lib/system/debug.cjs").trace("hook", text);
 }
 
 module.exports = { runHook };

@@ -6,13 +6,16 @@ import { evidenceOf, stepInProgress } from "../scripts/lib/ledger/rules/steps.ts
 import { update } from "../scripts/lib/ledger/store.ts";
 import { type Action, nextAction } from "../scripts/lib/step/rules/next.ts";
 import { takeSnapshot } from "../scripts/lib/step/snapshot.ts";
+import { unattendedStepId } from "../scripts/lib/step/unattended.ts";
 import { takeSaid } from "../scripts/lib/system/cli.ts";
 import { isLocked } from "../scripts/lib/system/lock.ts";
 import { CliError } from "../scripts/lib/system/rules/cli_error.ts";
 import { hash } from "../scripts/lib/system/rules/hash.ts";
 import { neutralize } from "../scripts/lib/system/rules/text.ts";
+import { nextLine } from "./lib/next_line.ts";
+import { endsWithQuestion } from "./lib/questions.ts";
 import { reconciled } from "./lib/reconciled_plan.ts";
-import { commandFrom, owns, sessionPlan } from "./lib/session_plans.ts";
+import { owns, sessionPlan } from "./lib/session_plans.ts";
 
 const MAX_REMINDERS = 3;
 const UNFINISHED: Action["kind"][] = ["gate", "review", "fix", "commit", "stray"];
@@ -20,25 +23,33 @@ const UNFINISHED: Action["kind"][] = ["gate", "review", "fix", "commit", "stray"
 export async function answer(input: unknown): Promise<Answer> {
   const payload = Payload.parse(input);
   const plan = sessionPlan(payload);
-  if (!plan || isLocked(lockOf(plan, "work"))) return undefined;
+  if (!plan || payload.permission_mode === "plan" || isLocked(lockOf(plan, "work"))) return undefined;
   const work = await reconciled(plan);
   if (work instanceof CliError) return undefined;
   const said = takeSaid();
-  const step = stepInProgress(work.ledger);
   if (said.length > 0) return { systemMessage: `dev-loop: ${said.join(" ")}` };
 
-  const waiting = payload.background_tasks?.some(({ status, agent_type: agent }) => agent && status === "running");
+  const step = stepInProgress(work.ledger);
   const reminded = step?.evidence?.reminded ?? [];
-  if (!step || !owns(payload, plan) || waiting || reminded.length >= MAX_REMINDERS) return undefined;
+  if (!step || !owns(payload, plan) || isWaiting(payload) || reminded.length >= MAX_REMINDERS) return undefined;
   const snapshot = await takeSnapshot(work);
   const { kind, why, command } = nextAction(snapshot);
   const mark = hash([fingerprintOf(work.ledger, snapshot.tree.hash, step), snapshot.stray?.head]);
   if (!UNFINISHED.includes(kind) || reminded.includes(mark)) return undefined;
 
   await update(work, () => evidenceOf(step).reminded.push(mark));
-  const advice = "Go on, or if it needs a person, say so with `dev-loop block --reason TEXT`";
-  return {
-    decision: "block",
-    reason: `Step ${step.id} is not done: ${neutralize(why)}. ${advice}.\nNext: ${commandFrom(payload.cwd, plan, command)}`,
-  };
+  const reminder = `Step ${step.id} is not done: ${neutralize(why)}. ${advice()}`;
+  return { decision: "block", reason: `${reminder}\n${nextLine(payload, plan, command)}` };
+}
+
+/** For a subagent, or for the user's answer. In an unattended run there is no user to wait for. */
+function isWaiting({ background_tasks: tasks = [], last_assistant_message: message }: Payload): boolean {
+  if (tasks.some(({ status, agent_type: agent }) => agent && status === "running")) return true;
+  return unattendedStepId() === undefined && endsWithQuestion(message ?? "");
+}
+
+function advice(): string {
+  return unattendedStepId() === undefined
+    ? "If you are waiting for the user, end your turn again. Otherwise carry on."
+    : "Carry on, or if it needs a person, say so with `dev-loop block --reason TEXT`.";
 }

@@ -4,10 +4,13 @@ import type { Call } from "../../scripts/lib/shell/read.ts";
 import { gitSync } from "../../scripts/lib/system/git_sync.ts";
 import { branchOf } from "../../scripts/lib/system/head.ts";
 import { planAt, type PlanHeader } from "./session_plans.ts";
+import { HOME } from "./shell_line.ts";
 
-export const HOME = process.env.HOME ?? "/";
+export interface PlanCommit extends CommitCall {
+  plan: PlanHeader;
+}
 
-export function planCommits(calls: Call[]): (CommitCall & { plan: PlanHeader })[] {
+export function planCommits(calls: Call[]): PlanCommit[] {
   return commitCallsIn(calls, aliasOf, HOME).flatMap((commit) => {
     const plan = commit.dir === undefined ? undefined : planAt(commit.dir);
     // A rebase detaches HEAD, and still ends on the branch.

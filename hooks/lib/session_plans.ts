@@ -4,7 +4,6 @@ import type { LedgerHeader } from "../../schema/ledger_header.ts";
 import { readLedgerHeader } from "../../scripts/lib/ledger/ledger_header.ts";
 import { type PlanLocation, planLocationOf, planLocationsOf } from "../../scripts/lib/ledger/paths.ts";
 import { checkoutOf } from "../../scripts/lib/system/checkout.cjs";
-import { command } from "../../scripts/lib/system/rules/text.ts";
 import { realPath } from "./real_path.ts";
 
 export interface PlanHeader extends PlanLocation {
@@ -33,12 +32,6 @@ export function owns({ session_id: session }: Payload, { ledger }: PlanHeader): 
 /** The plan in whose checkout the session works, or else the one whose step it owns. */
 export function sessionPlan(payload: Payload): PlanHeader | undefined {
   return planAt(payload.cwd) ?? plansNear(payload.cwd).find((plan) => owns(payload, plan));
-}
-
-/** A verb's command, made to run from the session's folder. */
-export function commandFrom(cwd: string, { root }: PlanLocation, line: string | null): string {
-  const here = checkoutOf(realPath(cwd))?.root === root;
-  return `${here ? "" : `${command("cd", root)} && `}${line ?? "dev-loop status"}`;
 }
 
 /** The session's plan, or the repository's only one. */

@@ -1,28 +1,38 @@
 // Finds the calls to our own verbs that only a person may decide, through any entry point.
 import { basename } from "node:path";
-import { known, pathFrom, splitArgs, UNKNOWN } from "./args.ts";
+import { known, pathFrom, splitArgs } from "./args.ts";
+import { DECISIONS } from "./decision_list.cjs";
 import type { Call } from "./read.ts";
 
-const ALWAYS = ["waive", "defer", "amend"];
-const FINISHES = ["merge", "pr", "discard"];
-const BY_FLAG = new Map(
-  Object.entries({
-    recover: "--adopt",
-    resume: "--trust",
-    review: "--findings",
-    "review-plan": "--continue",
-    init: "--replace",
-  }),
-);
+export type DecisionName =
+  | (typeof DECISIONS)[number]
+  | "(a verb held in a variable)"
+  | "finish (a choice held in a variable)";
+
+export interface Decision {
+  name: DecisionName;
+  /** What follows the verb. */
+  args: string[];
+  call: Call;
+}
+
 /** Flags known to take no value. After any other, `--help` may be a value. */
-const SWITCHES = "--json --yes --plan-wide --adopt --trust --continue --replace --current-tree --no-review".split(" ");
+const SWITCHES = `--adopt --branch --continue --current-tree --draft --json --no-plan --no-review --now --plan-wide
+  --replace --rerun --save --squash --trust --undo --yes`.split(/\s+/);
 
 const RUNTIMES = /^(?:node|tsx|zx|bun)(?:@.*)?$/;
 const RUNTIME_VALUED = "--import -r --require --loader --tsconfig --env-file -C --conditions -e --eval -p --print";
 
-/** Each decision once, such as "waive", "finish merge" or "recover --adopt". */
-export function decisionsIn(calls: Call[]): string[] {
-  return [...new Set(calls.flatMap((call) => decisionOf(ownArguments(call)) ?? []))];
+/** The name of each decision, once. */
+export function decisionsIn(calls: Call[]): DecisionName[] {
+  return [...new Set(calls.flatMap((call) => decisionOf(call)?.name ?? []))];
+}
+
+export function decisionOf(call: Call): Decision | undefined {
+  const [verb, ...args] = ownArguments(call);
+  if (!verb || asksForHelp(args)) return undefined;
+  const name = nameOf(verb, args);
+  return name && { name, args, call };
 }
 
 /** The verb and its arguments, or nothing where the call is not ours. */
@@ -31,6 +41,8 @@ function ownArguments({ argv, cwd }: Call): string[] {
   const [program = "", ...args] = withoutRuntime(withoutRuntime(argv));
   if (/^dev-loop(?:@.*)?$/.test(basename(program))) return args;
   const script = /(?:^|\/)scripts\/(\w+)\.ts$/.exec(pathFrom(cwd, program) ?? program)?.[1];
+  // A project may well have a script of its own by this name.
+  if (script === "install" && !program.includes("dev-loop")) return [];
   return script ? [script.replaceAll("_", "-"), ...args] : [];
 }
 
@@ -38,23 +50,41 @@ function withoutRuntime(argv: string[]): string[] {
   return RUNTIMES.test(basename(argv[0] ?? "")) ? splitArgs(argv.slice(1), RUNTIME_VALUED, true).operands : argv;
 }
 
-function decisionOf([verb, ...args]: string[]): string | undefined {
-  if (!verb) return undefined;
-  const flags = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
-  if (flags.some((word, at) => ["--help", "-h"].includes(word) && !mayTakeValue(flags[at - 1]))) return undefined;
+function nameOf(verb: string, args: string[]): DecisionName | undefined {
   if (!known(verb)) return "(a verb held in a variable)";
-  if (ALWAYS.includes(verb)) return verb;
-  if (verb === "finish") {
-    const choice = args.find((word) => FINISHES.includes(word));
-    if (choice) return `finish ${choice}`;
-    return args[0] !== "keep" && args.some((word) => word.includes(UNKNOWN))
-      ? "finish (a choice held in a variable)"
-      : undefined;
-  }
-  const flag = BY_FLAG.get(verb);
-  return flag && flags.some((word) => word.split("=")[0] === flag) ? `${verb} ${flag}` : undefined;
+  if (verb === "waive" && onlyWithdraws(args)) return undefined;
+  const flags = beforeDashes(args).map((word) => word.split("=")[0]);
+  const listed = DECISIONS.find((decision) => {
+    const [decidingVerb, word] = decision.split(" ");
+    return decidingVerb === verb && (!word || (word.startsWith("--") ? flags : args).includes(word));
+  });
+  if (listed) return listed;
+  const choiceIsUnknown = verb === "finish" && args[0] !== "keep" && !allKnown(args);
+  return choiceIsUnknown ? "finish (a choice held in a variable)" : undefined;
+}
+
+/** No waiver is recorded without a reason, so a line that could hold one is asked about even with `--undo`. */
+function onlyWithdraws(args: string[]): boolean {
+  return hasSwitch(args, "--undo") && allKnown(args) && !args.some((word) => word.startsWith("--reason"));
+}
+
+function asksForHelp(args: string[]): boolean {
+  return hasSwitch(args, "--help") || hasSwitch(args, "-h");
+}
+
+/** Whether `flag` stands where it cannot be another flag's value, or an operand. */
+function hasSwitch(args: string[], flag: string): boolean {
+  return beforeDashes(args).some((word, at) => word === flag && !mayTakeValue(args[at - 1]));
+}
+
+function beforeDashes(args: string[]): string[] {
+  return args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
 }
 
 function mayTakeValue(word = ""): boolean {
   return word.startsWith("-") && !word.includes("=") && !SWITCHES.includes(word);
+}
+
+function allKnown(args: string[]): boolean {
+  return args.every((word) => known(word) !== undefined);
 }

@@ -6,6 +6,7 @@ import { parseArgs, type ParseArgsConfig } from "node:util";
 import { endOutput, print } from "./output_limit.ts";
 import { CliError, codeOf, EXIT, type ExitCode, messageOf } from "./rules/cli_error.ts";
 import { neutralize, oneLine } from "./rules/text.ts";
+import { withWayForward } from "./rules/way_forward.ts";
 import { isSandboxed, SANDBOX_ADVICE } from "./sandbox.ts";
 
 type Options = NonNullable<ParseArgsConfig["options"]>;
@@ -122,7 +123,7 @@ export function done(command: string | null, fields: object = {}, exit: ExitCode
 }
 
 function report(error: unknown): void {
-  const failure = namingSandbox(asCliError(error));
+  const failure = namingSandbox(withWayForward(asCliError(error), verb, process.argv.slice(2)));
   if (printing) print(neutralize(failure.message), "stderr");
   done(failure.next ?? `dev-loop ${verb} --help`, { error: failure.message, ...failure.fields }, failure.exit);
   process.stdout.write("", () => process.exit());

@@ -1,18 +1,13 @@
 // Claude Code runs `pwd` after each command. If the command removed the shell's folder, the model is told that it
 // failed, and its next command is refused. So that one folder stays, empty, until the session ends.
-import { appendFileSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from "node:fs";
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { type Checkout } from "./checkout.cjs";
-import { readIfExists } from "./files.ts";
+import type { Checkout } from "./checkout.cjs";
 import { thisSession } from "./session.ts";
+import { listAtEnd, listOf } from "./shell_folder_list.cjs";
 
 /** Read before any verb leaves it. */
 const SHELL_FOLDER = process.cwd();
-
-/** One JSON line for each folder that was left behind. The hook launcher knows this name too. */
-function listOfEmptied({ commonDir }: Checkout): string {
-  return join(commonDir, "dev-loop-emptied");
-}
 
 function isWithin(folder: string, path: string): boolean {
   return `${path}/`.startsWith(`${folder}/`);
@@ -37,7 +32,7 @@ export async function sparingShellFolder<T>(worktree: Checkout, remove: () => Pr
     mkdirSync(SHELL_FOLDER, { recursive: true });
     moveEntries(SHELL_FOLDER, aside); // Nothing, unless the removal failed.
     renameSync(aside, SHELL_FOLDER);
-    appendFileSync(listOfEmptied(worktree), `${JSON.stringify([worktree.root, SHELL_FOLDER])}\n`);
+    appendFileSync(listOf(worktree), `${JSON.stringify([worktree.root, SHELL_FOLDER])}\n`);
   }
 }
 
@@ -45,9 +40,12 @@ function moveEntries(from: string, to: string): void {
   for (const name of readdirSync(from)) renameSync(join(from, name), join(to, name));
 }
 
-export function removeEmptiedFolders(checkout: Checkout): void {
-  const lines = readIfExists(listOfEmptied(checkout))?.split("\n").filter(Boolean) ?? [];
-  rmSync(listOfEmptied(checkout), { force: true });
+/** For the session that ends in `cwd`. */
+export function removeEmptiedFolders(cwd: string): void {
+  const list = listAtEnd(cwd);
+  if (!list) return;
+  const lines = readFileSync(list, "utf8").trim().split("\n");
+  rmSync(list);
   for (const line of lines) {
     const [root, shellFolder]: [string, string] = JSON.parse(line);
     try {

@@ -1,0 +1,82 @@
+// What the decisions about a plan's branch would do: merge, push or discard it, adopt commits, replace the plan.
+import { isMadeByUs } from "../../scripts/lib/finish/cleanup.ts";
+import { uncommittedPaths } from "../../scripts/lib/ledger/rules/snapshot.ts";
+import { isOpen } from "../../scripts/lib/ledger/rules/steps.ts";
+import type { OpenPlan } from "../../scripts/lib/ledger/store.ts";
+import { gitList } from "../../scripts/lib/system/git.ts";
+import { plural } from "../../scripts/lib/system/rules/text.ts";
+import { baseTips } from "../../scripts/lib/worktree/base_branch.ts";
+import { workingTree } from "../../scripts/lib/worktree/working_tree.ts";
+import { has, planOf, type Request, section } from "./request.ts";
+
+export async function ofMerging(request: Request): Promise<string[]> {
+  const work = await planOf(request);
+  const removal = isMadeByUs(work) ? `, and removes ${work.root}` : "";
+  return [`It merges plan ${work.slug} into ${work.ledger.baseBranch}${removal}.`, ...(await whatLands(request, work))];
+}
+
+export async function ofPullRequest(request: Request): Promise<string[]> {
+  const work = await planOf(request);
+  const { branch, baseBranch, pullRequest } = work.ledger;
+  const kind = has(request, "--draft") ? "a draft pull request" : "a pull request";
+  const then = pullRequest ? `refreshes ${pullRequest}` : `opens ${kind} against ${baseBranch}`;
+  return [`It pushes ${branch}, and ${then}.`, ...(await whatLands(request, work))];
+}
+
+async function whatLands(request: Request, work: OpenPlan): Promise<string[]> {
+  const { steps, waivers } = work.ledger;
+  const deferred = steps.filter(({ status }) => status === "deferred");
+  const waived = [...steps.flatMap((step) => step.waivers), ...waivers];
+  return [
+    ...section(has(request, "--squash") ? "Squashed into one commit" : "Commits", await ownCommits(work)),
+    ...(has(request, "--no-plan") ? ["The plan file is left out."] : []),
+    ...section(
+      "Waived",
+      waived.map(({ key, about }) => about ?? key),
+      5,
+    ),
+    ...section(
+      "Left undone",
+      deferred.map(({ id, title }) => `step ${id} (${title})`),
+      5,
+    ),
+  ];
+}
+
+export async function ofDiscarding(request: Request): Promise<string[]> {
+  const work = await planOf(request);
+  const fate = isMadeByUs(work)
+    ? `It drops plan ${work.slug}, its branch and ${work.root}. Only a recovery ref keeps its work.`
+    : `It drops plan ${work.slug}. Its work stays in ${work.root}.`;
+  return [
+    fate,
+    ...section("Commits", await ownCommits(work), 15),
+    ...section("Uncommitted", uncommittedPaths(await workingTree(work))),
+  ];
+}
+
+export async function ofAdopting(request: Request): Promise<string[]> {
+  const work = await planOf(request);
+  const commits = await commitsBeyond(work, [work.ledger.head]);
+  if (commits.length === 0) return ["The plan would go on from HEAD, which has no new commit."];
+  return section("If the gates pass, the plan takes in these commits, which no step made and nobody reviewed", commits);
+}
+
+export async function ofReplacing(request: Request): Promise<string[]> {
+  const { slug, ledger } = await planOf(request);
+  return [
+    `It archives plan ${slug} (${ledger.title}), with ${plural(ledger.steps.filter(isOpen).length, "step")} open.`,
+  ];
+}
+
+async function ownCommits(work: OpenPlan): Promise<string[]> {
+  const tips = await baseTips(work);
+  return commitsBeyond(
+    work,
+    tips.map(({ commit }) => commit),
+  );
+}
+
+function commitsBeyond({ root }: OpenPlan, known: string[]): Promise<string[]> {
+  return gitList(root)`log -z --no-show-signature '--format=%h %s' HEAD ${known.map((commit) => `^${commit}`)} --`;
+}

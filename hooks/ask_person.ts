@@ -1,0 +1,56 @@
+// Takes over from the shell guards. Has Claude Code ask the user about a person's decision, and says what would happen.
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Answer, Payload } from "../schema/hooks.ts";
+import { type Decision, decisionOf } from "../scripts/lib/shell/decisions.ts";
+import type { Call } from "../scripts/lib/shell/read.ts";
+import { messageOf } from "../scripts/lib/system/rules/cli_error.ts";
+import { clip, oneLine, visible } from "../scripts/lib/system/rules/text.ts";
+import { CONSEQUENCES } from "./approvals/consequences.ts";
+import { requestOf } from "./approvals/request.ts";
+import { decide } from "./lib/answers.ts";
+import { shellLineOf } from "./lib/shell_line.ts";
+
+/** If a hook times out, Claude Code runs the command unasked. So the question must come, with or without its facts. */
+const MAX_WAIT_MS = 20_000;
+const MAX_DESCRIBED = 5;
+const MAX_LINES = 60;
+const MAX_LINE_LENGTH = 500;
+
+export async function answer(input: unknown): Promise<Answer> {
+  const payload = Payload.parse(input);
+  const { calls } = shellLineOf(payload);
+  const decisions = calls.flatMap((call) => decisionOf(call) ?? []);
+  if (decisions.length === 0) {
+    return decide("ask", "This line cannot be read, and may hold a person's decision, so it needs your approval.");
+  }
+
+  const parts = decisions.slice(0, MAX_DESCRIBED).map(async (decision) => {
+    const before = calls.slice(0, calls.indexOf(decision.call));
+    const facts = await Promise.race([factsOf(payload, decision, before), tooLate()]);
+    return [`dev-loop ${decision.name} is a person's decision, so it needs your approval.`, ...shown(facts)];
+  });
+  const lines = (await Promise.all(parts)).flat();
+  const others = decisions.slice(MAX_DESCRIBED).map(({ name }) => name);
+  if (others.length > 0) lines.push(`${others.length} more follow on this line: ${[...new Set(others)].join(", ")}`);
+  return decide("ask", lines.join("\n"));
+}
+
+async function factsOf(payload: Payload, decision: Decision, before: Call[]): Promise<string[]> {
+  try {
+    const facts = await CONSEQUENCES[decision.name](requestOf(payload, decision, before));
+    const comesFirst = before.every(({ argv }) => argv[0] === "cd");
+    return comesFirst ? facts : [...facts, "Other commands run before it on this line, and may change this."];
+  } catch (error) {
+    return [`What it would do is not known: ${oneLine(messageOf(error))}`];
+  }
+}
+
+function tooLate(): Promise<string[]> {
+  return sleep(MAX_WAIT_MS, ["What it would do is not known: finding out took too long."], { ref: false });
+}
+
+/** Much of it is the agent's own text, which must not hide or fake a line of the question. */
+function shown(facts: string[]): string[] {
+  const lines = facts.slice(0, MAX_LINES).map((fact) => `  ${clip(visible(fact), MAX_LINE_LENGTH)}`);
+  return facts.length > MAX_LINES ? [...lines, `  …and ${facts.length - MAX_LINES} more lines`] : lines;
+}
