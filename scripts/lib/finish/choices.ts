@@ -2,9 +2,10 @@
 import type { OpenPlan } from "../ledger/store.ts";
 import { done, say } from "../system/cli.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { listed } from "../system/rules/text.ts";
 import { hasRemote, isOnBase } from "../worktree/base_branch.ts";
 import { pushRemoteOf } from "./remotes.ts";
-import { type Choice } from "./rules/request.ts";
+import type { Choice } from "./rules/request.ts";
 
 export async function requireAvailable(work: OpenPlan, choice: Choice | undefined): Promise<void> {
   if (!choice || (await choicesFor(work)).includes(choice)) return;
@@ -21,6 +22,8 @@ export async function listChoices(work: OpenPlan, { landed }: { landed: boolean 
     say("Nothing is left to merge or push. `dev-loop finish merge` only cleans up.");
     return done("dev-loop finish merge", { choices: ["merge"], landed });
   }
+  const mended = new Set(work.ledger.mendedMerges?.flatMap(({ files }) => files));
+  if (mended.size > 0) say(`A merge was mended by hand, which no step's review has seen: ${listed([...mended])}`);
   const choices = await choicesFor(work);
   const commands = choices.map((choice) => `dev-loop finish ${choice}`);
   say(`The plan is ready to finish. A person chooses: ${commands.join(", ")}`);

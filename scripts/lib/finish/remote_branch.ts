@@ -5,7 +5,7 @@ import { say } from "../system/cli.ts";
 import type { CommandResult } from "../system/command.ts";
 import { git, tryGit } from "../system/git.ts";
 import { isAncestor } from "../system/git_queries.ts";
-import { branchOf } from "../system/head.ts";
+import { branchOf, headOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command } from "../system/rules/text.ts";
 import { waitForRemote } from "../system/waiting.ts";
@@ -43,19 +43,19 @@ export async function pullBranch(work: OpenPlan): Promise<void> {
   throw new CliError(EXIT.person, `Cannot push: ${why}. ${task}.`, compare);
 }
 
-/** Pushes `commit` as the plan's branch. It replaces other commits there only if they are what it pushed last. */
+/** Pushes `commit` as the plan's branch. */
 export async function pushBranch(work: OpenPlan, commit: string, retryCommand: string): Promise<void> {
-  const { root, ledger } = work;
+  const { root } = work;
   const remote = await pushRemoteOf(work);
   const branch = requireBranch(work);
-  const known = (await tipOn(root, remote, branch))?.commit;
-  const isOurs = known !== undefined && (known === ledger.pushed?.commit || (await isAncestor(root, known, "HEAD")));
-  const replaces = isOurs && !(await isAncestor(root, known, commit));
-  const lease = replaces ? [`--force-with-lease=refs/heads/${branch}:${known}`] : [];
+  const replaced = await commitToReplace(work, remote, commit);
+  const lease = replaced ? [`--force-with-lease=refs/heads/${branch}:${replaced}`] : [];
+  // A pre-push hook may look at the local name.
+  const source = commit === headOf(work) ? `refs/heads/${branch}` : commit;
 
   const limit = waitForRemote(`${remote} to take the push`);
   const push = (): Promise<CommandResult> =>
-    tryGit(root, { limit })`push ${lease} -- ${remote} ${commit}:refs/heads/${branch}`;
+    tryGit(root, { limit })`push ${lease} -- ${remote} ${source}:refs/heads/${branch}`;
   const { ok, stderr } = await watchingHooks(work, push);
   if (!ok) {
     const task = `A person mends that, and then runs \`${retryCommand}\`.`;
@@ -68,9 +68,23 @@ export async function pushBranch(work: OpenPlan, commit: string, retryCommand: s
   await git(root)`config branch.${branch}.remote ${remote}`;
   await git(root)`config branch.${branch}.merge refs/heads/${branch}`;
   say(`Pushed ${branch} to ${remote}.`);
-  if (replaces) {
-    say(`That replaced its earlier commits there, which are kept under ${await keepRef(work, "pushed", known)}`);
-  }
+  if (!replaced) return;
+  const ref = await keepRef(work, "pushed", replaced);
+  say(`That replaced its earlier commits there, which are kept under ${ref}`);
+}
+
+/** The remote's tip, where `commit` does not grow from it although this branch has had it: after a squash or a rebase. */
+async function commitToReplace(work: OpenPlan, remote: string, commit: string): Promise<string | undefined> {
+  const { root, ledger } = work;
+  const branch = requireBranch(work);
+  const tip = (await tipOn(root, remote, branch))?.commit;
+  if (!tip || (await isAncestor(root, tip, commit))) return undefined;
+  if (tip !== ledger.pushed?.commit && !(await isAncestor(root, tip, "HEAD"))) return undefined;
+  // The branch may have been deleted there since it was fetched, and then a lease on it would never hold.
+  const listing = await tryGit(root, {
+    limit: waitForRemote(`${remote} to answer`),
+  })`ls-remote -- ${remote} refs/heads/${branch}`;
+  return listing.ok && listing.stdout === "" ? undefined : tip;
 }
 
 export function requireBranch(work: OpenPlan): string {

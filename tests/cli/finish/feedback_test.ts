@@ -111,6 +111,13 @@ test("pr --squash stays one commit through feedback, and credits a reviewer", ()
     await work.dl("verify");
   }));
 
+test("pr --squash makes the branch anew where someone has deleted it on the remote", () =>
+  afterPullRequest("", async ({ work, origin, pushedSubjects }) => {
+    origin.git("branch", "-D", BRANCH);
+    await work.dl("finish pr --squash");
+    assert.deepEqual(pushedSubjects(), ["Demo"]);
+  }));
+
 test("pr --no-plan holds for later pushes too", () =>
   afterPullRequest("--no-plan", async ({ work, origin }) => {
     await work.dl("add More");

@@ -7,6 +7,8 @@ import { clip, oneLine, printable } from "../../system/rules/text.ts";
 
 const COLUMNS = 72;
 const MAX_BACKGROUND_CHARACTERS = 1500;
+/** A line of a heading, a list, a table, a quote, HTML or code. */
+const NOT_PROSE = /^\s*(?:#+ |[-*+] |\d+[.)] |[|<>]|```|~~~|[-=]{3})/m;
 
 export function landingMergeMessage(ledger: Ledger, branch: string): string {
   const subject = `Merge branch '${branch}': ${oneLine(ledger.title)}`;
@@ -52,37 +54,36 @@ function stepList({ steps }: Ledger): string {
   return bullets(steps.filter(({ status }) => status === "done").map(({ title }) => title));
 }
 
-/** The background's first run of prose. Headings, lists, tables and code would read badly in a log. */
+/** The prose with which the background begins. A list or code would read badly here, and a later section could mislead. */
 function openingOf(background: string): string {
-  const blocks = printable(background)
-    .replace(/^#+ .*$/gm, "")
-    .split(/\n\s*\n/)
-    .map((block) => block.trim())
-    .filter(Boolean);
-  const isProse = (block: string): boolean => !/^\s*(?:[-*+] |\d+[.)] |[|<>]|```|~~~|[-=]{3})/m.test(block);
-  const firstOther = blocks.findIndex((block) => !isProse(block));
-  const prose = blocks.slice(0, firstOther < 0 ? undefined : firstOther).map(oneLine);
-  const text = clip(prose.join("\n"), MAX_BACKGROUND_CHARACTERS);
-  return text
-    .split("\n")
-    .map((paragraph) => wrapped(paragraph, ""))
-    .join("\n\n");
+  const withoutHeading = printable(background).replace(/^\s*#+ .*/, "");
+  const prose: string[] = [];
+  for (const block of withoutHeading.trim().split(/\n\s*\n/)) {
+    const leadsToList = block.trimEnd().endsWith(":");
+    if (leadsToList || NOT_PROSE.test(block)) break;
+    prose.push(oneLine(block));
+  }
+  const shown = clip(prose.join("\n"), MAX_BACKGROUND_CHARACTERS).split("\n");
+  return paragraphs(...shown.map((paragraph) => wrapped(paragraph, "")));
 }
 
 function bullets(items: string[]): string {
   return items.map((item) => wrapped(`- ${oneLine(item)}`, "  ")).join("\n");
 }
 
-/** A line that began with one of our trailers would be read as one, so such a word loses its hyphen. */
+/** No line begins with `#12`, which git drops when the message is edited, or with what would pass for a trailer of ours. */
 function wrapped(text: string, indent: string): string {
+  const [first = "", ...words] = text.replace(/Dev-Loop-(?=\S+:)/gi, "Dev-Loop ").split(/ (?!#)/);
   const lines: string[] = [];
-  for (const word of text.replace(/Dev-Loop-(?=\S+:)/gi, "Dev-Loop ").split(" ")) {
-    const last = lines.at(-1);
-    if (last === undefined) lines.push(word);
-    else if (last.length + 1 + word.length <= COLUMNS) lines[lines.length - 1] = `${last} ${word}`;
-    else lines.push(indent + word);
+  let line = first;
+  for (const word of words) {
+    if (line.length + 1 + word.length <= COLUMNS) line += ` ${word}`;
+    else {
+      lines.push(line);
+      line = indent + word;
+    }
   }
-  return lines.join("\n");
+  return [...lines, line].join("\n");
 }
 
 function paragraphs(...texts: string[]): string {

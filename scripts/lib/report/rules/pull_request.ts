@@ -51,17 +51,14 @@ function stepItem({ id, title, goal, reopened }: Step): string {
   return lines.join("\n  ");
 }
 
-/** Only where it says more than the list does: where some step depends on another. */
+/** Only where it says more than the list does: where a step depends on another than the one before it. */
 function graphOf(ledger: Ledger): string {
+  const { steps } = ledger;
+  const isChain = steps.every(({ dependsOn }, index) => dependsOn.every((id) => id === steps[index - 1]?.id));
   const graph = mermaidOf(ledger);
-  if (
-    !ledger.steps.some(({ dependsOn }) => dependsOn.length > 0) ||
-    ledger.steps.length < 3 ||
-    graph.length > SHARES.graph
-  ) {
-    return "";
-  }
-  return `<details><summary>How the steps depend on each other</summary>\n\n\`\`\`mermaid\n${graph}\n\`\`\`\n\n</details>`;
+  if (isChain || graph.length > SHARES.graph) return "";
+  const summary = "<details><summary>How the steps depend on each other</summary>";
+  return paragraphs(summary, ["```mermaid", graph, "```"].join("\n"), "</details>");
 }
 
 function leftOut({ steps, dropped }: Ledger): string[] {
@@ -93,7 +90,8 @@ function reviewSentence(ledger: Ledger): string {
   if (reviewed.length === 0) return "No step had an automated review.";
   const which = reviewed.length === done.length ? "each step" : `${reviewed.length} of the ${done.length} steps`;
   const fixed = done.flatMap(({ findings }) => findings).filter(({ fate }) => fate === "fixed").length;
-  return `An AI model reviewed ${which} before it was committed.${fixed > 0 ? ` That led to fixes for ${plural(fixed, "finding")}.` : ""}`;
+  const outcome = fixed > 0 ? `, which led to fixes for ${plural(fixed, "finding")}` : "";
+  return `An AI model reviewed ${which}${outcome}.`;
 }
 
 function item(text: string): string {
