@@ -1,35 +1,113 @@
 #!/usr/bin/env -S npx tsx --tsconfig /dev/null
-// Propose gates and a setup command for this project.
+// Propose gates and a setup command for this project, and save them for all of its plans.
 //
 // Usage: dev-loop detect
+//        dev-loop detect --save [--gate NAME=COMMAND]... [--setup COMMAND] [--worktree-dir DIR]
 //
-// It reads the manifests at the top of the repository, runs none of their commands and changes nothing.
-// It leaves out whatever watches, fixes or publishes. Check the proposal, then pass its flags to `dev-loop init`.
-// JSON: gates (name to command), setup (a command or null), warnings.
+// It reads the manifests at the top of the repository and runs none of their commands. It leaves out whatever
+// watches, fixes or publishes. Without --save it changes nothing.
+//
+//   --save   add to .dev-loop.yml what the proposal has and the file lacks. With --gate, --setup or --worktree-dir,
+//            set those instead. The rest of the file stays, with its comments.
+//
+// JSON: the proposal as gates (name to command), setup and worktreeDir (each may be null); warnings;
+// settings (what .dev-loop.yml holds, or null).
 import { join, relative } from "node:path";
+import type { WrittenSettings } from "../schema/settings.ts";
 import { DRAFT, WORKTREES } from "./lib/ledger/rules/own_files.ts";
-import { cli, done, say } from "./lib/system/cli.ts";
-import { tryGit } from "./lib/system/git.ts";
+import { readProjectSettings } from "./lib/plan/project_settings.ts";
+import { gatesFromFlags } from "./lib/plan/rules/gate_flags.ts";
+import { parseProjectSettings, PROJECT_SETTINGS, withProjectSettings } from "./lib/plan/rules/project_settings.ts";
+import { checkoutOf } from "./lib/system/checkout.cjs";
+import { cli, done, required, say } from "./lib/system/cli.ts";
+import { readIfExists, writeAtomically } from "./lib/system/files.ts";
+import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { command } from "./lib/system/rules/text.ts";
+import { collectorWarnings, proposeWorktreeDir } from "./lib/toolchains/detect/collectors.ts";
 import { propose } from "./lib/toolchains/detect/propose.ts";
-import { collectorWarnings } from "./lib/toolchains/detect/warnings.ts";
+import {
+  asInitFlags,
+  describeProposal,
+  describeSettings,
+  gateCommandsOf,
+  isEmpty,
+  missingFrom,
+  replacedValues,
+} from "./lib/toolchains/detect/saved_settings.ts";
+import { gateWarnings } from "./lib/toolchains/detect/warnings.ts";
 import { projectAt } from "./lib/worktree/project_files.ts";
 
-cli(import.meta.url, {});
-const top = await tryGit(process.cwd())`rev-parse --show-toplevel`;
-const root = top.ok ? top.stdout.replace(/\n$/, "") : process.cwd();
+const text = { type: "string" } as const;
+const { flags } = cli(import.meta.url, {
+  save: { type: "boolean" },
+  gate: { ...text, multiple: true },
+  setup: text,
+  "worktree-dir": text,
+});
+const given = givenSettings();
+const root = checkoutOf(process.cwd())?.root ?? process.cwd();
 const project = projectAt(root);
-const { gates, setup, warnings } = propose(project);
-warnings.push(...collectorWarnings(project, WORKTREES));
 
-const found = Object.entries(gates);
-const flags = found.flatMap(([name, line]) => ["--gate", `${name}=${line}`]).concat(setup ? ["--setup", setup] : []);
-if (found.length === 0) say("No gates found. Give your own to init, each as --gate NAME=COMMAND.");
-else say("Gates:", ...found.map(([name, line]) => `  ${name}: ${line}`));
-say(`Setup: ${setup ?? "none"}`);
+let saved = await readProjectSettings(root);
+const proposal = { ...propose(project), worktreeDir: proposeWorktreeDir(project, WORKTREES) ?? null };
+if (flags.save) saved = await save(given ?? missingFrom(saved, proposal));
+const missing = missingFrom(saved, proposal);
+
+if (saved) say(`${PROJECT_SETTINGS} holds:`, ...describeSettings(saved));
+else say(...describeProposal(proposal));
+if (saved && !flags.save && !isEmpty(missing)) {
+  say("Also found, which `dev-loop detect --save` would add:", ...describeSettings(missing));
+}
+
+const warnings = saved?.gates ? gateWarnings(project, gateCommandsOf(saved)) : proposal.warnings;
+warnings.push(...collectorWarnings(project, saved?.worktreeDir ?? WORKTREES));
 say(...warnings.map((warning) => `Warning: ${warning}`));
-if (flags.length > 0) say(`Flags for init: ${command(...flags)}`);
 
-const draft = relative(process.cwd(), join(root, DRAFT));
-const next = project.has(DRAFT) ? command("dev-loop", "init", "--plan", draft, ...flags) : "dev-loop init --help";
-done(next, { gates, setup, warnings });
+const initFlags = saved
+  ? []
+  : asInitFlags({ ...missing, worktreeDir: missing.worktreeDir && fromHere(missing.worktreeDir) });
+if (initFlags.length > 0) {
+  say(`Flags for init: ${command(...initFlags)}`, "To keep these for every plan instead: dev-loop detect --save");
+}
+const next = project.has(DRAFT)
+  ? command("dev-loop", "init", "--plan", fromHere(DRAFT), ...initFlags)
+  : "dev-loop init --help";
+done(next, { ...proposal, warnings, settings: saved ?? null });
+
+/** A path from the top of the repository, as a flag must give it. */
+function fromHere(path: string): string {
+  return relative(process.cwd(), join(root, path));
+}
+
+/** Undefined where no flag gives any. */
+function givenSettings(): WrittenSettings | undefined {
+  const { gate, setup, "worktree-dir": worktreeDir } = flags;
+  const settings = {
+    gates: gate && gatesFromFlags(gate),
+    setup: setup === undefined ? undefined : required("a command after --setup", setup),
+    worktreeDir: worktreeDir === undefined ? undefined : required("a folder after --worktree-dir", worktreeDir),
+  };
+  if (isEmpty(settings)) return undefined;
+  if (flags.save) return settings;
+  throw new CliError(EXIT.usage, "Cannot run detect: --gate, --setup and --worktree-dir need --save");
+}
+
+async function save(changes: WrittenSettings): Promise<WrittenSettings> {
+  const path = join(root, PROJECT_SETTINGS);
+  const before = readIfExists(path);
+  if (before === undefined && isEmpty(changes)) {
+    throw new CliError(EXIT.usage, "Cannot save: no gates were found. Give your own, each as --gate NAME=COMMAND");
+  }
+  const after = withProjectSettings(before, changes);
+  const settings = parseProjectSettings(after);
+  if (after === before) {
+    say(`${PROJECT_SETTINGS} needed no change.`);
+  } else {
+    await writeAtomically(path, after);
+    say(
+      `Saved ${PROJECT_SETTINGS}. Commit it, so that colleagues and CI use it too.`,
+      ...replacedValues(saved, changes),
+    );
+  }
+  return settings;
+}

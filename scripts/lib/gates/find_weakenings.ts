@@ -1,54 +1,107 @@
 // Reads the difference between two git trees, and names the checks that it weakens.
-import { git, gitBytes } from "../system/git.ts";
-import { classifyWeakenings, isSource, reachOf, type Weakenings } from "../toolchains/weakened/classify.ts";
-import type { FileTree } from "../toolchains/weakened/finding.ts";
+import { PROJECT_SETTINGS } from "../plan/rules/project_settings.ts";
+import { git, gitBytes, gitList } from "../system/git.ts";
+import { filesFrom, type ProjectFiles } from "../toolchains/project_files.ts";
+import { classifyWeakenings, isSource, mayHoldChecks, type Weakenings } from "../toolchains/weakened/classify.ts";
+import type { Weakening } from "../toolchains/weakened/finding.ts";
+import { reachOf } from "../toolchains/weakened/reach.ts";
 
-/** How many files deep a gate is followed: a Makefile that runs a script that runs `npm test` is three. */
-const MAX_ROUNDS = 8;
-
-export async function findWeakenings(input: {
+export interface TreeChange {
   root: string;
   from: string;
   to: string;
   ignore: string[];
   gates: Record<string, string>;
   stepText: string;
-}): Promise<Weakenings> {
-  const { root, gates, stepText } = input;
-  const [old, now] = await Promise.all([listBlobs(root, input.from), listBlobs(root, input.to)]);
-  const changed = [...new Set([...old.keys(), ...now.keys()])]
-    .filter((file) => old.get(file) !== now.get(file) && !input.ignore.includes(file))
-    .sort();
-
-  // The rules are pure, so they cannot wait for a file. We note what they ask for, read it in one go, and ask them again.
-  const texts = new Map<string, string>();
-  const wanted = new Set<string>();
-  const tree = (blobs: Map<string, string>): FileTree => ({
-    files: new Set(blobs.keys()),
-    read(file) {
-      const id = blobs.get(file);
-      if (id && !texts.has(id)) wanted.add(id);
-      return (id && texts.get(id)) ?? "";
-    },
-  });
-  const settle = async <T>(rule: () => T): Promise<T> => {
-    for (let round = 0; ; round++) {
-      const result = rule();
-      if (wanted.size === 0 || round === MAX_ROUNDS) return result;
-      for (const [id, text] of await readBlobs(root, [...wanted])) texts.set(id, text);
-      wanted.clear();
-    }
-  };
-  const step = { changed, before: tree(old), after: tree(now), gates, stepText };
-  for (const file of changed.filter(isSource)) for (const side of [step.before, step.after]) side.read(file);
-  const reach = await settle(() => reachOf(step));
-  return settle(() => classifyWeakenings(step, reach));
 }
 
 /** Path -> object id of each regular file. A link or a submodule has no text to read. */
-async function listBlobs(root: string, tree: string): Promise<Map<string, string>> {
+type Blobs = Map<string, string>;
+
+const MAX_KEPT_TEXTS = 2000;
+
+export async function findWeakenings(change: TreeChange): Promise<Weakenings> {
+  return (await judgeChange(change, new Map())).weakenings;
+}
+
+/**
+ * For a walk through many commits, in either direction: gives what would stop each. `from` and `to` must be full ids.
+ * A commit next to one that was judged costs one git call, if it changes no test and nothing that the gates lead to.
+ */
+export function stopsFinder(): (change: TreeChange) => Promise<Weakening[]> {
+  const texts = new Map<string, string>();
+  /** By commit and gates, the paths at which following the gates looked. */
+  const consulted = new Map<string, Set<string>>();
+  return async (change) => {
+    const { root, from, to, gates } = change;
+    const keys = [from, to].map((commit) => JSON.stringify([commit, gates]));
+    let paths = keys.map((key) => consulted.get(key)).find(Boolean);
+    const matters = (file: string): boolean => file === PROJECT_SETTINGS || mayHoldChecks(file) || paths!.has(file);
+    let stops: Weakening[] = [];
+    if (!paths || (await gitList(root)`diff-tree -r -z --name-only --no-renames ${from} ${to}`).some(matters)) {
+      const judged = await judgeChange(change, texts);
+      stops = judged.weakenings.stops;
+      paths = judged.consulted;
+    }
+    for (const key of keys) consulted.set(key, paths);
+    if (texts.size > MAX_KEPT_TEXTS) texts.clear();
+    return stops;
+  };
+}
+
+/** `texts` holds, by object id, the files that were read so far. */
+async function judgeChange(
+  change: TreeChange,
+  texts: Map<string, string>,
+): Promise<{ weakenings: Weakenings; consulted: Set<string> }> {
+  const { root, ignore, gates, stepText } = change;
+  const [oldBlobs, newBlobs] = await Promise.all([listBlobs(root, change.from), listBlobs(root, change.to)]);
+  const changed = [...new Set([...oldBlobs.keys(), ...newBlobs.keys()])]
+    .filter((file) => oldBlobs.get(file) !== newBlobs.get(file) && !ignore.includes(file))
+    .sort();
+
+  // The rules are pure, so they cannot wait for a file. We note what they ask for, read it in one go, and ask them again.
+  const wanted = new Set<string>();
+  const filesOf = (blobs: Blobs): ProjectFiles =>
+    filesFrom(blobs.keys(), (file) => {
+      const id = blobs.get(file)!;
+      if (!texts.has(id)) wanted.add(id);
+      return texts.get(id) ?? "";
+    });
+  const withFilesRead = async <T>(rule: () => T): Promise<T> => {
+    const result = rule();
+    if (wanted.size === 0) return result;
+    for (const [id, text] of await readBlobs(root, [...wanted])) texts.set(id, text);
+    wanted.clear();
+    return withFilesRead(rule);
+  };
+
+  const trees = { before: filesOf(oldBlobs), after: filesOf(newBlobs) };
+  for (const file of changed.filter(isSource)) {
+    trees.before.read(file);
+    trees.after.read(file);
+  }
+  const consulted = new Set<string>();
+  const reach = await withFilesRead(() => ({
+    before: reachOf(notingPaths(trees.before, consulted), gates),
+    after: reachOf(notingPaths(trees.after, consulted), gates),
+  }));
+  const checked = { changed, trees, reach, settingsFile: PROJECT_SETTINGS, stepText };
+  return { weakenings: await withFilesRead(() => classifyWeakenings(checked)), consulted };
+}
+
+/** Listings are not noted: they serve to find manifests, and a change to one of those is always judged. */
+function notingPaths(files: ProjectFiles, paths: Set<string>): ProjectFiles {
+  const noted = (path: string): string => {
+    paths.add(path);
+    return path;
+  };
+  return { ...files, has: (path) => files.has(noted(path)), read: (path) => files.read(noted(path)) };
+}
+
+async function listBlobs(root: string, tree: string): Promise<Blobs> {
   const entries = (await git(root)`ls-tree -r -z --full-tree ${tree}`).split("\0");
-  const blobs = new Map<string, string>();
+  const blobs: Blobs = new Map();
   for (const entry of entries.filter((line) => line.startsWith("100"))) {
     const tab = entry.indexOf("\t");
     blobs.set(entry.slice(tab + 1), entry.slice("100644 blob ".length, tab));

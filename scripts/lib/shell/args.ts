@@ -18,10 +18,12 @@ export interface Args {
   operands: string[];
 }
 
-/**
- * `valued` names the flags that take a value, such as "-m --message"; in "-S?" the value is optional and attached.
- * With `flagsFirst`, the first operand ends the flags, as it does for a program that runs another.
- */
+/** For a program that runs another: the first operand ends its own flags. */
+export function splitLeadingFlags(args: string[], valued = ""): Args {
+  return splitArgs(args, valued, true);
+}
+
+/** `valued` names the flags that take a value, such as "-m --message"; in "-S?" the value is optional and attached. */
 export function splitArgs(args: string[], valued = "", flagsFirst = false): Args {
   const takes = valued.split(/\s+/);
   const flags: Args["flags"] = [];

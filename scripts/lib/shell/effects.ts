@@ -67,8 +67,9 @@ export function outputOf({ argv, cwd, input }: Call): string {
   if (program !== "printf") return UNKNOWN;
   const [format = "", ...values] = args;
   if (format === "%s\\n") return `${values.join("\n")}\n`;
-  const text = format.replace(/[%\\].?/g, (mark) =>
-    mark === "\\n" ? "\n" : mark === "%s" ? (values.shift() ?? "") : UNKNOWN,
-  );
+  const text = format.replace(/[%\\].?/g, (mark) => {
+    if (mark === "%s") return values.shift() ?? "";
+    return mark === "\\n" ? "\n" : UNKNOWN;
+  });
   return values.length > 0 ? text + UNKNOWN : text;
 }

@@ -1,6 +1,6 @@
 // Finds the calls that would add a commit to a checked-out branch.
 import { basename, dirname } from "node:path";
-import { type Args, hasFlag, known, pathFrom, splitArgs, UNKNOWN, valuesOf } from "./args.ts";
+import { type Args, hasFlag, known, pathFrom, splitArgs, splitLeadingFlags, UNKNOWN, valuesOf } from "./args.ts";
 import { type Call, readShell } from "./read.ts";
 
 export interface CommitCall {
@@ -54,7 +54,7 @@ export function commitCallsIn(
 
   function commitsOf(call: Call): CommitCall[] {
     if (basename(call.argv[0] ?? "") !== "git") return [];
-    const global = splitArgs(call.argv.slice(1), GLOBAL_VALUED, true);
+    const global = splitLeadingFlags(call.argv.slice(1), GLOBAL_VALUED);
     const [name, ...rest] = global.operands;
     if (!name || !known(name) || BUILTINS.includes(name) || hasFlag(global, "-h --help -v --version")) return [];
     const dir = checkoutOf(call, global);

@@ -5,11 +5,13 @@ import { pathFrom, UNKNOWN } from "./args.ts";
 import { outputOf, pathsWritten } from "./effects.ts";
 import { applyBuiltin, environment, forked, newScope, type Scope, variable } from "./scope.ts";
 import { assigned, expandWord, heredocText, type Substitute, textOf } from "./words.ts";
-import { scriptOf, unwrapped } from "./wrappers.ts";
+import { inlineScriptOf, unwrapped } from "./wrappers.ts";
 
 export interface Call {
   /** Without wrappers such as `env`, and empty for a bare redirection. Text that we cannot know is `UNKNOWN`. */
   argv: string[];
+  /** The wrappers that were taken off, outermost first. */
+  wrappers: string[];
   cwd: string | undefined;
   /** Only the variables that the line itself exports. */
   env: Record<string, string>;
@@ -21,7 +23,7 @@ export interface Call {
   input?: string | undefined;
 }
 
-interface Reading {
+interface Progress {
   calls: Call[];
   unreadable: boolean;
   home: string;
@@ -32,19 +34,26 @@ interface Reading {
 const BUDGET = 5_000_000;
 const NODE_COST = 50;
 
-/** With `unreadable`, the line has a syntax error or is too much to follow, and `calls` may be incomplete. */
-export function readShell(line: string, cwd: string, home: string): { calls: Call[]; unreadable: boolean } {
-  const reading: Reading = { calls: [], unreadable: false, home, budget: BUDGET + 4 * line.length };
+/** `args` are `$0`, `$1` and so on.
+ * With `unreadable`, the line has a syntax error or is too much to follow, and `calls` may be incomplete. */
+export function readShell(
+  line: string,
+  cwd: string,
+  home: string,
+  args: string[] = [],
+): { calls: Call[]; unreadable: boolean } {
+  const progress: Progress = { calls: [], unreadable: false, home, budget: BUDGET + 4 * line.length };
   try {
-    runText(line, newScope(cwd, home), reading);
+    runText(line, { ...newScope(cwd, home), args }, progress);
   } catch {
-    reading.unreadable = true; // The budget or the stack ran out.
+    progress.unreadable = true; // The budget or the stack ran out.
   }
-  return { calls: reading.calls, unreadable: reading.unreadable };
+  return { calls: progress.calls, unreadable: progress.unreadable };
 }
 
-function spend(reading: Reading, cost: number): void {
-  if ((reading.budget -= cost) < 0) throw new RangeError("Cannot read the line: it is too much to follow");
+function spend(progress: Progress, cost: number): void {
+  progress.budget -= cost;
+  if (progress.budget < 0) throw new RangeError("Cannot read the line: it is too much to follow");
 }
 
 /** Runs `body` with some of the scope replaced, and keeps its other changes. */
@@ -56,28 +65,26 @@ function within(scope: Scope, changes: Partial<Scope>, body: () => string): stri
   return output;
 }
 
-function runText(text: string, scope: Scope, reading: Reading): string {
-  spend(reading, text.length);
-  return within(scope, { text }, () => walk(parse(text), scope, reading));
+function runText(text: string, scope: Scope, progress: Progress): string {
+  spend(progress, text.length);
+  return within(scope, { text }, () => walk(parse(text), scope, progress));
 }
 
 /** Notes the calls under `node`, and returns what they print. */
-function walk(node: SyntaxNode, scope: Scope, reading: Reading): string {
-  spend(
-    reading,
-    NODE_COST * (1 + scope.variables.size + scope.exported.size + scope.functions.size) + scope.stack.length,
-  );
+function walk(node: SyntaxNode, scope: Scope, progress: Progress): string {
+  const scopeSize = scope.variables.size + scope.exported.size + scope.functions.size; // A subshell copies them all.
+  spend(progress, NODE_COST * (1 + scopeSize) + scope.stack.length);
   const children = (inner: Scope): string => {
     let output = "";
-    forEachChild(node, (child) => (output += walk(child, inner, reading)));
+    forEachChild(node, (child) => (output += walk(child, inner, progress)));
     return output;
   };
   switch (node.type) {
     case "Script":
-      if (node.errors?.length) reading.unreadable = true;
+      if (node.errors?.length) progress.unreadable = true;
       return within(scope, { text: node.source ?? scope.text }, () => children(scope));
     case "Command":
-      return runCommand(node, scope, reading);
+      return runCommand(node, scope, progress);
     case "Statement":
       return children(node.background ? forked(scope) : scope);
     case "Subshell":
@@ -86,20 +93,22 @@ function walk(node: SyntaxNode, scope: Scope, reading: Reading): string {
       return children(forked(scope));
     case "Pipeline":
       if (node.commands.length < 2) return children(scope);
-      return node.commands.reduce((input, part) => walk(part, { ...forked(scope), input }, reading), scope.input) ?? "";
+      return (
+        node.commands.reduce((input, part) => walk(part, { ...forked(scope), input }, progress), scope.input) ?? ""
+      );
     case "If": {
       // Each branch starts where the condition left off; what follows assumes the first.
-      walk(node.clause, scope, reading);
+      walk(node.clause, scope, progress);
       const others = forked(scope);
-      walk(node.then, scope, reading);
-      for (const branch of [...node.elif, node.else]) if (branch) walk(branch, forked(others), reading);
+      walk(node.then, scope, progress);
+      for (const branch of [...node.elif, node.else]) if (branch) walk(branch, forked(others), progress);
       return UNKNOWN;
     }
     case "For": {
-      const values = node.wordlist?.flatMap((word) => expandWord(word, scope, substituteIn(scope, reading)));
+      const values = node.wordlist?.flatMap((word) => expandWord(word, scope, substituteIn(scope, progress)));
       for (const value of values ?? [UNKNOWN]) {
         scope.variables.set(node.name.value, value);
-        walk(node.body, scope, reading);
+        walk(node.body, scope, progress);
       }
       return UNKNOWN;
     }
@@ -107,10 +116,10 @@ function walk(node: SyntaxNode, scope: Scope, reading: Reading): string {
       scope.functions.set(node.name.value, { body: node.body, text: scope.text });
       return "";
     case "Redirected": {
-      const { writes, input } = redirected(node.redirects, scope, reading);
+      const { writes, input } = redirected(node.redirects, scope, progress);
       const source = scope.text.slice(node.pos, node.end);
-      if (writes.length > 0) reading.calls.push({ argv: [], cwd: scope.cwd, env: {}, writes, source });
-      return within(scope, { input }, () => walk(node.command, scope, reading));
+      if (writes.length > 0) progress.calls.push({ argv: [], wrappers: [], cwd: scope.cwd, env: {}, writes, source });
+      return within(scope, { input }, () => walk(node.command, scope, progress));
     }
     case "CompoundList":
     case "BraceGroup":
@@ -122,17 +131,21 @@ function walk(node: SyntaxNode, scope: Scope, reading: Reading): string {
   }
 }
 
-function substituteIn(scope: Scope, reading: Reading): Substitute {
+function substituteIn(scope: Scope, progress: Progress): Substitute {
   return (node) => {
     const name = "text" in node ? /^\$\{?([\w@*]+)\}?$/.exec(node.text)?.[1] : undefined;
-    const text = name ? variable(scope, name) : walk(node, scope, reading);
-    spend(reading, text.length);
+    const text = name ? variable(scope, name) : walk(node, scope, progress);
+    spend(progress, text.length);
     return text;
   };
 }
 
-function redirected(redirects: readonly Redirection[], scope: Scope, reading: Reading): Pick<Call, "writes" | "input"> {
-  const substitute = substituteIn(scope, reading);
+function redirected(
+  redirects: readonly Redirection[],
+  scope: Scope,
+  progress: Progress,
+): Pick<Call, "writes" | "input"> {
+  const substitute = substituteIn(scope, progress);
   const writes: string[] = [];
   let { input } = scope;
   for (const redirect of redirects) {
@@ -153,8 +166,20 @@ function absolute(paths: string[], cwd: string | undefined): string[] {
   return paths.flatMap((path) => pathFrom(cwd, path) ?? []);
 }
 
-function runCommand(node: Command, scope: Scope, reading: Reading): string {
-  const substitute = substituteIn(scope, reading);
+function sizeOf({ source, argv, cwd = "" }: Call): number {
+  return argv.reduce((sum, word) => sum + word.length + NODE_COST, source.length + cwd.length);
+}
+
+/** `env A=1 npx jest` is a call of jest. */
+function innermost(call: Call, progress: Progress): Call {
+  const inner = unwrapped(call);
+  if (!inner) return call;
+  spend(progress, sizeOf(inner));
+  return innermost(inner, progress);
+}
+
+function runCommand(node: Command, scope: Scope, progress: Progress): string {
+  const substitute = substituteIn(scope, progress);
   const argv = (node.name ? [node.name, ...node.args] : []).flatMap((word) => expandWord(word, scope, substitute));
   const env = environment(scope);
   for (const assignment of node.prefix.filter((item) => item.type === "Assignment")) {
@@ -164,28 +189,23 @@ function runCommand(node: Command, scope: Scope, reading: Reading): string {
   }
   const heredocs = node.redirects.flatMap((redirect) => (redirect.type === "HereDoc" ? redirect.body.text : []));
   const source = [scope.text.slice(node.pos, node.end), ...heredocs].join("\n");
-  let call: Call = { argv, cwd: scope.cwd, env, source, ...redirected(node.redirects, scope, reading) };
+  let call: Call = { argv, wrappers: [], cwd: scope.cwd, env, source, ...redirected(node.redirects, scope, progress) };
 
   const defined = scope.functions.get(argv[0] ?? "");
-  for (let inner: Call | undefined = call; inner; inner = defined ? undefined : unwrapped(inner)) {
-    call = inner;
-    spend(
-      reading,
-      source.length + call.argv.reduce((sum, word) => sum + word.length + NODE_COST, call.cwd?.length ?? 0),
-    );
-  }
+  spend(progress, sizeOf(call));
+  if (!defined) call = innermost(call, progress);
   call.writes = call.writes.concat(absolute(pathsWritten(call.argv), call.cwd));
-  if (call.argv.length > 0 || call.writes.length > 0) reading.calls.push(call);
+  if (call.argv.length > 0 || call.writes.length > 0) progress.calls.push(call);
 
   const { input } = call;
   if (defined) {
-    return within(scope, { text: defined.text, args: argv, input }, () => walk(defined.body, scope, reading));
+    return within(scope, { text: defined.text, args: argv, input }, () => walk(defined.body, scope, progress));
   }
-  if (call.argv[0] === "eval") return runText(call.argv.slice(1).join(" "), scope, reading);
-  const script = scriptOf(call);
+  if (call.argv[0] === "eval") return runText(call.argv.slice(1).join(" "), scope, progress);
+  const script = inlineScriptOf(call);
   if (script) {
-    const child = { ...newScope(call.cwd, reading.home, call.env), args: script.args };
-    return runText(script.text, { ...child, input: script.text === input ? undefined : input }, reading);
+    const child = { ...newScope(call.cwd, progress.home, call.env), args: script.args };
+    return runText(script.text, { ...child, input: script.text === input ? undefined : input }, progress);
   }
   applyBuiltin(scope, call.argv);
   return outputOf(call);

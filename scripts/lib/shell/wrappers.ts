@@ -1,6 +1,6 @@
 // Programs that run another command. Only common ones belong here: reconciliation catches what the rest commit.
 import { basename } from "node:path";
-import { hasFlag, pathFrom, splitArgs, UNKNOWN, valuesOf } from "./args.ts";
+import { hasFlag, pathFrom, splitLeadingFlags, UNKNOWN, valuesOf } from "./args.ts";
 import type { Call } from "./read.ts";
 
 /** Each text is a list of flags. */
@@ -26,6 +26,7 @@ const WRAPPERS = new Map<string, Wrapper>(
   Object.entries({
     builtin: {},
     command: { idle: "-v -V" },
+    "cross-env": {},
     env: { valued: "-u --unset", chdir: "-C --chdir" },
     exec: { valued: "-a" },
     nice: { valued: "-n --adjustment" },
@@ -49,10 +50,10 @@ export function unwrapped(call: Call): Call | undefined {
   const wrapper = WRAPPERS.get(basename(call.argv[0] ?? ""));
   if (!wrapper) return undefined;
   const valued = [wrapper.valued, wrapper.chdir, wrapper.line].join(" ");
-  let args = splitArgs(call.argv.slice(1), valued, true);
+  let args = splitLeadingFlags(call.argv.slice(1), valued);
   if (wrapper.verbs) {
     if (!wrapper.verbs.includes(args.operands[0] ?? "")) return undefined;
-    const { flags, operands } = splitArgs(args.operands.slice(1), valued, true);
+    const { flags, operands } = splitLeadingFlags(args.operands.slice(1), valued);
     const dashes = operands.indexOf("--"); // In `npm exec tool -- --flag`, the tool never sees the dashes.
     args = { flags: args.flags.concat(flags), operands: operands.filter((_, at) => at !== dashes) };
   }
@@ -60,22 +61,27 @@ export function unwrapped(call: Call): Call | undefined {
 
   const env = { ...call.env };
   const words = args.operands.slice(wrapper.skip);
-  let first = 0;
-  for (; /^\w+=/.test(words[first] ?? ""); first++) {
-    const [name = "", ...value] = words[first]!.split("=");
+  const programAt = words.findIndex((word) => !/^\w+=/.test(word));
+  const first = programAt < 0 ? words.length : programAt;
+  for (const assignment of words.slice(0, first)) {
+    const [name = "", ...value] = assignment.split("=");
     env[name] = value.join("=");
   }
   const [line] = valuesOf(args, wrapper.line);
   const argv = line ? ["sh", "-c", line] : words.slice(first);
   if (argv.length === 0) return undefined;
   if (wrapper.appends) argv.push(UNKNOWN);
-  return { ...call, argv, env, cwd: valuesOf(args, wrapper.chdir).reduce(pathFrom, call.cwd) };
+  const wrappers = [...call.wrappers, basename(call.argv[0]!)];
+  return { ...call, argv, wrappers, env, cwd: valuesOf(args, wrapper.chdir).reduce(pathFrom, call.cwd) };
 }
 
 /** The script that a shell is given by `-c` or on standard input, and its `$0`, `$1` and so on. */
-export function scriptOf({ argv: [program = "", ...rest], input }: Call): { text: string; args: string[] } | undefined {
+export function inlineScriptOf({
+  argv: [program = "", ...rest],
+  input,
+}: Call): { text: string; args: string[] } | undefined {
   if (!/^(?:ba|da|k|z)?sh$/.test(basename(program))) return undefined;
-  const args = splitArgs(rest, "-o -O --rcfile", true);
+  const args = splitLeadingFlags(rest, "-o -O --rcfile");
   const [first, ...others] = args.operands;
   if (hasFlag(args, "-n")) return undefined;
   if (hasFlag(args, "-c")) return { text: first ?? "", args: others };

@@ -27,8 +27,9 @@ export const ECOSYSTEMS = {
   cargo: { markers: ["Cargo.toml"], lockfiles: ["Cargo.lock"] },
   go: { markers: ["go.mod", "go.work"], lockfiles: ["go.sum", "go.work.sum"] },
   python: {
-    markers: ["pyproject.toml", "setup.py", "requirements.txt", "Pipfile"],
+    markers: ["pyproject.toml", "setup.py", "requirements.txt"],
     manifests: [
+      "Pipfile",
       "setup.cfg",
       "requirements*.txt",
       "requirements*.in",

@@ -1,33 +1,11 @@
-// `detect` must propose commands that check and then end, whatever their names suggest, and change nothing.
+// `detect` changes nothing, and `detect --save` never loses what `.dev-loop.yml` held.
 import assert from "node:assert/strict";
-import { propose } from "../../../scripts/lib/toolchains/detect/propose.ts";
-import { chainWarnings, collectorWarnings } from "../../../scripts/lib/toolchains/detect/warnings.ts";
-import { projectAt } from "../../../scripts/lib/worktree/project_files.ts";
 import { test } from "../../support/harness.ts";
 import { makeRepo, withSandbox } from "../../support/sandbox.ts";
 
-const IGNORED = "node_modules\ntarget\n_build\nobj\n.gradle\n.venv\n*.pyc\n*.egg-info\n";
+const IGNORED = "node_modules\n";
 const pkg = (scripts, rest = {}) => ({ "package.json": JSON.stringify({ scripts, ...rest }) });
-const uses = (...names) => ({ devDependencies: Object.fromEntries(names.map((name) => [name, "1"])) });
-
-/** Reads a repository that holds `files`, uncommitted so that its ignore rules apply to them. */
-function inProject(files, read = propose) {
-  return withSandbox((box) => {
-    const repo = box.at("project");
-    for (const [path, text] of Object.entries({ ".gitignore": IGNORED, ...files })) repo.write(path, text);
-    repo.git("init", "-q");
-    return read(projectAt(repo.dir));
-  });
-}
-
-async function check(cases, read) {
-  for (const [files, expected] of cases) {
-    assert.deepEqual({ files, got: await inProject(files, read) }, { files, got: expected });
-  }
-}
-
-const gatesOf = (project) => propose(project).gates;
-const commandsOf = (project) => [...Object.values(gatesOf(project)), propose(project).setup];
+const PLAN = "# Demo\n\n### Step 1 — One\n- **Goal**: one is done\n";
 
 test("from a subfolder it proposes gates that run and a setup that leaves nothing", () =>
   withSandbox(async (box) => {
@@ -37,7 +15,9 @@ test("from a subfolder it proposes gates that run and a setup that leaves nothin
       ".gitignore": IGNORED,
     });
     const { json } = await repo.at("local").dl("detect --json");
-    assert.deepEqual([json.gates, json.warnings, json.next], [{ test: "npm test" }, [], "dev-loop init --help"]);
+    assert.deepEqual(json.gates, { test: "npm test" });
+    assert.deepEqual(json.warnings, []);
+    assert.equal(json.next, "dev-loop init --help");
     assert.equal(repo.git("status", "--porcelain", "--ignored"), "");
     const ran = await repo.sh(`${json.setup} && ${json.gates.test}`, 0, { env: { npm_config_offline: "true" } });
     assert.match(ran.stdout, /42/);
@@ -58,240 +38,59 @@ test("with nothing found, even outside git or with a broken manifest, it says so
     const { stdout } = await folder.dl("detect");
     assert.match(stdout, /No gates found[^]*package\.json is not valid JSON/);
     const { json } = await folder.dl("detect --json");
-    assert.deepEqual([json.gates, json.setup], [{}, null]);
+    assert.deepEqual(json.gates, {});
+    assert.equal(json.setup, null);
   }));
 
-test("the package manager comes from the manifest or the lockfile, and setup writes no lockfile", () => {
-  const app = (rest = {}) => pkg({ test: "ava" }, { ...uses("ava"), ...rest });
-  const cases = [
-    [{ ...app(), "package-lock.json": "" }, ["npm test", "npm ci"]],
-    [
-      { ...app(), "package-lock.json": "", ".gitignore": "package-lock.json" },
-      ["npm test", "npm install --no-package-lock"],
-    ],
-    [{ ...app(), "pnpm-lock.yaml": "" }, ["pnpm test", "pnpm install --frozen-lockfile"]],
-    [{ ...app({ packageManager: "pnpm@10.0.0" }), "yarn.lock": "" }, ["pnpm test", "pnpm install --no-lockfile"]],
-    [{ ...app(), "yarn.lock": "" }, ["yarn test", "yarn install --frozen-lockfile"]],
-    [{ ...app({ packageManager: "yarn@4.0.0" }), "yarn.lock": "" }, ["yarn test", "yarn install --immutable"]],
-    [app({ packageManager: "yarn@4.0.0" }), ["yarn test", null]],
-    [{ ...app(), "bun.lock": "" }, ["bun run test", "bun install --frozen-lockfile"]],
-    [pkg({ test: "node --test" }), ["npm test", null]],
-  ];
-  return check(cases, commandsOf);
-});
+test("a saved proposal gives the next plan its gates, and a worktree where Biome does not see it", () =>
+  withSandbox(async (box) => {
+    const repo = makeRepo(box, { ...pkg({ test: "node -p 1" }), "biome.json": "{}", "src/a.js": "" }, "shop");
+    assert.equal((await repo.dl("detect --json")).json.worktreeDir, "../shop-worktrees");
+    repo.write(".dev-loop/plan.md", PLAN);
+    const { next, stdout } = await repo.at("src").dl("detect --save");
+    assert.doesNotMatch(stdout, /Warning|Flags for init/);
+    assert.match((await repo.at("src").sh(next, 0)).out, /test/);
+    const ledger = JSON.parse(box.at("shop-worktrees/demo").read(".claude/dev-state.json"));
+    assert.deepEqual(ledger.gateCommands, { test: "npm test" });
+  }));
 
-test("a script that watches, fixes, publishes or checks nothing is left out, with the reason", async () => {
-  const cases = [
-    [{ test: 'echo "Error: no test specified" && exit 1' }, /placeholder/],
-    [{ lint: "echo later" }, /placeholder/],
-    [{ test: "cross-env A=1 jest --watchAll" }, /never exits/],
-    [{ typecheck: "npx tsc -w" }, /never exits/],
-    [{ test: "npm run unit", unit: "vitest watch" }, /never exits/],
-    [{ test: "run-p unit:*", "unit:a": "nodemon a.js" }, /never exits/],
-    [{ lint: "npm run es -- --fix", es: "eslint ." }, /rewrites files/],
-    [{ lint: "eslint .", prelint: "prettier -w ." }, /rewrites files/],
-    [{ test: "jest -u" }, /rewrites files/],
-    [{ build: "tsc && npm publish" }, /publishes/],
-    [{ test: "nx affected -t test" }, /may run nothing/],
-  ];
-  for (const [scripts, reason] of cases) {
-    const { gates, warnings } = await inProject(pkg(scripts));
-    assert.deepEqual(gates, {}, JSON.stringify(scripts));
-    assert.match(warnings.join("\n"), reason);
-  }
-});
+test("saving the proposal adds only what the file lacks", () =>
+  withSandbox(async (box) => {
+    const held = "# Ours\ngates:\n  test: make check # slow\n  style: npm run lint\nsetup: null\nsignoff: true\n";
+    const scripts = { test: "ava", lint: "xo", types: "tsc --noEmit" };
+    const repo = makeRepo(box, { ...pkg(scripts, { dependencies: { a: "1" } }), ".dev-loop.yml": held });
+    const { stdout } = await repo.dl("detect");
+    assert.match(
+      stdout,
+      /holds:\n {2}gate test: make check\n.*\nAlso found.*\n {2}gate typecheck: npm run types\nNext/,
+    );
+    assert.equal(repo.read(".dev-loop.yml"), held);
 
-test("lookalikes and later candidates are proposed", () => {
-  const cases = [
-    [pkg({ test: "jest --watchAll=false -w 2 src/deploy" }), { test: "npm test" }],
-    [pkg({ test: "jest --watch", "test:ci": "jest" }), { test: "npm run test:ci" }],
-    [
-      pkg({ lint: "eslint --fix-dry-run .", "test:types": "tsc" }),
-      { typecheck: "npm run test:types", lint: "npm run lint" },
-    ],
-    [pkg({ format: "prettier --check ." }), { format: "npm run format" }],
-    [pkg({ format: "node tidy.js" }), {}],
-    [pkg({ "format:check": "npm run fmt -- --check", fmt: "oxfmt" }), { format: "npm run format:check" }],
-    [pkg({ test: "npm test -- again" }), { test: "npm test" }],
-  ];
-  return check(cases, gatesOf);
-});
+    await repo.dl("detect --save");
+    assert.equal(repo.read(".dev-loop.yml"), held.replace("setup", "  typecheck: npm run types\nsetup"));
+    assert.match((await repo.dl("detect --save")).stdout, /needed no change/);
+  }));
 
-test("a test script that chains the other gates is cut down to its tests", () => {
-  const lint = "npm run lint";
-  const cases = [
-    [pkg({ lint: "eslint .", test: "npm run lint && jest --ci" }, uses("jest")), { lint, test: "npx jest --ci" }],
-    [pkg({ lint: "eslint .", test: "npm run lint && jest && tsd" }, uses("jest")), { lint, test: "npm test" }],
-    [pkg({ lint: "eslint .", pretest: "tsc", test: "npm run lint && jest" }, uses("jest")), { lint, test: "npm test" }],
-  ];
-  return check(cases, gatesOf);
-});
+test("given commands are saved as text, in place of the proposal, and a replaced one is named", () =>
+  withSandbox(async (box) => {
+    const repo = makeRepo(box, {
+      ...pkg({ lint: "xo" }),
+      ".dev-loop.yml": "gates:\n  test: { run: old, retries: 2 }\n",
+    });
+    const { json } = await repo.dl(`detect --json --save --gate 'test=! grep "a: b" #x' --setup true`);
+    assert.deepEqual(json.settings, { gates: { test: { run: '! grep "a: b" #x', retries: 2 } }, setup: "true" });
+    assert.ok(json.messages.includes("Replaced gate test, which was: old"), json.messages.join("\n"));
+  }));
 
-test("in a workspace, the packages' scripts are both offered and judged", () => {
-  const member = { "packages/a/package.json": pkg({ test: "ava", lint: "eslint --fix ." })["package.json"] };
-  const root = (scripts) => ({ ...member, ...pkg(scripts, { workspaces: ["packages/*"] }) });
-  const cases = [
-    [root({}), { test: "npm run --workspaces --if-present test" }],
-    [root({ lint: "turbo run lint", test: "turbo run test" }), { test: "npm test" }],
-    [{ ...root({ test: "nx affected -t test" }), "nx.json": "{}" }, { test: "npx nx run-many -t test" }],
-    [
-      { ...member, ...pkg({}), "pnpm-workspace.yaml": "packages: ['packages/**']" },
-      { test: "pnpm -r --no-bail run test" },
-    ],
-  ];
-  return check(cases, gatesOf);
-});
+test("a refused save writes nothing", () =>
+  withSandbox(async (box) => {
+    const repo = makeRepo(box);
+    assert.match((await repo.dl("detect --save", 2)).stderr, /no gates were found/);
+    assert.match((await repo.dl("detect --gate test=true", 2)).stderr, /need --save/);
+    assert.match((await repo.dl("detect --save --gate true", 2)).stderr, /NAME=COMMAND/);
+    assert.equal(repo.git("status", "--porcelain"), "");
 
-test("a build that CI never runs is left out where the project expects a .env file", () => {
-  const app = (step) => ({
-    ...pkg({ build: "next build" }),
-    ".env.example": "",
-    ".github/workflows/ci.yml": `- run: ${step}`,
-  });
-  return check(
-    [
-      [app("npm ci"), {}],
-      [app("npm run build"), { build: "npm run build" }],
-    ],
-    gatesOf,
-  );
-});
-
-test("Python runs in an environment of the worktree's own, and never fixes", () => {
-  const pyproject = '[project]\nname = "a"\n[dependency-groups]\nqa = [\n  "pytest>=8",\n]\n[tool.ruff]\nfix = true\n';
-  const tox =
-    "[testenv]\ncommands = pytest\n[testenv:lint]\ncommands =\n  pre-commit run -a\n[testenv:type]\ncommands = mypy\n";
-  const pip = ".venv/bin/python -m pip install";
-  const cases = [
-    [
-      { "pyproject.toml": pyproject, "uv.lock": "" },
-      ["uv run --locked --with ruff ruff check --no-fix", "uv run --locked pytest", "uv sync --locked --group qa"],
-    ],
-    [
-      { "pyproject.toml": '[tool.poetry.group.dev.dependencies]\nmypy = "1"\npytest-cov = "1"', "poetry.lock": "" },
-      ["poetry run mypy .", "poetry install"],
-    ],
-    [{ "tox.ini": tox }, ["tox run -e type", "tox run -e py", null]],
-    [
-      { "pyproject.toml": '[project]\n[project.optional-dependencies]\ndocs = ["x"]\ndev = ["pytest"]' },
-      [".venv/bin/python -m pytest", `python3 -m venv .venv && ${pip} -e '.[dev]' pytest`],
-    ],
-    [
-      { "requirements.txt": "pytest", "tox.ini": tox, ".gitignore": "" },
-      [
-        ".venv/bin/python -m pytest",
-        `python3 -m venv .venv && echo '*' > .venv/.gitignore && ${pip} -r requirements.txt pytest`,
-      ],
-    ],
-  ];
-  return check(cases, commandsOf);
-});
-
-test("each other ecosystem gets its test command and its setup", () => {
-  const pom = (goals) => ({ "pom.xml": `<defaultGoal>${goals}</defaultGoal>` });
-  const cases = [
-    [
-      { "deno.jsonc": '{ // note\n"tasks": {"test": "deno test -A", "a": "b//c",}}', "deno.lock": "" },
-      ["deno task test", "deno install --frozen"],
-    ],
-    [{ "deno.json": '{"tasks": {"test": {"command": "deno test --watch"}}}' }, ["deno test", null]],
-    [{ "Cargo.toml": "" }, ["cargo test --workspace --no-fail-fast", null]],
-    [{ "go.mod": "" }, ["go test ./...", null]],
-    [{ "go.work": "go 1.22\nuse (\n\t./a\n\t// ./old\n)\nuse ./b\n" }, ["go test ./a/... ./b/...", null]],
-    [pom("clean verify pmd:check"), ["mvn --batch-mode --fail-at-end", null]],
-    [{ ...pom("verify deploy"), mvnw: "" }, ["./mvnw --batch-mode --fail-at-end verify", null]],
-    [{ "build.gradle.kts": "", gradlew: "" }, ["./gradlew build --continue", null]],
-    [{ Gemfile: "", "Gemfile.lock": "", ".rspec": "" }, ["bundle exec rspec", "bundle install"]],
-    [{ Gemfile: "", Rakefile: "", "test/a.rb": "" }, ["bundle exec rake test", null]],
-    [{ "mix.exs": "" }, ["mix test", "mix deps.get"]],
-    [{ "My App.sln": "" }, ["dotnet test 'My App.sln'", "dotnet restore 'My App.sln'"]],
-  ];
-  return check(cases, (project) => [gatesOf(project).test, propose(project).setup]);
-});
-
-test("make and just fill the gaps, and are judged through their prerequisites", () => {
-  const cases = [
-    [{ Makefile: "test := x\nall: app\napp: a.c\n\t$(CC) a.c\n" }, { build: "make all" }],
-    [
-      { Makefile: "check:\n\t./run\nlint: tidy\n\tvet\ntidy:\n\t@$(MAKE) w\nw: ; gofmt -w .\n" },
-      { test: "make check" },
-    ],
-    [
-      { justfile: "watch +a='x':\n  cargo watch\n\n[group: 'a']\ntest: (watch 'y')\n\nlint:\n  vale .\n" },
-      { lint: "just lint" },
-    ],
-    [{ Makefile: "lint:\n\truff check .\n", "ruff.toml": "fix = true" }, {}],
-    [
-      { ...pkg({ test: "ava" }), Makefile: "test lint all:\n\t./run $@\n" },
-      { test: "npm test", lint: "make lint" },
-    ],
-  ];
-  return check(cases, gatesOf);
-});
-
-test("two ecosystems keep both their gates, and what the tools would leave behind is named", async () => {
-  const { gates, warnings } = await inProject({
-    ...pkg({ test: "ava" }, uses("ava")),
-    "Cargo.toml": "",
-    ".gitignore": "",
-  });
-  assert.deepEqual([gates.test, gates["test-cargo"]], ["npm test", "cargo test --workspace --no-fail-fast"]);
-  assert.match(warnings.join(" "), /node_modules\/.*Cargo\.lock.*target\//);
-});
-
-test("a chain is named in the gate or in a script behind it, but preparation is no chain", async () => {
-  const scripts = {
-    test: "npm run all",
-    all: "xo && ava",
-    turn: "run-s a b",
-    each: "run-s -c a b",
-    one: "rm -rf x && ava",
-  };
-  const gates = {
-    own: "tsc && ava",
-    deep: "npm test",
-    turn: "yarn turn",
-    each: "yarn each",
-    one: "cd . && pnpm one",
-    text: "grep 'a && b' f",
-  };
-  const warnings = await inProject(pkg(scripts), (project) => chainWarnings(project, gates));
-  assert.deepEqual(
-    warnings.map((text) => text.split(" ")[1]),
-    ["own", "deep", "turn"],
-  );
-  assert.match(warnings[1], /"all" \(`xo && ava`\)/);
-});
-
-test("tools that would collect the worktrees are named with a remedy, unless their settings prevent it", async () => {
-  const app = {
-    ...pkg({ test: "node --import tsx --test", lint: "eslint . && prettier --check ." }, uses("jest", "vitest")),
-    "eslint.config.js": "export default []",
-  };
-  const warnings = await inProject(app, (project) => collectorWarnings(project, ".worktrees"));
-  const remedies = [
-    /Jest.*modulePathIgnorePatterns/,
-    /Vitest.*exclude/,
-    /ESLint.*ignores/,
-    /Prettier.*\.prettierignore/,
-    /node --test/,
-  ];
-  assert.equal(warnings.length, remedies.length);
-  remedies.forEach((remedy, at) => assert.match(warnings[at], new RegExp(`${remedy.source}.*--worktree-dir`)));
-  assert.deepEqual(await inProject(app, (project) => collectorWarnings(project, "../trees")), []);
-
-  const silent = [
-    pkg({ test: "jest" }, { jest: { modulePathIgnorePatterns: ["<rootDir>/.worktrees/"] } }),
-    { ...pkg({ test: "jest" }), "jest.config.js": 'module.exports = { roots: ["<rootDir>/src"] }' },
-    { ...pkg({ test: "vitest" }), "vite.config.ts": "export default { test: { include: ['src/**/*.test.ts'] } }" },
-    { ...pkg({ lint: "eslint ." }), "eslint.config.js": 'export default [{ ignores: [".worktrees/"] }]' },
-    { ...pkg({ lint: "eslint --max-warnings 0 src" }), "eslint.config.js": "" },
-    { ...pkg({ lint: "eslint ." }), ".eslintrc.json": "{}" },
-    { ...pkg({ lint: "prettier --check ." }), ".gitignore": ".worktrees/" },
-    pkg({ test: "node --test test/" }),
-  ];
-  await check(
-    silent.map((files) => [files, []]),
-    (project) => collectorWarnings(project, ".worktrees"),
-  );
-});
+    repo.write(".dev-loop.yml", "gatse:\n  test: true\n");
+    assert.match((await repo.dl("detect --save --gate test=true", 2)).stderr, /gatse/);
+    assert.equal(repo.read(".dev-loop.yml"), "gatse:\n  test: true\n");
+  }));

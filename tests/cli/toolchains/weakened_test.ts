@@ -1,365 +1,72 @@
-// A step must not go green by weakening its checks, and ordinary work on tests and manifests must not be stopped.
+// Weakenings as they are read from real git trees, one change at a time and along a history.
 import assert from "node:assert/strict";
-import { findWeakenings } from "../../../scripts/lib/gates/find_weakenings.ts";
-import { declaredIn } from "../../../scripts/lib/toolchains/weakened/declared.ts";
+import { findWeakenings, stopsFinder } from "../../../scripts/lib/gates/find_weakenings.ts";
 import { test } from "../../support/harness.ts";
 import { makeRepo, withSandbox } from "../../support/sandbox.ts";
 
-/** Judges each edit of `files` as a step of its own. An edit is new content, null, or a [from, to] replacement. */
-function judge(files, gate, edits, options = {}) {
-  return withSandbox(async (box) => {
-    const repo = makeRepo(box, files);
-    const results = [];
-    for (const edit of edits) {
-      for (const [file, change] of Object.entries(edit)) {
-        if (Array.isArray(change)) assert.ok(files[file].includes(change[0]), `${file} lacks ${change[0]}`);
-        if (change === null) repo.remove(file);
-        else repo.write(file, Array.isArray(change) ? files[file].replace(...change) : change);
-      }
-      repo.git("add", "-A");
-      const step = { root: repo.dir, from: "HEAD", to: repo.git("write-tree"), ignore: [], stepText: "" };
-      results.push(await findWeakenings({ ...step, gates: { test: gate }, ...options }));
-      repo.git("reset", "-q", "--hard");
-    }
-    return results;
-  });
-}
-
-/** Each case is an edit, and the kinds of stop that it brings. */
-async function expectStops(files, gate, cases) {
-  const results = await judge(
-    files,
-    gate,
-    cases.map(([edit]) => edit),
-  );
-  const kinds = results.map(({ stops }) => stops.map(({ key }) => key.split(":")[0]).join(" "));
-  const wrong = cases.flatMap(([edit, want], index) =>
-    kinds[index] === want ? [] : [{ edit, want, got: results[index].stops }],
-  );
-  assert.equal(JSON.stringify(wrong, null, 1), "[]");
-}
-
-const GONE = "deleted-test";
-const SKIP = "skip";
-const ONLY = "only";
-const XFAIL = "expected-failure";
-const GATE = "gate-change";
-const json = (value) => JSON.stringify(value, null, 2);
+const SUITE = "test/a é.test.js";
 const ADDS = `test("adds", () => {\n  assert.equal(add(1, 2), 3);\n});\n`;
-const PARSES = `test("parses a date", () => {\n  assert.equal(parseDate("today").year, clock.year);\n});\n`;
-const SUITE = "test/a.test.js";
-const NODE = { "package.json": json({ scripts: { test: "node --test test/*.test.js" } }), [SUITE]: ADDS + PARSES };
+const FILES = {
+  Makefile: "test:\n\tnpm test\n",
+  "package.json": JSON.stringify({ scripts: { test: "sh ci/check" } }),
+  "ci/check": "node ci/run.js\nsh ci/later\n",
+  "ci/run.js": "run(everything);\n",
+  "src/add.js": "",
+  [SUITE]: ADDS,
+};
+const usual = (repo) => ({ root: repo.dir, ignore: [], gates: { test: "make test" }, stepText: "" });
 
-test("narrowing the gate's script is shown, with its file and line", async () => {
-  const [{ stops }] = await judge(NODE, "npm test", [{ "package.json": ["*", "a"] }]);
-  assert.deepEqual(
-    stops.map(({ file, line }) => [file, line]),
-    [["package.json", 3]],
-  );
-  assert.match(
-    stops[0].message,
-    /script "test".*was `node --test test\/\*\.test\.js`, now `node --test test\/a\.test\.js`/,
-  );
-});
-
-test("a skipped and a deleted test are both named, under keys that survive moving lines", async () => {
-  const skipped = ADDS.replace("test(", "test.skip(");
-  const other = PARSES.replace("test(", "test.skip(");
-  const results = await judge(
-    NODE,
-    "npm test",
-    [skipped, `\n\n${skipped}`, other].map((text) => ({ [SUITE]: text })),
-  );
-  assert.deepEqual(
-    results[0].stops.map(({ file, line, message }) => `${file}:${line} ${message}`),
-    ['test/a.test.js:4 test "parses a date" deleted', 'test/a.test.js:1 test "adds" is skipped (test.skip)'],
-  );
-  const [first, moved, different] = results.map(({ stops }) => stops.map(({ key }) => key));
-  assert.deepEqual(moved, first);
-  assert.equal(new Set([...first, ...different]).size, 4);
-  for (const key of first) assert.match(key, /^[a-z-]+:[0-9a-f]{6}$/);
-});
-
-test("JavaScript tests may move, grow and be renamed, but not vanish or be marked", () =>
-  expectStops(NODE, "npm test", [
-    [{ [SUITE]: null, "test/b é.test.js": ADDS + PARSES }, ""],
-    [{ [SUITE]: ADDS, "test/b.test.js": PARSES }, ""],
-    [{ [SUITE]: ADDS.replace("adds", "sums").replace("2), 3", "3), 4") + PARSES }, ""],
-    [{ [SUITE]: `\ufeff${ADDS}${PARSES}`.replaceAll("\n", "\r\n") }, ""],
-    [{ [SUITE]: `${ADDS}${PARSES}// it.skip("x")\ntest("it.only(", () => find(/xit(/, { skip: 1 }).skip(2));` }, ""],
-    [{ [SUITE]: `${ADDS}test.each([["parses a date", 1]])("%s", (_, n) => run(n));` }, ""],
-    [{ [SUITE]: ['"adds",', '"adds", { skip: false },'] }, ""],
-    [{ [SUITE]: `const tick = \`\${"\`"}\`;\n${ADDS}${PARSES}` }, ""],
-    [{ [SUITE]: null }, GONE],
-    [{ [SUITE]: `${ADDS}/*\n${PARSES}*/` }, GONE],
-    [{ [SUITE]: ["  assert.equal(add", "  // assert.equal(add"] }, GONE],
-    [{ [SUITE]: ADDS.replace("adds", "negates").replace("add(1, 2), 3", "negate(1), -1") + PARSES }, GONE],
-    [{ [SUITE]: ['test("adds"', 'test.todo("adds"'] }, GONE],
-    ...["test/a.js", "test/a.test.js.off", "old/a.test.js"].map((to) => [{ [SUITE]: null, [to]: ADDS + PARSES }, GONE]),
-    [{ [SUITE]: ['"adds",', '"adds", { skip: "later" },'] }, SKIP],
-    [{ [SUITE]: ["test(", "xit("] }, SKIP],
-    [{ [SUITE]: ["test(", "test.skipIf(ci)("] }, SKIP],
-    [{ [SUITE]: `describe.skip("all", () => {\n${ADDS}${PARSES}});` }, SKIP],
-    [{ [SUITE]: ["test(", "test.only("] }, ONLY],
-    [{ [SUITE]: ["test(", "test.failing("] }, XFAIL],
-  ]));
-
-test("a skip may move with its test, but not to another test", () => {
-  const skip = (text) => text.replace("test(", "test.skip(");
-  return expectStops({ "a.test.ts": skip(ADDS) + PARSES }, "vitest run", [
-    [{ "a.test.ts": PARSES, "b.test.ts": skip(ADDS).replace("adds", "sums") }, ""],
-    [{ "a.test.ts": ADDS + skip(PARSES) }, SKIP],
-  ]);
-});
-
-test("Python tests and settings", () => {
-  const file = "tests/test_a.py";
-  const text = "class TestSum:\n    def test_add(self):\n        assert add(1, 2) == 3\n";
-  const project =
-    '[project]\ndependencies = ["a==1.0"]\n\n[tool.pytest.ini_options]\naddopts = "-q"\n\n[tool.ruff]\nline-length = 80\n';
-  return expectStops({ [file]: text, "pyproject.toml": project }, "uv run pytest", [
-    [{ [file]: ["test_add", "test_sum"] }, ""],
-    [{ [file]: `"""\n@pytest.mark.skip\n"""\n${text}` }, ""],
-    [{ "pyproject.toml": ['"a==1.0"', '"a==2.0", "b"'] }, ""],
-    [{ "pyproject.toml": ["80", "200"] }, ""],
-    [{ "tests/conftest.py": "def helper():\n    pass\n" }, ""],
-    [{ [file]: ["test_add", "_test_add"] }, GONE],
-    [{ [file]: ["TestSum", "Sum"] }, GONE],
-    [{ [file]: null, "tests/a.py": text }, GONE],
-    [{ [file]: ["    def", "    @pytest.mark.skip\n    def"] }, SKIP],
-    [{ [file]: `pytestmark = pytest.mark.skip\n${text}` }, SKIP],
-    [{ [file]: ["    def", "    @pytest.mark.xfail\n    def"] }, XFAIL],
-    [{ "pyproject.toml": ["-q", "-k fast"] }, GATE],
-    [{ "pytest.ini": "[pytest]\naddopts = -k fast\n" }, GATE],
-    [{ "tests/conftest.py": 'collect_ignore = ["test_a.py"]\n' }, GATE],
-  ]);
-});
-
-test("Go tests", () => {
-  const text = "package a\n\nfunc TestAdd(t *testing.T) {\n\tcheck(t, Add(1, 2), 3)\n}\n";
-  return expectStops({ "a_test.go": text }, "go test ./...", [
-    [{ "a_test.go": null, "b_test.go": text.replace("TestAdd", "TestSum") }, ""],
-    [{ "a_test.go": ["\tcheck", "\treader.Skip(`t.Skip()`)\n\tcheck"] }, ""],
-    [{ "a_test.go": ["TestAdd", "testAdd"] }, GONE],
-    [{ "a_test.go": null, "_a_test.go": text }, GONE],
-    [{ "a_test.go": ["\tcheck", "\tt.Skip()\n\tcheck"] }, SKIP],
-    [{ "a_test.go": `//go:build never\n\n${text}` }, SKIP],
-  ]);
-});
-
-test("Rust tests and settings", () => {
-  const text = "#[test]\nfn adds() {\n    assert_eq!(add::<'static>('\"'), 3);\n}\n";
-  const files = {
-    "src/tests.rs": text,
-    "src/lib.rs": "#[cfg(test)]\nmod tests;\n",
-    "Cargo.toml": '[dependencies]\na = "1"\n',
-  };
-  return expectStops(files, "cargo test", [
-    [{ "src/tests.rs": `${text}#[test]\n#[should_panic]\nfn overflows() {\n    grow(r#"#[ignore]"#);\n}\n` }, ""],
-    [{ "Cargo.toml": ['"1"', '"2"'] }, ""],
-    [{ "src/tests.rs": ["#[test]", ""] }, GONE],
-    [{ "src/lib.rs": "" }, GONE],
-    [{ "src/tests.rs": ["fn", "#[ignore]\nfn"] }, SKIP],
-    [{ "src/tests.rs": ["fn", "#[should_panic]\nfn"] }, XFAIL],
-    [{ "Cargo.toml": ["[dep", "[lib]\ntest = false\n[dep"] }, GATE],
-  ]);
-});
-
-test("Java tests and settings", () => {
-  const file = "src/test/java/SumTest.java";
-  const text = "class SumTest {\n  @Test\n  public void testAdd() {\n    assertEquals(3, add(1, 2));\n  }\n}\n";
-  const pom =
-    "<project>\n  <plugin>\n    <artifactId>maven-surefire-plugin</artifactId>\n    <version>3.1</version>\n  </plugin>\n</project>\n";
-  const gradle = 'dependencies {\n  testImplementation "a:b:1"\n}\ntest {\n  useJUnitPlatform()\n}\n';
-  return expectStops({ [file]: text, "pom.xml": pom, "build.gradle": gradle }, "./mvnw test && ./gradlew test", [
-    [{ [file]: ["testAdd", "adds"], "pom.xml": ["3.1", "3.2"], "build.gradle": ["a:b:1", "c:d:2"] }, ""],
-    [{ [file]: ["@Test", ""] }, GONE],
-    [{ [file]: ["@Test", "@Disabled @Test"] }, SKIP],
-    [{ "pom.xml": ["  </plugin>", "    <configuration><skip>true</skip></configuration>\n  </plugin>"] }, GATE],
-    [{ "build.gradle": ["useJUnitPlatform()", "ignoreFailures = true"] }, GATE],
-  ]);
-});
-
-test("Ruby tests and settings", () => {
-  const file = "spec/sum_spec.rb";
-  const text = 'describe Sum do\n  it "adds" do\n    expect(add(1, 2)).to eq 3\n  end\nend\n';
-  const Rakefile = 'RSpec::Core::RakeTask.new(:spec)\ntask default: :spec\ntask :docs do\n  sh "yard"\nend\n';
-  return expectStops({ [file]: text, Rakefile }, "bundle exec rake", [
-    [
-      { [file]: ["    expect", "    skip = <<~TEXT\n      pending\n    TEXT\n    expect"], Rakefile: ["yard", "rdoc"] },
-      "",
-    ],
-    [{ [file]: null, "spec/sum.rb": text }, GONE],
-    [{ [file]: ["it ", "xit "] }, SKIP],
-    [{ [file]: ['"adds"', '"adds", skip: true'] }, SKIP],
-    [{ [file]: ["it ", "fit "] }, ONLY],
-    [{ [file]: ["    expect", '    pending "later"\n    expect'] }, XFAIL],
-    [{ ".rspec": "--tag fast\n" }, GATE],
-    [{ Rakefile: ["default: :spec", "default: :docs"] }, GATE],
-  ]);
-});
-
-test("a gate is followed through scripts, workspaces and script files to its tools' settings", () => {
-  const scripts = { test: "run-s check:* && pnpm --filter a unit", "check:all": "sh ci/check.sh", docs: "typedoc" };
-  const member = (name) => json({ name, scripts: { unit: "jest" } });
-  const files = {
-    "package.json": json({ version: "1.0.0", scripts, devDependencies: { jest: "29" } }),
-    "packages/a/package.json": member("a"),
-    "packages/b/package.json": member("b"),
-    "ci/check.sh": "# Checks\neslint . && tsc\n",
-    "tsconfig.json": json({ extends: "./base" }),
-    "base.json": json({ compilerOptions: { strict: true } }),
-  };
-  return expectStops(files, "pnpm test", [
-    [
-      {
-        "package.json": json({ version: "2.0.0", scripts: { ...scripts, docs: "x" }, devDependencies: { jest: "30" } }),
-      },
-      "",
-    ],
-    [{ "packages/b/package.json": ["jest", "true"], ".prettierignore": "src\n" }, ""],
-    [{ "ci/check.sh": ["# Checks", "# All checks"], "base.json": '{"compilerOptions":{"strict":true}}' }, ""],
-    [{ "packages/c/package.json": member("c"), "packages/c/jest.config.js": "export default {};" }, ""],
-    [{ "package.json": ["sh ci/check.sh", "true"] }, GATE],
-    [{ "package.json": ['"docs"', '"pretest"'] }, GATE],
-    [{ "package.json": "{" }, `${GATE} ${GATE}`],
-    [{ "packages/a/package.json": ["jest", "jest one"] }, GATE],
-    [{ "packages/a/jest.config.js": "export default { testMatch: [] };" }, GATE],
-    [{ "ci/check.sh": ["tsc", "tsc || true"] }, GATE],
-    [{ ".eslintignore": "src\n" }, GATE],
-    [{ "base.json": ["true", "false"] }, GATE],
-  ]);
-});
-
-test("a gate is followed through make and just, with prerequisites and variables", () => {
-  const Makefile =
-    "include vars.mk\n.PHONY: test\ntest: lint ## Tests\n\tgo test $(PKGS)\nlint:\n\tjust vet\ndocs:\n\tgo doc $(DOCS)\n";
-  const justfile = 'flags := "-all"\nvet: fmt\n  go vet {{flags}}\nfmt:\n  gofmt -l .\nrelease:\n  goreleaser\n';
-  return expectStops({ Makefile, justfile, "vars.mk": "ROOT = .\nPKGS = $(ROOT)/...\nDOCS = a\n" }, "make test", [
-    [{ Makefile: ["go doc", "godoc"], justfile: ["goreleaser", "true"], "vars.mk": ["= a", "= b"] }, ""],
-    [{ Makefile: ["## Tests", "## Runs the tests"] }, ""],
-    [{ Makefile: ["test: lint", "test:"] }, GATE],
-    [{ Makefile: ["\tgo test", "\t-go test"] }, GATE],
-    [{ Makefile: [".PHONY", ".IGNORE:\n.PHONY"] }, GATE],
-    [{ "vars.mk": ["ROOT = .", "ROOT = ./one"] }, GATE],
-    [{ justfile: ["-all", "-atomic"] }, GATE],
-    [{ justfile: ["gofmt -l .", "true"] }, GATE],
-  ]);
-});
-
-test("added suppressions go to the reviewers, and moved or quoted ones go nowhere", async () => {
-  const files = { "a.ts": "// @ts-ignore\nold();\n", "b.py": "x = 1\n" };
-  const edit = {
-    "a.ts": 'say("eslint-disable");\n// @ts-ignore\nold();\n',
-    "b.py": "x = 1\nimport os  # noqa: F401\n",
-  };
-  const [{ stops, suppressions }] = await judge(files, "tsc", [edit]);
-  assert.deepEqual(stops, []);
-  assert.deepEqual(
-    suppressions.map(({ file, line }) => [file, line]),
-    [["b.py", 2]],
-  );
-});
-
-test("an ignored path is left out", async () => {
-  const [{ stops }] = await judge(NODE, "npm test", [{ [SUITE]: null }], { ignore: [SUITE] });
-  assert.deepEqual(stops, []);
-});
-
-test("a declaration covers only what it names", async () => {
-  const stepText = "### Step 1 — Tidy\n- **Goal**: remove the test `adds` from `a.test.js`. Narrow the `test` script.";
-  const [result] = await judge(NODE, "npm test", [{ [SUITE]: "", "package.json": ["*", "a"] }], { stepText });
-  assert.deepEqual(
-    result.stops.map(({ message }) => message),
-    ['test "parses a date" deleted'],
-  );
-  assert.equal(result.declared.length, 2);
-});
-
-test("only a plain statement declares", () => {
-  const named = { file: "test/old.test.js", names: ["parses a date"], topic: ["test", "tests"] };
-  const cases = [
-    [
-      { ...named, kind: GONE },
-      true,
-      [
-        'Delete "parses a date".',
-        "The test `parses a date` is removed.",
-        "Drop the date tests\nin old.test.js",
-        "Remove these:\n- `adds`\n- `parses a date`",
-      ],
-    ],
-    [
-      { ...named, kind: GONE },
-      false,
-      [
-        'Do not delete "parses a date".',
-        'Skip "parses a date".',
-        "Remove the unused import from old.test.js",
-        'Remove the cache and fix "parses a date"',
-        'Remove the cache; "parses a date" must pass',
-        '"parses a date" is not removed',
-        "Remove the tests in bold.test.js",
-        "### Step 1 — Remove tests\n- **Files**: `test/old.test.js`",
-      ],
-    ],
-    [{ ...named, kind: SKIP }, true, ['Skip "parses a date" on Windows.', 'Mark "parses a date" as skipped.']],
-    [
-      { ...named, kind: SKIP },
-      false,
-      [
-        'Never skip "parses a date".',
-        'Remove the skip from "parses a date".',
-        "- **Check**: `run --skip tests test/old.test.js`",
-      ],
-    ],
-    [
-      { file: "test/old.test.js", names: [], kind: GONE },
-      true,
-      [
-        "Delete `test/old.test.js`.",
-        "Remove src/old.js and old.test.js",
-        "- **Files**: `a.js`, `test/old.test.js` (deleted)",
-      ],
-    ],
-    [
-      { file: "package.json", names: ["test script", "npm test"], topic: ["test"], kind: GATE },
-      false,
-      [
-        "Add lodash to package.json.",
-        "Change the parser so `npm test` passes.",
-        "Update the parser and run `npm test`.",
-        "Add a parser, with `npm test` green.",
-        "Leave the test script unchanged.",
-      ],
-    ],
-  ];
-  for (const [finding, want, texts] of cases) {
-    for (const text of texts) assert.equal(declaredIn(text, [finding]).size === 1, want, text);
+/** Commits the edit, in which null deletes a file, and gives the change. */
+function commit(repo, edit) {
+  const from = repo.git("rev-parse", "HEAD");
+  for (const [file, text] of Object.entries(edit)) {
+    if (text === null) repo.remove(file);
+    else repo.write(file, text);
   }
-});
+  repo.git("add", "-A");
+  repo.git("commit", "-qm", "Edit");
+  return { ...usual(repo), from, to: repo.git("rev-parse", "HEAD") };
+}
 
-test("very long lines of openers, quotes and marks are read to the end", async () => {
-  const bits = [
-    "/*",
-    '"',
-    "`",
-    "(/[",
-    "test(",
-    "it.each(",
-    "@Test ",
-    "#[test]",
-    " ",
-    "<<~A ",
-    "%w(",
-    "$(A)",
-    "describe ,",
-  ];
-  const names = ["a.test.js", "test_a.py", "a_test.go", "a.rs", "ATest.java", "a_spec.rb", "Makefile", "pytest.ini"];
-  const edits = bits.map((bit) =>
-    Object.fromEntries(names.map((name) => [name, `x${bit.repeat(200_000 / bit.length)}x`])),
-  );
-  for (const { stops } of await judge({ "a.test.js": ADDS }, "make && pytest", edits)) {
-    assert.ok(stops.some(({ message }) => message === 'test "adds" deleted'));
-  }
-});
+test("a byte order mark and CRLF are no change", () =>
+  withSandbox(async (box) => {
+    const resaved = Object.entries(FILES).map(([file, text]) => [file, `\ufeff${text.replaceAll("\n", "\r\n")}`]);
+    const { stops } = await findWeakenings(commit(makeRepo(box, FILES), Object.fromEntries(resaved)));
+    assert.deepEqual(stops, []);
+  }));
+
+test("an ignored path is left out", () =>
+  withSandbox(async (box) => {
+    const change = commit(makeRepo(box, FILES), { [SUITE]: null });
+    assert.equal((await findWeakenings(change)).stops.length, 1);
+    assert.deepEqual((await findWeakenings({ ...change, ignore: [SUITE] })).stops, []);
+  }));
+
+test("a walk through history finds, in either direction, what each commit alone gives", () =>
+  withSandbox(async (box) => {
+    const repo = makeRepo(box, FILES);
+    const history = [
+      [{ "src/add.js": "one" }, []],
+      [{ "ci/run.js": "run(nothing);\n" }, ["ci/run.js"]],
+      [{ "README.md": "text" }, []],
+      [{ "ci/later": "sh ci/last\n", "ci/last": "eslint .\n" }, ["ci/later", "ci/last"]],
+      [{ "src/add.js": "two" }, []],
+      [{ "ci/last": "eslint src\n" }, ["ci/last"]],
+      [{ ".eslintignore": "src\n" }, [".eslintignore"]],
+      [{ ".dev-loop.yml": "review: false\n" }, [".dev-loop.yml"]],
+      [{ [SUITE]: ADDS.replace("test(", "test.skip(") }, [SUITE]],
+      [{ "src/add.js": "three" }, []],
+    ].map(([edit, files]) => ({ change: commit(repo, edit), files }));
+
+    for (const commits of [history, history.toReversed()]) {
+      const stopsOf = stopsFinder();
+      for (const { change, files } of commits) {
+        const stops = await stopsOf(change);
+        assert.deepEqual(
+          stops.map(({ file }) => file),
+          files,
+        );
+        assert.deepEqual(stops, (await findWeakenings(change)).stops);
+      }
+    }
+  }));

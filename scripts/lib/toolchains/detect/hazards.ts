@@ -1,8 +1,9 @@
 // Why a command cannot be a gate. Names mislead, so this judges the commands that really run.
 import { basename } from "node:path";
 import { clip, oneLine } from "../../system/rules/text.ts";
-import { type Project, readAll } from "./project.ts";
-import { commandsIn, scriptsBehind } from "./scripts_behind.ts";
+import { follow } from "../follow/follow.ts";
+import type { FollowedScript } from "../follow/trail.ts";
+import { type ProjectOnDisk, readAll } from "./project.ts";
 
 const WATCHES = "never exits";
 const FIXES = "rewrites files";
@@ -45,7 +46,7 @@ export function isChore([program = ":"]: string[]): boolean {
 }
 
 /** Such as "rewrites files (`eslint --fix .`)". */
-export function hazardOf(project: Project, argv: string[]): string | undefined {
+export function hazardOf(project: ProjectOnDisk, argv: string[]): string | undefined {
   if (isChore(argv)) return undefined;
   const text = ` ${oneLine([basename(argv[0] ?? ""), ...argv.slice(1)].join(" "))} `;
   const ruffFixes = text.includes(" ruff ") && /^fix *= *true/m.test(readAll(project, RUFF_SETTINGS));
@@ -56,12 +57,20 @@ export function hazardOf(project: Project, argv: string[]): string | undefined {
 }
 
 /** Why `line` cannot be a gate, if it or anything behind it has a hazard. */
-export function whyNotAGate(project: Project, line: string): string | undefined {
-  const scripts = scriptsBehind(project, line);
-  if (scripts.some((script) => script.line.includes(NPM_PLACEHOLDER))) {
+export function whyNotAGate(project: ProjectOnDisk, line: string): string | undefined {
+  const { scripts } = follow(project, line);
+  if (scripts.some(({ lines }) => lines.some((text) => text.includes(NPM_PLACEHOLDER)))) {
     return "runs npm's placeholder, which always fails";
   }
-  const [own = [], ...behind] = scripts.map((script) => commandsIn(script.line));
-  if (behind.length > 0 && behind.flat().every(isChore)) return "is a placeholder that checks nothing";
-  return [...own, ...behind.flat()].map((argv) => hazardOf(project, argv)).find(Boolean);
+  const behind = scripts.slice(1);
+  const doesNothing = ({ kind, invocations }: FollowedScript): boolean =>
+    kind !== "file" && invocations.every(({ argv }) => isChore(argv));
+  if (behind.length > 0 && behind.every(doesNothing)) return "is a placeholder that checks nothing";
+  const invocations = scripts.filter(alwaysRuns).flatMap((script) => script.invocations);
+  return invocations.map(({ argv }) => hazardOf(project, argv)).find(Boolean);
+}
+
+/** One script file often serves several purposes, and publishes or fixes only in a branch that a gate does not take. */
+function alwaysRuns({ kind, lines }: FollowedScript): boolean {
+  return kind !== "file" || !lines.some((text) => /^\s*(?:if|case) /m.test(text));
 }

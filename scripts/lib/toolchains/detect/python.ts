@@ -1,8 +1,18 @@
-// The recipe for Python: uv, poetry, tox, or pip in a virtual environment of the worktree's own.
+// The detector for Python: uv, poetry, tox, or pip in a virtual environment of the worktree's own.
 import { command } from "../../system/rules/text.ts";
+import { ECOSYSTEMS } from "../ecosystems.ts";
+import { keysOf, tablesOf } from "../formats/toml.ts";
 import { hazardOf } from "./hazards.ts";
-import { keysOf, sectionsOf } from "./manifests.ts";
-import { type GateKind, isShared, named, present, type Project, type Proposal, readAll } from "./project.ts";
+import {
+  type Detected,
+  type GateKind,
+  hasAny,
+  isShared,
+  present,
+  type ProjectOnDisk,
+  readAll,
+  topFiles,
+} from "./project.ts";
 
 const SETTINGS = ["pyproject.toml", "setup.cfg", "tox.ini"];
 const REQUIREMENTS = /^(?:(?:dev|test)[-_])?requirements(?:[-_](?:dev|tests?|lint))?\.txt$/;
@@ -19,16 +29,12 @@ interface Tool {
 }
 
 /** For each gate, the first tool that the project configures or depends on. */
-function toolsOf(project: Project): Tool[] {
-  const sections = sectionsOf(readAll(project, [...SETTINGS, "mypy.ini", ".mypy.ini"]));
+function toolsOf(project: ProjectOnDisk): Tool[] {
+  const tables = tablesOf(readAll(project, [...SETTINGS, "mypy.ini", ".mypy.ini"]));
   const configured = (name: string): boolean =>
-    [...sections.keys()].some((heading) => heading.replace(/^tool[.:]/, "").split(".")[0] === name) ||
-    [`${name}.ini`, `${name}.toml`, `.${name}.toml`, `.${name}`, `${name}config.json`].some((file) =>
-      project.has(file),
-    );
-  const mypyKnowsFiles = /^(?:files|packages|modules) *=/m.test(
-    sections.get("tool.mypy") ?? sections.get("mypy") ?? "",
-  );
+    [...tables.keys()].some((heading) => heading.replace(/^tool[.:]/, "").split(".")[0] === name) ||
+    hasAny(project, [`${name}.ini`, `${name}.toml`, `.${name}.toml`, `.${name}`, `${name}config.json`]);
+  const mypyKnowsFiles = /^(?:files|packages|modules) *=/m.test(tables.get("tool.mypy") ?? tables.get("mypy") ?? "");
   const all: Tool[] = [
     { kind: "typecheck", name: "mypy", args: mypyKnowsFiles ? "" : "." },
     { kind: "typecheck", name: "pyright", args: "" },
@@ -51,40 +57,49 @@ function mentions(text: string, name: string): boolean {
   return new RegExp(`(?:^|["'])${name}(?![\\w.-])`, "m").test(text);
 }
 
-function declares(project: Project, name: string): boolean {
-  return mentions(readAll(project, ["pyproject.toml", ...named(project, REQUIREMENTS)]), name);
+function declares(project: ProjectOnDisk, name: string): boolean {
+  return mentions(readAll(project, ["pyproject.toml", ...topFiles(project, REQUIREMENTS)]), name);
 }
 
 /** The first dependency group, or else extra, that holds each tool. */
-function homesOf(project: Project, tools: Tool[]): { groups: string[]; extras: string[] } {
-  const sections = sectionsOf(project.read("pyproject.toml") ?? "");
+function homesOf(project: ProjectOnDisk, tools: Tool[]): { groups: string[]; extras: string[] } {
+  const tables = tablesOf(project.read("pyproject.toml") ?? "");
   const holder = (heading: string, name: string): string | undefined =>
-    [...keysOf(sections.get(heading))].find(([, list]) => mentions(list, name))?.[0];
+    [...keysOf(tables.get(heading))].find(([, list]) => mentions(list, name))?.[0];
   const groups = tools.map(({ name }) => holder("dependency-groups", name));
   const extras = tools.map(({ name }, at) => !groups[at] && holder("project.optional-dependencies", name));
   return { groups: [...new Set(present(groups))], extras: [...new Set(present(extras))] };
 }
 
-function each(flag: string, values: string[]): string[] {
+function withFlag(flag: string, values: string[]): string[] {
   return values.flatMap((value) => [flag, value]);
 }
 
-function gatesOf(tools: Tool[], runner: (name: string) => string): Proposal["gates"] {
+function gatesOf(tools: Tool[], runner: (name: string) => string): Detected["gates"] {
   return Object.fromEntries(tools.map(({ kind, name, args }) => [kind, `${runner(name)} ${args}`.trim()]));
 }
 
-export function python(project: Project): Proposal | undefined {
-  const requirements = named(project, REQUIREMENTS);
-  const manifests = ["pyproject.toml", "setup.py", "tox.ini", "tox.toml", "pytest.ini", ...requirements];
-  if (!manifests.some((name) => project.has(name))) return undefined;
+export function python(project: ProjectOnDisk): Detected | undefined {
+  const requirements = topFiles(project, REQUIREMENTS);
+  const signs = [...ECOSYSTEMS.python.markers, "tox.ini", "tox.toml", "pytest.ini", ...requirements];
+  if (!hasAny(project, signs)) return undefined;
   const tools = toolsOf(project);
   const { groups, extras } = homesOf(project, tools);
 
   if (isShared(project, "uv.lock")) {
     const workspace = project.read("pyproject.toml")?.includes("[tool.uv.workspace]") ? ["--all-packages"] : [];
+    const run = (name: string): string =>
+      declares(project, name) ? `uv run --locked ${name}` : `uv run --locked --with ${name} ${name}`;
     return {
-      gates: gatesOf(tools, (name) => `uv run --locked ${declares(project, name) ? "" : `--with ${name} `}${name}`),
-      setup: command("uv", "sync", "--locked", ...workspace, ...each("--group", groups), ...each("--extra", extras)),
+      gates: gatesOf(tools, run),
+      setup: command(
+        "uv",
+        "sync",
+        "--locked",
+        ...workspace,
+        ...withFlag("--group", groups),
+        ...withFlag("--extra", extras),
+      ),
       leaves: [BYTECODE],
     };
   }
@@ -93,25 +108,29 @@ export function python(project: Project): Proposal | undefined {
       tools.filter(({ name }) => declares(project, name)),
       (name) => `poetry run ${name}`,
     );
-    return { gates, setup: command("poetry", "install", ...each("--extras", extras)), leaves: [BYTECODE] };
+    return { gates, setup: command("poetry", "install", ...withFlag("--extras", extras)), leaves: [BYTECODE] };
   }
   const viaTox = mentions(readAll(project, requirements), "pytest") ? undefined : tox(project);
-  if (viaTox || tools.length === 0) return viaTox;
+  return viaTox ?? (tools.length > 0 ? pip(project, tools) : undefined);
+}
 
+function pip(project: ProjectOnDisk, tools: Tool[]): Detected {
+  const { groups, extras } = homesOf(project, tools);
   const isPackage =
     project.has("setup.py") || /^\[(?:build-system|project)\]/m.test(project.read("pyproject.toml") ?? "");
-  const pip = ".venv/bin/python -m pip install";
+  const install = ".venv/bin/python -m pip install";
+  const itself = extras.length > 0 ? `.[${extras.join(",")}]` : ".";
   const wanted = [
-    ...(isPackage ? ["-e", extras.length > 0 ? `.[${extras.join(",")}]` : "."] : []),
-    ...each("-r", requirements),
-    ...each("--group", groups),
+    ...(isPackage ? ["-e", itself] : []),
+    ...withFlag("-r", topFiles(project, REQUIREMENTS)),
+    ...withFlag("--group", groups),
     ...tools.map(({ name }) => name),
   ];
   const steps = [
     "python3 -m venv .venv",
     !project.ignores(".venv/") && "echo '*' > .venv/.gitignore",
-    groups.length > 0 && `${pip} 'pip>=25.1'`, // The first with `--group`.
-    `${pip} ${command(...wanted)}`,
+    groups.length > 0 && `${install} 'pip>=25.1'`, // The first with `--group`.
+    `${install} ${command(...wanted)}`,
   ];
   return {
     gates: gatesOf(tools, (name) => `.venv/bin/python -m ${name}`),
@@ -121,7 +140,7 @@ export function python(project: Project): Proposal | undefined {
 }
 
 /** The folder that setuptools, the default back end, writes during an editable install. */
-function eggInfo(project: Project): string | undefined {
+function eggInfo(project: ProjectOnDisk): string | undefined {
   const manifest = project.read("pyproject.toml") ?? "";
   if (/^build-backend *= *["'](?!setuptools)/m.test(manifest)) return undefined;
   const name = /^name *= *["']([\w.-]+)/m.exec(manifest)?.[1] ?? "*";
@@ -129,10 +148,10 @@ function eggInfo(project: Project): string | undefined {
 }
 
 /** One environment per gate: a bare `tox` runs every interpreter, and whatever else is listed. */
-function tox(project: Project): Proposal | undefined {
-  const sections = sectionsOf(readAll(project, [...SETTINGS, "tox.toml"]));
+function tox(project: ProjectOnDisk): Detected | undefined {
+  const tables = tablesOf(readAll(project, [...SETTINGS, "tox.toml"]));
   const isSafe = (headings: string[]): boolean => {
-    const body = present(headings.map((heading) => sections.get(heading)))[0];
+    const body = present(headings.map((heading) => tables.get(heading)))[0];
     const commands = keysOf(body).get("commands") ?? "";
     return body !== undefined && !hazardOf(project, commands.split(/[\s"',[\]]+/));
   };

@@ -1,5 +1,6 @@
 // Decides whether a step's text plainly announces a weakening: a name, with a fitting verb that is not negated.
 import { posix } from "node:path";
+import { clausesOf } from "./clauses.ts";
 import type { Suspect, WeakeningKind } from "./finding.ts";
 
 const REMOVE =
@@ -17,19 +18,21 @@ const VERBS: Partial<Record<WeakeningKind, string>> = {
   "gate-change": `${CHANGE}|${REMOVE}|${SKIP}`,
 };
 // A verb that comes between ours and the name takes the name for itself: "remove the cache and fix test_a".
-const OTHER_VERBS = `${REMOVE}|${SKIP}|add|keep|keeps|keeping|leave|leaving|fix|fixes|run|make|write|update|move|rename|see|so|until|because|unless|except|ensure|verify|check that|confirm|covered|used`;
+const OTHER_VERBS =
+  `${REMOVE}|${SKIP}|add|keep|keeps|keeping|leave|leaving|fix|fixes|run|make|write|update|move|rename|` +
+  "see|so|until|because|unless|except|ensure|verify|check that|confirm|covered|used";
 const NEGATION =
   /\b(?:not|never|no|nor|none|neither|nothing|without|avoid\w*|cannot|instead of|rather than|stop)\b|n['’]t\b/;
 const STAYS =
   /^\W*(?:\w+ )?(?:unchanged|untouched|alone|stays?|remains?|pass(?:es)?|still|is not|are not|must (?:not|still|pass|stay))\b/;
-const FIELD = /^\W{0,12}(files?|check|depends on|goal|success criteria|verification)\W{0,4}:/i;
+/** Stands for a name in a clause. No prose holds this character. */
 const NAME = "\u{e000}";
 
 /** The findings that `stepText` declares. */
 export function declaredIn(stepText: string, findings: Suspect[]): Set<Suspect> {
-  const all = clauses(stepText);
+  const clauses = clausesOf(stepText);
   const says = (finding: Suspect, names: string[], topic?: string[]): boolean =>
-    names.some((name) => all.some((clause) => announces(clause, name.toLowerCase(), finding.kind, topic)));
+    names.some((name) => clauses.some((clause) => announces(clause, name.toLowerCase(), finding.kind, topic)));
   const byName = findings.filter((finding) => says(finding, finding.names.filter(Boolean)));
   // "Remove test a from x.js" names the file, yet covers no other test in it.
   const narrowed = new Set(byName.map(({ kind, file }) => `${kind} ${file}`));
@@ -48,35 +51,6 @@ function fileNames({ file, kind, topic }: Suspect): string[] {
     posix.basename(file),
     ...folders.flatMap((dir) => (dir.includes("/") ? [dir, `${dir}/`] : [`${dir}/`])),
   ];
-}
-
-/** The step's prose in lower case, clause by clause. An item of a list starts with the line that leads into the list. */
-function clauses(stepText: string): string[] {
-  const items: string[] = [];
-  let fenced = false;
-  let open = false;
-  let listing = false;
-  let lead = "";
-  for (const line of stepText.toLowerCase().split(/\r?\n/)) {
-    const bullet = /^\s*(?:[-*+]|\d+\.) (?:\[.\] )?/.exec(line)?.[0];
-    const field = FIELD.exec(line)?.[1];
-    const isFence = /^\s*(?:```|~~~)/.test(line);
-    if (isFence) fenced = !fenced;
-    if (field) listing = /^(?:file|check)/.test(field);
-    else if (!bullet && /^\S/.test(line)) listing = false;
-    // An entry under Files may carry a remark of its own: "`old.test.js` (deleted)".
-    if (listing) items.push(...line.split(",").filter((entry) => /\((?:delet|remov)\w+\)/.test(entry)));
-    if (fenced || isFence || listing || !line.trim()) open = false;
-    else if (open && !bullet && !field) items.push(`${items.pop()} ${line.trim()}`);
-    else {
-      const last = items.at(-1) ?? "";
-      if (field || !bullet) lead = "";
-      else if (/:\**$/.test(last)) lead = `${last.slice(-200)} `;
-      items.push(lead + line.slice(bullet?.length).trim());
-      open = !line.startsWith("#");
-    }
-  }
-  return items.flatMap((item) => item.replace(/\s+/g, " ").split(/[.;!?] |,? but /));
 }
 
 function announces(clause: string, name: string, kind: WeakeningKind, topic?: string[]): boolean {
@@ -111,8 +85,13 @@ function isObject(before: string, after: string, verbs: string): boolean {
 
 /** "NAME is removed", "mark NAME as skipped" */
 function isSubject(before: string, after: string, verbs: string): boolean {
-  const link = String.raw`(?:\b(?:is|are|be|gets?|as|with) (?:now |an? |marked |also )*|^[ :(]*(?=\w+ed\b|\w+\))|\band (?=\w+ (?:it|them)\b))`;
-  const match = new RegExp(String.raw`${link}[@.]?(?:${verbs})\b`).exec(after);
+  const links = [
+    /\b(?:is|are|be|gets?|as|with) (?:now |an? |marked |also )*/, // "NAME is now removed"
+    /^[ :(]*(?=\w+ed\b|\w+\))/, // "NAME (deleted)"
+    /\band (?=\w+ (?:it|them)\b)/, // "find NAME and remove it"
+  ];
+  const link = links.map(({ source }) => source).join("|");
+  const match = new RegExp(String.raw`(?:${link})[@.]?(?:${verbs})\b`).exec(after);
   if (!match || NEGATION.test(before + after.slice(0, match.index))) return false;
   return !/\b(?:pass\w*|that|when|after|once|if|while|which|shows?|checks?)\b/.test(after.slice(0, match.index));
 }

@@ -1,5 +1,6 @@
 // How each language writes comments, strings, tests and marks. To add a language, add a row.
 // An unclosed string or comment matches to the end, and other repeats are bounded, so that no pattern rescans its input.
+// A look behind is slow, so a look ahead goes first where it can.
 import type { WeakeningKind } from "./finding.ts";
 
 export interface Language {
@@ -25,7 +26,7 @@ const PATTERN = /\/(?<=(?:[(,=:[!&|?;~]|=>|return|match) {0,20}\/)(?:[^/\\\n[]|\
 const JS_CALL = String.raw`(?<![\w$.])(?:Deno\.|t\.)?(?:it|test|specify|describe|suite|context)(?:\.\w{1,20}){0,3}`;
 const jsMark = (words: string): RegExp[] => [
   new RegExp(String.raw`${JS_CALL}(?:\.(?:${words})\b)`),
-  new RegExp(String.raw`(?<=${JS_CALL}\([^(){};]{0,300}\{[^{}]{0,200})\b(?:${words}): {0,9}(?! |false)`),
+  new RegExp(String.raw`(?=${words})(?<=${JS_CALL}\([^(){};]{0,300}\{[^{}]{0,200})\b(?:${words}): {0,9}(?! |false)`),
 ];
 
 const LANGUAGES: Language[] = [
@@ -100,9 +101,9 @@ const LANGUAGES: Language[] = [
     marks: {
       skip: [
         /@(?:[a-z.]{1,40}\.)?(?:Ignore\b|Disabled\w*|Enabled(?:If|On|For|In)\w*)/,
-        /\bassume(?:True|False|That|NotNull)(?=\()|(?<=@Test\([^()]{0,200})\benabled ?= ?false/,
+        /\bassume(?:True|False|That|NotNull)(?=\()|(?=enabled)(?<=@Test\([^()]{0,200})\benabled ?= ?false/,
       ],
-      "expected-failure": [/(?<=@Test\([^()]{0,200})\bexpected(?:Exceptions)?(?= ?=)/],
+      "expected-failure": [/(?=expected)(?<=@Test\([^()]{0,200})\bexpected(?:Exceptions)?(?= ?=)/],
     },
   },
   {
@@ -125,15 +126,15 @@ const LANGUAGES: Language[] = [
       skip: [
         /(?<=^[ \t]{0,99}|\bdo |[{;] )(?:skip|omit)\b(?![ \t]{0,9}[=.:+-])/,
         /(?<=^[ \t]{0,99}|RSpec\.)x(?:it|specify|scenario|example|describe|context)\b/,
-        /(?<=\b(?:it|specify|scenario|describe|context)\b[^\n{]{0,300}, ?)(?::skip\b|skip:(?! false))/,
+        /(?=:?skip)(?<=\b(?:it|specify|scenario|describe|context)\b[^\n{]{0,300}, ?)(?::skip\b|skip:(?! false))/,
       ],
       only: [
         /(?<=^[ \t]{0,99}|RSpec\.)(?:f(?:it|specify|describe|context)(?=[ (]["'A-Z])|focus$)/,
-        /(?<=\b(?:it|specify|scenario|describe|context)\b[^\n{]{0,300}, ?)(?::focus\b|focus: true)/,
+        /(?=:?focus)(?<=\b(?:it|specify|scenario|describe|context)\b[^\n{]{0,300}, ?)(?::focus\b|focus: true)/,
       ],
       "expected-failure": [
         /(?<=^[ \t]{0,99}|\bdo |[{;] )pending\b(?![ \t]{0,9}[=.:+-])/,
-        /(?<=\b(?:it|specify|scenario|describe|context)\b[^\n{]{0,300}, ?)(?::pending\b|pending:(?! false))/,
+        /(?=:?pending)(?<=\b(?:it|specify|scenario|describe|context)\b[^\n{]{0,300}, ?)(?::pending\b|pending:(?! false))/,
       ],
     },
   },

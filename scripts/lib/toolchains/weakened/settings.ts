@@ -1,5 +1,5 @@
 // Which files, or parts of files, tell each test runner, linter and type checker what to do. To add a tool, add a row.
-import { blocks, both, type Cut, jsonKey, tables, without } from "./sections.ts";
+import { allOf, blocks, type Cut, jsonKey, tables, wholeFile, withoutBlocks } from "./cuts.ts";
 
 export interface ToolSettings {
   /** Words in a gate's commands that bring these settings in. The first is the tool's name. */
@@ -11,17 +11,16 @@ export interface ToolSettings {
   /** The tool also reads them in the folders below the one where it runs. */
   nested?: boolean;
   /** They hold commands, which bring in further tools. */
-  runs?: boolean;
+  holdsCommands?: boolean;
   /** Only a word that goes missing is a change. */
   mayGrow?: boolean;
 }
 
-const rc = (name: string): string => String.raw`\.${name}rc(\.\w+)?|\.?${name}\.config\.\w+|\.${name}ignore`;
-const npm = (key: string): Record<string, Cut> => ({ "package\\.json": jsonKey(key) });
-const python = (name: string): Record<string, Cut> => ({
+const rcFiles = (name: string): string => String.raw`\.${name}rcFiles(\.\w+)?|\.?${name}\.config\.\w+|\.${name}ignore`;
+const inPackageJson = (key: string): Record<string, Cut> => ({ "package\\.json": jsonKey(key) });
+const inPythonSettings = (name: string): Record<string, Cut> => ({
   "pyproject\\.toml|setup\\.cfg|tox\\.ini": tables(new RegExp(`^(tool[.:])?${name}\\b`)),
 });
-const all: Cut = (lines) => lines;
 const DEPENDENCIES =
   /^(?:deps|dependencies|additional_dependencies|dependency_groups|extras|requires|description|rev|ci)\s*[=:]/;
 const JAVA_CHECKS = "surefire|failsafe|checkstyle|pmd|spotbugs|jacoco|spotless|detekt|ktlint|errorprone";
@@ -29,42 +28,42 @@ const CARGO = ["cargo"];
 const MAVEN = ["maven", "mvn", "mvnw"];
 const GRADLE = ["gradle", "gradlew"];
 
-export const SETTINGS: ToolSettings[] = [
-  { tools: ["jest", "react-scripts"], files: rc("jest"), parts: npm("jest"), nested: true },
+export const TOOL_SETTINGS: ToolSettings[] = [
+  { tools: ["jest", "react-scripts"], files: rcFiles("jest"), parts: inPackageJson("jest"), nested: true },
   {
     tools: ["vitest"],
     files: String.raw`vitest\.(config|workspace|projects)\.\w+`,
     parts: { "vite\\.config\\.\\w+": blocks(/\btest:/) },
     nested: true,
   },
-  { tools: ["mocha"], files: `${rc("mocha")}|test/mocha\\.opts`, parts: npm("mocha") },
+  { tools: ["mocha"], files: `${rcFiles("mocha")}|test/mocha\\.opts`, parts: inPackageJson("mocha") },
   ...["ava", "tap", "c8", "nyc", "xo", "standard", "tsd", "playwright", "cypress", "stylelint", "borp"].map((tool) => ({
     tools: [tool],
-    files: `${rc(tool)}|\\.${tool}\\.ya?ml`,
-    parts: npm(tool),
+    files: `${rcFiles(tool)}|\\.${tool}\\.ya?ml`,
+    parts: inPackageJson(tool),
   })),
   {
     tools: ["eslint", "next"],
-    files: rc("eslint"),
-    parts: { "package\\.json": both(jsonKey("eslintConfig"), jsonKey("eslintIgnore")) },
+    files: rcFiles("eslint"),
+    parts: { "package\\.json": allOf(jsonKey("eslintConfig"), jsonKey("eslintIgnore")) },
     nested: true,
   },
-  { tools: ["prettier"], files: rc("prettier"), parts: npm("prettier"), nested: true },
-  { tools: ["oxlint"], files: `${rc("oxlint")}|\\.eslintignore`, nested: true },
-  { tools: ["oxfmt"], files: rc("oxfmt") },
-  { tools: ["biome"], parts: { "biome\\.jsonc?": without(/^"\$schema"/) }, nested: true },
+  { tools: ["prettier"], files: rcFiles("prettier"), parts: inPackageJson("prettier"), nested: true },
+  { tools: ["oxlint"], files: `${rcFiles("oxlint")}|\\.eslintignore`, nested: true },
+  { tools: ["oxfmt"], files: rcFiles("oxfmt") },
+  { tools: ["biome"], parts: { "biome\\.jsonc?": withoutBlocks(/^"\$schema"/) }, nested: true },
   { tools: ["typescript", "tsc", "vue-tsc", "tsgo", "svelte-check"], files: "[tj]sconfig\\.json" },
   {
     tools: ["deno"],
-    parts: { "deno\\.jsonc?": both(...["test", "lint", "exclude", "compilerOptions"].map((key) => jsonKey(key))) },
+    parts: { "deno\\.jsonc?": allOf(...["test", "lint", "exclude", "compilerOptions"].map((key) => jsonKey(key))) },
   },
   { tools: ["bun"], parts: { "bunfig\\.toml": tables(/^test\b/) } },
   { tools: ["npm", "pnpm"], parts: { "\\.npmrc": blocks(/^(?:script-shell|ignore-scripts|node-options)\b/) } },
-  { tools: ["workspaces", "npm", "yarn", "bun"], parts: npm("workspaces"), mayGrow: true },
+  { tools: ["workspaces", "npm", "yarn", "bun"], parts: inPackageJson("workspaces"), mayGrow: true },
   { tools: ["workspaces", "pnpm"], parts: { "pnpm-workspace\\.yaml": blocks(/^packages:/) }, mayGrow: true },
   { tools: ["turbo"], parts: { "turbo\\.json": blocks(/^"[^"]*(?:test|lint|type|check)[^"]*":/) } },
 
-  { tools: ["pytest"], files: "\\.?pytest\\.(ini|toml)", parts: python("pytest") },
+  { tools: ["pytest"], files: "\\.?pytest\\.(ini|toml)", parts: inPythonSettings("pytest") },
   {
     tools: ["pytest"],
     parts: {
@@ -74,28 +73,28 @@ export const SETTINGS: ToolSettings[] = [
     },
     nested: true,
   },
-  { tools: ["ruff"], files: "\\.?ruff\\.toml", parts: python("ruff"), nested: true },
-  { tools: ["mypy"], files: "\\.?mypy\\.ini", parts: python("mypy") },
-  { tools: ["pyright", "basedpyright"], files: "pyrightconfig\\.json", parts: python("(based)?pyright") },
-  { tools: ["coverage", "--cov"], files: "\\.coveragerc", parts: python("coverage") },
+  { tools: ["ruff"], files: "\\.?ruff\\.toml", parts: inPythonSettings("ruff"), nested: true },
+  { tools: ["mypy"], files: "\\.?mypy\\.ini", parts: inPythonSettings("mypy") },
+  { tools: ["pyright", "basedpyright"], files: "pyrightconfig\\.json", parts: inPythonSettings("(based)?pyright") },
+  { tools: ["coverage", "--cov"], files: "\\.coveragerc", parts: inPythonSettings("coverage") },
   ...["flake8", "pylint", "black", "isort", "ty"].map((tool) => ({
     tools: [tool],
     files: `\\.${tool}(\\.cfg)?|\\.?${tool}rc|${tool}\\.toml`,
-    parts: python(tool),
+    parts: inPythonSettings(tool),
   })),
   {
     tools: ["tox"],
     parts: {
-      "tox\\.toml": without(DEPENDENCIES),
-      "pyproject\\.toml|setup\\.cfg|tox\\.ini": without(
+      "tox\\.toml": withoutBlocks(DEPENDENCIES),
+      "pyproject\\.toml|setup\\.cfg|tox\\.ini": withoutBlocks(
         DEPENDENCIES,
         tables(/^(?:tool\.tox|tox|testenv)\b(?!.*(?:doc|release|update))/),
       ),
     },
-    runs: true,
+    holdsCommands: true,
   },
-  { tools: ["nox"], files: "noxfile\\.py", runs: true },
-  { tools: ["pre-commit"], parts: { "\\.pre-commit-config\\.yaml": without(DEPENDENCIES) }, runs: true },
+  { tools: ["nox"], files: "noxfile\\.py", holdsCommands: true },
+  { tools: ["pre-commit"], parts: { "\\.pre-commit-config\\.yaml": withoutBlocks(DEPENDENCIES) }, holdsCommands: true },
 
   { tools: ["golangci-lint"], files: "\\.golangci\\.\\w+" },
   { tools: ["staticcheck"], files: "staticcheck\\.conf", nested: true },
@@ -103,11 +102,11 @@ export const SETTINGS: ToolSettings[] = [
   {
     tools: CARGO,
     parts: {
-      "Cargo\\.toml": both(
+      "Cargo\\.toml": allOf(
         tables(/^(?:workspace\.)?lints\b|^workspace\.(?:exclude|default-members)/),
         blocks(/^(?:test|doctest|harness|autotests) ?= ?false/),
       ),
-      "\\.cargo/config(\\.toml)?": both(tables(/^alias\b/), blocks(/^(?:rustflags|runner)\b/)),
+      "\\.cargo/config(\\.toml)?": allOf(tables(/^alias\b/), blocks(/^(?:rustflags|runner)\b/)),
     },
     nested: true,
   },
@@ -120,8 +119,8 @@ export const SETTINGS: ToolSettings[] = [
     tools: MAVEN,
     files: "\\.mvn/maven\\.config",
     parts: {
-      "pom\\.xml": both(
-        without(
+      "pom\\.xml": allOf(
+        withoutBlocks(
           /^<(?:version|dependencies)>/,
           blocks(/^<plugin>/, new RegExp(`<artifactId>.{0,40}(?:${JAVA_CHECKS})`)),
         ),
@@ -156,7 +155,7 @@ export const SETTINGS: ToolSettings[] = [
   {
     tools: ["rspec"],
     parts: {
-      "\\.rspec": all,
+      "\\.rspec": wholeFile,
       "spec/(spec|rails)_helper\\.rb": blocks(
         /^\w+\.(?:filter_run_excluding|(?:exclude_)?pattern|failure_exit_code)\b/,
       ),
@@ -166,21 +165,38 @@ export const SETTINGS: ToolSettings[] = [
   { tools: ["standardrb"], files: "\\.standard(_todo)?\\.yml" },
 ];
 
-const known = new Map<string, RegExp>();
+const patterns = new Map<string, RegExp>();
 
 /** The folder that `file` gives settings to, if its path ends as `ending` says. */
-export function governedBy(file: string, ending: string): string | undefined {
-  const pattern = known.get(ending) ?? new RegExp(`(?:^|/)(?:${ending})$`);
-  known.set(ending, pattern);
+export function folderGovernedBy(file: string, ending: string): string | undefined {
+  const pattern = patterns.get(ending) ?? new RegExp(`(?:^|/)(?:${ending})$`);
+  patterns.set(ending, pattern);
   const match = pattern.exec(file);
   return match ? file.slice(0, match.index) || "." : undefined;
 }
 
-export function cutsOf(row: ToolSettings): { ending: string; cut: Cut; whole: boolean }[] {
+export interface SettingsFile {
+  /** Matches the end of its path. */
+  ending: string;
+  cut: Cut;
+  /** It is a manifest, which a plan may name for other reasons than this tool's settings. */
+  isManifest: boolean;
+}
+
+export function settingsFilesOf(row: ToolSettings): SettingsFile[] {
   const parts = Object.entries(row.parts ?? {}).map(([ending, cut]) => ({
     ending,
     cut,
-    whole: !/package|pyproject|Cargo|pom|gradle/.test(ending),
+    isManifest: /package|pyproject|Cargo|pom|gradle/.test(ending),
   }));
-  return row.files ? [{ ending: row.files, cut: all, whole: true }, ...parts] : parts;
+  return row.files ? [{ ending: row.files, cut: wholeFile, isManifest: false }, ...parts] : parts;
+}
+
+const ANY_ENDING = TOOL_SETTINGS.flatMap(settingsFilesOf)
+  .map(({ ending }) => ending)
+  .join("|");
+
+/** Whether some tool takes settings from a file of this name. */
+export function mayHoldSettings(file: string): boolean {
+  return folderGovernedBy(file, ANY_ENDING) !== undefined;
 }

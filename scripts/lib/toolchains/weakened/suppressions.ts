@@ -1,6 +1,8 @@
 // Names the comments and annotations that a change adds to silence a linter, a type checker or a coverage tool.
 import { clip } from "../../system/rules/text.ts";
-import { type Change, lineFinder, NOT_OURS, pairOff, type Suspect } from "./finding.ts";
+import { THIRD_PARTY } from "../project_files.ts";
+import { groupBy, lineFinder, pairOff } from "./collections.ts";
+import type { FileChange, Suspect } from "./finding.ts";
 import { blankOut, languageOf, matchAll } from "./languages.ts";
 
 const IN_COMMENT = [
@@ -11,7 +13,7 @@ const IN_COMMENT = [
 const IN_CODE = [/#!?\[(?:allow|expect)\(|@Suppress(?:FB)?Warnings\b/];
 const ANY = new RegExp([...IN_COMMENT, ...IN_CODE].map((pattern) => pattern.source).join("|"));
 
-export function addedSuppressions(changes: Change[]): Suspect[] {
+export function addedSuppressions(changes: FileChange[]): Suspect[] {
   const before = new Set(changes.flatMap((change) => suppressions(change.file, change.before)));
   const after = new Set(changes.flatMap((change) => suppressions(change.file, change.after)));
   pairOff(before, after, (found) => `${found.file}\0${String(found.identity)}`);
@@ -22,7 +24,7 @@ export function addedSuppressions(changes: Change[]): Suspect[] {
 
 function suppressions(file: string, text: string): Suspect[] {
   const language = languageOf(file);
-  if (!language || NOT_OURS.test(file) || !ANY.test(text)) return [];
+  if (!language || THIRD_PARTY.test(file) || !ANY.test(text)) return [];
   const { bare, code } = blankOut(text, language);
   const lineAt = lineFinder(text);
   const lines = text.split("\n").map((line) => line.trim().slice(0, 300));
@@ -30,7 +32,9 @@ function suppressions(file: string, text: string): Suspect[] {
     ...matchAll(text, IN_COMMENT).filter(({ index }) => bare[index] === " "),
     ...matchAll(code, IN_CODE),
   ];
-  return [...new Map(matches.reverse().map(({ index }) => [lineAt(index), index]))].reverse().map(([line, at]) => {
+  return [...groupBy(matches, ({ index }) => lineAt(index)).values()].map(([first]) => {
+    const at = first!.index;
+    const line = lineAt(at);
     const written = text.slice(at, at + 120).split("\n")[0] ?? "";
     const message = `suppression added: ${clip(written.trim(), 100)}`;
     return { kind: "suppression", file, line, message, identity: lines[line - 1], names: [] };

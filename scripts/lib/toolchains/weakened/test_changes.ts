@@ -1,17 +1,17 @@
-// Names the tests that a change deletes or hides from the runner, and the marks that it adds.
+// Names the tests that a change deletes or hides from the runner.
 import { posix } from "node:path";
-import { clip, plural } from "../../system/rules/text.ts";
-import { type Change, type FileTree, groupBy, pairOff, type Suspect } from "./finding.ts";
-import type { Reach } from "./follow.ts";
+import picomatch from "picomatch";
+import { plural } from "../../system/rules/text.ts";
+import type { ProjectFiles } from "../project_files.ts";
+import { groupBy } from "./collections.ts";
+import { type FileChange, quotedName, type Sides, type Suspect, WORDS_FOR_TEST } from "./finding.ts";
 import { blankOut, languageOf, matchAll } from "./languages.ts";
+import { addedMarks } from "./marks.ts";
 import { isEmptied, pairTests } from "./pairing.ts";
-import { type Mark, readTests, type Test } from "./test_file.ts";
+import type { Reach } from "./reach.ts";
+import { readTests, type Test } from "./test_file.ts";
 
-const TOPIC = ["test", "tests", "spec", "specs", "case", "cases", "suite"];
-const MARKED = { skip: "is skipped", only: "runs alone", "expected-failure": "is expected to fail" };
-const quoted = (name: string): string => `"${clip(name, 100)}"`;
-
-export function testChanges(changes: Change[], tree: FileTree, reach: { before: Reach; after: Reach }): Suspect[] {
+export function testChanges(changes: FileChange[], tree: ProjectFiles, reach: Sides<Reach>): Suspect[] {
   const before = changes.map((change) => readTests(change.file, change.before));
   const after = changes.map((change) => readTests(change.file, change.after));
   const oldTests = before.flatMap((file) => file.tests);
@@ -19,46 +19,53 @@ export function testChanges(changes: Change[], tree: FileTree, reach: { before: 
   const pairs = pairTests(oldTests, newTests);
 
   // A test may become a row in a table of cases. Its title then appears as a string that was not there before.
-  const strings = (side: "before" | "after") =>
-    groupBy(
-      changes
-        .filter((_, index) => (side === "before" ? before : after)[index]?.tests.length)
-        .flatMap((change) => tableStrings(change.file, change[side])),
-      (text) => text,
-    );
-  const oldRows = strings("before");
-  const newRows = strings("after");
+  const oldRows = tableRows(changes, "before", oldTests);
+  const newRows = tableRows(changes, "after", newTests);
   const isTableRow = ({ name }: Test): boolean =>
     name.includes(" ") && (newRows.get(name)?.length ?? 0) > (oldRows.get(name)?.length ?? 0);
-  const fate = (old: Test): string | undefined => {
+  /** How a test was lost, or undefined if it still runs. */
+  const lossOf = (old: Test): string | undefined => {
     const test = pairs.get(old);
     if (!test) return isTableRow(old) ? undefined : "deleted";
     if (isEmptied(old, test)) return "emptied";
     if (isCollected(old, test, reach)) return undefined;
     return test.file === old.file ? "no longer collected" : `moved to ${test.file}, which the runner does not collect`;
   };
-  const deleted = before.flatMap(({ tests }, index) => {
-    const file = changes[index]?.file ?? "";
-    const lost = tests.filter(fate);
+  const deleted = before.flatMap(({ tests }) => {
+    const lost = tests.filter(lossOf);
     const [first] = lost;
     if (!first) return [];
-    if (!tree.files.has(file)) {
-      const names = lost.map((test) => test.name);
-      const subject = lost.length === 1 ? `test ${quoted(first.name)}` : `${plural(lost.length, "test")}`;
-      const message = `${subject} ${pairs.has(first) ? fate(first) : "deleted, or moved where no runner looks"}`;
-      return [
-        { ...deletion(first, message), identity: names.sort(), names: names.length > 1 ? [] : names, topic: undefined },
-      ];
+    if (tree.has(first.file)) {
+      return lost.map((test) => deletion(test, `test ${quotedName(test.name)} ${lossOf(test)}`));
     }
-    return lost.map((test) => deletion(test, `test ${quoted(test.name)} ${fate(test)}`));
+    return [deletedFile(lost, pairs.has(first) ? lossOf(first)! : "deleted, or moved where no runner looks")];
   });
 
-  const marks = addedMarks(
-    before.flatMap((file) => file.marks),
-    after.flatMap((file) => file.marks),
-    pairs,
+  const oldMarks = before.flatMap((file) => file.marks);
+  const newMarks = after.flatMap((file) => file.marks);
+  return [...deleted, ...droppedModules(changes, tree), ...addedMarks(oldMarks, newMarks, pairs)];
+}
+
+/** All the tests of a file that is gone, as one entry. */
+function deletedFile(lost: Test[], loss: string): Suspect {
+  const first = lost[0]!;
+  const subject = lost.length === 1 ? `test ${quotedName(first.name)}` : plural(lost.length, "test");
+  const names = lost.map((test) => test.name).sort();
+  return {
+    ...deletion(first, `${subject} ${loss}`),
+    identity: names,
+    names: lost.length === 1 ? names : [],
+    topic: undefined,
+  };
+}
+
+/** Each string that opens a row in the files of `tests`, with all its occurrences. */
+function tableRows(changes: FileChange[], side: keyof Sides<string>, tests: Test[]): Map<unknown, string[]> {
+  const testFiles = new Set(tests.map(({ file }) => file));
+  const strings = changes.flatMap((change) =>
+    testFiles.has(change.file) ? tableStrings(change.file, change[side]) : [],
   );
-  return [...deleted, ...droppedModules(changes, tree), ...marks.map(marking)];
+  return groupBy(strings, (text) => text);
 }
 
 /** The strings that open a row: `["title", …]` or `{ name: "title", … }`. */
@@ -71,20 +78,12 @@ function tableStrings(file: string, text: string): string[] {
 }
 
 function deletion({ file, line, name }: Pick<Test, "file" | "line" | "name">, message: string): Suspect {
-  return { kind: "deleted-test", file, line, message, identity: name, names: [name], topic: TOPIC };
+  return { kind: "deleted-test", file, line, message, identity: name, names: [name], topic: WORDS_FOR_TEST };
 }
 
-function marking({ kind, file, line, subject, text, test }: Mark): Suspect {
-  const effect = MARKED[kind as keyof typeof MARKED];
-  const what = subject ? `${test ? "test " : ""}${quoted(subject)} ${effect}` : `${kind} mark added`;
-  const message = `${what} (${text.replace(/^#\[(.*\w)$/, "#[$1]")})`;
-  return { kind, file, line, message, identity: [subject, text], names: [subject], topic: subject ? TOPIC : undefined };
-}
-
-function isCollected(old: Test, test: Test, reach: { before: Reach; after: Reach }): boolean {
+function isCollected(old: Test, test: Test, reach: Sides<Reach>): boolean {
   if (old.file === test.file) return test.conventional || !old.conventional;
-  const isNamed = (file: string, { testPaths }: Reach): boolean =>
-    testPaths.some((glob) => globPattern(glob).test(file));
+  const isNamed = (file: string, { testPaths }: Reach): boolean => testPaths.some((glob) => covers(glob, file));
   if (isNamed(old.file, reach.before) && !isNamed(test.file, reach.after)) return false;
   // These take every file of their folder, whatever its name.
   const takesFolder = ["mocha", "ava", "tap", "node", "gradle", "gradlew"].some((tool) => reach.after.tools.has(tool));
@@ -93,43 +92,14 @@ function isCollected(old: Test, test: Test, reach: { before: Reach; after: Reach
   );
 }
 
-/** Matches the paths that a glob or a folder covers. */
-function globPattern(glob: string): RegExp {
-  const meaning: Record<string, string> = {
-    "**/": "(?:.*/)?",
-    "**": ".*",
-    "*": "[^/]*",
-    "{": "(?:",
-    "}": ")",
-    ",": "|",
-  };
-  const isPlain = /^(?:[^{}]|\{[^{}]*\})*$/.test(glob) && glob.split("*").length < 7;
-  const source = glob.replace(/\/$/, "").replace(/\*\*\/?|[^\w/]/g, (sign) => meaning[sign] ?? `\\${sign}`);
-  return new RegExp(isPlain && glob !== "." ? `^(?:${source})(?:/|$)` : "^");
-}
-
-function addedMarks(before: Mark[], after: Mark[], pairs: Map<Test, Test>): Mark[] {
-  const existing = new Set(pairs.values());
-  const oldFiles = new Set([...pairs].map(([, test]) => test.file));
-  const follow = (test?: Test): Test | undefined => test && (pairs.get(test) ?? test);
-  const lost = new Set(before.map((mark): Mark => ({ ...mark, test: follow(mark.test), next: follow(mark.next) })));
-  const fresh = new Set(after);
-  const place = (test?: Test): string => (test ? `${test.file}:${test.line}:${test.name}` : "");
-  // One spelling may replace another, but a conditional skip may not become a plain one.
-  const sort = (mark: Mark): string => `${mark.kind} ${/if|unless|assume|On|cfg_attr|import/i.test(mark.text)}`;
-  pairOff(lost, fresh, (mark) => mark.test && `${sort(mark)} ${place(mark.test)}`);
-  pairOff(lost, fresh, (mark) => (mark.test ? undefined : `${sort(mark)} ${mark.file} ${mark.subject}`));
-  pairOff(lost, fresh, (mark) => (mark.test ? undefined : `${sort(mark)} ${place(mark.next)}`));
-  pairOff(lost, fresh, (mark) => (mark.test || !mark.subject ? undefined : `${sort(mark)} ${mark.subject}`));
-  // On a new test these two are how one asserts a panic, or writes for one platform.
-  return [...fresh].filter((mark) => {
-    if (/should_panic|^expected/.test(mark.text)) return mark.test && existing.has(mark.test);
-    return !mark.text.startsWith("//go:build") || oldFiles.has(mark.file);
-  });
+/** Whether a glob or a folder takes in the file. A glob that would be slow to match takes in every file. */
+function covers(glob: string, file: string): boolean {
+  if (glob === "." || glob.length > 500 || glob.split("*").length > 6) return true;
+  return `${file}/`.startsWith(`${glob}/`) || picomatch.isMatch(file, [glob, `${glob}/**`], { dot: true });
 }
 
 /** Rust compiles a file of tests only while a `mod` line names it. */
-function droppedModules(changes: Change[], tree: FileTree): Suspect[] {
+function droppedModules(changes: FileChange[], tree: ProjectFiles): Suspect[] {
   const modules = (side: "before" | "after") =>
     changes.flatMap(({ file, [side]: text }) => {
       const language = languageOf(file);
@@ -143,8 +113,8 @@ function droppedModules(changes: Change[], tree: FileTree): Suspect[] {
       [`${name}.rs`, `${name}/mod.rs`].map((end) => posix.join(dir, end)),
     );
     if (kept.has(`${posix.dirname(file)}/${name}`)) return [];
-    if (!homes.some((home) => readTests(home, tree.read(home)).tests.length > 0)) return [];
+    if (!homes.some((home) => readTests(home, tree.read(home) ?? "").tests.length > 0)) return [];
     const line = text.slice(0, at).split("\n").length;
-    return [deletion({ file, line, name }, `the tests of module ${quoted(name)} are no longer compiled`)];
+    return [deletion({ file, line, name }, `the tests of module ${quotedName(name)} are no longer compiled`)];
   });
 }

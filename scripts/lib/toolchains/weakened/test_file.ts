@@ -1,6 +1,8 @@
 // Reads the tests of one source file, and the marks that skip them, single them out or expect them to fail.
-import { countBelow, lineFinder, NOT_OURS, type WeakeningKind } from "./finding.ts";
-import { blankOut, languageOf, matchAll } from "./languages.ts";
+import { THIRD_PARTY } from "../project_files.ts";
+import { countBelow, lineFinder } from "./collections.ts";
+import type { WeakeningKind } from "./finding.ts";
+import { blankOut, type Language, languageOf, matchAll } from "./languages.ts";
 
 export interface Test {
   file: string;
@@ -25,66 +27,101 @@ export interface Mark {
 }
 
 const LONGEST_BODY = 6000;
-const TITLE = /^(["'`]) *\1/;
+const HOLLOW_STRING = /^(["'`]) *\1/;
 const DEFINITION = /\b(?:def|fn|void|class|mod) (\w+)/;
+
+/** A file's text in the two forms that `blankOut` gives. */
+interface Source {
+  file: string;
+  language: Language;
+  bare: string;
+  code: string;
+  lineAt: (offset: number) => number;
+}
+
+/** A test, and the offsets at which it starts and ends. */
+interface PlacedTest {
+  start: number;
+  end: number;
+  test: Test;
+}
 
 export function readTests(file: string, text: string): { tests: Test[]; marks: Mark[] } {
   const language = languageOf(file);
-  if (!language?.home.test(file) || NOT_OURS.test(file)) return { tests: [], marks: [] };
-  const { bare, code } = blankOut(text, language);
-  const lineAt = lineFinder(text);
-  const titleAt = (at: number): string => bare.slice(at, at + (TITLE.exec(code.slice(at, at + 500))?.[0].length ?? 0));
-  const classes = file.endsWith(".py") ? matchAll(code, [/^(?:class|def|async def) .{0,200}/]) : [];
-  const classStarts = classes.map((match) => match.index);
-  const ownerOf = (match: RegExpExecArray) => classes[countBelow(classStarts, match.index + 1) - 1];
-  const junit3 = /\bextends \w{0,60}Test/.test(code);
+  if (!language?.home.test(file) || THIRD_PARTY.test(file)) return { tests: [], marks: [] };
+  const source = { file, language, ...blankOut(text, language), lineAt: lineFinder(text) };
+  const placed = testsIn(source);
+  return { tests: placed.map(({ test }) => test), marks: marksIn(source, placed) };
+}
 
+/** The string that opens at `at`, with its quotes. */
+function titleAt({ bare, code }: Source, at: number): string {
+  const length = HOLLOW_STRING.exec(code.slice(at, at + 500))?.[0].length ?? 0;
+  return bare.slice(at, at + length);
+}
+
+/** In Python, a function that gives the top-level class or function in which a match lies. */
+function ownerFinder({ file, code }: Source): (match: RegExpExecArray) => RegExpExecArray | undefined {
+  const owners = file.endsWith(".py") ? matchAll(code, [/^(?:class|def|async def) .{0,200}/]) : [];
+  const starts = owners.map(({ index }) => index);
+  return (match) => owners[countBelow(starts, match.index + 1) - 1];
+}
+
+function testsIn(source: Source): PlacedTest[] {
+  const { file, language, bare, code, lineAt } = source;
+  const ownerOf = ownerFinder(source);
+  const isJunit3 = /\bextends \w{0,60}Test/.test(code);
+
+  /** By the offset at which each ends. */
   const heads = new Map<number, RegExpExecArray>();
   for (const match of matchAll(code, language.tests)) {
     const at = match.index + match[0].length;
+    const owner = ownerOf(match);
     // A Python function inside another is a helper, whatever its name.
-    if (
-      /^(?:async )?def/.test(ownerOf(match)?.[0] ?? "") &&
-      (ownerOf(match)?.index ?? 0) < match.index - "async ".length
-    ) {
-      continue;
-    }
-    if (match.groups?.junit3 === undefined || (junit3 && !heads.has(at - 1))) heads.set(at, match);
+    const isHelper = owner && /^(?:async )?def/.test(owner[0]) && owner.index < match.index - "async ".length;
+    const counts = match.groups?.junit3 === undefined || (isJunit3 && !heads.has(at - 1));
+    if (counts && !isHelper) heads.set(at, match);
   }
-  const spans = [...heads].map(([at, match], index, all) => {
-    const title = match.groups?.name ? "" : titleAt(at);
-    const end = endOfBlock(code, match.groups?.name ? at : match.index, all[index + 1]?.[1].index);
+  return [...heads].map(([at, match], index, all) => {
+    const functionName = match.groups?.name;
+    const title = functionName ? "" : titleAt(source, at);
+    const end = endOfBlock(code, functionName ? at : match.index, all[index + 1]?.[1].index);
     const body = bare.slice(at + title.length, end).replace(/\s+/g, " ");
-    const owner = ownerOf(match)?.[0] ?? "";
+    const inPlainClass = /^class (?!Test)\w+(?:\(\))?:/.test(ownerOf(match)?.[0] ?? "");
     const test: Test = {
       file,
       line: lineAt(at - 1),
-      name: match.groups?.name ?? (title.slice(1, -1) || body.trim().slice(0, 80)),
+      name: functionName ?? (title.slice(1, -1) || body.trim().slice(0, 80)),
       body,
-      conventional: language.collected.test(file) && !/^class (?!Test)\w+(?:\(\))?:/.test(owner),
+      conventional: language.collected.test(file) && !inPlainClass,
     };
-    return { start: match.index, at, end, test };
+    return { start: match.index, end, test };
   });
-  const starts = spans.map((span) => span.start);
+}
 
-  const marks = Object.entries(language.marks).flatMap(([kind, patterns]) =>
-    matchAll(code, patterns).map((match): Mark => {
-      const mark = { file, line: lineAt(match.index), kind: kind as WeakeningKind, text: match[0].replace(/: *$/, "") };
-      const ahead = code.slice(match.index, match.index + LONGEST_BODY);
-      const index = countBelow(starts, match.index + 1);
-      const next = spans[index]?.test;
-      const nearby = spans.slice(Math.max(0, index - 20), index + 1);
-      if (/^(?:@|#\[)/.test(ahead)) {
-        const subject = DEFINITION.exec(ahead)?.[1] ?? "";
-        return { ...mark, subject, next, test: nearby.slice(-2).findLast(({ test }) => test.name === subject)?.test };
-      }
-      const test = nearby.findLast(({ start, end }) => start <= match.index && match.index < end)?.test;
-      const opening = /describe|suite|context/.test(mark.text) ? /^[^\n"'`]{0,80}(?=["'`])/.exec(ahead) : null;
-      const subject = test?.name ?? (opening ? titleAt(match.index + opening[0].length).slice(1, -1) : "");
-      return { ...mark, subject, test, next };
-    }),
+function marksIn(source: Source, placed: PlacedTest[]): Mark[] {
+  const { file, language, code, lineAt } = source;
+  const starts = placed.map(({ start }) => start);
+  const readMark = (kind: WeakeningKind, match: RegExpExecArray): Mark => {
+    const nextIndex = countBelow(starts, match.index + 1);
+    const nearby = placed.slice(Math.max(0, nextIndex - 20), nextIndex + 1);
+    const text = match[0].replace(/: *$/, "");
+    const mark = { file, line: lineAt(match.index), kind, text, next: placed[nextIndex]?.test };
+    const ahead = code.slice(match.index, match.index + LONGEST_BODY);
+
+    // A decorator or an attribute marks the definition after it. Any other mark lies inside its test, or opens a suite.
+    if (/^(?:@|#\[)/.test(ahead)) {
+      const subject = DEFINITION.exec(ahead)?.[1] ?? "";
+      return { ...mark, subject, test: nearby.slice(-2).findLast(({ test }) => test.name === subject)?.test };
+    }
+    const test = nearby.findLast(({ start, end }) => start <= match.index && match.index < end)?.test;
+    const beforeTitle = /describe|suite|context/.test(text) ? /^[^\n"'`]{0,80}(?=["'`])/.exec(ahead) : null;
+    const suite = beforeTitle ? titleAt(source, match.index + beforeTitle[0].length).slice(1, -1) : "";
+    return { ...mark, subject: test?.name ?? suite, test };
+  };
+  return Object.entries(language.marks).flatMap(([kind, patterns]) =>
+    matchAll(code, patterns).map((match) => readMark(kind as WeakeningKind, match)),
   );
-  return { tests: spans.map((span) => span.test), marks };
 }
 
 /** Where the block that opens on the line of `at` ends, going by indentation. */
