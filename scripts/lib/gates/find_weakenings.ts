@@ -3,6 +3,7 @@ import { PROJECT_SETTINGS } from "../plan/rules/project_settings.ts";
 import { git, gitBytes, gitList } from "../system/git.ts";
 import { filesFrom, type ProjectFiles } from "../toolchains/project_files.ts";
 import { classifyWeakenings, isSource, mayHoldChecks, type Weakenings } from "../toolchains/weakened/classify.ts";
+import { againstBothSides, asOneSide, type MergeSide } from "../toolchains/weakened/conflicts.ts";
 import type { Weakening } from "../toolchains/weakened/finding.ts";
 import { reachOf } from "../toolchains/weakened/reach.ts";
 
@@ -82,12 +83,18 @@ async function judgeChange(
     trees.after.read(file);
   }
   const consulted = new Set<string>();
-  const reach = await withFilesRead(() => ({
-    before: reachOf(notingPaths(trees.before, consulted), gates),
-    after: reachOf(notingPaths(trees.after, consulted), gates),
-  }));
-  const checked = { changed, trees, reach, settingsFile: PROJECT_SETTINGS, stepText };
-  return { weakenings: await withFilesRead(() => classifyWeakenings(checked)), consulted };
+  let hasConflicts = false;
+  const judgeAs = async (side: MergeSide): Promise<Weakenings> => {
+    const before = asOneSide(trees, side, () => (hasConflicts = true));
+    const reach = await withFilesRead(() => ({
+      before: reachOf(notingPaths(before, consulted), gates),
+      after: reachOf(notingPaths(trees.after, consulted), gates),
+    }));
+    const checked = { changed, trees: { ...trees, before }, reach, settingsFile: PROJECT_SETTINGS, stepText };
+    return withFilesRead(() => classifyWeakenings(checked));
+  };
+  const ours = await judgeAs("ours");
+  return { weakenings: hasConflicts ? againstBothSides(ours, await judgeAs("theirs")) : ours, consulted };
 }
 
 /** Listings are not noted: they serve to find manifests, and a change to one of those is always judged. */

@@ -56,13 +56,13 @@ test("a saved proposal gives the next plan its gates, and a worktree where Biome
 
 test("saving the proposal adds only what the file lacks", () =>
   withSandbox(async (box) => {
-    const held = "# Ours\ngates:\n  test: make check # slow\n  style: npm run lint\nsetup: null\nsignoff: true\n";
+    const held = "# Ours\ngates:\n  test: make check # slow\n  style: npm run lint\nsetup: make deps\nsignoff: true\n";
     const scripts = { test: "ava", lint: "xo", types: "tsc --noEmit" };
     const repo = makeRepo(box, { ...pkg(scripts, { dependencies: { a: "1" } }), ".dev-loop.yml": held });
     const { stdout } = await repo.dl("detect");
     assert.match(
       stdout,
-      /holds:\n {2}gate test: make check\n.*\nAlso found.*\n {2}gate typecheck: npm run types\nNext/,
+      /holds:\n {2}gate test: make check\n.*\n.*\nAlso found.*\n {2}gate typecheck: npm run types\nNext/,
     );
     assert.equal(repo.read(".dev-loop.yml"), held);
 

@@ -70,3 +70,23 @@ test("a walk through history finds, in either direction, what each commit alone 
       }
     }
   }));
+
+test("a mended conflict is judged against each of its sides", () =>
+  withSandbox(async (box) => {
+    const conflict = (ours, theirs) => `<<<<<<< ours\n${ours}=======\n${theirs}>>>>>>> theirs\n`;
+    const manifest = (version) => `{\n${version}  "scripts": { "test": "ava" }\n}\n`;
+    const parses = ADDS.replace("adds", "parses").replace("add(1, 2), 3", "parse(text), tree");
+    const repo = makeRepo(box, {
+      ...FILES,
+      "package.json": manifest(conflict('  "version": "1",\n', '  "version": "2",\n')),
+      [SUITE]: conflict(ADDS, ADDS.replace("3", "4") + parses),
+    });
+    const from = repo.git("rev-parse", "HEAD");
+    const mend = async (suite) => {
+      const change = commit(repo, { "package.json": manifest('  "version": "2",\n'), [SUITE]: suite });
+      return (await findWeakenings({ ...change, from })).stops.map(({ message }) => message);
+    };
+    assert.deepEqual(await mend(ADDS + parses), []);
+    assert.deepEqual(await mend(ADDS), ['test "parses" deleted']);
+    assert.deepEqual(await mend(ADDS.replace("test(", "test.skip(") + parses), ['test "adds" is skipped (test.skip)']);
+  }));

@@ -1,9 +1,10 @@
-// A red gate against its baseline, on output captured from the real tools. docs/baselines.md describes the samples.
+// A red gate against its baseline, on output captured from the real tools. docs/failure-readers.md describes the samples.
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { compare, toBaseline } from "../../../scripts/lib/toolchains/failures/compare.ts";
 import { failureExcerpt } from "../../../scripts/lib/toolchains/failures/excerpt.ts";
 import { readFailures } from "../../../scripts/lib/toolchains/failures/read.ts";
+import { testsRan } from "../../../scripts/lib/toolchains/failures/tests_ran.ts";
 import { test } from "../../support/harness.ts";
 
 const folder = new URL("../../samples/output/", import.meta.url);
@@ -20,7 +21,11 @@ function load(file) {
   );
 }
 
-const samples = Object.fromEntries(readdirSync(folder).map((file) => [file.replace(".txt", ""), load(file)]));
+const samples = Object.fromEntries(
+  readdirSync(folder)
+    .filter((name) => name.endsWith(".txt"))
+    .map((file) => [file.replace(".txt", ""), load(file)]),
+);
 const read = ({ output, exit }, root = "/project") => readFailures(output, root, exit);
 const ids = (failures) => failures.map(({ id }) => id).sort();
 const against = (before, now, options) =>
@@ -40,7 +45,7 @@ for (const [tool, runs] of Object.entries(samples)) {
 
   test(`${tool}: one fixed and one new fails, and shows only the new one`, () => {
     const { noWorse, fresh, why } = against(base, runs.swapped);
-    assert.deepEqual([noWorse, fresh.length, why], [false, 1, undefined]);
+    assert.deepEqual({ noWorse, fresh: fresh.length, why }, { noWorse: false, fresh: 1, why: undefined });
     assert.match(fresh[0].id, /delta/i);
     if (tool !== "prettier") assert.match(fresh[0].text, /\.\w+:\d+/);
   });
@@ -48,7 +53,7 @@ for (const [tool, runs] of Object.entries(samples)) {
   test(`${tool}: a repeat of a known failure is new`, () => {
     // Some tools cannot name a failure twice in one run, so they run twice.
     const { noWorse, fresh, why } = against(base, runs.repeat ?? { ...base, output: base.output.repeat(2) });
-    assert.deepEqual([noWorse, why], [false, undefined]);
+    assert.deepEqual({ noWorse, why }, { noWorse: false, why: undefined });
     assert.equal(fresh.filter(({ id }) => /beta/i.test(id)).length, 1);
   });
 
@@ -82,6 +87,59 @@ for (const [tool, runs] of Object.entries(samples)) {
     assert.deepEqual(read({ ...base, output }, root), read(base));
   });
 }
+
+for (const tool of Object.keys(samples).filter((tool) => !["pnpm-r", "turbo"].includes(tool))) {
+  test(`${tool}: the same failures are read behind pnpm's labels, which drop blank lines`, () => {
+    const { output, exit } = samples[tool].base;
+    const lines = [...output.split("\n").filter(Boolean), "Failed"].map((line) => `packages/a test: ${line}`);
+    const { failures, unreadableReason } = read({ output: `packages/a test$ check\n${lines.join("\n")}\n`, exit });
+    assert.equal(unreadableReason, undefined);
+    assert.deepEqual(
+      ids(failures),
+      ids(read({ output, exit }).failures).map((id) => `packages/a test: ${id}`),
+    );
+  });
+}
+
+test("labels are known without the line that starts a package, but a program's own log is no package", () => {
+  const labelled = edited(samples.vitest.base, /^/gm, "packages/a test: ");
+  assert.equal(against(labelled, labelled).noWorse, true);
+  const logging = edited(samples.jest.base, /^/, "app:db: connected\n".repeat(5));
+  assert.equal(against(samples.jest.base, logging).noWorse, true);
+});
+
+test("a known failure that appears in another package is new", () => {
+  const { base } = samples["pnpm-r"];
+  assert.equal(against(base, edited(base, /^packages\/a /gm, "packages/d ")).fresh.length, 2);
+});
+
+test("a workspace runner that stops at a red package is doubt, unless every package had ended", () => {
+  assert.match(read(samples.turbo["doubt-bail"]).unreadableReason, /--continue|no failure/);
+  const stopped = samples["pnpm-r"]["doubt-bail"];
+  assert.match(read(stopped).unreadableReason, /--no-bail/);
+  const alone = edited(edited(stopped, "Scope: 3 of", "Scope: 1 of"), /^packages\/[ac] .*\n/gm, "");
+  assert.equal(read(alone).unreadableReason, undefined);
+});
+
+test("a Mocha test that throws keeps its id when its lines move, and a baseline of 0.1.0 still knows it", () => {
+  const thrown = (line) => ({
+    output: `  0 passing (1ms)\n  1 failing\n\n  1) db\n       reads:\n     Error: no db\n      at run (a.js:${line}:1)\n\n`,
+    exit: 1,
+  });
+  assert.equal(against(thrown(1), thrown(9)).noWorse, true);
+  const released = toBaseline({ failures: [{ id: "db > reads: > Error: no db > at run (a.js:1:1)", text: "" }] });
+  assert.equal(compare(released, read(thrown(1))).noWorse, true);
+});
+
+test("the tests that ran are counted in green output, and none found is zero", () => {
+  // Each run's name ends in its count.
+  for (const [name, { output }] of Object.entries(load("green/runs.txt"))) {
+    assert.equal(testsRan(output), Number(name.split("-").at(-1)), name);
+  }
+  assert.equal(testsRan(samples.pytest.base.output), 4);
+  assert.equal(testsRan("Built 12 files\n"), undefined);
+  assert.equal(testsRan(samples.tsc.base.output), undefined);
+});
 
 test("a failure that the summary counts but that cannot be read is doubt", () => {
   const losses = [
@@ -161,7 +219,7 @@ test("a signal that a wrapper reports is doubt", () => {
   assert.match(read(edited(samples.tsc["same-make"], "Error 2", "Error 137")).unreadableReason, /killed/);
 });
 
-test("telling lines keep a failure and its detail from the middle of a long log", () => {
+test("an excerpt keeps a failure and its detail from the middle of a long log", () => {
   const chatter = Array.from({ length: 300 }, (_, n) => `step ${n}\n`).join("");
   const lines = failureExcerpt(`> demo@1.0.0 test\n${chatter}${samples["node24-spec"].base.output}${chatter}`);
   assert.equal(lines.length, 20);
@@ -171,11 +229,11 @@ test("telling lines keep a failure and its detail from the middle of a long log"
   assert.doesNotMatch(lines.join("\n"), /node:internal|demo@/);
 });
 
-test("telling lines of unknown output are its last, clipped and without escapes", () => {
+test("an excerpt of unknown output is its last lines, clipped and without escapes", () => {
   assert.deepEqual(failureExcerpt(`one\ntwo\n\u001b[31m${"x".repeat(900)}\n`, 2), ["two", `${"x".repeat(199)}…`]);
 });
 
-test("telling lines prefer a failed test and its values to errors that tests logged", () => {
+test("an excerpt prefers a failed test and its values to errors that tests logged", () => {
   const lines = failureExcerpt(`${"Error: retrying\n".repeat(50)}${samples.jest.base.output}`).join("\n");
   assert.match(lines, /● math › alpha\n.*\n.*equal to:\n +2\n +Received:\n +1\n/);
   assert.doesNotMatch(lines, /retrying/);

@@ -16,7 +16,7 @@ export function gateCommandsOf({ gates = {} }: WrittenSettings): Record<string, 
   );
 }
 
-/** What the proposal has and the file lacks. The file's own choices count, also `setup: null`. */
+/** What the proposal has and the file lacks. */
 export function missingFrom(saved: WrittenSettings | undefined, proposal: FullProposal): WrittenSettings {
   const kept = gateCommandsOf(saved ?? {});
   const gates = Object.entries(proposal.gates).filter(

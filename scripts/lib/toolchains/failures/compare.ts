@@ -4,7 +4,7 @@ import type { Reading } from "./read.ts";
 import type { Failure } from "./reader.ts";
 
 /** What the ledger keeps of a red run. */
-export interface Known {
+export interface KnownFailures {
   /** Hashed identity -> how often it occurred. */
   failures: Record<string, number>;
   ran?: number;
@@ -18,7 +18,7 @@ export interface Comparison {
   why?: string;
 }
 
-export function toBaseline({ failures, ran, unreadableReason }: Reading): Known {
+export function toBaseline({ failures, ran, unreadableReason }: Reading): KnownFailures {
   const counts: Record<string, number> = {};
   for (const key of failures.map(({ id }) => hash(id))) counts[key] = (counts[key] ?? 0) + 1;
   return {
@@ -29,10 +29,10 @@ export function toBaseline({ failures, ran, unreadableReason }: Reading): Known 
 }
 
 /** `partial` is for a faster form of the gate, which may run fewer tests. */
-export function compare(known: Known, now: Reading, options: { partial?: boolean } = {}): Comparison {
+export function compare(known: KnownFailures, now: Reading, options: { partial?: boolean } = {}): Comparison {
   const allowed = { ...known.failures };
-  const fresh = now.failures.filter(({ id }) => {
-    const key = hash(id);
+  const fresh = now.failures.filter(({ id, formerId = id }) => {
+    const key = hash(hash(id) in allowed ? id : formerId);
     const left = allowed[key] ?? 0;
     allowed[key] = left - 1;
     return left <= 0;
@@ -41,7 +41,7 @@ export function compare(known: Known, now: Reading, options: { partial?: boolean
   return why === undefined ? { noWorse: fresh.length === 0, fresh } : { noWorse: false, fresh, why };
 }
 
-function objection(known: Known, now: Reading, partial: boolean): string | undefined {
+function objection(known: KnownFailures, now: Reading, partial: boolean): string | undefined {
   if (now.unreadableReason !== undefined) return now.unreadableReason;
   if (known.doubt !== undefined) return `at baseline, ${known.doubt}`;
   if (now.failures.length === 0) return "no failure could be read from its output";

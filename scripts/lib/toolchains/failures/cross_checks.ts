@@ -1,5 +1,5 @@
 // Checks on diagnostics that hold whichever reader found them: the tool's own count, and errors that hide others.
-import { type Failure, miscount, pass, type Span, tally, type ToolReport } from "./reader.ts";
+import { type Failure, miscount, skipPast, type Span, tally, type ToolReport } from "./reader.ts";
 
 interface Counted {
   tool: string;
@@ -38,7 +38,7 @@ export function readSummaries(lines: string[], failures: Failure[]): ToolReport[
     let said = 0;
     lines.forEach((line, at) => {
       if (!summary.test(line)) return;
-      spans.push([at, pass(lines, closing, at + 1)]);
+      spans.push([at, skipPast(lines, closing, at + 1)]);
       said += tally(line, "errors?|warnings?|problems?|files? would");
     });
     if (spans.length === 0) return [];

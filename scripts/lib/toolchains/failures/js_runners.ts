@@ -2,8 +2,8 @@
 import {
   type Failure,
   miscount,
-  pass,
-  sections,
+  skipPast,
+  splitAtMatches,
   seek,
   stackPlace,
   tally,
@@ -22,14 +22,21 @@ function unfinished(summary: string): boolean {
   return tally(summary, ALL) < Number(/\b(\d+)(?:\)| total)$/.exec(summary)?.[1]);
 }
 
+const VITEST_SUMMARY = /^ *(?:Test Files|Tests|Snapshots|Errors|Type Errors|Start at|Duration) {2}|^::error /;
+
 export function readVitest(lines: string[]): ToolReport[] {
-  return sections(lines, /^ Test Files {2}/).map(({ from, at, limit }) => {
+  return splitAtMatches(lines, /^ Test Files {2}/).map(({ from, at, limit }) => {
     const opening = seek(lines, /^ RUN {2}v\d/, from, at);
     const start = opening < at ? opening : from;
-    const end = pass(lines, /^ *(?:Tests|Snapshots|Errors|Type Errors|Start at|Duration) {2}|^::error /, at + 1, limit);
+    // The failures go to stderr and the summary to stdout, so under a workspace runner the summary may come first.
+    const rest = lines.slice(at, seek(lines, /^ RUN {2}v\d/, at, limit));
+    const reportEnd = at + rest.findLastIndex((line) => /^⎯+\[\d+\/\d+\]⎯$/.test(line)) + 1;
+    const end = skipPast(lines, VITEST_SUMMARY, reportEnd, limit);
     const summary = lines.slice(at, end).find((line) => /^ +Tests {2}/.test(line)) ?? "";
-    const report = lines.slice(seek(lines, /^⎯+ (?:Failed|Unhandled) /, start, at), at);
-    const listed = sections(report, /^ FAIL {2}/).map(({ at: head, limit: next }) => {
+    const report = lines
+      .slice(seek(lines, /^⎯+ (?:Failed|Unhandled) /, start, reportEnd), reportEnd)
+      .filter((line) => !VITEST_SUMMARY.test(line));
+    const listed = splitAtMatches(report, /^ FAIL {2}/).map(({ at: head, limit: next }) => {
       const body = report.slice(head + 1, next);
       return testFailure(report[head]?.slice(7) ?? "", body.slice(0, seek(body, /^ ❯|^⎯/, 0, 9)), stackPlace(body));
     });
@@ -48,13 +55,13 @@ export function readVitest(lines: string[]): ToolReport[] {
 const JEST_CLOSING = /^(?:Tests:|Snapshots:|Time:|Seed:|Ran all test suites|Force exiting Jest|Test results written)/;
 
 export function readJest(lines: string[]): ToolReport[] {
-  return sections(lines, /^Test Suites: /).map(({ from, at, limit }) => {
+  return splitAtMatches(lines, /^Test Suites: /).map(({ from, at, limit }) => {
     const start = seek(lines, /^ ?(?:PASS|FAIL) /, from, at);
     // After 20 suites Jest prints every failure a second time.
     const report = lines.slice(start, seek(lines, /^Summary of all failing tests$/, start, at));
     const listed: Failure[] = [];
     let file = "";
-    for (const { at: head, limit: next } of sections(report, /^ ?(?:PASS|FAIL) |^ {2}● /)) {
+    for (const { at: head, limit: next } of splitAtMatches(report, /^ ?(?:PASS|FAIL) |^ {2}● /)) {
       const line = report[head] ?? "";
       const body = report.slice(head + 1, next);
       if (!line.startsWith("  ●")) file = line.replace(/^ ?\w+ +(?:\.\/)?| \(\d[^()]*\)$/g, "");
@@ -66,28 +73,34 @@ export function readJest(lines: string[]): ToolReport[] {
     let unreadableReason = miscount("Jest", failed, failures.length);
     if (unfinished(lines[at] ?? "")) unreadableReason = "Jest stopped before its last test";
     if (report.includes("  ● Test suite failed to run")) unreadableReason = "a test suite failed to run";
-    const end = pass(lines, JEST_CLOSING, at + 1, limit);
+    const end = skipPast(lines, JEST_CLOSING, at + 1, limit);
     return { spans: [[start, end]], failures, ran: tally(summary, "failed|passed"), unreadableReason, openStart: true };
   });
 }
 
 export function readMocha(lines: string[]): ToolReport[] {
-  return sections(lines, /^ {2}\d+ passing \(\d+\w+\)$/).map(({ at, limit }) => {
-    let end = pass(lines, /^ {2}\d+ (?:pending|failing)$/, at + 1, limit);
+  return splitAtMatches(lines, /^ {2}\d+ passing \(\d+\w+\)$/).map(({ at, limit }) => {
+    let end = skipPast(lines, /^ {2}\d+ (?:pending|failing)$/, at + 1, limit);
     const summary = lines.slice(at, end).join();
     const failed = tally(summary, "failing");
     const failures: Failure[] = [];
     while (failures.length < failed) {
       const head = seek(lines, new RegExp(`^ {2}${failures.length + 1}\\) `), end, limit);
       if (head === limit) break;
-      const titleEnd = seek(lines, /^$/, head, limit);
-      const title = lines.slice(head, titleEnd).map((line) => line.trim());
+      const titleEnd = seek(lines, /^(?! {7})/, head + 1, limit);
+      const titleUpTo = (last: number): string =>
+        lines
+          .slice(head, last)
+          .map((line) => line.trim())
+          .join(" > ")
+          .replace(/^\d+\) |:$/g, "");
       // A message may have lines that are not indented, so an entry runs to the end of its stack.
       const next = seek(lines, new RegExp(`^ {2}${failures.length + 2}\\) `), titleEnd, limit);
       const stack = seek(lines, /^ {6}at /, titleEnd, next);
-      end = pass(lines, /^ {3}|^ {2}Caused by/, stack < next ? stack : titleEnd, next);
+      end = skipPast(lines, /^ {3}|^ {2}Caused by/, stack < next ? stack : titleEnd, next);
       const body = lines.slice(titleEnd, end);
-      failures.push(testFailure(title.join(" > ").replace(/^\d+\) |:$/g, ""), body, stackPlace(body)));
+      const formerId = titleUpTo(seek(lines, /^$/, head, limit));
+      failures.push({ ...testFailure(titleUpTo(titleEnd), body, stackPlace(body)), formerId });
     }
     const aborted = failures.some(({ id }) => /"(?:before|after) (?:all|each)" hook|Uncaught error outside/.test(id));
     const unreadableReason = aborted

@@ -3,8 +3,8 @@ import {
   diagnostic,
   type Failure,
   miscount,
-  pass,
-  sections,
+  skipPast,
+  splitAtMatches,
   seek,
   type Span,
   tally,
@@ -44,7 +44,7 @@ function readFormats(lines: string[], formats: RegExp[]): ToolReport[] {
     const message = [groups.message, ...wrapped].join(" ");
     // Only tsc --pretty quotes source at the margin. Elsewhere such a line is another tool's.
     const end = text.includes(" - error TS")
-      ? pass(lines, QUOTED, at + 1)
+      ? skipPast(lines, QUOTED, at + 1)
       : seek(lines, UNINDENTED, at + 1 + wrapped.length, lines.length);
     spans.push([at, end]);
     at = end - 1;
@@ -74,25 +74,30 @@ export function readBare(lines: string[]): ToolReport[] {
 
 const ESLINT_ROW = /^ +(\d+):\d+ +(?:error|warning) +(.*)/;
 
+/** Where pnpm has dropped the blank line before a file's name. */
+function opensFile(lines: string[], at: number): boolean {
+  return /^\S.*\.\w+$/.test(lines[at] ?? "") && ESLINT_ROW.test(lines[at + 1] ?? "");
+}
+
 /** Warnings count too: while there are errors, ESLint does not say that --max-warnings was passed. */
 export function readEslint(lines: string[]): ToolReport[] {
-  return sections(lines, /^✖ \d+ problems? \(/).map(({ from, at, limit }) => {
+  return splitAtMatches(lines, /^✖ \d+ problems? \(/).map(({ from, at, limit }) => {
     const start = Math.max(from, seek(lines, ESLINT_ROW, from, at) - 1);
     const failures: Failure[] = [];
     let file = "";
     for (let row = start; row < at; row++) {
       const [, line, message] = ESLINT_ROW.exec(lines[row] ?? "") ?? [];
       if (message !== undefined) failures.push(diagnostic(file, line, message));
-      else if (row === start || lines[row - 1] === "") file = lines[row] ?? "";
+      else if (row === start || lines[row - 1] === "" || opensFile(lines, row)) file = lines[row] ?? "";
     }
-    const end = pass(lines, /^ {2}\d+ errors? and .* fixable|^ESLint found too many warnings/, at + 1, limit);
+    const end = skipPast(lines, /^ {2}\d+ errors? and .* fixable|^ESLint found too many warnings/, at + 1, limit);
     const unreadableReason = miscount("ESLint", tally(lines[at] ?? "", "problems?"), failures.length);
     return { spans: [[start, end]], failures, unreadableReason };
   });
 }
 
 export function readPrettier(lines: string[]): ToolReport[] {
-  return sections(lines, /^\[warn\] Code style issues found in /).map(({ from, at }) => {
+  return splitAtMatches(lines, /^\[warn\] Code style issues found in /).map(({ from, at }) => {
     const start = from + lines.slice(from, at).findLastIndex((line) => !line.startsWith("[warn] ")) + 1;
     const files = lines.slice(start, at).filter((line) => !/^\[warn\] (?:Ignored unknown|.* is deprecated)/.test(line));
     const failures = files.map((line) => diagnostic(line.slice(7), undefined, "not formatted"));

@@ -1,5 +1,14 @@
 // Reads diagnostics whose place is on the line after the message, above a source excerpt: rustc, clippy, ruff, oxlint.
-import { diagnostic, type Failure, miscount, pass, sections, type Span, tally, type ToolReport } from "./reader.ts";
+import {
+  diagnostic,
+  type Failure,
+  miscount,
+  skipPast,
+  splitAtMatches,
+  type Span,
+  tally,
+  type ToolReport,
+} from "./reader.ts";
 
 const PLACE = /^ *(?:--> |[╭,][─-]\[)(.+):(\d+):\d+\]?$/;
 const EXCERPT = /^ (?![ ]*(?:[×⚠x!]|at) )|^\d+ *[|+~-]|^(?:help|note|info): |^\.\.\./;
@@ -18,7 +27,7 @@ function frames(lines: string[]): Frame[] {
     const head = lines[at] ?? "";
     const [, file, line] = (head && PLACE.exec(lines[at + 1] ?? "")) || [];
     if (file === undefined) continue;
-    const end = pass(lines, EXCERPT, at + 2);
+    const end = skipPast(lines, EXCERPT, at + 2);
     const message = head.replace(/^ +[×⚠x!] /, "").replace(" [*] ", " ");
     found.push({ span: [at, end], head, failure: diagnostic(file, line, message) });
     at = end - 1;
@@ -35,7 +44,7 @@ export function readRust(lines: string[]): ToolReport[] {
   const all = frames(lines).filter(isRust);
   if (all.length === 0) return [];
   const errors = all.filter(({ head }) => head.startsWith("error"));
-  const summaries = sections(lines, /^error: could not compile /).map(({ at }) => at);
+  const summaries = splitAtMatches(lines, /^error: could not compile /).map(({ at }) => at);
   const counts = summaries.map((at) => tally(lines[at] ?? "", "previous errors?") || 1);
   // Cargo prints an error once, but counts it for each target that has it.
   const least = counts.reduce((most, count) => Math.max(most, count), 0);

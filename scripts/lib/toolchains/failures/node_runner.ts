@@ -1,5 +1,5 @@
 // Reads `node --test`. Its TAP and spec reporters give the same ids.
-import { type Failure, miscount, pass, sections, seek, testFailure, type ToolReport } from "./reader.ts";
+import { type Failure, miscount, skipPast, splitAtMatches, seek, testFailure, type ToolReport } from "./reader.ts";
 
 const FILE_CRASHED = "a test file crashed";
 
@@ -21,7 +21,7 @@ function totals(output: string[]): { ran: number; failed: number; unreadableReas
 }
 
 export function readNodeTap(lines: string[]): ToolReport[] {
-  return sections(lines, /^# duration_ms /).map(({ from, at, limit }) => {
+  return splitAtMatches(lines, /^# duration_ms /).map(({ from, at, limit }) => {
     const opening = seek(lines, /^TAP version /, from, at);
     const start = opening < at ? opening : from;
     const output = lines.slice(start, at);
@@ -46,13 +46,13 @@ export function readNodeTap(lines: string[]): ToolReport[] {
       const place = fields.find((line) => line.startsWith("location: "))?.slice(11, -1) ?? "";
       const error = seek(fields, /^error: /, 0, fields.length);
       const detail = fields
-        .slice(error, pass(fields, /^ /, error + 1))
+        .slice(error, skipPast(fields, /^ /, error + 1))
         .map((line) => line.replace(/^error: (?:\|-)?/, ""));
       failures.push(nodeFailure(place, titles, detail));
     }
     const unread = crashed ? FILE_CRASHED : miscount("Node", failed, failures.length + parents);
     return {
-      spans: [[start, pass(lines, /^# /, at, limit)]],
+      spans: [[start, skipPast(lines, /^# /, at, limit)]],
       failures,
       ran,
       unreadableReason: unreadableReason ?? unread,
@@ -74,24 +74,27 @@ function suitesByTitle(tree: string[]): { paths: Map<string, string[][]>; parent
     const [closed] = open.splice(indent.length / 2);
     if (mark === "▶" && title === rest) open.push(title);
     else if (closed === title) parents++;
-    else if (mark === "✖") (paths.get(title) ?? paths.set(title, []).get(title))?.push([...open]);
+    else if (mark === "✖") {
+      if (!paths.has(title)) paths.set(title, []);
+      paths.get(title)!.push([...open]);
+    }
   }
   return { paths, parents };
 }
 
 export function readNodeSpec(lines: string[]): ToolReport[] {
-  return sections(lines, /^ℹ duration_ms /).map(({ from, at, limit }) => {
+  return splitAtMatches(lines, /^ℹ duration_ms /).map(({ from, at, limit }) => {
     const start = seek(lines, /^[▶✖✔ℹ] /, from, at);
     const tree = lines.slice(start, at);
     const { ran, failed, unreadableReason } = totals(tree);
     const { paths, parents } = suitesByTitle(tree);
-    const listStart = pass(lines, /^ℹ /, at, limit);
+    const listStart = skipPast(lines, /^ℹ /, at, limit);
     let end = listStart;
     const failures: Failure[] = [];
     let crashed = false;
-    if (lines[listStart] === "✖ failing tests:") end = pass(lines, /^$/, listStart + 1, limit);
+    if (lines[listStart] === "✖ failing tests:") end = skipPast(lines, /^$/, listStart + 1, limit);
     while (end > listStart && lines[end]?.startsWith("test at ")) {
-      const next = pass(lines, /^ /, end + 2, limit);
+      const next = skipPast(lines, /^ /, end + 2, limit);
       const [place = "", head = "", ...detail] = lines.slice(end, next);
       end = next;
       if (/ms\) # /.test(head)) continue;

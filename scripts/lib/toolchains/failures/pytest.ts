@@ -1,5 +1,5 @@
 // Reads pytest from its short summary, which it prints unless `-r` says otherwise.
-import { miscount, sections, seek, tally, testFailure, type ToolReport } from "./reader.ts";
+import { miscount, splitAtMatches, seek, tally, testFailure, type ToolReport } from "./reader.ts";
 
 const SUMMARY = /^(?:=+ )?\d+ [a-z ]+(?:, \d+ [a-z ]+)* in [\d.]+s\b/;
 const OPENING = /^=+ (?:test session starts|FAILURES|ERRORS) =|^[.FEsxX]+ +\[ *\d+%\]$/;
@@ -15,7 +15,7 @@ function split(entry: string): [string, string] {
 /** Where each traceback ends, by the test name in its heading. */
 function places(output: string[]): Map<string, string | undefined> {
   return new Map(
-    sections(output, /^_+ .* _+$/).map(({ at, limit }) => {
+    splitAtMatches(output, /^_+ .* _+$/).map(({ at, limit }) => {
       const traceback = output.slice(at, seek(output, /^(?:-+ Captured|={3})/, at, limit));
       const place = traceback.map((line) => /^(\S+\.py:\d+):/.exec(line)?.[1]).findLast(Boolean);
       return [output[at]?.split(" ").slice(1, -1).join(" ") ?? "", place];
@@ -24,7 +24,7 @@ function places(output: string[]): Map<string, string | undefined> {
 }
 
 export function readPytest(lines: string[]): ToolReport[] {
-  return sections(lines, SUMMARY).map(({ from, at }) => {
+  return splitAtMatches(lines, SUMMARY).map(({ from, at }) => {
     const start = seek(lines, OPENING, from, at);
     const output = lines.slice(start, at);
     const list = lines.slice(seek(lines, /^=+ short test summary info =/, from, at), at);

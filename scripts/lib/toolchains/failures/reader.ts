@@ -4,6 +4,8 @@ import { clip } from "../../system/rules/text.ts";
 export interface Failure {
   /** The same wherever the lines move and whichever folder the gate runs in. */
   id: string;
+  /** The id that a baseline from version 0.1.0 may hold for it. For Mocha, that took in a thrown error's stack. */
+  formerId?: string;
   text: string;
 }
 
@@ -27,7 +29,7 @@ export interface ToolReport {
 /** Gets plain lines with relative paths. Lines that an earlier reader accounted for are blank. */
 export type Reader = (lines: string[]) => ToolReport[];
 
-export interface Section {
+export interface Stretch {
   from: number;
   /** The line that matched. */
   at: number;
@@ -36,7 +38,7 @@ export interface Section {
 }
 
 /** Cuts the lines at each match. `from` is the line after the match before. */
-export function sections(lines: string[], pattern: RegExp): Section[] {
+export function splitAtMatches(lines: string[], pattern: RegExp): Stretch[] {
   const matches: number[] = [];
   lines.forEach((line, at) => pattern.test(line) && matches.push(at));
   return matches.map((at, n) => ({ from: (matches[n - 1] ?? -1) + 1, at, limit: matches[n + 1] ?? lines.length }));
@@ -50,7 +52,7 @@ export function seek(lines: string[], pattern: RegExp, from: number, limit: numb
 }
 
 /** The first line from `from` on that is neither blank nor a match. */
-export function pass(lines: string[], pattern: RegExp, from: number, limit = lines.length): number {
+export function skipPast(lines: string[], pattern: RegExp, from: number, limit = lines.length): number {
   let at = from;
   while (at < limit && (lines[at] === "" || pattern.test(lines[at] ?? ""))) at++;
   return at;

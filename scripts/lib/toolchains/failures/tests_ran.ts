@@ -1,6 +1,6 @@
 // Counts the tests that a command ran, from its output, green or red.
 import { printable } from "../../system/rules/text.ts";
-import { runnerReports } from "./read.ts";
+import { toolReports } from "./read.ts";
 
 /** How Jest, Vitest, Mocha and pytest say that they found nothing. They print no summary then. */
 const NO_TESTS = /(?:^|[:=] )(?:No tests found\b|No test files found\b|no tests ran in [\d.]+s)/m;
@@ -10,7 +10,7 @@ const GO_FILTERED = /ok {2}(\t.*\[no tests to run\])/g;
 
 /** Undefined where no runner that we know spoke. Skipped tests do not count. `go test` without -v counts packages. */
 export function testsRan(output: string): number | undefined {
-  const counts = runnerReports(output.replace(GO_FILTERED, "?   $1")).flatMap(({ ran }) => ran ?? []);
+  const counts = toolReports(output.replace(GO_FILTERED, "?   $1")).flatMap(({ ran }) => ran ?? []);
   const plain = printable(output);
   for (const [, total, skipped = 0] of plain.matchAll(UNITTEST)) counts.push(Number(total) - Number(skipped));
   if (NO_TESTS.test(plain)) counts.push(0);

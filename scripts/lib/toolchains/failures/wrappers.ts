@@ -1,4 +1,5 @@
 // The lines that package managers, make and build tools print around a tool's own output.
+import { isRunnerLine } from "./workspace_runs.ts";
 
 /** npm opening a script. */
 export const SCRIPT_START = /^> (?:@?[^\s@]+@\S* )[\w:.-]+(?: \S.*)?$/;
@@ -20,7 +21,7 @@ const NOISE = [
 ];
 
 export function isNoise(line: string): boolean {
-  return line === "" || NOISE.some((pattern) => pattern.test(line));
+  return line === "" || isRunnerLine(line) || NOISE.some((pattern) => pattern.test(line));
 }
 
 /** Whether a command asks a runner to stop at a failure. Mocha and `go test` do so without saying it. */
