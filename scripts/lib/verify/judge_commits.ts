@@ -1,5 +1,5 @@
 // Judges each commit by its trailers and its diff, as the checkpoint would have. Nothing of the project's is run.
-import { findWeakenings } from "../gates/find_weakenings.ts";
+import { stopsFinder } from "../gates/find_weakenings.ts";
 import { settingsFrom } from "../ledger/rules/settings.ts";
 import { committedProjectSettings } from "../plan/project_settings.ts";
 import { stepIdsIn } from "../step/rules/past_commit.ts";
@@ -11,16 +11,18 @@ import { type CommitVerdict, verdictOnCommit } from "./rules/commit_verdict.ts";
 export async function judgeCommits(root: string, { commits, base }: CommitRange): Promise<CommitVerdict[]> {
   // A commit that holds no plan is judged by the gates of the plan before it, or else by the project's.
   let settings = settingsFrom((base && (await committedProjectSettings(root, base.commit))) ?? {});
+  const stopsIn = stopsFinder();
   const verdicts: CommitVerdict[] = [];
   for (const commit of commits) {
     const plan = await planOfCommit(root, commit);
     if (plan) settings = settingsFrom(plan.frontMatter);
     const ids = stepIdsIn(commit);
     const steps = plan?.steps.filter(({ id }) => ids.includes(id)) ?? [];
-    const { stops } = await findWeakenings({
+    const [parent, merged] = commit.parents;
+    const stops = await stopsIn({
       root,
-      from: await judgedFrom(root, commit),
-      to: commit.tree,
+      from: parent && !merged ? parent : await judgedFrom(root, commit),
+      to: commit.hash,
       ignore: [],
       gates: settings.gateCommands,
       stepText: steps.map(({ text }) => text).join("\n\n"),
