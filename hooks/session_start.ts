@@ -21,11 +21,10 @@ export async function answer(input: unknown): Promise<Answer> {
   const cleared = payload.source === "clear" ? near.find((plan) => wasOurs(payload, plan)) : undefined;
   if (cleared) await takeBack(payload, cleared);
   const mine = cleared ?? sessionPlan(payload);
-  if (!mine) return inform("SessionStart", await describeOthers(payload, near));
-
-  const isThere = planAt(payload.cwd)?.root === mine.root;
-  const lines = await describe(payload, mine);
-  return inform("SessionStart", isThere ? lines : lines.toSpliced(-1, 0, howToEnter(mine.root)));
+  const lines = await (mine ? describe(payload, mine) : describeOthers(payload, near));
+  const isElsewhere = mine && planAt(payload.cwd)?.root !== mine.root;
+  if (isElsewhere) lines.splice(-1, 0, howToEnter(mine.root));
+  return inform("SessionStart", lines.length > 0 ? [...overrideWarning(), ...lines] : []);
 }
 
 function wasOurs({ cwd }: Payload, { ledger: { owner }, root }: PlanHeader): boolean {

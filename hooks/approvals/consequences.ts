@@ -10,7 +10,7 @@ export const CONSEQUENCES: Record<DecisionName, (request: Request) => string[] |
   answer: ofAnswering,
   defer: ofDeferring,
   amend: ofAmending,
-  install: () => ["It writes ~/.local/bin/dev-loop, and sets Claude Code's status line unless you have one."],
+  install: ofInstalling,
   "finish merge": ofMerging,
   "finish pr": ofPullRequest,
   "finish discard": ofDiscarding,
@@ -24,3 +24,8 @@ export const CONSEQUENCES: Record<DecisionName, (request: Request) => string[] |
   "(a verb held in a variable)": () => ["It may be any verb."],
   "finish (a choice held in a variable)": () => ["It may merge, push or discard the plan."],
 };
+
+function ofInstalling(request: Request): string[] {
+  if (has(request, "--remove")) return ["It removes ~/.local/bin/dev-loop, and dev-loop's status line."];
+  return ["It writes ~/.local/bin/dev-loop, and sets Claude Code's status line unless you have one."];
+}

@@ -16,42 +16,59 @@ interface Wiring {
   hooks: { PreToolUse: { matcher: string; hooks: { command: string; args: string[] }[] }[] };
 }
 
+interface Trial {
+  name: string;
+  tool: string;
+  input: object;
+  decision: "deny" | "ask";
+  /** Words that only the right guard says. */
+  reason: string;
+}
+
+const COMMITTER = {
+  GIT_AUTHOR_NAME: "doctor",
+  GIT_AUTHOR_EMAIL: "doctor@example.invalid",
+  GIT_COMMITTER_NAME: "doctor",
+  GIT_COMMITTER_EMAIL: "doctor@example.invalid",
+};
+
 export async function guardChecks(): Promise<Diagnosis[]> {
   const main = realpathSync(mkdtempSync(join(tmpdir(), "dev-loop-doctor-")));
   try {
-    const cwd = await throwawayPlan(main);
-    const cases = [
-      ["commit guard", "Bash", { command: "git commit -m wip" }, "deny", "only a verified step"],
-      ["worktree guard", "Edit", { file_path: join(main, "a.txt") }, "deny", "another checkout"],
-      ["ledger guard, edits", "Write", { file_path: join(cwd, LEDGER) }, "deny", "ledger"],
-      ["ledger guard, shell", "Bash", { command: `echo > ${LEDGER}` }, "deny", "ledger"],
-      ["a person's decisions", "Bash", { command: "dev-loop waive no-gates --reason x" }, "ask", "approval"],
-    ] as const;
+    const worktree = await throwawayPlan(main);
     const checks: Diagnosis[] = [];
-    for (const [name, tool, input, decision, reason] of cases) {
-      const answer = await answerTo(tool, { cwd, hook_event_name: "PreToolUse", tool_name: tool, tool_input: input });
-      const fires = answer.includes(`"permissionDecision":"${decision}"`) && answer.includes(reason);
-      const detail = fires
-        ? `answers ${decision}`
-        : `should answer ${decision}, but gave: ${oneLine(answer) || "nothing"}`;
-      checks.push({ name, result: fires ? "ok" : "fail", detail, remedy: REINSTALL });
-    }
+    for (const trial of trials(main, worktree)) checks.push(await check(trial, worktree));
     return checks;
   } catch (error) {
-    return [
-      { name: "guards", result: "fail", detail: `cannot be tried: ${oneLine(messageOf(error))}`, remedy: REINSTALL },
-    ];
+    const detail = `cannot be tried: ${oneLine(messageOf(error))}`;
+    return [{ name: "guards", result: "fail", detail, remedy: REINSTALL }];
   } finally {
     rmSync(main, { recursive: true, force: true });
   }
 }
 
+function trials(main: string, worktree: string): Trial[] {
+  const bash = (command: string): Pick<Trial, "tool" | "input"> => ({ tool: "Bash", input: { command } });
+  const write = (file: string): Pick<Trial, "tool" | "input"> => ({ tool: "Write", input: { file_path: file } });
+  return [
+    { name: "commit guard", ...bash("git commit -m wip"), decision: "deny", reason: "only a verified step" },
+    { name: "worktree guard", ...write(join(main, "a.txt")), decision: "deny", reason: "another checkout" },
+    { name: "ledger guard, edits", ...write(join(worktree, LEDGER)), decision: "deny", reason: "ledger" },
+    { name: "ledger guard, shell", ...bash(`echo > ${LEDGER}`), decision: "deny", reason: "ledger" },
+    { name: "a person's decisions", ...bash("dev-loop defer 1 --reason x"), decision: "ask", reason: "step 1 (Try)" },
+  ];
+}
+
+async function check({ name, tool, input, decision, reason }: Trial, cwd: string): Promise<Diagnosis> {
+  const answer = await answerTo(tool, { cwd, hook_event_name: "PreToolUse", tool_name: tool, tool_input: input });
+  const fires = answer.includes(`"permissionDecision":"${decision}"`) && answer.includes(reason);
+  if (fires) return { name, result: "ok", detail: `answers ${decision}` };
+  const detail = `should answer ${decision}, but gave: ${oneLine(answer) || "nothing"}`;
+  return { name, result: "fail", detail, remedy: REINSTALL };
+}
+
 async function throwawayPlan(main: string): Promise<string> {
-  const identity = { NAME: "doctor", EMAIL: "doctor@example.invalid" };
-  const names = Object.entries(identity).flatMap(([key, value]) =>
-    ["AUTHOR", "COMMITTER"].map((role) => [`GIT_${role}_${key}`, value]),
-  );
-  const env = { ...Object.fromEntries(names), GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
+  const env = { ...COMMITTER, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
   await git(main, { env })`init -q`;
   await git(main, { env })`commit -q --allow-empty -m Begin`;
   const init = [process.execPath, join(PLUGIN_ROOT, "bin", "dev-loop"), "init", "--plan", "-", "--slug", "doctor"];

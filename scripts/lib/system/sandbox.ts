@@ -4,9 +4,10 @@ import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
 import { checkoutOf } from "./checkout.cjs";
 
+export const SANDBOX_SETTING = '"sandbox": { "excludedCommands": ["dev-loop *"] }';
 export const SANDBOX_ADVICE = [
   "This command ran in Claude Code's Bash sandbox, where dev-loop cannot work on the repository.",
-  'A person mends that with one setting in ~/.claude/settings.json: "sandbox": { "excludedCommands": ["dev-loop *"] }',
+  `A person mends that with one setting in ~/.claude/settings.json: ${SANDBOX_SETTING}`,
   "It covers only a dev-loop command that stands alone: with a `cd` before it or a pipe after it, it stays sandboxed.",
 ].join("\n");
 
