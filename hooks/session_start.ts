@@ -1,5 +1,6 @@
 // SessionStart. After a start, `/clear` or compaction: the plan, the step and the next command, in a few lines.
 import { type Answer, Payload } from "../schema/hooks.ts";
+import { overrideWarning } from "../scripts/lib/doctor/copies.ts";
 import { currentStepOf } from "../scripts/lib/ledger/rules/steps.ts";
 import { update } from "../scripts/lib/ledger/store.ts";
 import { doneCount } from "../scripts/lib/report/rules/overview.ts";

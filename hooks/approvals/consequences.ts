@@ -2,7 +2,7 @@
 import type { DecisionName } from "../../scripts/lib/shell/decisions.ts";
 import { ofAdopting, ofDiscarding, ofMerging, ofPullRequest, ofReplacing } from "./branch.ts";
 import { ofRerunning, ofSaving, ofTrusting } from "./commands.ts";
-import type { Request } from "./request.ts";
+import { has, type Request } from "./request.ts";
 import { ofAmending, ofAnswering, ofDeferring, ofFindings, ofWaiving } from "./steps.ts";
 
 export const CONSEQUENCES: Record<DecisionName, (request: Request) => string[] | Promise<string[]>> = {

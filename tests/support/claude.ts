@@ -10,7 +10,21 @@ import { spawn } from "node:child_process";
 import { createServer } from "node:http";
 import { ROOT } from "./sandbox.ts";
 
-export const CLAUDE = `${ROOT}/tests/clients/node_modules/.bin/claude`;
+/** TEST_CLAUDE names another version, such as the oldest that the docs state. */
+export const CLAUDE = process.env.TEST_CLAUDE ?? `${ROOT}/tests/clients/node_modules/.bin/claude`;
+
+/** Turns for the tools that most scripts call. */
+export const call = {
+  bash: (command) => ({ tool: "Bash", input: { command } }),
+  write: (file_path, content = "x\n") => ({ tool: "Write", input: { file_path, content } }),
+  enterWorktree: (path) => ({ tool: "EnterWorktree", input: { path } }),
+  exitWorktree: () => ({ tool: "ExitWorktree", input: { action: "keep" } }),
+  /** Runs the last `Next:` line that a tool printed. */
+  next({ body }) {
+    const results = body.messages.flatMap(({ content }) => content).filter(({ type }) => type === "tool_result");
+    return call.bash([...textOf(results).matchAll(/^Next: (.*)/gm)].at(-1)[1]);
+  },
+};
 
 /** What a sandbox's environment needs so that `claude` talks to the scripted `model`, and to nothing else. */
 export function claudeEnv(model) {

@@ -29,7 +29,9 @@ export function copiesOnPath(): Copy[] {
 }
 
 export function otherCopies(): Copy[] {
-  const roots = installedCopies().filter(existsSync).map((folder) => realpathSync(folder));
+  const roots = installedCopies()
+    .filter(existsSync)
+    .map((folder) => realpathSync(folder));
   const all = [...roots.map((root) => ({ path: root, root, version: versionAt(root) })), ...copiesOnPath()];
   const byRoot = new Map(all.map((copy) => [copy.root, copy]));
   byRoot.delete(PLUGIN_ROOT);

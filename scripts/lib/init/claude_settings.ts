@@ -9,7 +9,8 @@ import { isOurs } from "../ledger/rules/own_files.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
-import { gitList, tryGit } from "../system/git.ts";
+import { gitList } from "../system/git.ts";
+import { ignoredAmong } from "../system/git_queries.ts";
 import { listed } from "../system/rules/text.ts";
 import { thisSession } from "../system/session.ts";
 
@@ -20,7 +21,7 @@ const LOCAL = ".claude/settings.local.json";
 export async function carryClaudeSettings(from: Checkout, worktree: Checkout): Promise<void> {
   if (from.root === worktree.root) return;
   const others = await filesOutsideGit(from);
-  const ignored = await ignoredAmong(worktree, others);
+  const ignored = await ignoredAmong(worktree.root, others);
   for (const path of ignored) {
     cpSync(join(from.root, path), join(worktree.root, path), { force: false, verbatimSymlinks: true });
   }
@@ -41,12 +42,6 @@ export async function carryClaudeSettings(from: Checkout, worktree: Checkout): P
 async function filesOutsideGit({ root }: Checkout): Promise<string[]> {
   const paths = await gitList(root)`ls-files -z --others -- .claude ':(exclude).claude/worktrees'`;
   return paths.filter((path) => path !== LOCAL && !isOurs(path) && !path.endsWith("/"));
-}
-
-async function ignoredAmong({ root }: Checkout, paths: string[]): Promise<string[]> {
-  if (paths.length === 0) return [];
-  const { stdout } = await tryGit(root, { input: paths.join("\0") })`check-ignore -z --stdin`;
-  return stdout.split("\0").filter(Boolean);
 }
 
 /** Under their own name they would enter a step's commit, so they become the worktree's local settings. */
