@@ -49,79 +49,72 @@ function validated(json: Json): LedgerFile {
 const NO_COMMAND = /^[\s(（]*(?:n\/a\b.*|none|null|なし.*|[-–—]*|\{\{.*)[\s)）]*$/i;
 const STATUSES: Record<string, Status> = { in_progress: "in-progress", completed: "done", skipped: "deferred" };
 
+const asObject = (value: unknown): Json => (isJson(value) ? value : {});
+const asArray = (value: unknown): unknown[] => [value ?? []].flat().filter((item) => item !== "");
+
 /**
  * `facts` are our fields that the original lacks. A model wrote that ledger, so it is read leniently, and a value
  * that has to change is kept under `original`, at the top or in its step.
  */
 export function migrate(json: Json, plan: Plan, facts: Json & { head: string }): LedgerFile {
-  const object = (value: unknown): Json => (isJson(value) ? value : {});
-  const array = (value: unknown): unknown[] => [value ?? []].flat().filter((item) => item !== "");
-  const commands = Object.entries(object(json.gateCommands));
-  const review = isJson(json.review) ? json.review : undefined;
-  const steps = array(json.steps)
-    .map(object)
-    .map((step) => {
-      const planned = plan.steps.find(({ id }) => id === Number(step.id));
-      const status = STATUSES[String(step.status)] ?? step.status;
-      const verification = object(step.verification);
-      const remaining = array(object(verification.review).remaining).map(
-        (finding) => object(finding).summary ?? finding,
-      );
-      const tasks = (remaining.length > 0 ? remaining : [verification.notes || "see the step's notes"]).map(
-        learningText,
-      );
-      return keepingOriginals(step, {
-        id: Number(step.id),
-        title: step.title ?? planned?.title,
-        goal: step.goal ?? planned?.goal ?? "",
-        dependsOn: [
-          ...new Set([...array(step.dependsOn).map(Number), ...(step.dependsOn ? [] : (planned?.dependsOn ?? []))]),
-        ],
-        check: planned?.check ?? null,
-        files: planned?.files ?? [],
-        text: planned?.text ?? `### Step ${String(step.id)} — ${String(step.title)}\n- **Goal**: ${String(step.goal)}`,
-        status,
-        plainCommit: status === "done" || undefined,
-        learnings: array(step.learnings),
-        verification,
-        blocked: status === "blocked" ? { by: "request", tasks, left: step.id !== json.currentStep } : undefined,
-        deferred: status === "deferred" ? learningText(verification.notes || "deferred") : undefined,
-      });
-    });
+  const steps = asArray(json.steps).map((step) => migrateStep(asObject(step), plan, json.currentStep));
   const unlisted = plan.steps.filter(({ id }) => !steps.some((step) => step.id === id)).map(newStep);
-  return validated(
-    keepingOriginals(
-      json,
-      {
-        ...facts,
-        version: LEDGER_VERSION,
-        project: json.project ?? facts.project,
-        branch: json.branch ?? null,
-        gateCommands: Object.fromEntries(
-          commands.filter(([, line]) => typeof line === "string" && !NO_COMMAND.test(line)),
-        ),
-        // There, an empty list meant every perspective.
-        review: review && {
-          ...review,
-          perspectives: array(review.perspectives).length > 0 ? review.perspectives : PERSPECTIVES,
-        },
-        baseline: { ...object(json.baseline), commit: object(json.baseline).commit ?? facts.head, gates: {} },
-        currentStep: typeof json.currentStep === "number" ? json.currentStep : null,
-        globalLearnings: array(json.globalLearnings),
-        steps: [...steps, ...unlisted],
-      },
-      "steps",
-      "baseline",
-    ),
-  );
+  const gates = Object.entries(asObject(json.gateCommands));
+  const baseline = asObject(json.baseline);
+  const migrated = keepingOriginals(json, {
+    ...facts,
+    version: LEDGER_VERSION,
+    project: json.project ?? facts.project,
+    branch: json.branch ?? null,
+    gateCommands: Object.fromEntries(gates.filter(([, line]) => typeof line === "string" && !NO_COMMAND.test(line))),
+    review: isJson(json.review) ? migrateReview(json.review) : undefined,
+    currentStep: typeof json.currentStep === "number" ? json.currentStep : null,
+    globalLearnings: asArray(json.globalLearnings),
+  });
+  // These two only gain fields, so there is no original to keep.
+  return validated({
+    ...migrated,
+    baseline: { ...baseline, commit: baseline.commit ?? facts.head, gates: {} },
+    steps: [...steps, ...unlisted],
+  });
 }
 
-function keepingOriginals(before: Json, changes: Json, ...extendedOnly: string[]): Json {
-  const replaced = Object.keys(changes).filter(
-    (key) =>
-      key in before && !extendedOnly.includes(key) && JSON.stringify(before[key]) !== JSON.stringify(changes[key]),
-  );
-  const original =
-    replaced.length > 0 ? { original: Object.fromEntries(replaced.map((key) => [key, before[key]])) } : {};
-  return { ...before, ...changes, ...original };
+/** There, an empty list meant every perspective. */
+function migrateReview(review: Json): Json {
+  return { ...review, perspectives: asArray(review.perspectives).length > 0 ? review.perspectives : PERSPECTIVES };
+}
+
+function migrateStep(step: Json, plan: Plan, currentStep: unknown): Json {
+  const planned = plan.steps.find(({ id }) => id === Number(step.id));
+  const status = STATUSES[String(step.status)] ?? step.status;
+  const verification = asObject(step.verification);
+  const dependsOn = step.dependsOn ? asArray(step.dependsOn).map(Number) : (planned?.dependsOn ?? []);
+  const blocked = { by: "request", tasks: tasksOf(verification), left: step.id !== currentStep };
+  return keepingOriginals(step, {
+    id: Number(step.id),
+    title: step.title ?? planned?.title,
+    goal: step.goal ?? planned?.goal ?? "",
+    dependsOn: [...new Set(dependsOn)],
+    check: planned?.check ?? null,
+    files: planned?.files ?? [],
+    text: planned?.text ?? `### Step ${String(step.id)} — ${String(step.title)}\n- **Goal**: ${String(step.goal)}`,
+    status,
+    plainCommit: status === "done" || undefined,
+    learnings: asArray(step.learnings),
+    verification,
+    blocked: status === "blocked" ? blocked : undefined,
+    deferred: status === "deferred" ? learningText(verification.notes || "deferred") : undefined,
+  });
+}
+
+/** What blocks a step: the findings that its review left, or else its notes. */
+function tasksOf({ review, notes }: Json): string[] {
+  const findings = asArray(asObject(review).remaining).map((finding) => asObject(finding).summary ?? finding);
+  return findings.length > 0 ? findings.map(learningText) : [learningText(notes || "see the step's notes")];
+}
+
+function keepingOriginals(before: Json, changes: Json): Json {
+  const isReplaced = (key: string): boolean => JSON.stringify(before[key]) !== JSON.stringify(changes[key]);
+  const replaced = Object.entries(before).filter(([key]) => key in changes && isReplaced(key));
+  return { ...before, ...changes, ...(replaced.length > 0 && { original: Object.fromEntries(replaced) }) };
 }
