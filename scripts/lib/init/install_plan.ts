@@ -39,8 +39,7 @@ export async function runSetupAndBaseline(work: OpenPlan): Promise<void> {
   }
   const hooks = (await tryGit(work.root)`config --type=path core.hooksPath`).stdout.trim();
   if (hooks && !existsSync(resolve(work.root, hooks))) {
-    say(
-      `Warning: core.hooksPath is ${hooks}, which does not exist here, so your git hooks will not run. A setup command usually creates it.`,
-    );
+    const why = `core.hooksPath is ${hooks}, which does not exist here`;
+    say(`Warning: ${why}, so your git hooks will not run. A setup command usually creates it.`);
   }
 }

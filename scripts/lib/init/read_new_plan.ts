@@ -16,8 +16,9 @@ export async function readNewPlan(file: string): Promise<Draft> {
   }
 }
 
-/** A step's heading with a goal right below it. Such a plan has a slip to mend, and importing it would lose its checks. */
+/** It has gates, or a step with a goal right below its heading. Importing such a plan would lose its commands. */
 function looksLikeOurs(text: string): boolean {
+  if (/^gates:/m.test(text)) return true;
   const lines = text.split("\n").filter((line) => line.trim() !== "");
   return lines.some((line, index) => /^#+ step \d+\s/i.test(line) && /^\W*goal\b/i.test(lines[index + 1] ?? ""));
 }

@@ -13,8 +13,9 @@ import { say } from "../system/cli.ts";
 import { writeAtomically } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
 import { plural } from "../system/rules/text.ts";
+import { collectorWarnings } from "../toolchains/detect/collectors.ts";
 import { propose } from "../toolchains/detect/propose.ts";
-import { chainWarnings, collectorWarnings } from "../toolchains/detect/warnings.ts";
+import { chainWarnings } from "../toolchains/detect/warnings.ts";
 import { projectAt } from "../worktree/project_files.ts";
 import { pathInside } from "../worktree/worktree.ts";
 

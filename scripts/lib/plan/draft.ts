@@ -1,6 +1,7 @@
 // A plan that someone hands to `init` or `amend`.
 import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import type { Plan } from "../../../schema/plan.ts";
 import { DRAFT } from "../ledger/rules/own_files.ts";
 import type { Checkout } from "../system/checkout.cjs";
@@ -16,7 +17,7 @@ export interface Draft {
 }
 
 export async function readDraftText(file: string): Promise<string> {
-  return (await readInput(file, MAX_PLAN_BYTES)).replace(/\r\n?/g, "\n");
+  return stripVTControlCharacters(await readInput(file, MAX_PLAN_BYTES)).replace(/\r\n?/g, "\n");
 }
 
 /** `stored` is the plan that the draft revises, if there is one. */

@@ -1,5 +1,6 @@
 // A Check is run, so it is one command and nothing else. Prose and table headers never become one.
 import assert from "node:assert/strict";
+import { stepContentHash } from "../../../scripts/lib/ledger/rules/step_content.ts";
 import { parseNewPlan, parsePlan } from "../../../scripts/lib/plan/rules/parse.ts";
 import { test } from "../../support/harness.ts";
 import { CLEAN, stepWith } from "./samples.ts";
@@ -43,6 +44,8 @@ test("prose after the label is refused with its line, whatever it mentions or be
     "\n  ```js\n  expect(a).toBe(1)\n  ```",
     "\n  <!-- later -->",
     "`$ npm test`",
+    "`! grep -q ‘TODO’ a.js`",
+    "`npm\u00a0test`",
   ];
   for (const sentence of sentences) {
     assert.throws(() => stepWith(`- **Check**: ${sentence}`), /line 4: step 1's Check, /, sentence);
@@ -74,4 +77,9 @@ test("an amendment may keep what the stored plan had, but bring nothing more of 
     () => parseNewPlan(stored.replace("three", "three\n- Check: `test -e x` passes"), stored),
     /step 3's Check/,
   );
+});
+
+test("a stored step has the hash that version 0.1.0 gave it, so its evidence still counts", () => {
+  const [step] = parsePlan("# P\n### Step 1 — A\n- [ ] c\nCheck: run `x` now\n- Goal: a\n").steps;
+  assert.equal(stepContentHash(step), "5ae4d2f52ea77898");
 });

@@ -71,6 +71,8 @@ test("a mistake in the project's file is refused with its line and what was expe
     ["gates:\n  a: { run: x, report: ../r.xml }", /line 2: .*inside the repository/],
     ["\nsignoff: yes", /line 2: signoff: expected true or false/],
     ["probes: loud", /expected one of "warn"\|"stop"\|"off"/],
+    ["gates:\n  a: npm\u00a0test", /line 2: .*no-break space/],
+    ["```yaml\nsetup: a\n```", /code fence/],
     ["- npm test", /expected settings/],
     [`run: { allowedTools: [${"a,".repeat(20_000)}] }`, /over the limit/],
   ];
@@ -112,6 +114,15 @@ test("in the front matter a slip is named, and the user's own keys are kept", ()
 test("a stored plan may use a key of a later release for its own ends", () => {
   const source = planWith("run: by hand\nsignoff: Alice\nreview:\n  block_on: ask");
   assert.match(refreshedPlanText(source, ledgerFor(parsePlan(source))), /run: by hand\nsignoff: Alice/);
+});
+
+test("an unknown key under the ledger's review stays there, and out of the plan file", () => {
+  const plan = parseNewPlan(CLEAN);
+  const ledger = ledgerFor(plan);
+  ledger.review.mine = 1;
+  const revised = parseNewPlan(refreshedPlanText(CLEAN, ledger).replace("maxRounds: 3", "maxRounds: 4"));
+  assert.deepEqual(amend(ledger, revised, plan, undefined), ["Changed review.maxRounds: 3 → 4"]);
+  assert.equal(ledger.review.mine, 1);
 });
 
 test("a default adds nothing to the plan file, and the worktree folder never travels", () => {

@@ -48,7 +48,9 @@ export function asWritten(settings: Settings): WrittenSettings {
     const options = settings.gateOptions[name];
     return [name, options ? { run, ...options } : run];
   });
-  return { gates: Object.fromEntries(gates), ...pick(settings, PLAIN_KEYS), review: settings.review ?? undefined };
+  // The ledger keeps keys under `review` that we do not know, but a plan with them would be refused.
+  const review = settings.review ? z.object(ReviewSettings.shape).parse(settings.review) : undefined;
+  return { gates: Object.fromEntries(gates), ...pick(settings, PLAIN_KEYS), review };
 }
 
 function pick<T, Key extends keyof T>(source: T, keys: Key[]): Partial<Pick<T, Key>> {

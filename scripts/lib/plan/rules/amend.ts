@@ -15,7 +15,8 @@ export function amend(ledger: Ledger, plan: Plan, accepted: Plan, reason: string
   const lines = [...dropSteps(ledger, plan, reason), ...reviseSteps(ledger, plan, accepted)];
 
   const before = asWritten(ledger);
-  const settings = settingsFrom({ ...before, ...changedSettings(plan, accepted, ledger) });
+  const withOwnKeys = { review: ledger.review ?? undefined };
+  const settings = settingsFrom(withOwnKeys, { ...before, ...changedSettings(plan, accepted, ledger) });
   lines.push(...describeSettingChanges(before, asWritten(settings)));
   if (wordingOf(plan.title) !== wordingOf(accepted.title)) lines.push(`Changed the title: ${plan.title}`);
   if (wordingOf(plan.background) !== wordingOf(accepted.background)) lines.push("Changed the background");

@@ -1,7 +1,7 @@
 // Reads a step's Check. It will be run, so new input must hold one command and nothing else.
 import { type Field, isTableRow, textOf } from "./fields.ts";
 import { isPlainlyCommand } from "./plain_command.ts";
-import { type Problem, quoted } from "./problem.ts";
+import { pastedCharacterIn, type Problem, quoted } from "./problem.ts";
 
 const NO_CHECK = /^(?:none|n\/a|なし|[-–—])?\.?$/i;
 const CODE_SPAN = /(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)/gs;
@@ -26,10 +26,13 @@ export function readCheck(field: Field, id: number, problems: Problem[]): string
     const about = `step ${id}'s Check, ${quoted([text, ...code].join(" "))},`;
     problems.push({ line: field.line.number, cause: `${about} ${cause}`, newInputOnly: command ? true : undefined });
   };
+  const pasted = pastedCharacterIn(command ?? "");
   if (command === undefined || !exact) {
     refuse(
       "must be one command in backticks and nothing else; join commands with &&, and put prose under Verification",
     );
+  } else if (pasted) {
+    refuse(pasted);
   } else if (command.startsWith("$ ")) {
     refuse('begins with a prompt; remove the "$"');
   } else if (isTableRow(field.line) && command.includes("\\|")) {

@@ -1,13 +1,27 @@
 // What the code in a fence says. Formatters restyle it in the languages that they know, and leave the others alone.
 
 const RESTYLED = /^(?:[cm]?[jt]sx?|javascript|typescript|json[c5]?|css|scss|less|html|vue|graphql)$/;
+/** A string, a word, an operator of several characters, or any other character. */
 const TOKEN =
   /"(?:[^"\\\n]|\\.){0,500}"|'(?:[^'\\\n]|\\.){0,500}'|`[^`]{0,500}`|[\p{L}\p{N}_$]+|=>|[=!]==?|[<>]=|&&|\|\||\?[?.]|\*\*|\S/gu;
 
 /** Operators, from the loosest binding to the tightest. */
-const PRECEDENCE = ["= =>", "? :", "?? ||", "&&", "|", "^", "&", "== != === !==", "< > <= >= as in instanceof"]
-  .concat("+ -", "* / %", "**", "! await typeof new", ". ?. ( [")
-  .map((level) => level.split(" "));
+const PRECEDENCE = [
+  ["=", "=>"],
+  ["?", ":"],
+  ["??", "||"],
+  ["&&"],
+  ["|"],
+  ["^"],
+  ["&"],
+  ["==", "!=", "===", "!=="],
+  ["<", ">", "<=", ">=", "as", "in", "instanceof"],
+  ["+", "-"],
+  ["*", "/", "%"],
+  ["**"],
+  ["!", "await", "typeof", "new"],
+  [".", "?.", "(", "["],
+];
 
 export function codeWording(language: string, lines: string[]): string[] {
   if (RESTYLED.test(language)) return tokensOf(lines.join("\n"));
@@ -61,6 +75,7 @@ function withoutIdleParentheses(tokens: string[]): string[] {
   return tokens.filter((_, index) => !idle.has(index));
 }
 
+/** `loosest` is the level of the loosest operator between the parentheses. */
 function changesNothing(loosest: number, { before, after }: { before: string; after: string }): boolean {
   if (after === "=>") return true;
   const isCall = /^[\p{L}\p{N}_$)\]]/u.test(before) && before !== "return";

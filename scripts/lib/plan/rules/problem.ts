@@ -30,3 +30,10 @@ export function problem(line: number, cause: string): CliError {
 export function quoted(text: string): string {
   return `"${clip(oneLine(text), 100)}"`;
 }
+
+/** Word processors and web pages swap these in. The command still looks right, but the shell takes them for letters. */
+export function pastedCharacterIn(command: string): string | undefined {
+  const unquoted = command.replace(/"[^"]*"|'[^']*'/g, "x");
+  if (unquoted.includes("\u00a0")) return "has a no-break space; use plain spaces";
+  return /(?:^|[\s=])[“‘]/.test(unquoted) ? "has curly quotes; use straight ones" : undefined;
+}

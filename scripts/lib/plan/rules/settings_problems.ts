@@ -4,7 +4,7 @@ import type { Complaint } from "../../../../schema/explain.ts";
 import { FrontMatter, ReviewSettings, RunSettings, WrittenGate } from "../../../../schema/settings.ts";
 import { SETTING_KEYS } from "../../ledger/rules/settings.ts";
 import { keyMeantBy, nearestKey, nestedKeyMeantBy } from "../../ledger/rules/settings_keys.ts";
-import { type Problem, quoted } from "./problem.ts";
+import { pastedCharacterIn, type Problem, quoted } from "./problem.ts";
 import { lineOf, lineOfKey, pairsOf, type YamlSource } from "./yaml_source.ts";
 
 export const OUR_KEYS = Object.keys(FrontMatter.shape);
@@ -54,7 +54,8 @@ export function describeComplaint(source: YamlSource, { path, issue }: Complaint
     .replace(/expected (?:record|object)/, 'expected indented lines of "key: value"');
   const node = source.document.getIn(path, true);
   const wasMeantAsText = isCollection(node) && node.flow && /expected (?:string|a command)/.test(expected);
-  const advice = wasMeantAsText ? "; quote a value that begins with [ or {" : "";
+  const got = issue.code === "invalid_value" ? `, got ${quoted(String(node))}` : "";
+  const advice = wasMeantAsText ? "; quote a value that begins with [ or {" : got;
   return [
     { line: lineOfKey(source, path), cause: `${path.map(String).join(".")}: ${expected}${advice}`, newInputOnly },
   ];
@@ -81,7 +82,8 @@ function alterationOf({ tag, type, value, comment }: Scalar): string | undefined
   const text = String(value);
   if (tag?.startsWith("!")) return `YAML drops the "${tag}" before ${quoted(text)}; quote the whole value`;
   if (type !== "PLAIN") return undefined;
-  if (/^[“‘]/.test(text)) return `${text} is in curly quotes, which YAML does not know; use straight ones`;
+  const pasted = pastedCharacterIn(text);
+  if (pasted) return `${quoted(text)} ${pasted}`;
   const endsInsideQuotes = /(?:^|[\s=])["']/.test(text.replace(/"[^"]*"|'[^']*'/g, ""));
   const isCutShort = comment && (endsInsideQuotes || /^\S.*\{title\}/.test(comment));
   return isCutShort ? `YAML drops the " #" after ${quoted(text)}, and all the rest; quote the whole value` : undefined;

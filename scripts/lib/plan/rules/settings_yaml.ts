@@ -41,6 +41,9 @@ export function readSettingsYaml(text: string, options: { firstLine: number; own
   };
 
   if (isTooLong) return refused(firstLine, `the settings are over the limit of ${MAX_ENTRIES} entries`);
+  if (text.trimStart().startsWith("```")) {
+    return refused(firstLine, "remove the Markdown code fence around the settings");
+  }
   // After its first error the parser has lost its place, and the others are mostly echoes.
   const [error] = document.errors;
   if (error) return refused(source.lineAt(error.pos[0]), notYaml(error.message, FIXES[error.code]));

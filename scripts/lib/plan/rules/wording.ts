@@ -3,6 +3,7 @@
 import { codeWording } from "./code_wording.ts";
 import { type CodeBlock, markLines } from "./lines.ts";
 
+/** A quote's marks, then a bullet or a number with its checkbox, or a heading's marks. */
 const LINE_MARKS = /^(?:> ?)*\s*(?:(?:[-*+]|\d+[.)])(?:\s+|$)(?:\[[ xX]\](?=\s|$))?|#{1,6}\s)?/;
 /** A rule, a heading's underline, or the row under a table's header. */
 const ONLY_MARKS = /^[-=*_|: \t]*$/;
@@ -11,15 +12,15 @@ const SPACE_BESIDE_CJK = /(?<=[\u3000-\u9fff\uff00-\uffef]) | (?=[\u3000-\u9fff\
 
 export function wordingOf(markdown: string): string {
   const { lines, blocks } = markLines(markdown.split("\n"), 0);
-  const fences = blocks.filter(({ fence }) => fence);
-  const parts: unknown[] = [];
-  let from = 0;
-  for (const block of [...fences, undefined]) {
-    const start = block?.lines[0]?.number ?? lines.length;
-    parts.push(proseWording(lines.slice(from, start).map(({ text }) => text)), block && fenceWording(block));
-    from = start + (block?.lines.length ?? 0);
+  const texts = lines.map(({ text }) => text);
+  const parts: string[][] = [];
+  let proseStart = 0;
+  for (const block of blocks.filter(({ fence }) => fence)) {
+    const fenceStart = block.lines[0]?.number ?? 0;
+    parts.push(proseWording(texts.slice(proseStart, fenceStart)), fenceWording(block));
+    proseStart = fenceStart + block.lines.length;
   }
-  return JSON.stringify(parts);
+  return JSON.stringify([...parts, proseWording(texts.slice(proseStart))]);
 }
 
 function fenceWording({ lines, closed }: CodeBlock): string[] {
@@ -36,16 +37,17 @@ function proseWording(lines: string[]): string[] {
     .map((line) => line.replace(/^\||\|$| #+$|(?<!\\)\\$/g, "").trim());
   // Splitting gives three parts for each code span: the text before it, its backticks, and the code, which is kept exactly.
   const parts = words.join(" ").split(CODE_SPAN);
-  return parts.map((part, index) => [textWording(part), "", part.trim()][index % 3] ?? "");
+  const withoutBackticks = parts.filter((_, index) => index % 3 !== 1);
+  return withoutBackticks.map((part, index) => (index % 2 === 0 ? textWording(part) : part.trim()));
 }
 
 function textWording(text: string): string {
   return text
-    .replace(/\\([\\*_#+<>[\]|~$&!-])|(?<=\d)\\([.)])/g, "$1$2")
+    .replace(/\\([\\*_#+<>[\]|~$&!-])|(?<=\d)\\([.)])/g, "$1$2") // Escapes that formatters add.
     .replace(/(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "*") // Either marks emphasis, except inside snake_case.
-    .replace(/\*\*([^*:]{1,30})(?:\*\*:|:\*\*)/g, "$1:")
+    .replace(/\*\*([^*:]{1,30})(?:\*\*:|:\*\*)/g, "$1:") // A label in bold.
     .replace(/\s+/g, " ")
-    .replace(/ ?\| ?/g, "|")
+    .replace(/ ?\| ?/g, "|") // A table's padding.
     .replace(/<(https?:[^<> ]+)>/g, "$1")
     .replace(SPACE_BESIDE_CJK, "")
     .trim();
