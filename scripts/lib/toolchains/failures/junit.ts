@@ -61,8 +61,9 @@ function readReportFile({ path, text }: ReportFile, root: string): Reading {
   const cases = casesIn(document, []);
   const failures = cases.flatMap(({ failure }) => failure ?? []);
   const hiding = cases.find(({ hidesOthers }) => hidesOthers)?.failure;
-  // RSpec counts a file that failed to load among its errors, and lists no test for it.
-  const counted = Math.max(countedFailures(document), failures.length);
+  // A runner may count an error outside its tests, and list no test for it. Maven also counts each retry.
+  const retries = text.match(/<(?:rerun|flaky)(?:Failure|Error)\b/g)?.length ?? 0;
+  const counted = Math.max(countedFailures(document) - retries, failures.length);
   return {
     failures,
     ran: cases.filter(({ ran }) => ran).length,
@@ -108,7 +109,9 @@ function readCase(testcase: XmlElement, suiteNames: string[]): TestCase {
   const owners = classname === "test" ? suiteNames : [classname];
   const id = stableName([...owners, name].filter(Boolean).join(" > "));
   const detail = new Set([message, problem["#text"] ?? ""].flatMap((text) => text.trim().split("\n")));
-  const hidesOthers = WHOLE_CLASS.includes(name) || message === "collection failure";
+  // Older Maven names that test after the class. Jest's reporter names every test so, but reports a failure.
+  const isWholeClass = WHOLE_CLASS.includes(name) || (name === classname && !testcase.failure);
+  const hidesOthers = isWholeClass || message === "collection failure";
   return { ran: true, failure: testFailure(id, [...detail]), hidesOthers };
 }
 

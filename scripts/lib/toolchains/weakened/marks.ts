@@ -1,5 +1,5 @@
 // Names the marks that a change adds to skip a test, single it out or expect it to fail.
-import { pairOff } from "./collections.ts";
+import { pairOff } from "../collections.ts";
 import { quotedName, type Suspect, WORDS_FOR_TEST } from "./finding.ts";
 import type { Mark, Test } from "./test_file.ts";
 

@@ -1,5 +1,5 @@
 // Finds what became of each test: it may keep its name, move to another file, or be renamed and edited a little.
-import { groupBy, pairOff } from "./collections.ts";
+import { groupBy, pairOff } from "../collections.ts";
 import type { Test } from "./test_file.ts";
 
 type Bag = Map<string, number>;

@@ -1,7 +1,7 @@
 // Names the comments and annotations that a change adds to silence a linter, a type checker or a coverage tool.
 import { clip } from "../../system/rules/text.ts";
+import { groupBy, lineFinder, pairOff } from "../collections.ts";
 import { THIRD_PARTY } from "../project_files.ts";
-import { groupBy, lineFinder, pairOff } from "./collections.ts";
 import type { FileChange, Suspect } from "./finding.ts";
 import { blankOut, languageOf, matchAll } from "./languages.ts";
 

@@ -2,8 +2,8 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { plural } from "../../system/rules/text.ts";
+import { groupBy } from "../collections.ts";
 import type { ProjectFiles } from "../project_files.ts";
-import { groupBy } from "./collections.ts";
 import { type FileChange, quotedName, type Sides, type Suspect, WORDS_FOR_TEST } from "./finding.ts";
 import { blankOut, languageOf, matchAll } from "./languages.ts";
 import { addedMarks } from "./marks.ts";

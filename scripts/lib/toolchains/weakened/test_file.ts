@@ -1,6 +1,6 @@
 // Reads the tests of one source file, and the marks that skip them, single them out or expect them to fail.
+import { countBelow, lineFinder } from "../collections.ts";
 import { THIRD_PARTY } from "../project_files.ts";
-import { countBelow, lineFinder } from "./collections.ts";
 import type { WeakeningKind } from "./finding.ts";
 import { blankOut, type Language, languageOf, matchAll } from "./languages.ts";
 

@@ -18,8 +18,8 @@ export function countBelow(sorted: number[], limit: number): number {
   return low;
 }
 
-export function groupBy<T>(items: Iterable<T>, key: (item: T) => unknown): Map<unknown, T[]> {
-  const groups = new Map<unknown, T[]>();
+export function groupBy<T, Key>(items: Iterable<T>, key: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
   for (const item of items) {
     const name = key(item);
     const group = groups.get(name);
