@@ -1,0 +1,43 @@
+#!/usr/bin/env -S npx tsx --tsconfig /dev/null
+// Print another tool's plan as a draft of ours. It changes nothing.
+//
+// Usage: dev-loop import FILE
+//        dev-loop import -        read standard input
+//
+// It reads numbered headings, checkbox lists, and task lists in JSON, YAML or <task> tags: plan mode, Spec Kit,
+// OpenSpec, Kiro and the like. Every line ends up in a step or in the background, and none becomes a command.
+// Redirected or piped, the output is the draft alone.
+//
+// JSON: draft, steps (id, title).
+import { fstatSync, readdirSync } from "node:fs";
+import { dirname, relative, resolve } from "node:path";
+import { importPlan, type PlanSource } from "./lib/import/import_plan.ts";
+import { MAX_PLAN_BYTES } from "./lib/plan/rules/problem.ts";
+import { checkoutOf } from "./lib/system/checkout.cjs";
+import { cli, done, notice, required } from "./lib/system/cli.ts";
+import { readInput } from "./lib/system/files.ts";
+import { command, plural } from "./lib/system/rules/text.ts";
+
+const { flags, args } = cli(import.meta.url, { json: { type: "boolean" } }, 1);
+const file = required("a file, or - for standard input,", args[0]);
+const text = await readInput(file, MAX_PLAN_BYTES);
+const imported = importPlan(file === "-" ? { text } : { text, ...placeOf(resolve(file)) });
+
+if (!flags.json) process.stdout.write(imported.draft);
+const output = fstatSync(process.stdout.fd);
+if (!flags.json && (output.isFile() || output.isFIFO())) {
+  notice(`Imported ${plural(imported.steps.length, "step")}. Read the draft, then give it to dev-loop init --plan.`);
+} else {
+  const start = `${command("dev-loop", "import", file)} | dev-loop init --plan -`;
+  done(file === "-" ? "dev-loop init --help" : start, imported);
+}
+
+/** From the top of the repository, which is how the plan's worktree will see it. */
+function placeOf(path: string): Omit<PlanSource, "text"> {
+  const fromTop = relative(checkoutOf(process.cwd())?.root ?? process.cwd(), path);
+  const entries = readdirSync(dirname(path), { withFileTypes: true });
+  return {
+    path: fromTop.startsWith("../") ? path : fromTop,
+    siblings: entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name)).sort(),
+  };
+}

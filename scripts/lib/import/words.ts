@@ -1,0 +1,42 @@
+// The words by which a heading tells work from the talk around it. Other languages' words for a step need no row
+// here, since any word before a series of numbers counts. Those that are listed settle doubtful cases.
+
+function anyOf(words: string): string {
+  return words.trim().split(/\s+/).join("|").replaceAll("_", " ");
+}
+
+const STEP_WORDS = anyOf(`step task phase milestone stage part chunk slice wave sprint workstream commit pr fix action
+  change etapa etape étape paso passo schritt fase tarea tarefa tâche aufgabe hito stap krok этап шаг задача фаза
+  ステップ フェーズ タスク 阶段 階段 步骤 步驟 步 任务 任務 단계 작업`);
+
+/** Before a number, as in "Phase 2". */
+export const STEP_WORD = new RegExp(`^(?:${STEP_WORDS})s?$`, "i");
+
+/** Numbered things that are no work. */
+export const OTHER_NUMBERED = new RegExp(
+  `(?:^| )(?:${anyOf(`option alternative approach finding scenario problem question risk decision example test case
+  appendix requirement figure table round iteration cause note gap flow version v rule principle adr q d
+  方案 案 选项 問題 问题 opción opção вариант`)})$`,
+  "i",
+);
+
+/** A heading under which the work is listed. */
+export const WORK_SECTION = new RegExp(
+  anyOf(`implement changes steps tasks phases milestones plan\\b edits to-?dos?\\b work\\b fixes actions execution
+  files_to_\\w+ 実装 手順 変更内容 实施 实现 實作 步骤 任务 구현 작업 implementa cambios mudanças pasos umsetzung schritte étapes`),
+  "i",
+);
+
+/** A heading under which nothing is work, though it may be numbered or have boxes. */
+export const OTHER_SECTION = new RegExp(
+  `^\\P{L}*(?:(?:key|open|manual|current|technical|design|architectural|final|post-implementation) )?(?:${anyOf(`
+  context background overview summary problem goals? non-goals? purpose motivation root_cause findings analysis research
+  current_state options alternatives decisions? questions risks? assumptions constraints requirements prerequisites
+  verification validation acceptance success definition_of_done test_plan testing_(?:plan|strategy|checklist)
+  checklist dependencies parallel notes? references appendix progress surprises outcomes rollback out_of_scope future
+  contexto verificación verificação`)})\\b|^\\P{L}*(?:設計判断|背景|概要|検証|対象外|收束|収束|验证|验收|风险|검증|배경)`,
+  "iu",
+);
+
+/** The closing chapters of a document that numbers all of its sections, steps or not. */
+export const CLOSING_CHAPTER = /^(?:verification|out of scope|references|risks|open questions|summary|files to \w+)\b/i;
