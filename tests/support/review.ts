@@ -11,7 +11,7 @@ export function finding(summary, more = {}) {
 /** A plan with review on, its first step started. `review` goes into the front matter. */
 export function withReview(review, body, plan = planOf("", "")) {
   const settings = JSON.stringify({ perspectives: ["correctness"], ...review });
-  return withPlan({ plan: `---\nreview: ${settings}\n---\n${plan}`, flags: GATE }, async (context) => {
+  return withPlan({ plan: `---\nprobes: off\nreview: ${settings}\n---\n${plan}`, flags: GATE }, async (context) => {
     await context.work.dl("start");
     return body(context);
   });

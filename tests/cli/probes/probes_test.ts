@@ -102,7 +102,7 @@ test("tests that run from a build are probed after it, and in the gate's quick f
 test("a test that fails in a clean checkout anyway is not blamed on the step", () => {
   const files = {
     "test/env.test.js":
-      'require("node:test")("is at home", () => require("node:assert").match(__dirname, /my repo/));\n',
+      'require("node:test")("is at home", () => require("node:assert").match(__dirname, /worktrees/));\n',
   };
   return withStep({ files, settings: { probes: "stop" } }, async ({ gate }) => {
     const { probes, notMeasured } = await gate({ "a.js": source("1 * 1"), "test/a.test.js": `${testOf(1)}\n` });

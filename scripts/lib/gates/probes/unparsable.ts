@@ -4,9 +4,10 @@ import { basename, join } from "node:path";
 import type { Probe, ProbeResults } from "../../../../schema/probes.ts";
 import { hash } from "../../system/rules/hash.ts";
 import { listed } from "../../system/rules/text.ts";
+import { compare } from "../../toolchains/failures/compare.ts";
 import type { ProbedGates } from "../rules/probe_gates.ts";
 import { found, notMeasured, together } from "../rules/probe_verdict.ts";
-import { type Probing, runAltered, whyRedProvesNothing } from "./test_runs.ts";
+import { type Outcome, type Probing, runAltered, whyRedProvesNothing } from "./test_runs.ts";
 
 const USUAL_RUNS = 2;
 
@@ -30,7 +31,10 @@ export async function probeUnparsable(probing: Probing, suspects: Suspect[]): Pr
     const { worse, output } = await runAltered(probing, { paths, apply: (folder) => breakFiles(folder, paths) });
     if (worse.length === 0) return together(...inDoubt.map((suspect) => unnoticed(suspect, probing.gates)));
 
-    const named = inDoubt.filter((suspect) => suspect.paths.some((path) => isNamedIn(output, path)));
+    const sourceShows = probing.control !== undefined && failsElsewhere(worse, paths);
+    const shows = (suspect: Suspect): boolean =>
+      (suspect.kind === "blind-gate" && sourceShows) || suspect.paths.some((path) => isNamedIn(output, path));
+    const named = inDoubt.filter(shows);
     const doubt = named.length === 0 && (await whyUnnamedProvesNothing(probing, inDoubt));
     if (doubt) return cannotTell(inDoubt, doubt);
     const noticed = named.length > 0 ? named : inDoubt;
@@ -58,6 +62,14 @@ function markerOf(path: string): string {
 /** By the broken line, by its path, or as `cart.go:12` from a tool that runs in the file's folder. */
 function isNamedIn(output: string, path: string): boolean {
   return [markerOf(path), path, `./${basename(path)}:`].some((name) => output.includes(name));
+}
+
+/** A test in a file that is whole has begun to fail, which only the broken source can have done. */
+function failsElsewhere(worse: Outcome["worse"], broken: string[]): boolean {
+  return worse.some(({ gate, red }) => {
+    const failures = gate.result.known ? compare(gate.result.known, red.reading).fresh : red.reading.failures;
+    return failures.some(({ text }) => !broken.some((path) => isNamedIn(text, path)));
+  });
 }
 
 /** With a single suspect, and gates that otherwise pass there, nothing else can have turned them red. */

@@ -4,7 +4,7 @@ import { answerLines, backgroundText, noteLines } from "../../review/rules/plan_
 import { bulleted } from "../../system/rules/text.ts";
 
 /** `background` is the plan's text outside its steps. */
-export function briefOf(ledger: Ledger, step: Step, root: string, background = ""): string[] {
+export function briefOf(ledger: Ledger, step: Step, root: string, background: string): string[] {
   const fromThePlan = backgroundText(ledger, root, background);
   const earlierCommits = (step.earlierCommits ?? []).map(
     (commit) => `Its earlier work is commit ${commit.slice(0, 7)}`,
