@@ -57,7 +57,7 @@ async function changeSinceLastRound(work: OpenPlan, step: Step, round: Round): P
 async function earlierCommitsText({ root }: OpenPlan, { earlierCommits = [] }: Step): Promise<string> {
   const texts: string[] = [];
   for (const commit of earlierCommits) {
-    const { ok, stdout } = await tryGit(root)`diff-tree -r --stat=120,80,40 --format='%h %s' ${commit}`;
+    const { ok, stdout } = await tryGit(root)`diff-tree -r --abbrev --stat=120,80,40 --format='%h %s' ${commit}`;
     texts.push(ok ? stdout.trimEnd() : commit);
   }
   return texts.join("\n\n");

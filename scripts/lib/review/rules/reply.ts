@@ -5,7 +5,8 @@ import { Report } from "../../../../schema/review.ts";
 import { messageOf } from "../../system/rules/cli_error.ts";
 
 const Reports = z.array(Report);
-const FENCED_BLOCK = /^[ \t]*(?:```|~~~).*\r?\n([^]*?)(?:```|~~~)[`~]*[ \t]*$/gm;
+/** A fence that is never closed runs to the end of the text. */
+const FENCED_BLOCK = /^[ \t]*(?:```|~~~).*\r?\n([^]*?)(?:[`~]{3,9}[ \t]*$|$(?![^]))/gm;
 
 const EXAMPLE = {
   label: "must",
