@@ -76,7 +76,7 @@ export const ledgerGateFields = {
   baseline: z.looseObject({
     commit: z.string(),
     gates: z.record(z.string(), GateBaseline),
-    /** The gates that passed in the worktree when the plan began. */
+    /** The commands that passed in the worktree when the plan began. */
     greenAtStart: z.optional(z.array(z.string())),
   }),
   /** Files that the gates themselves write again with the same content, as a code generator does. */

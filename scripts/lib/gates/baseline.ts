@@ -26,7 +26,7 @@ export async function runBaseline(work: OpenPlan, isDirty: boolean): Promise<voi
     ledger.hideFrom = hideFrom;
     ledger.baseline.greenAtStart = [];
     for (const [gate, run] of runs) {
-      if (!run.red) ledger.baseline.greenAtStart.push(gate.name);
+      if (!run.red) ledger.baseline.greenAtStart.push(gate.command);
       if (!run.red || !isDirty) ledger.baseline.gates[gate.name] = baselineFrom(ledger.setup, gate, run);
     }
   });

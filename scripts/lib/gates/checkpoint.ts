@@ -37,7 +37,7 @@ function print(ledger: Ledger, { kind, step }: Candidate, evaluation: Evaluation
     const wasNotReached = result.outcome === "skipped" && !isWaived(ledger, step, gateKey(result.name));
     if (!wasNotReached) say(...resultLines(result, ran.get(result.name)?.excerpt));
   }
-  if (evidence.clean === "passed") {
+  if (evidence.clean === "passed" && evidence.results.some(({ outcome }) => outcome !== "skipped")) {
     say(kind === "finish" ? "The gates ran in a clean checkout." : "The gates pass in a clean checkout too.");
   }
   if (evidence.unchecked) say(`Warning: ${evidence.unchecked}`);

@@ -35,18 +35,28 @@ export function changedSince(root: string, path: string, time: string | null | u
   return (statOf(join(root, path))?.ctimeMs ?? 0) > Date.parse(time ?? "");
 }
 
+/** Made, or moved here. An old file that was only written to, such as a server's log, is not new. */
+function isNewSince(root: string, path: string, time: string | null | undefined): boolean {
+  const since = Date.parse(time ?? "");
+  const stat = statOf(join(root, path));
+  if (!stat || !(stat.ctimeMs > since)) return false;
+  const wasMoved = stat.mtimeMs <= since;
+  // Some file systems keep no time of birth.
+  return wasMoved || stat.birthtimeMs > since || stat.birthtimeMs === 0;
+}
+
 export function planStart({ ledger }: OpenPlan): string | undefined {
   return ledger.steps.flatMap(({ startedAt }) => startedAt ?? []).sort()[0];
 }
 
-/** Those that someone, not a gate or the setup, has written since the step began, or at `finish` since the plan did. */
+/** Those that someone, not a gate or the setup, has made since the step began, or at `finish` since the plan did. */
 export async function newIgnoredFiles(work: OpenPlan, { step, from, tree }: Candidate): Promise<string[]> {
   const { root } = work;
   const since = step ? step.startedAt : planStart(work);
   const isMadeByCommand = madeByCommands(work);
   const built = step?.evidence?.built ?? [];
   const written = (await ignoredFiles(root))
-    .filter((path) => changedSince(root, path, since) && !isMadeByCommand(path))
+    .filter((path) => isNewSince(root, path, since) && !isMadeByCommand(path))
     .filter((path) => !built.some((folder) => path.startsWith(folder)));
   // A file that was taken out of git and then ignored is new too, although nobody wrote to it.
   const untracked = (await onDisk(root, "D", from, tree.hash)).filter((path) => statOf(join(root, path))?.isFile());

@@ -1,5 +1,6 @@
 // Objects to a gate that passes in the worktree but not in the clean checkout, unless the base cannot pass there either.
 import type { GateResult } from "../../../../schema/gates.ts";
+import type { Ledger } from "../../../../schema/ledger.ts";
 import { gateKey, isWaived } from "../../ledger/rules/objections.ts";
 import { gatesOf } from "../../ledger/rules/settings.ts";
 import type { OpenPlan } from "../../ledger/store.ts";
@@ -46,12 +47,18 @@ async function comparedWithBase(
   return red.map((gate) => {
     const { name } = gate;
     const baseRun = onBase.get(gate);
-    // Version 0.1.0 did not record which gates were green at the start.
-    const wasGreen = ledger.baseline.greenAtStart?.includes(name) ?? !ledger.baseline.gates[name]?.known;
+    // A base that cannot even be set up says nothing about what the checkout lacks.
+    const wasGreen = baseRun !== undefined && wasGreenAtStart(ledger, name);
     const isRedOnBase = !baseRun || resultOf(ledger, gate, baseRun).result.outcome === "failed";
     const run = clean.ran.get(name);
     return { name, log: run?.log ?? "", red: run?.red, isRedOnBase, baseReading: baseRun?.red?.reading, wasGreen };
   });
+}
+
+function wasGreenAtStart({ baseline, gateCommands }: Ledger, name: string): boolean {
+  if (baseline.greenAtStart) return baseline.greenAtStart.includes(gateCommands[name] ?? "");
+  // Version 0.1.0 kept only the baseline as it is now.
+  return name in baseline.gates && !baseline.gates[name]?.known;
 }
 
 function noRuns(error: unknown): GateRuns {

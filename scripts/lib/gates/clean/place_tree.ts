@@ -56,6 +56,7 @@ function configText(commonDir: string, objectFormat: string): string {
 [core]
   repositoryFormatVersion = ${objectFormat === "sha1" ? 0 : 1}
   bare = false
+  worktree = ..
   sparseCheckout = false
   fsmonitor = false
   ignoreStat = false

@@ -34,7 +34,8 @@ type Visitor = (path: string, entry: { isFolder: boolean }) => Promise<boolean>;
 
 /** It follows no link, and leaves git's own folders alone. */
 async function walk(top: string, visit: Visitor, parent = "."): Promise<void> {
-  const entries = await readdir(join(top, parent), { withFileTypes: true });
+  // A folder whose name is not UTF-8 cannot be opened by that name.
+  const entries = await readdir(join(top, parent), { withFileTypes: true }).catch(() => []);
   for (const entry of entries.filter(({ name }) => name !== ".git")) {
     const path = join(parent, entry.name);
     const isFolder = entry.isDirectory();
