@@ -1,5 +1,6 @@
 // The table of checks that every commit walks after its gates. A new check is a file in this folder and a row here.
 import type { CandidateKind } from "../../../../schema/gates.ts";
+import { probes } from "../probes/probes.ts";
 import { addedFlakyTests } from "./added_flaky_tests.ts";
 import type { Check, CheckInput, CheckOutput } from "./check.ts";
 import { emptyDiff } from "./empty_diff.ts";
@@ -23,6 +24,7 @@ const CHECKS: { check: Check; appliesTo: CandidateKind[] }[] = [
   { check: addedFlakyTests, appliesTo: EVERY },
   { check: ignoredFiles, appliesTo: ["step"] },
   { check: failsWhenClean, appliesTo: ["step", "finish"] },
+  { check: probes, appliesTo: ["step"] },
 ];
 
 type Findings = CheckOutput & Required<Pick<CheckOutput, "objections" | "remarks" | "store">>;
@@ -37,7 +39,7 @@ export async function runChecks(input: CheckInput): Promise<Findings> {
     remarks: outputs.flatMap(({ remarks = [] }) => remarks),
     warnings: outputs.flatMap(({ warnings = [] }) => warnings),
     unchecked: outputs.find(({ unchecked }) => unchecked)?.unchecked,
-    probes: outputs.find(({ probes }) => probes)?.probes,
+    probes: outputs.find((output) => output.probes)?.probes,
     store: (ledger) => outputs.forEach(({ store }) => store?.(ledger)),
   };
 }
