@@ -2,6 +2,7 @@
 // Two things hold in each: all that they wrote and did not delete can still be found, and following `Next:` reaches
 // the finish, or an exit 4, without visiting a state twice. `npm run test:long` plays 200; TEST_SEED=N starts at N.
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { LONG, test } from "../../support/harness.ts";
 import { seeded } from "../../support/invariants.ts";
 import { planOf, withPlan } from "../../support/plan.ts";
@@ -32,6 +33,7 @@ const PROJECT = {
 function userOf({ box, repo, work }) {
   const user = {
     top: box.top,
+    env: box.env,
     repo: repo.dir,
     cwd: work.dir,
     story: [],
@@ -41,6 +43,7 @@ function userOf({ box, repo, work }) {
     leftBehind: new Map(),
     /** Runs a line in their shell, which keeps its folder. */
     async sh(line) {
+      check(existsSync(user.cwd), "their shell's folder is gone");
       const result = await place(user.cwd, box.env).sh(`${line}\ncode=$?; pwd -P > "$HOME/cwd"; exit $code`);
       user.cwd = box.at("home").read("cwd").trim() || user.repo;
       user.story.push(`$ ${line}\n${result.out}`);
@@ -88,8 +91,9 @@ function userOf({ box, repo, work }) {
 }
 
 /** The folder, its files and its ledger, and the repository's refs. Times and log names are left out. */
-async function stateOf(user, env) {
-  const { stdout } = await place(user.cwd, env).sh(`
+async function stateOf(user) {
+  const { stdout } = await place(user.repo, user.env).sh(`
+    cd '${user.cwd}'
     git status --porcelain --branch; git diff; git for-each-ref; git worktree list --porcelain
     cat .git .claude/dev-state.json | grep -vE '"(seconds|log|at|.*At)":'`);
   return `${user.cwd}\n${stdout}`;
@@ -116,7 +120,7 @@ async function play(seed, { box, repo, work }) {
     } else if (/implement it|changed no file yet/.test(out) && !next.startsWith("cd ")) {
       await user.act("implement", WRITING["write a file"], `text${count++}`);
     } else if (isVerb && code === 4) {
-      return { end: `exit 4: ${/^Cannot .*/m.exec(out)?.[0] ?? out}` };
+      return { end: `exit 4: ${out.trim().split("\n").slice(-4).join(" | ")}` };
     }
     return { line: isVerb ? next : "dev-loop status" };
   }
@@ -134,7 +138,7 @@ async function play(seed, { box, repo, work }) {
 
   const visited = new Set();
   while (visited.size < MAX_COMMANDS) {
-    const state = `${line}\n${await stateOf(user, box.env)}`;
+    const state = `${line}\n${await stateOf(user)}`;
     user.check(!visited.has(state), `went in a circle, back to: ${line}`);
     visited.add(state);
     const outcome = await follow(line);
