@@ -114,7 +114,7 @@ async function play(seed, { box, repo, work }) {
     const { code, out, next } = await user.runOurs(line);
     const isVerb = /dev-loop [a-z]/.test(line);
     if (!isVerb) user.check(code === 0, "a Next: line did not run");
-    if (line.endsWith("finish merge") && code === 0) return { end: "finished" };
+    if (line.includes("finish merge") && code === 0) return { end: "finished" };
     if (/conflicts (?:in|are unresolved)/.test(out)) {
       await user.sh("sed -i '/^[<=>]\\{7\\}/d' conf.txt notebook.txt && git add -u");
     } else if (/implement it|changed no file yet/.test(out) && !next.startsWith("cd ")) {
@@ -127,7 +127,7 @@ async function play(seed, { box, repo, work }) {
 
   let line = "dev-loop start";
   for (let round = 0; round < ROUNDS; round++) {
-    for (let commands = Math.floor(random() * 3); commands > 0 && !line.endsWith("finish merge"); commands--) {
+    for (let commands = Math.floor(random() * 3); commands > 0 && !line.includes("finish merge"); commands--) {
       line = (await follow(line)).line ?? "dev-loop status";
     }
     await actOutOf(WRITING);

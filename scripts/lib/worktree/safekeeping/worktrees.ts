@@ -44,7 +44,7 @@ export async function removeWorktree(place: PlanLocation, removal: Removal = {})
   removeEmptyFolders(root);
 
   const going = ignored.filter(({ files }) => files.some((path) => output.has(path))).map(({ entry }) => entry);
-  if (going.length > 0) say(`Going with the worktree, since the setup or a gate made them: ${listed(going)}`);
+  if (going.length > 0) say(`Going with the worktree, since the setup or a gate makes it again: their output in ${listed(going)}`);
   if (statOf(root)) saveTheRest(root, `${archive}-files`, ignored);
   await removeGitDirectory(place, archive);
 }
@@ -56,7 +56,7 @@ function saveTheRest(root: string, folder: string, ignored: IgnoredEntry[]): voi
   const ignoredFiles = new Set(ignored.flatMap(({ files }) => files));
   const kinds = {
     "ignored files": entries.filter((entry) => !entry.endsWith("/")),
-    "what no setup or gate made of ignored folders": entries.filter((entry) => entry.endsWith("/")),
+    "what no setup or gate made": entries.filter((entry) => entry.endsWith("/")),
     "files whose exact bytes no commit holds": filesAt(folder).filter(
       (path) => isLeft(path) && !ignoredFiles.has(path),
     ),
