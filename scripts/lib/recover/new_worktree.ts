@@ -1,11 +1,13 @@
 // Gives a plan a checkout again. A worktree that may only be out of reach is never replaced without asking.
 import { existsSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
+import { worktreeParent } from "../init/choose_location.ts";
 import { carryClaudeSettings } from "../init/claude_settings.ts";
 import { type PlanLocation, planLocationOf, requireCheckout, slugIn } from "../ledger/paths.ts";
 import { freeName } from "../ledger/registry.ts";
 import { WORKTREES } from "../ledger/rules/own_files.ts";
+import { settingsFrom } from "../ledger/rules/settings.ts";
 import { readProjectSettings } from "../plan/project_settings.ts";
 import { type Checkout, checkoutOf } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
@@ -95,7 +97,7 @@ async function folderFor(checkout: Checkout, { worktree, slug }: Ledger): Promis
   const around = checkoutOf(dirname(worktree))?.commonDir ?? checkout.commonDir;
   const isUsable = worktree !== "" && !existsSync(worktree) && existsSync(dirname(worktree));
   if (isUsable && around === checkout.commonDir) return worktree;
-  const home = dirname(worktreesFolder(checkout));
-  const parent = resolve(home, (await readProjectSettings(home))?.worktreeDir ?? WORKTREES);
+  const settings = settingsFrom((await readProjectSettings(checkout.root)) ?? {});
+  const parent = (await worktreeParent(checkout, settings)) ?? worktreesFolder(checkout);
   return freeName(join(parent, slug), existsSync);
 }

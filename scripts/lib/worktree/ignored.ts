@@ -10,7 +10,7 @@ export function copyPaths(paths: string[], from: string, to: string): void {
   for (const path of paths) copyPath(join(from, path), join(to, path));
 }
 
-/** Of the paths that are added, or deleted, between two trees, those that are on disk. */
+/** Of the paths that are added (`A`) or deleted (`D`) between two trees, those that are on disk. */
 export async function onDisk(root: string, filter: "A" | "D", from: string, to: string): Promise<string[]> {
   const paths = await gitList(root)`diff-tree -r -z --name-only --diff-filter=${filter} ${from} ${to}`;
   return paths.filter((path) => existsSync(join(root, path)) && !isOurs(path));

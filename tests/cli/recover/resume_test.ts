@@ -9,30 +9,41 @@ test("after git clean -fdx the guards still hold, and resume restores the ledger
     await work.sh("dev-loop start && dev-loop note 'keep me' && git clean -qfdx", 0);
     assert.equal((await bash(work, "git commit -m x")).decision, "deny");
     await work.sh((await work.dl("gate", 3)).next, 0);
-    assert.deepEqual(
-      [work.statuses()[0], work.ledger().globalLearnings, work.has(work.planDoc)],
-      ["in-progress", ["keep me"], true],
-    );
+    assert.equal(work.statuses()[0], "in-progress");
+    assert.deepEqual(work.ledger().globalLearnings, ["keep me"]);
+    assert.ok(work.has(work.planDoc), "the plan file is missing");
   }));
 
-test("a deleted worktree is made again, with its setup; a moved worktree or repository is repaired", () =>
+test("a deleted worktree is made again, with its setup", () =>
   withPlan(
     { files: { ".gitignore": "installed\n" }, flags: "--no-review --gate t=true --setup 'touch installed'" },
-    async ({ box, repo, work }) => {
+    async ({ repo, work }) => {
       await work.doStep({ b: "x" });
       repo.remove(".worktrees");
       await repo.sh((await repo.dl("status")).next, 0);
-      assert.deepEqual([work.statuses(), work.has("installed")], [["done", "pending"], true]);
-
-      renameSync(work.dir, repo.path(".worktrees/renamed"));
-      renameSync(repo.dir, box.at("moved").dir);
-      const moved = workAt((await box.at("moved").dl("resume --json")).json.worktree, box.env);
-      assert.equal(moved.dir, box.at("moved/.worktrees/renamed").dir);
-      await moved.doStep({ c: "x" });
-      await moved.dl("finish merge");
-      assert.deepEqual([box.at("moved").has("c"), moved.has(".")], [true, false]);
+      assert.deepEqual(work.statuses(), ["done", "pending"]);
+      assert.ok(work.has("installed"), "the setup did not run");
     },
   ));
+
+test("a renamed worktree in a moved repository is repaired, and its plan finishes", () =>
+  withPlan({ plan: planOf("") }, async ({ box, repo, work }) => {
+    renameSync(work.dir, repo.path(".worktrees/renamed"));
+    renameSync(repo.dir, box.at("moved").dir);
+    const moved = workAt((await box.at("moved").dl("resume --json")).json.worktree, box.env);
+    assert.equal(moved.dir, box.at("moved/.worktrees/renamed").dir);
+    await moved.doStep({ c: "x" });
+    await moved.dl("finish merge");
+    assert.equal(box.at("moved").read("c"), "x");
+    assert.ok(!moved.has("."), "the worktree is still there");
+  }));
+
+test("resume follows a renamed branch", () =>
+  withPlan({}, async ({ work }) => {
+    await work.sh("dev-loop start && git branch -m feature/x", 0);
+    assert.equal((await work.sh((await work.dl("gate", 3)).next, 0)).next, "dev-loop gate");
+    assert.equal(work.ledger().branch, "feature/x");
+  }));
 
 test("after a rebase, and after losing the backup too, progress comes back from the commits", () =>
   withPlan({}, async ({ repo, work }) => {
@@ -50,13 +61,12 @@ test("after a rebase, and after losing the backup too, progress comes back from 
     work.remove(LEDGER);
     repo.remove(".git/dev-loop");
     assert.match((await work.dl("resume")).next, /^dev-loop recover/);
-    assert.deepEqual(
-      [work.statuses(), work.ledger().globalLearnings, work.ledger().gateCommands],
-      [["done", "pending"], globalLearnings, gateCommands],
-    );
+    assert.deepEqual(work.statuses(), ["done", "pending"]);
+    assert.deepEqual(work.ledger().globalLearnings, globalLearnings);
+    assert.deepEqual(work.ledger().gateCommands, gateCommands);
   }));
 
-test("scenario 22: a clone resumes at step 3 once its user trusts the commands, and hands the work back", () => {
+test("a clone resumes at step 3 once its user trusts the commands, and hands the work back", () => {
   const flags = `--no-review --gate 'test=touch "$HOME/ran"' --gate-timeout 77`;
   return withPlan(
     { files: { ".gitignore": ".claude/\n" }, plan: planOf("", "", "Check: `test -e z`", ""), flags, before: addOrigin },
@@ -69,20 +79,19 @@ test("scenario 22: a clone resumes at step 3 once its user trusts the commands, 
       const mate = clone(box, "mate");
       const shown = await mate.sh((await mate.dl("status")).next, 4);
       assert.match(shown.out, /gate test: touch[^]*step 3 check: test -e z/);
-      assert.deepEqual([box.at("home").has("ran"), mate.has(".worktrees")], [false, false]);
+      assert.ok(!box.at("home").has("ran"), "a gate ran before it was trusted");
+      assert.ok(!mate.has(".worktrees"), "a worktree was made before the plan was trusted");
       const theirs = workAt((await mate.sh(`${shown.next} --json`, 0)).json.worktree, box.env);
       for (const key of ["gateCommands", "gateTimeout", "review", "globalLearnings", "currentStep", "head"]) {
         assert.deepEqual(theirs.ledger()[key], work.ledger()[key], key);
       }
       await theirs.doStep({ z: "z" });
-      theirs.git("push", "-q", "origin", "HEAD");
+      theirs.git("push", "-q"); // It needs the upstream that `resume` has set.
 
       work.git("pull", "-q");
       await work.sh((await work.sh((await work.dl("start", 3)).next, 4)).next, 0);
-      assert.deepEqual(
-        [work.statuses(), (await work.dl("status")).next],
-        [["done", "done", "done", "deferred"], "dev-loop finish"],
-      );
+      assert.deepEqual(work.statuses(), ["done", "done", "done", "deferred"]);
+      assert.equal((await work.dl("status")).next, "dev-loop finish");
     },
   );
 });

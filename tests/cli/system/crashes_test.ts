@@ -72,17 +72,16 @@ async function goOn(where, move) {
 test("a verb that is killed at any moment loses nothing, and the next command goes on", async () => {
   const random = seeded(Number(process.env.TEST_SEED ?? 20_261_225));
   const killed = [];
-  do {
-    killed.push(
-      ...(await live((move) =>
-        LONG || random() < 0.12 ? 50 + random() * (/^(?:init|sync|finish|commit)/.test(move) ? 600 : 250) : undefined,
-      )),
-    );
-  } while (killed.length < (LONG ? 200 : 1));
+  const momentToKill = (move) => {
+    if (!LONG && random() >= 0.12) return undefined;
+    const usualMs = /^(?:init|sync|finish|commit)/.test(move) ? 600 : 250;
+    return 50 + random() * usualMs;
+  };
+  while (killed.length < (LONG ? 200 : 1)) killed.push(...(await live(momentToKill)));
   console.log(`NOTE killed ${killed.length} times: ${[...new Set(killed)].join(", ")}`);
 });
 
-test("scenario 18: of twenty concurrent writers one is killed, and every acknowledged note is kept", () =>
+test("of twenty concurrent writers one is killed, and every acknowledged note is kept", () =>
   withPlan({}, async ({ work }) => {
     const writers = Array.from({ length: 20 }, (_, index) => work.launch(["dev-loop", "note", `note ${index}`]));
     const first = await Promise.race(writers.map(({ ended }, index) => ended.then(() => index)));
@@ -132,7 +131,8 @@ else {
       await work.sh("chmod a-w .claude", 0);
       const refused = await work.sh(`${unprivileged} dev-loop start`);
       await work.sh(`${unprivileged} dev-loop status && chmod u+w .claude`, 0);
-      assert.deepEqual([refused.code, work.statuses()[0]], [4, "pending"]);
+      assert.equal(refused.code, 4, refused.out);
+      assert.equal(work.statuses()[0], "pending");
       assert.match(refused.out, /Cannot run start: permission is denied.*\.claude/);
     }),
   );

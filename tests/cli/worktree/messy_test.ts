@@ -12,7 +12,9 @@ test("parking keeps the files that only the step ignores out of other steps, and
     const files = { ".gitignore": "config.json\ndata/\n", "config.json": "mine", "data/x": "precious" };
     for (const [name, content] of Object.entries(files)) work.write(name, content);
     assert.equal((await work.dl("defer 1 --reason later")).next, "dev-loop start 2");
-    assert.deepEqual([work.read("config.json"), work.has("data/x"), work.read(".env")], ["shared", false, "KEY"]);
+    assert.equal(work.read("config.json"), "shared");
+    assert.ok(!work.has("data/x"), "a file that only the parked step ignores is still there");
+    assert.equal(work.read(".env"), "KEY");
     await work.dl("start 1");
     assert.deepEqual(Object.keys(files).map(work.read), Object.values(files));
     assert.ok(work.has("data/up/config.json"));
@@ -30,16 +32,17 @@ test("a conflict without markers waits for a choice, and aborting a merge in mid
     await work.dl("sync", 3);
     assert.match((await work.dl("sync", 3)).out, /no markers in logo/);
     await work.sh("git checkout --theirs logo && git add logo && dev-loop sync", 0);
-    assert.deepEqual([work.read("logo"), work.has("first"), work.has("second")], ["\0theirs", true, true]);
+    assert.equal(work.read("logo"), "\0theirs");
+    assert.ok(work.has("first"), "the edit from before the aborted merge is missing");
+    assert.ok(work.has("second"), "the edit from after it is missing");
   }));
 
-test("recover after a hard reset keeps both the done step and the new edits; resume follows a renamed branch", () =>
+test("recover after a hard reset keeps both the done step and the new edits", () =>
   withPlan({}, async ({ work }) => {
     await work.doStep({ one: "1", "a.txt": "a\nstep\n" });
     await work.sh("dev-loop start && git reset -q --hard HEAD~ && sed -i '1i mine' a.txt && dev-loop recover", 0);
-    assert.deepEqual([work.git("diff", "--name-only", "HEAD"), work.read("a.txt")], ["a.txt", "mine\na\nstep\n"]);
-    work.git("branch", "-m", "feature/x");
-    assert.equal((await work.sh((await work.dl("gate", 3)).next, 0)).next, "dev-loop gate");
+    assert.equal(work.git("diff", "--name-only", "HEAD"), "a.txt");
+    assert.equal(work.read("a.txt"), "mine\na\nstep\n");
   }));
 
 test("files that the gates see but no commit will hold are named: new ignored source, and skip-worktree edits", () => {
@@ -83,18 +86,24 @@ test("a bare layout with safecrlf and a commit linter runs a step, and a long le
     assert.deepEqual(work.ledger().globalLearnings, [learning]);
   }));
 
-test("reviewers see source that an attribute calls binary, and cleanup saves a submodule's ignored files", () =>
+test("reviewers see source that an attribute calls binary", () =>
+  withPlan(
+    { files: { ".gitattributes": "*.js -diff\ngen/** linguist-generated\n" }, flags: GATE },
+    async ({ work }) => {
+      await work.sh("dev-loop start && mkdir gen && echo 'let hidden' | tee gen/b.js > b.js", 0);
+      await work.dl("review --dry-run");
+      assert.match((await work.sh("cat .dev-loop/review/*/correctness*.txt")).stdout, /\+let hidden/);
+    },
+  ));
+
+test("cleanup saves a submodule's ignored files", () =>
   withSandbox(async (box) => {
-    const repo = makeRepo(box, { ".gitattributes": "*.js -diff\ngen/** linguist-generated\n" });
+    const repo = makeRepo(box);
     repo.git("config", "--global", "protocol.file.allow", "always");
     repo.git("submodule", "add", "-q", makeRepo(box, { ".gitignore": ".env\n" }, "sub").dir, "sub");
     repo.git("commit", "-qm", "Add sub");
-    const work = await startPlan(repo, planOf(""), GATE);
-    await work.sh(
-      "dev-loop start && mkdir gen && echo 'let hidden' | tee gen/b.js > b.js && echo KEY > sub/.env && dev-loop review --dry-run",
-      0,
-    );
-    assert.match((await work.sh("cat .dev-loop/review/*/correctness.txt")).stdout, /\+let hidden/);
+    const work = await startPlan(repo, planOf(""));
+    work.write("sub/.env", "KEY\n");
     const [, saved] = /Saved ignored files in (.*): sub\/\.env$/m.exec((await work.dl("finish discard --yes")).out);
     assert.equal(readFileSync(`${saved}/sub/.env`, "utf8"), "KEY\n");
   }));

@@ -6,7 +6,7 @@ import { archiveFolder } from "../../ledger/registry.ts";
 import { isOurs } from "../../ledger/rules/own_files.ts";
 import { say } from "../../system/cli.ts";
 import { copyPath, filesAt, haveSameBytes, movePath, statOf } from "../../system/file_tree.ts";
-import { git, tryGit } from "../../system/git.ts";
+import { git, gitList, tryGit } from "../../system/git.ts";
 import { changedPaths } from "../../system/git_queries.ts";
 import { listed } from "../../system/rules/text.ts";
 import { notKeptIn, withFilesOf } from "./proof.ts";
@@ -30,6 +30,16 @@ export async function keepFilesAt(place: PlanLocation, paths: string[], copiesIn
 /** Before git merges or checks out `commit`. It overwrites ignored files without a word, and what a filter hides. */
 export async function keepFilesInTheWay(place: PlanLocation, commit: string): Promise<void> {
   await keepFilesAt(place, await changedPaths(place.root, "HEAD", commit));
+}
+
+/** Before a merge that git refuses over edits and ignored files. It still overwrites what a filter hides from it. */
+export async function keepWhatFiltersHide(place: PlanLocation, commit: string): Promise<void> {
+  const replaced = await gitList(place.root)`diff-tree -r -z --name-only --diff-filter=a HEAD ${commit}`;
+  const edited = new Set(await gitList(place.root)`diff -z --name-only --no-renames HEAD --`);
+  await keepFilesAt(
+    place,
+    replaced.filter((path) => !edited.has(path)),
+  );
 }
 
 /** The user's files that writing `paths` would replace: also a folder's, and a file where a folder is needed. */

@@ -44,7 +44,9 @@ export async function removeWorktree(place: PlanLocation, removal: Removal = {})
   removeEmptyFolders(root);
 
   const going = ignored.filter(({ files }) => files.some((path) => output.has(path))).map(({ entry }) => entry);
-  if (going.length > 0) say(`Going with the worktree, since the setup or a gate makes it again: their output in ${listed(going)}`);
+  if (going.length > 0) {
+    say(`Going with the worktree, since the setup or a gate makes it again: their output in ${listed(going)}`);
+  }
   if (statOf(root)) saveTheRest(root, `${archive}-files`, ignored);
   await removeGitDirectory(place, archive);
 }

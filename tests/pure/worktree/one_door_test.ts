@@ -1,0 +1,94 @@
+// Whatever removes or overwrites a user's file, worktree or ref goes through `worktree/safekeeping/`.
+// A new call anywhere else fails here: use the door or, if it touches only what dev-loop made, add a row that says so.
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "../../support/harness.ts";
+import { ROOT } from "../../support/sandbox.ts";
+
+const DOOR = "scripts/lib/worktree/safekeeping/";
+
+/** Each file's destructive calls, and why they need no door. */
+const OUTSIDE_THE_DOOR = {
+  "doctor/guards.ts": [["rmSync"], "its own scratch repository"],
+  "doctor/user_setup.ts": [["rmSync"], "the command that `install` made"],
+  "finish/commit_plan.ts": [["git update-ref"], "it moves HEAD forward"],
+  "finish/land.ts": [["git merge"], "a fast-forward that git refuses over edits and ignored files"],
+  "finish/merge_base_branch.ts": [["git merge"], "after `keepFilesInTheWay`"],
+  "finish/remote_branch.ts": [["git merge"], "after `keepFilesInTheWay`"],
+  "gates/clean/installation.ts": [["rmSync"], "in the clean checkout"],
+  "gates/clean/place_tree.ts": [["git read-tree -u", "rmSync"], "in the clean checkout"],
+  "gates/clean_checkout.ts": [["git restore", "git rm"], "in the clean checkout"],
+  "gates/logs.ts": [["rmSync"], "old logs"],
+  "gates/probes/changed_tests.ts": [["git restore"], "in the clean checkout"],
+  "init/create_plan.ts": [["rmSync"], "what a failed `init` has just written"],
+  "init/earlier_plan.ts": [["renameSync", "rmSync"], "it takes a ledger back out of the archive"],
+  "init/warnings.ts": [["rmSync"], "a trial commit message"],
+  "ledger/registry.ts": [["renameSync", "rmSync"], "the ledger, whose backup moves to the archive"],
+  "ledger/store.ts": [["rmSync"], "what a killed writer of the ledger left"],
+  "plan/draft.ts": [["rmSync"], "a draft that has become the plan file"],
+  "recover/follow_branch.ts": [["git switch"], "after `keepFilesInTheWay` and `keepCommit`"],
+  "step/unpark.ts": [["git cherry-pick"], "after `keepFilesAt`"],
+  "system/compiled.cjs": [["renameSync"], "the cache of compiled hooks"],
+  "system/file_tree.ts": [["renameSync", "rmSync"], "a move to a path that is free"],
+  "system/output_limit.ts": [["rmSync"], "our own saved output"],
+  "system/packages.cjs": [["renameSync", "rmSync"], "the plugin's own packages"],
+  "system/shell_folder.ts": [["renameSync", "rmSync"], "it moves a folder aside and back, and removes its own list"],
+  "worktree/hide_own_files.ts": [
+    ["git reset", "git rm", "moveSync", "rmSync"],
+    "our own files, set aside and put back",
+  ],
+  "worktree/staged_for_gates.ts": [["renameSync", "rmSync"], "it puts the user's saved index back"],
+};
+
+const FILE_CALL =
+  /\b(rmSync|unlinkSync|renameSync|moveSync|removeSync|truncateSync|fs\.(?:rm|remove|move|unlink|rename))\((\w*)/g;
+/** The text of a template that is handed to git, as in git(root)`reset --hard`. */
+const GIT_TEMPLATE = /\)`([^`]*)`/g;
+const GIT_COMMANDS = {
+  "git branch -D": /\bbranch (?:\S+ )*-[dDfM]\b/,
+  "git read-tree -u": /\bread-tree .*-u\b/,
+  "git submodule deinit": /\bsubmodule deinit\b/,
+  "git worktree remove": /\bworktree (?:remove|prune|repair|move)\b/,
+};
+const GIT_VERB = /(?:^|\s)(checkout|cherry-pick|clean|merge|rebase|reset|restore|rm|stash|switch|update-ref)(?=\s|$)/;
+
+/** Removing a temporary folder that the same file has made does not count. */
+function destructiveCallsIn(source) {
+  const calls = new Set();
+  for (const [, call, target] of source.matchAll(FILE_CALL)) {
+    if (!source.includes(`const ${target} = mkdtempSync(`)) calls.add(call);
+  }
+  for (const [, line] of source.matchAll(GIT_TEMPLATE)) {
+    const verb = GIT_VERB.exec(line)?.[1];
+    if (verb) calls.add(`git ${verb}`);
+    for (const [name, pattern] of Object.entries(GIT_COMMANDS)) {
+      if (pattern.test(line)) calls.add(name);
+    }
+  }
+  return [...calls];
+}
+
+test("nothing outside the door removes or overwrites, but for what is listed with its reason", () => {
+  const sources = ["scripts", "hooks"]
+    .flatMap((folder) => readdirSync(join(ROOT, folder), { recursive: true }).map((path) => join(folder, path)))
+    .filter((path) => /\.(?:ts|cjs)$/.test(path) && !path.startsWith(DOOR));
+  const unlisted = sources.flatMap((path) => {
+    const [allowed = []] = OUTSIDE_THE_DOOR[path.replace("scripts/lib/", "")] ?? [];
+    const calls = destructiveCallsIn(readFileSync(join(ROOT, path), "utf8"));
+    return calls.filter((call) => !allowed.includes(call)).map((call) => `${path}: ${call}`);
+  });
+  assert.deepEqual(unlisted, []);
+});
+
+test("the search sees each way round the door", () => {
+  const ways = {
+    "rmSync(join(root, path));": "rmSync",
+    "await git(root)`reset -q --hard ${commit}`;": "git reset",
+    "await tryGit(root, { input })`\n  -c a=b restore --worktree -- .`;": "git restore",
+    "await git(root)`worktree remove --force ${folder}`;": "git worktree remove",
+    "await git(root)`branch -D ${name}`;": "git branch -D",
+    "await git(root)`update-ref -d ${ref}`;": "git update-ref",
+  };
+  for (const [source, call] of Object.entries(ways)) assert.deepEqual(destructiveCallsIn(source), [call], source);
+});
