@@ -6,30 +6,27 @@ import { type Snapshot, type Stray, uncommittedPaths } from "../ledger/rules/sna
 import { stepInProgress, stepInTree } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { followHistory, readCommits } from "../step/history.ts";
-import { park } from "../step/park.ts";
-import { stashRemedy } from "../step/rules/next.ts";
-import { unpark } from "../step/unpark.ts";
+import { park, takeEditsOut } from "../step/park.ts";
+import { bringEditsBack, unpark } from "../step/unpark.ts";
 import { say } from "../system/cli.ts";
 import { tryGit } from "../system/git.ts";
 import { changedPaths, commitOf, isAncestor } from "../system/git_queries.ts";
-import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { baseTips } from "../worktree/base_branch.ts";
 import { judgedFrom, ownMergeResult } from "../worktree/merge_result.ts";
 import { keepRef } from "../worktree/safekeeping/refs.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 
-/** The edits of a step in progress are parked meanwhile, so that the gates see the commit alone. */
-export async function adoptStray(work: OpenPlan, stray: Stray, snapshot: Snapshot): Promise<void> {
-  if (uncommittedPaths(snapshot.tree).length > 0) {
-    const current = stepInTree(work.ledger);
-    const remedy = stashRemedy(snapshot);
-    if (!current) throw new CliError(EXIT.refused, `Cannot gate HEAD: ${remedy.why}`, remedy.command);
-    await park(work, current);
-  }
+/** Uncommitted edits are parked meanwhile, so that the gates see the commit alone. */
+export async function adoptStray(work: OpenPlan, stray: Stray, { tree }: Snapshot): Promise<void> {
+  const isDirty = uncommittedPaths(tree).length > 0;
+  const current = stepInTree(work.ledger);
+  if (isDirty && current) await park(work, current);
+  const looseEdits = isDirty && !current ? await takeEditsOut(work) : undefined;
   try {
     await acceptIfItPasses(work, stray);
     say(`Adopted ${stray.head.slice(0, 7)}. It completes no step.`);
   } finally {
+    if (looseEdits) await bringEditsBack(work, looseEdits, "the uncommitted edits");
     const working = stepInProgress(work.ledger);
     if (working) await unpark(work, working);
   }

@@ -19,34 +19,46 @@ import { stage } from "../worktree/working_tree.ts";
 import { unpark } from "./unpark.ts";
 
 export async function park(work: OpenPlan, step: Step): Promise<void> {
-  const { root } = work;
   await unpark(work, step); // Edits that were parked earlier join the new ones.
-  const { hash, changed, unhashable } = await stage(work, { includeWithheld: true });
-  if (unhashable) {
-    throw new CliError(EXIT.refused, `Cannot park step ${step.id}: ${unhashable.why}`, unhashable.command);
-  }
-  if (changed.length === 0) return recordParked(work, step, undefined);
+  await takeEditsOut(work, step.id, (ref) =>
+    update(work, () => {
+      step.parked = ref;
+      if (step.blocked) step.blocked.left = true;
+    }),
+  );
+}
 
-  const message = `Parked edits of step ${step.id}`;
-  const commit = await gitLine(root)`commit-tree --no-gpg-sign -p HEAD -m ${message} ${hash}`;
-  const ref = await keepRef(work, `parked-${step.id}`, commit);
+/**
+ * Returns the ref, if there are edits. They may belong to no step.
+ * `record` is called once they are kept, and before any file is touched, so that a crash in between loses nothing.
+ */
+export async function takeEditsOut(
+  work: OpenPlan,
+  stepId?: number,
+  record?: (ref: string | undefined) => Promise<void>,
+): Promise<string | undefined> {
+  const { root } = work;
+  const edits = stepId === undefined ? "the uncommitted edits" : `step ${stepId}'s edits`;
+  const { hash, changed, unhashable } = await stage(work, { includeWithheld: true });
+  if (unhashable) throw new CliError(EXIT.refused, `Cannot park ${edits}: ${unhashable.why}`, unhashable.command);
+  if (changed.length === 0) {
+    await record?.(undefined);
+    return undefined;
+  }
+
+  const commit = await gitLine(root)`commit-tree --no-gpg-sign -p HEAD -m ${`Parked ${edits}`} ${hash}`;
+  const ref = await keepRef(work, `parked-${stepId ?? "loose"}`, commit);
   const shelf = shelfOf(work, ref);
   for (const path of filesInTheWay(root, changed)) copyPath(join(root, path), join(shelf, path));
-  await recordParked(work, step, ref);
+  await record?.(ref);
 
   await restoreFiles(work, { from: "HEAD", paths: changed, copiesIn: shelf });
   await followSubmodules(root);
   if (changed.some((path) => path.endsWith(".gitignore"))) await leaveIgnored(root, shelf, changed);
   await shelveExposed(work, shelf);
   const copies = existsSync(shelf) ? `, with exact copies in ${shelf}` : "";
-  say(`Parked step ${step.id}'s edits (${plural(changed.length, "file")}) under ${ref}${copies}.`);
-}
-
-function recordParked(work: OpenPlan, step: Step, ref: string | undefined): Promise<void> {
-  return update(work, () => {
-    step.parked = ref;
-    if (step.blocked) step.blocked.left = true;
-  });
+  say(`Parked ${edits} (${plural(changed.length, "file")}) under ${ref}${copies}.`);
+  return ref;
 }
 
 /** A step that drops a rule from `.gitignore` takes in files such as `.env`, which the other steps still need. */

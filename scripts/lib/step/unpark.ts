@@ -16,27 +16,39 @@ import { withFilesOf } from "../worktree/safekeeping/proof.ts";
 import { dropParked } from "../worktree/safekeeping/refs.ts";
 import { stage } from "../worktree/working_tree.ts";
 
-/** Where the branch has changed the same lines since, the files get conflict markers. */
 export async function unpark(work: OpenPlan, step: Step): Promise<void> {
   const { id, parked } = step;
   if (!parked) return;
-  const shelf = shelfOf(work, parked);
-  if (!(await commitOf(work.root, parked))) {
-    await update(work, () => delete step.parked);
-    const copies = existsSync(shelf) ? ` Copies of their files are in ${shelf}` : "";
-    return say(`Warning: step ${id}'s parked edits cannot come back, since ${parked} was deleted.${copies}`);
-  }
+  const forget = (): Promise<unknown> => update(work, () => delete step.parked);
+  if (await commitOf(work.root, parked)) return bringEditsBack(work, parked, `step ${id}'s parked edits`, forget);
 
-  const unconfirmed = await applyEdits(work, parked, shelf);
+  await forget();
+  const shelf = shelfOf(work, parked);
+  const copies = existsSync(shelf) ? ` Copies of their files are in ${shelf}` : "";
+  say(`Warning: step ${id}'s parked edits cannot come back, since ${parked} was deleted.${copies}`);
+}
+
+/**
+ * Where the branch has changed the same lines since, the files get conflict markers.
+ * `onBack` is called before the ref goes, so that no record of it outlives it.
+ */
+export async function bringEditsBack(
+  work: OpenPlan,
+  ref: string,
+  edits: string,
+  onBack?: () => Promise<unknown>,
+): Promise<void> {
+  const shelf = shelfOf(work, ref);
+  const unconfirmed = await applyEdits(work, ref, shelf);
   await followSubmodules(work.root);
-  await update(work, () => delete step.parked);
+  await onBack?.();
   if (unconfirmed.length === 0) {
-    await dropParked(work, parked);
-    return say(`Brought back step ${id}'s parked edits.`);
+    await dropParked(work, ref);
+    return say(`Brought back ${edits}.`);
   }
   const copies = existsSync(shelf) ? `, and in ${shelf}` : "";
-  say(`Brought back step ${id}'s parked edits, with conflicts to resolve in ${listed(unconfirmed)}.`);
-  say(`The step's own version stays under ${parked}${copies}`);
+  say(`Brought back ${edits}, with conflicts to resolve in ${listed(unconfirmed)}.`);
+  say(`The step's own version stays under ${ref}${copies}`);
 }
 
 /** Returns the paths that may lack some of the edits. */
@@ -67,16 +79,23 @@ async function applyEdits(work: OpenPlan, parked: string, shelf: string): Promis
     const copy = join(shelf, path);
     const commitHasAll = await withFilesOf(work, parked, [path], (folder) => haveSameBytes(join(folder, path), copy));
     if (commitHasAll && !unconfirmed.has(path)) continue;
-    // Git has merged what the filters store, which may be stripped or encrypted. This merges the files themselves.
-    const merged = await withFilesOf(work, before, [path], (ours) =>
-      mergeFile(work, path, { ours: join(ours, path), base: `${parked}^`, theirs: copy }),
-    );
-    if (merged) {
-      await git(root, { env: { GIT_LITERAL_PATHSPECS: "1" } })`${ADD} -- ${path}`;
-      unconfirmed.delete(path);
-    } else unconfirmed.add(path);
+    if (await mergeUnfiltered(work, path, { before, parked, copy })) unconfirmed.delete(path);
+    else unconfirmed.add(path);
   }
   return [...unconfirmed];
+}
+
+/** Git has merged what the filters store, which may be stripped or encrypted. This merges the files themselves. */
+async function mergeUnfiltered(
+  work: OpenPlan,
+  path: string,
+  sides: { before: string; parked: string; copy: string },
+): Promise<boolean> {
+  const merged = await withFilesOf(work, sides.before, [path], (folder) =>
+    mergeFile(work, path, { ours: join(folder, path), base: `${sides.parked}^`, theirs: sides.copy }),
+  );
+  if (merged) await git(work.root, { env: { GIT_LITERAL_PATHSPECS: "1" } })`${ADD} -- ${path}`;
+  return merged;
 }
 
 /** A merge driver may keep one side and report success, as `merge=ours` does. Each becomes git's plain merge of lines. */

@@ -31,3 +31,11 @@ test("a rebase with a commit on top is not blamed for a test that the base skipp
     await work.dl("recover --adopt");
     assert.equal(work.ledger().head, work.git("rev-parse", "HEAD"));
   }));
+
+test("edits that belong to no step are out of the gates' sight, and come back", () =>
+  withPlan({}, async ({ work }) => {
+    commitFiles(work, { b: "x" });
+    work.write("broken", "mine");
+    await work.dl("recover --adopt");
+    assert.equal(work.read("broken"), "mine");
+  }));

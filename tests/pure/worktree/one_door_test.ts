@@ -44,7 +44,7 @@ const OUTSIDE_THE_DOOR = {
 const FILE_CALL =
   /\b(rmSync|unlinkSync|renameSync|moveSync|removeSync|truncateSync|fs\.(?:rm|remove|move|unlink|rename))\((\w*)/g;
 /** The text of a template that is handed to git, as in git(root)`reset --hard`. */
-const GIT_TEMPLATE = /\)`([^`]*)`/g;
+const GIT_TEMPLATE = /[gG]it\w*\([^`;]*\)`([^`]*)`/g;
 const GIT_COMMANDS = {
   "git branch -D": /\bbranch (?:\S+ )*-[dDfM]\b/,
   "git read-tree -u": /\bread-tree .*-u\b/,
