@@ -17,8 +17,9 @@ export async function judgeCommits(root: string, { commits, base }: CommitRange)
     const plan = await planOfCommit(root, commit);
     if (plan) settings = settingsFrom(plan.frontMatter);
     const ids = stepIdsIn(commit);
-    const steps = plan?.steps.filter(({ id }) => ids.includes(id)) ?? [];
     const [parent, merged] = commit.parents;
+    // A conflict may put back a test that any step has removed on purpose, so for a merge they all speak.
+    const steps = plan?.steps.filter(({ id }) => merged !== undefined || ids.includes(id)) ?? [];
     const stops = await stopsIn({
       root,
       from: parent && !merged ? parent : await judgedFrom(root, commit),
