@@ -109,27 +109,14 @@ export function obstacleOf(snapshot: Snapshot): Action | undefined {
   return drift && { kind: "drift", ...drift };
 }
 
-function remedyOf(snapshot: Snapshot, { head, kind }: Stray): Remedy {
-  const { ledger, tree } = snapshot;
+function remedyOf({ ledger }: Snapshot, { head, kind }: Stray): Remedy {
   if (kind === "relink") return { why: "the branch was rebased", command: "dev-loop resume" };
   if (kind === "pulled") return { why: "the branch has steps from another clone", command: "dev-loop resume" };
   const stray = `HEAD is a stray commit: it is at ${head.slice(0, 7)}, but the last verified commit is ${ledger.head.slice(0, 7)}`;
   // In mid-step it is probably the agent's. Between steps it is probably a person's.
   if (kind === "undo" && (stepInTree(ledger) || ledger.merging)) return { why: stray, command: "dev-loop recover" };
   const why = kind === "undo" ? `${stray} (\`dev-loop recover\` goes back there, and keeps the files)` : stray;
-  const uncommitted = stepInTree(ledger) ? [] : uncommittedPaths(tree);
-  if (uncommitted.length === 0) return { why, command: "dev-loop recover --adopt" };
-  const stash = stashRemedy(snapshot);
-  return { why: `${why}. It cannot be adopted while ${stash.why}`, command: stash.command };
-}
-
-/** A stray commit is gated before it is adopted, so the working files must be that commit's. No step can start meanwhile. */
-export function stashRemedy({ ledger, tree }: Snapshot): Remedy {
-  const stash = ["git", "stash", "push", "--include-untracked", "-m", `left over from ${ledger.slug}`];
-  return {
-    why: `these changes belong to no step: ${listed(uncommittedPaths(tree))}. Commit, remove or stash them`,
-    command: command(...stash, "--", ":/", `:(top,exclude)${ledger.planDoc}`),
-  };
+  return { why, command: "dev-loop recover --adopt" };
 }
 
 function withinStep({ ledger, tree }: Snapshot, step: Step): Action {
