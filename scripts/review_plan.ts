@@ -54,7 +54,8 @@ const reviewer = chosen ?? defaultReviewer(round);
 const unchanged = round?.planHash === hash(plan.text) && (!chosen || chosen === round.reviewer);
 const sent = !unchanged && !flags.report;
 if (sent) {
-  if (!isUnfinished(loop)) loop = newLoop(path); // ACCEPTABLE ended the last loop, and the file may hold another plan now.
+  // ACCEPTABLE ended the last loop, and the file may hold another plan now.
+  if (!isUnfinished(loop)) loop = newLoop(path);
   if (loop.rounds.length === 0) await saveOriginal(plan);
   round = await runRound(plan, loop.rounds, { reviewer, timeoutMs, retry: retryCommand });
   loop = { ...loop, cwd: process.cwd(), rounds: [...loop.rounds, round] };

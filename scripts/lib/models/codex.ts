@@ -19,7 +19,8 @@ const SETTINGS = [
   "features.hooks=false",
   "features.plugins=false",
   "notify=[]",
-  'web_search="disabled"', // A search would carry words from the user's code to the web, and bring strangers' text back.
+  // A search would carry words from the user's code to the web, and bring strangers' text back.
+  'web_search="disabled"',
 ].flatMap((setting) => ["-c", setting]);
 
 // An allow rule would also let a command out. Older versions forget the sandbox on resume, so every turn repeats these.

@@ -22,7 +22,7 @@ export interface PlanToReview {
 }
 
 export async function findPlan(named: string | undefined, commandFor: (path: string) => string): Promise<PlanToReview> {
-  const path = realPathOf(named ?? runningPlan(process.cwd()) ?? guess(commandFor));
+  const path = realPathOf(named ?? runningPlan(process.cwd()) ?? refuseWithGuesses(commandFor));
   const running = existsSync(path) ? runningPlan(dirname(path)) : undefined;
   if (!running) return { path };
   const draft = realPathOf(join(requireCheckout(dirname(path)).root, DRAFT));
@@ -46,15 +46,19 @@ function runningPlan(folder: string): string | undefined {
 /** A running plan changes only through `amend`, so the review works on a copy. */
 async function refreshDraft(running: string, draft: string): Promise<void> {
   const lastCopy = join(loopFolderOf(draft), "copied.md");
-  const [text = "", drafted] = [readIfExists(running), readIfExists(draft)];
-  if (drafted === undefined || drafted === text || drafted === readIfExists(lastCopy)) {
-    await writeAtomically(draft, text);
-    await writeAtomically(lastCopy, text);
-    say(`The plan is running, so the review works on its draft, ${draft}.`);
-  } else say(`The plan is running, and its draft ${draft} has edits, which are kept. To drop them, delete the draft.`);
+  const text = readIfExists(running) ?? "";
+  const drafted = readIfExists(draft);
+  const hasEdits = drafted !== undefined && drafted !== text && drafted !== readIfExists(lastCopy);
+  if (hasEdits) {
+    say(`The plan is running, and its draft ${draft} has edits, which are kept. To drop them, delete the draft.`);
+    return;
+  }
+  await writeAtomically(draft, text);
+  await writeAtomically(lastCopy, text);
+  say(`The plan is running, so the review works on its draft, ${draft}.`);
 }
 
-function guess(commandFor: (path: string) => string): never {
+function refuseWithGuesses(commandFor: (path: string) => string): never {
   const cwd = process.cwd();
   const unfinished = allLoops().filter((loop) => loop.cwd === cwd && isUnfinished(loop) && existsSync(loop.plan));
   const guesses = [
@@ -70,7 +74,7 @@ function guess(commandFor: (path: string) => string): never {
   const list = guesses.map(({ path, why }) => `  ${command(path)} (${why})`);
   const message = ["Cannot tell which plan is meant, so nothing was sent. The user must confirm one:", ...list];
   throw new CliError(EXIT.person, message.join("\n"), commandFor(best.path), {
-    candidates: guesses.map((g) => g.path),
+    candidates: guesses.map(({ path }) => path),
   });
 }
 

@@ -13,7 +13,7 @@ import { planReviewPrompt } from "./rules/prompt.ts";
 import type { Version } from "./rules/render.ts";
 import { loopFolderOf } from "./store.ts";
 
-const PROBE_MS = 15_000;
+const SANDBOX_TRIAL_MS = 15_000;
 
 interface Options {
   reviewer: Backend;
@@ -63,7 +63,7 @@ async function preflight(
 ): Promise<Verification> {
   const verification = verificationFor(project);
   if (!project || !verification.on || options.reviewer !== "codex") return verification;
-  const deadline = Date.now() + Math.min(PROBE_MS, options.timeoutMs);
+  const deadline = Date.now() + Math.min(SANDBOX_TRIAL_MS, options.timeoutMs);
   if (await codexSandboxStarts({ cwd: project.root, scratch, deadline })) return verification;
   return {
     on: false,

@@ -128,7 +128,9 @@ test("after eight rounds the loop waits for a person, and an edit after ACCEPTAB
     assert.equal((await round("Nine", 0, paused.next)).iteration, 9);
 
     const reported = await round("Nine, polished", 0, "dev-loop review-plan plan.md --report");
-    assert.deepEqual([reported.sent, reported.edited, reported.iteration], [false, true, 9]);
+    assert.equal(reported.sent, false, "a report sends nothing");
+    assert.equal(reported.edited, true, "the edit after the last round is noticed");
+    assert.equal(reported.iteration, 9);
     const fresh = await round("Another plan", 1);
     assert.equal(fresh.iteration, 1);
     assert.deepEqual(

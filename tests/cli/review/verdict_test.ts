@@ -56,7 +56,8 @@ test("the loop stops when it oscillates: nothing resolved, a fixed finding back,
 test("a finding that needs a person blocks at once, and only a waiver sets it aside", () =>
   withReview({}, async ({ work }) => {
     const { findings } = await round(work, 1, [finding("which currency?", { requiresHuman: true })], 4);
-    assert.deepEqual([work.statuses()[0], work.git("log", "--format=%s")], ["blocked", "Begin"]);
+    assert.equal(work.statuses()[0], "blocked");
+    assert.equal(work.git("log", "--format=%s"), "Begin");
     await work.dl("start 1");
     await round(work, 1, [], 4);
     const refused = await work.dl(`review --dismiss ${findings[0].key} --reason no`, 4);
@@ -83,7 +84,8 @@ test("without autoFix a blocker blocks at once; blockOn sets the bar; a dependen
         /lies in step 1/,
       );
       await work.dl("reopen 1 --reason 'review found a fault'");
-      assert.deepEqual([work.statuses(), work.read("b.js")], [["pending", "blocked"], "let b = 1;\n"]);
+      assert.deepEqual(work.statuses(), ["pending", "blocked"]);
+      assert.equal(work.read("b.js"), "let b = 1;\n");
     },
     planOf("", "Depends on: 1"),
   ));

@@ -88,7 +88,9 @@ for (const [name, { answer, failing, hang }] of Object.entries(CLIENTS)) {
 
       repo.write("plan.md", `${PLAN}\n## Undo\nSecond version.\n`);
       const { json } = await repo.at("src").sh(`${first.next} --json`, 1);
-      assert.deepEqual([json.verdict, json.iteration, json.reviewer], ["REVISE", 2, name]);
+      assert.equal(json.verdict, "REVISE");
+      assert.equal(json.iteration, 2);
+      assert.equal(json.reviewer, name);
 
       repo.write("plan.md", `${PLAN}\n## Undo\nThird version.\n`);
       const { out, next } = await repo.sh(json.next, 0);
@@ -118,7 +120,8 @@ for (const [name, { answer, failing, hang }] of Object.entries(CLIENTS)) {
       repo.write("plan.md", "Third version.\n");
       const { json } = await repo.dl("review-plan plan.md --json", 0);
       assert.match(model.sent()[2], /Second version/);
-      assert.deepEqual([json.iteration, json.tokens.input], [3, 3 * perRequest.input]);
+      assert.equal(json.iteration, 3);
+      assert.equal(json.tokens.input, 3 * perRequest.input);
     }));
 
   test(`${name}: a malformed reply gets one retry, and a second one is never a pass`, () => {
@@ -150,7 +153,8 @@ for (const [name, { answer, failing, hang }] of Object.entries(CLIENTS)) {
       await until(() => !pids.some(isAlive));
 
       const { json } = await repo.dl("review-plan plan.md --json", 0);
-      assert.deepEqual([json.iteration, json.fixed.length], [2, 1]);
+      assert.equal(json.iteration, 2);
+      assert.equal(json.fixed.length, 1);
       assert.match(model.sent().at(-1), /# Cache/);
     }));
 }

@@ -1,4 +1,4 @@
-// The probes' row in the table of checks: once a step's gates are green, learns what running its tests in other ways shows.
+// The probes' row in the table of checks: once a step's gates are green, it runs the tests in other ways.
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { Probe, ProbeResults } from "../../../../schema/probes.ts";
 import { fingerprintOf } from "../../ledger/rules/evidence.ts";

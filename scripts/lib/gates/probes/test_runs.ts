@@ -17,7 +17,7 @@ export interface Probing {
   runs: number;
   /** The test gates have been seen to fail because of the changed source. */
   noticedSource: boolean;
-  /** A run that shows whether the gates can pass in the clean checkout: any green one, or one on the unaltered files. */
+  /** Shows whether the gates can pass in the clean checkout: any green run, or one on the unaltered files. */
   control?: Outcome;
 }
 

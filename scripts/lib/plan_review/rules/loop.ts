@@ -43,8 +43,12 @@ export function fixedIssues(rounds: PlanRound[]): Issue[] {
 
 export function totalTokens(rounds: PlanRound[]): PlanRound["tokens"] {
   const latestByThread = new Map(rounds.map(({ thread, tokens }) => [thread, tokens]));
-  const sum = (kind: "input" | "output"): number => [...latestByThread.values()].reduce((n, t) => n + t[kind], 0);
-  return { input: sum("input"), output: sum("output") };
+  const total = { input: 0, output: 0 };
+  for (const { input, output } of latestByThread.values()) {
+    total.input += input;
+    total.output += output;
+  }
+  return total;
 }
 
 /** Where the loop stands, for `--json`. */

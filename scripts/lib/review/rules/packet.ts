@@ -27,7 +27,7 @@ export interface Material {
   mendedMerges: string;
 }
 
-const WHOLE_PLAN_JOB = `Each step had a review of its own. Look for what only shows in the whole: a part of the plan that no step delivered,
+const WHOLE_PLAN_JOB = `Look for what a review of one step cannot see: a part of the plan that no step delivered,
 steps that contradict or undo each other, a leftover of an earlier step, and work that a mended merge lost.`;
 
 export function packetText(perspective: string, checklist: string, material: Material): string {
