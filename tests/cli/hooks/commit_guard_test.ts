@@ -15,8 +15,9 @@ const FILES = {
   "package.json": JSON.stringify({ name: "x", version: "1.0.0", scripts: { release: "sh scripts/save.sh" } }),
 };
 
-test("scenarios 1 and 2: no commit is missed, no harmless line is blocked, and indirect commits are caught afterwards", () =>
-  withSandbox(async (box) => {
+/** A plan in mid-step, with its main checkout and another repository. */
+function withFolders(body) {
+  return withSandbox(async (box) => {
     const main = makeRepo(box, FILES, "main");
     const other = makeRepo(box, FILES, "other");
     await main.sh(
@@ -25,45 +26,67 @@ test("scenarios 1 and 2: no commit is missed, no harmless line is blocked, and i
     );
     const worktree = await startPlan(main);
     await worktree.dl("start", 0, inSession("A"));
-    const folders = { main, other, worktree };
+    return body({ main, other, worktree });
+  });
+}
 
+test("no commit is missed, and no harmless line is blocked", () =>
+  withFolders(async (folders) => {
     for (const { command, cwd, commits } of CASES.filter(({ indirect }) => !indirect)) {
       const line = command.replace(/\{(MAIN|OTHER|WORKTREE)\}/g, (_, name) => folders[name.toLowerCase()].dir);
       const { decision, text } = await bash(folders[cwd], line);
       assert.equal(decision, commits ? "deny" : undefined, command);
       if (commits) assert.match(text, /\nNext: (cd .* && )?dev-loop gate$/);
     }
+  }));
+
+test("a commit that is made inside a script is caught afterwards", () =>
+  withFolders(async ({ worktree }) => {
     for (const { command } of CASES.filter(({ indirect }) => indirect)) {
-      await worktree.sh(
-        `git reset -q --hard; ${command.includes("version") ? "" : "echo x >> src/app.js;"} ${command}`,
-        0,
-      );
+      worktree.git("reset", "-q", "--hard");
+      // `npm version` makes its own change, and wants a clean tree.
+      if (!command.includes("version")) worktree.write("src/app.js", "x");
+      await worktree.sh(command, 0);
       assert.match((await hook(worktree, "stop", {})).text, /stray commit[^]*Next: dev-loop recover/, command);
       await worktree.dl("recover");
     }
   }));
 
-test("scenario 1: passing the gates with the breaking file stashed unlocks nothing; a verified tree lets one plain commit pass", () =>
+const PLAIN = 'git add -A && git commit -m "Step 1: Part 1"';
+
+test("passing the gates with the breaking file stashed unlocks nothing", () =>
   withPlan({}, async ({ work }) => {
-    const plain = 'git add -A && git commit -m "Step 1: Part 1"';
     await work.dl("start");
     await work.sh("touch b broken && git stash -qu -- broken && dev-loop gate && git stash pop -q", 0);
-    assert.match((await bash(work, plain)).text, /files changed after the gates ran/);
-    work.remove("broken");
-    for (const line of ["git commit -m wip", `${plain} --no-verify`, `${plain} --amend`, `${plain}; ${plain}`]) {
+    assert.match((await bash(work, PLAIN)).text, /files changed after the gates ran/);
+  }));
+
+test("a verified tree lets one plain commit pass, which completes the step", () =>
+  withPlan({}, async ({ work }) => {
+    await work.sh("dev-loop start && touch b && dev-loop gate", 0);
+    for (const line of ["git commit -m wip", `${PLAIN} --no-verify`, `${PLAIN} --amend`, `${PLAIN}; ${PLAIN}`]) {
       assert.match((await bash(work, line)).text, /only one plain[^]*Next: dev-loop commit/, line);
     }
-    assert.equal((await bash(work, plain)).text, "");
-    await work.sh(plain, 0);
+    assert.equal((await bash(work, PLAIN)).text, "");
+    await work.sh(PLAIN, 0);
     assert.match((await hook(work, "after_bash", {})).text, /Step 1 is done[^]*Next: dev-loop start 2/);
     assert.deepEqual(work.statuses(), ["done", "pending"]);
     assert.equal((await hook(work, "after_bash", {})).text, "");
   }));
 
-test("scenario 27: with a truncated ledger a commit is denied with a repair command, and reading still works", () =>
+test("with a truncated ledger a commit is denied with a repair command, and reading still works", () =>
   withPlan({}, async ({ box, work }) => {
     work.write(LEDGER, work.read(LEDGER).slice(0, 300));
     assert.match((await bash(work, "git commit -m x")).text, /damaged[^]*Next: dev-loop resume/);
     assert.equal((await bash(box.at("home"), `git -C "${work.dir}" commit -m x`)).decision, "deny");
     assert.equal((await bash(work, `git log; cat ${LEDGER}`)).text, "");
+  }));
+
+test("past its work budget the guard denies a line that mentions a commit, in a plan only", () =>
+  withPlan({}, async ({ repo, work }) => {
+    const endless = `${"for a in 1 2 3 4 5 6 7 8 9; do ".repeat(7)}true${"; done".repeat(7)}`;
+    assert.match((await bash(work, `${endless}; git commit -m x`)).text, /too tangled to follow/);
+    assert.equal((await bash(repo, `${endless}; git -C .worktrees/demo commit -m x`)).decision, "deny");
+    assert.equal((await bash(work, `${endless}; git status`)).text, "");
+    assert.equal((await bash(repo, `${endless}; git commit -m x`)).text, "");
   }));

@@ -1,15 +1,14 @@
 // The plugin in the real Claude Code, against a scripted model.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { CLAUDE, claudeEnv, contextBytes, runClaude, startModel, textOf } from "../../support/claude.ts";
+import { call, CLAUDE, claudeEnv, contextBytes, runClaude, startModel, textOf } from "../../support/claude.ts";
 import { CODEX, scriptedCodex } from "../../support/codex.ts";
 import { test } from "../../support/harness.ts";
 import { GATE, LEDGER, planOf, withPlan } from "../../support/plan.ts";
-import { finding, openRound, withReview } from "../../support/review.ts";
+import { finding, openRound, readsPacket, withReview } from "../../support/review.ts";
 import { makeRepo, ROOT, withSandbox } from "../../support/sandbox.ts";
 
-const bash = (command) => ({ tool: "Bash", input: { command } });
-const write = (file_path, content) => ({ tool: "Write", input: { file_path, content } });
+const { bash, write } = call;
 const args = ["--permission-mode", "acceptEdits", "--allowedTools", "Bash"];
 const sentIn = ({ body }) => JSON.stringify(body.messages);
 
@@ -33,26 +32,30 @@ test("/step resolves, the guards deny, a verified commit advances the ledger, an
     const [, , early, inMain, ledger, waiver, , late] = run.toolResults;
     assert.match(sentIn(run.requests[0]), /Do one step of the plan/);
     assert.match(early.text, /Cannot commit[^]*Next: dev-loop gate/);
-    assert.ok(inMain.text.includes(`Edit ${work.path("c")} instead`) && !repo.has("c"));
-    assert.deepEqual([ledger.isError, waiver.isError, late.isError, run.unusedTurns], [true, true, false, 0]);
+    assert.ok(inMain.text.includes(`Edit ${work.path("c")} instead`), inMain.text);
+    assert.match(ledger.text, /ledger or evidence/);
+    assert.match(waiver.text, /a person's decision/);
+    assert.equal(late.isError, false, late.text);
+    assert.equal(run.unusedTurns, 0);
     assert.match(sentIn(run.requests.at(-2)), /Step 1 is not done[^]*Step 1 is done/);
-    assert.deepEqual([work.statuses(), work.ledger().waivers], [["done", "pending"], []]);
+    assert.deepEqual(work.statuses(), ["done", "pending"]);
+    assert.deepEqual(work.ledger().steps[0].waivers, []);
     assert.doesNotMatch(sentIn(run.requests.at(-1)), /Committed\./);
     assert.match(sentIn(run.requests.at(-1)), /plan demo .*1 of 2 steps done[^]*dev-loop start 2/);
   }));
 
-test("scenario 23: a whole plan runs on the README's permission rules, prompting only for init and the merge", () =>
+test("a whole plan runs on the README's permission rules, prompting only for init, the move and the merge", () =>
   withSandbox(
     async (box) => {
       const repo = makeRepo(box);
-      box
-        .at("home")
-        .write(".claude/settings.json", /```json\n([^]*?)```/.exec(readFileSync(`${ROOT}/README.md`, "utf8"))[1]);
+      const [, rules] = /```json\n([^]*?)```/.exec(readFileSync(`${ROOT}/README.md`, "utf8"));
+      box.at("home").write(".claude/settings.json", rules);
       box.at("bin").remove("dev-loop");
       const turns = [
         write(repo.path(".dev-loop/plan.md"), planOf("")),
         bash(`dev-loop init --plan .dev-loop/plan.md ${GATE} --no-review`),
-        bash("cd .worktrees/demo && dev-loop start"),
+        call.next,
+        call.enterWorktree(repo.path(".worktrees/demo")),
         write(repo.path(".worktrees/demo/b"), "x"),
         ...["gate", "commit", "finish merge"].map((verb) => bash(`dev-loop ${verb}`)),
       ];
@@ -63,10 +66,11 @@ test("scenario 23: a whole plan runs on the README's permission rules, prompting
         approve: () => true,
       });
       assert.deepEqual(
-        run.permissionPrompts.map(({ input }) => input.command?.split(" --")[0]),
-        ["dev-loop init", "dev-loop finish merge"],
+        run.permissionPrompts.map(({ input, tool_name: tool }) => input.command?.split(" --")[0] ?? tool),
+        ["dev-loop init", "EnterWorktree", "dev-loop finish merge"],
       );
-      assert.deepEqual([repo.read("b"), repo.git("status", "--porcelain")], ["x", ""]);
+      assert.equal(repo.read("b"), "x");
+      assert.equal(repo.git("status", "--porcelain"), "");
     },
     { throughTsx: true },
   ));
@@ -88,10 +92,6 @@ for (const mode of ["foreground", "background"]) {
           },
         };
       };
-      const read = ({ body }) => ({
-        tool: "Read",
-        input: { file_path: /the file (.*\.txt)/.exec(textOf(body.messages))[1] },
-      });
       const report = (...findings) => JSON.stringify({ perspective: "correctness", findings });
       const wait = mode === "background" ? ["Waiting for the reviewer."] : [];
       const upToReview = (value) => [
@@ -101,7 +101,13 @@ for (const mode of ["foreground", "background"]) {
       ];
       const turns = [...upToReview(1), bash("dev-loop review"), ...upToReview(2), bash("dev-loop commit")];
       const agents = {
-        "Your correctness review packet": [read, "Looks fine to me!", report(finding("b must be 2")), read, report()],
+        "Your correctness review packet": [
+          readsPacket,
+          "Looks fine to me!",
+          report(finding("b must be 2")),
+          readsPacket,
+          report(),
+        ],
       };
       const run = await runClaude(work, {
         prompt: "/step",

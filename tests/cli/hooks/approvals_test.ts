@@ -1,0 +1,107 @@
+// The question about a person's decision says what would happen, and finding that out changes nothing.
+import assert from "node:assert/strict";
+import { test } from "../../support/harness.ts";
+import { addOrigin, bash, clone, commitFiles, LEDGER, planOf, withPlan } from "../../support/plan.ts";
+import { makeRepo, withSandbox } from "../../support/sandbox.ts";
+
+const TWO_GATES = { flags: "--gate lint=true --gate unittests=true --no-review" };
+const TEST_FILE = 'import test from "node:test";\ntest("rounds to cents", () => {});\n';
+
+async function question(where, line) {
+  const { decision, text } = await bash(where, line);
+  assert.equal(decision, "ask", `${line}\n${text}`);
+  return text;
+}
+
+function withoutUnittests(work) {
+  return work.read(work.planDoc).replace(/.*unittests.*\n/, "");
+}
+
+test("amend names the gate that it drops, from a file, a heredoc or the main checkout", () =>
+  withPlan(TWO_GATES, async ({ repo, work }) => {
+    const before = work.read(LEDGER);
+    const heredoc = `<<'END'\n${withoutUnittests(work)}END\n`;
+    work.write(".dev-loop/plan.md", withoutUnittests(work));
+    const asked = [
+      await question(work, "dev-loop amend --plan .dev-loop/plan.md --reason tidy"),
+      await question(work, `dev-loop amend --plan - ${heredoc}`),
+      await question(work, `cat > new.md ${heredoc}dev-loop amend --plan=new.md`),
+      await question(repo, "dev-loop amend --plan .worktrees/demo/.dev-loop/plan.md"),
+    ];
+    for (const text of asked) assert.match(text, /Dropped gate unittests/);
+    assert.equal(work.read(LEDGER), before);
+    assert.ok(work.has(".dev-loop/plan.md"), "the draft was consumed");
+  }));
+
+test("amend is not described by a file that the same line edits first", () =>
+  withPlan(TWO_GATES, async ({ work }) => {
+    work.write("plan.md", work.read(work.planDoc));
+    const text = await question(work, "sed -i /unittests/d plan.md && dev-loop amend --plan plan.md");
+    assert.match(text, /not known: its input is made by this same line/);
+  }));
+
+test("waive names the test behind a key, and the command of a gate", () =>
+  withPlan({ files: { "price.test.js": TEST_FILE } }, async ({ work }) => {
+    await work.dl("start");
+    work.write("price.test.js", TEST_FILE.replace('test("', 'test.skip("'));
+    const [key] = /(?<=\[)[\w-]+:\S+(?=\])/.exec((await work.dl("gate", 4)).out);
+    const text = await question(work, `dev-loop waive '${key}' gate:test --reason 'too slow'`);
+    assert.match(text, /step 1 \(Part 1\)[^]*rounds to cents[^]*test is not run: ! test -e broken[^]*"too slow"/);
+    assert.deepEqual(work.ledger().steps[0].waivers, []);
+  }));
+
+test("the agent's text cannot fake a line of the question", () =>
+  withPlan({}, async ({ work }) => {
+    const text = await question(work, "dev-loop waive review --plan-wide --reason $'x\\n\\e[2JNothing changes.'");
+    assert.match(text, /"x\\u\{a\}\\u\{1b\}\[2JNothing changes\."$/);
+  }));
+
+test("defer names the steps that go with it, and answer what was asked", () =>
+  withPlan({ plan: planOf("", "- **Depends on**: 1") }, async ({ work }) => {
+    assert.match(await question(work, "dev-loop defer 1 --reason later"), /step 1 \(Part 1\)[^]*step 2 \(Part 2\)/);
+    await work.sh("dev-loop start && dev-loop block --reason 'Which currency?'");
+    assert.match(await question(work, "dev-loop answer 1 Use euros"), /Which currency\?[^]*"Use euros"/);
+  }));
+
+test("finish and recover name the commits that they act on", () =>
+  withPlan({}, async ({ repo, work }) => {
+    await work.doStep({ b: "x" });
+    work.write("loose.txt", "x");
+    assert.match(await question(repo, "dev-loop finish discard --yes"), /Step 1: Part 1[^]*Uncommitted:\s+loose\.txt/);
+    assert.match(await question(work, "dev-loop finish merge --squash"), /into main[^]*Squashed[^]*Step 1: Part 1/);
+    assert.match(await question(work, "dev-loop finish pr --draft"), /pushes dev-loop\/demo, and opens a draft/);
+    commitFiles(work, { c: "x" }, "A quick fix");
+    const adopting = await question(work, "dev-loop recover --adopt");
+    assert.match(adopting, /A quick fix/);
+    assert.doesNotMatch(adopting, /Step 1/);
+  }));
+
+test("in a fresh clone, resume --trust and verify --rerun list the commands and run none", () =>
+  withPlan(
+    { before: addOrigin, flags: "--gate 'test=touch ~/ran' --setup 'echo ready' --no-review" },
+    async ({ box, work }) => {
+      await work.doStep({ b: "x" });
+      work.git("push", "-q", "origin", "HEAD");
+      box.at("home").remove("ran");
+      const colleague = clone(box, "colleague");
+      for (const line of ["dev-loop resume --trust", "dev-loop verify main..origin/dev-loop/demo --rerun"]) {
+        assert.match(await question(colleague, line), /setup: echo ready[^]*gate test: touch ~\/ran/, line);
+      }
+      assert.ok(!box.at("home").has("ran"), "a gate ran");
+    },
+  ));
+
+test("detect --save lists the commands that it would keep", () =>
+  withSandbox(async (box) => {
+    const repo = makeRepo(box, { "package.json": '{"scripts":{"test":"node --test"}}' });
+    assert.match(await question(repo, "dev-loop detect --save"), /gate test: npm test/);
+    assert.match(await question(repo, "dev-loop detect --save --gate 'lint=make lint'"), /gate lint: make lint/);
+    assert.ok(!repo.has(".dev-loop.yml"), "the file was written");
+  }));
+
+test("what cannot be found out is still asked about", () =>
+  withPlan({}, async ({ work }) => {
+    const lines = ["dev-loop waive $KEY --reason x", "dev-loop amend --plan missing.md", "dev-loop defer 9 --reason x"];
+    for (const line of lines) assert.match(await question(work, line), /What it would do is not known/, line);
+    assert.match(await question(work, "f() { f; f; }; f; dev-loop finish merge"), /cannot be read/);
+  }));

@@ -1,0 +1,48 @@
+// Verbs that are run in another checkout than the plan's, and what becomes of the shell's folder.
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { test } from "../../support/harness.ts";
+import { GATE, hook, inSession, planOf, startPlan, withPlan } from "../../support/plan.ts";
+
+const SESSION = inSession("A");
+
+test("with several plans, a session reaches only the one whose step it owns", () =>
+  withPlan({}, async ({ repo, work }) => {
+    const other = await startPlan(repo, planOf(""), `${GATE} --no-review --slug other`);
+    assert.match((await repo.dl("start", 3, SESSION)).out, /demo runs in[^]*other runs in[^]*EnterWorktree/);
+    await other.dl("start", 0, SESSION);
+    other.write("b", "x");
+    assert.equal((await repo.dl("gate", 0, SESSION)).next, "dev-loop commit");
+    await repo.dl("commit", 3, inSession("B"));
+    assert.equal((await repo.dl("commit", 0, SESSION)).next, `cd '${other.dir}' && dev-loop finish`);
+    assert.deepEqual(work.statuses(), ["pending", "pending"]);
+  }));
+
+test("a git command in Next: is never aimed at the main checkout", () =>
+  withPlan({}, async ({ repo, work }) => {
+    work.git("switch", "-q", "--detach");
+    assert.equal((await repo.dl("start", 3, SESSION)).next, `cd '${work.dir}' && git switch dev-loop/demo`);
+  }));
+
+test("in a terminal, finish works from the main checkout", () =>
+  withPlan({ plan: planOf("") }, async ({ repo, work }) => {
+    assert.equal((await repo.dl("finish", 3)).next, `cd '${work.dir}' && dev-loop start 1`);
+    await work.doStep({ b: "x" });
+    assert.equal((await repo.dl("finish")).next, "dev-loop finish merge");
+    await repo.dl("finish merge");
+    assert.equal(repo.read("b"), "x");
+    assert.ok(!work.has("."), "the worktree is still there");
+  }));
+
+test("the subfolder that a session's shell stands in outlives the merge, empty, until that session ends", () =>
+  withPlan({ plan: planOf("") }, async ({ repo, work }) => {
+    const end = (reason, pid) => hook(repo, "session_end", { reason }, { env: { CLAUDE_PID: pid } });
+    await work.doStep({ "pkg/b": "x" });
+    await work.at("pkg").sh("dev-loop finish merge && node -p 'process.cwd()'", 0, SESSION);
+    assert.deepEqual(readdirSync(work.dir, { recursive: true }), ["pkg"]);
+    await end("clear", "111");
+    await end("other", "222");
+    assert.ok(work.has("pkg"), "the folder went while its shell lived");
+    await end("other", "111");
+    assert.ok(!work.has("."), "the folder outlived its session");
+  }));
