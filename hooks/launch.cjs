@@ -16,7 +16,6 @@ function isNearPlan(path) {
 
 /** @param {{ cwd: string, tool_input?: { command?: string, file_path?: string } }} payload */
 function matters({ cwd, tool_input: { command = "", file_path: file = "" } = {} }) {
-  if (name === "session_end") return require("../scripts/lib/system/shell_folder_list.cjs").listAtEnd(cwd);
   if (isNearPlan(cwd) || (isAbsolute(file) && isNearPlan(file))) return true;
   return command !== "" && require("./lib/reaches_plan.cjs").mayReachPlan(command, cwd, isNearPlan);
 }
@@ -24,7 +23,8 @@ function matters({ cwd, tool_input: { command = "", file_path: file = "" } = {} 
 let payload;
 try {
   payload = JSON.parse(fs.readFileSync(0, "utf8"));
-  if (!matters(payload)) payload = undefined;
+  if (name === "session_end") require("../scripts/lib/system/shell_folder_list.cjs").removeEmptiedFolders(payload);
+  if (name === "session_end" || !matters(payload)) payload = undefined;
 } catch {
   payload = undefined; // Not a payload that we can read, so not ours to judge.
 }

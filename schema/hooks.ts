@@ -7,9 +7,7 @@ export const Payload = z.object({
   cwd: z.string(),
   session_id: text,
   permission_mode: text,
-  /** Why a session starts, and why it ends. */
   source: text,
-  reason: text,
   tool_name: text,
   tool_input: z.optional(z.object({ command: text, file_path: text, notebook_path: text })),
   agent_id: text,
