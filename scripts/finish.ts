@@ -43,14 +43,18 @@ await requireAvailable(work, choice);
 
 if (choice === "discard") await discardPlan(work, { confirmed: flags.yes ?? false });
 else if (choice === "keep" && work.ledger.closed) await closePlan(work, "keep");
-else {
+else await prepareAndFinish();
+
+async function prepareAndFinish(): Promise<void> {
   const { tips, landed } = await prepareFinish(work, request);
+  if (choice === "keep") return closePlan(work, "keep");
   if (choice === "merge") {
     if (!landed) await landOnBase(work, tips, request);
-    await endPlan(work, "merge");
-  } else if (choice === "pr" && !landed) {
+    return endPlan(work, "merge");
+  }
+  if (choice === "pr" && !landed) {
     await publishPullRequest(work, tips, request);
-    await closePlan(work, "pr");
-  } else if (choice === "keep") await closePlan(work, "keep");
-  else await listChoices(work, { landed });
+    return closePlan(work, "pr");
+  }
+  return listChoices(work, { landed });
 }

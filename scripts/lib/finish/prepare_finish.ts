@@ -30,7 +30,7 @@ interface Readiness {
 }
 
 export async function prepareFinish(work: OpenPlan, request: FinishRequest): Promise<Readiness> {
-  const { choice, retryCommand } = request;
+  const { choice } = request;
   const wasClosed = work.ledger.closed !== undefined;
   await requireStepsDone(asReopened(work), { despiteDrift: wasClosed });
 
@@ -39,16 +39,13 @@ export async function prepareFinish(work: OpenPlan, request: FinishRequest): Pro
   // The local base may have commits of its own. A merge needs them; a pull request must not publish them.
   const tips = choice === "merge" ? allTips : allTips.slice(0, 1);
   if (syncs && (await hasLanded(work, choice === "pr" ? tips : allTips))) return { tips, landed: true };
+  // Where the plan cannot land, that is better said before the gates run.
   if (choice === "merge") await tipToLandOn(work, tips, request);
 
   await whileOpen(work, "finish", async () => {
     if (choice === "pr") await pullBranch(work);
     if (wasClosed || choice === "pr") await requireStepsDone(work, { despiteDrift: true });
-    if (request.withoutPlan || work.ledger.pushed?.withoutPlan) await commitPlanRemoval(work, tips, retryCommand);
-    // Whatever became of the plan file on a closed plan, or in its pull request, is someone's own doing.
-    else if (wasClosed || (await driftOf(work))) await commitNotes(work, retryCommand);
-    else await commitPlan(work, retryCommand);
-
+    await commitLeftovers(work, tips, request, { wasClosed });
     for (const tip of tips) {
       if (await hasMoved(work, tip)) await mergeBase(work, tip);
     }
@@ -57,6 +54,18 @@ export async function prepareFinish(work: OpenPlan, request: FinishRequest): Pro
     await requireStepsDone(work, { despiteDrift: true });
   });
   return { tips, landed: false };
+}
+
+async function commitLeftovers(
+  work: OpenPlan,
+  tips: BaseTip[],
+  { withoutPlan, retryCommand }: FinishRequest,
+  { wasClosed }: { wasClosed: boolean },
+): Promise<void> {
+  if (withoutPlan || work.ledger.pushed?.withoutPlan) return commitPlanRemoval(work, tips, retryCommand);
+  // Whatever became of the plan file on a closed plan, or in its pull request, is someone's own doing.
+  if (wasClosed || (await driftOf(work))) return commitNotes(work, retryCommand);
+  return commitPlan(work, retryCommand);
 }
 
 async function requireStepsDone(work: OpenPlan, { despiteDrift }: { despiteDrift: boolean }): Promise<void> {

@@ -7,7 +7,6 @@ import { committedProjectSettings } from "../plan/project_settings.ts";
 import { pullRequestBody } from "../report/rules/pull_request.ts";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
-import { gitLine } from "../system/git.ts";
 import { headOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { clip, oneLine } from "../system/rules/text.ts";
@@ -18,7 +17,6 @@ import { createPullRequest, hasGh, setPullRequestBody, viewPullRequest } from ".
 import { squashOnto } from "./landing_commit.ts";
 import { pushBranch, requireBranch } from "./remote_branch.ts";
 import { headNameOf, targetRemoteOf } from "./remotes.ts";
-import { subjectLine } from "./rules/landing_messages.ts";
 import { markedBody, refreshedBody } from "./rules/refreshed_body.ts";
 import type { FinishRequest } from "./rules/request.ts";
 
@@ -30,7 +28,7 @@ export async function publishPullRequest(work: OpenPlan, [base]: BaseTip[], requ
   const content = await branchContentOf(work, base);
   const commit = request.squash ? await squashedBranch(work, base) : headOf(work);
   await pushBranch(work, commit, request.retryCommand);
-  if (commit !== headOf(work)) await replaceBranch(work, commit);
+  if (commit !== headOf(work)) await replaceBranch(work, commit, content.plainCommits);
   const baseRemote = await targetRemoteOf(work);
   await update(work, (ledger) => {
     ledger.pushed = { commit, baseRemote, withoutPlan: request.withoutPlan || (ledger.pushed?.withoutPlan ?? false) };
@@ -38,28 +36,26 @@ export async function publishPullRequest(work: OpenPlan, [base]: BaseTip[], requ
 
   const body = pullRequestBody(work.ledger, {
     ...content,
-    plainCommits: content.plainCommits.map(subjectLine),
     weakerSettings: await weakerSettings(work, base),
   });
   await showOnGitHub(work, markedBody(body), request);
 }
 
-/** HEAD, where it is one commit already. */
+/** HEAD, where nothing has been added to the last squash. */
 async function squashedBranch(work: OpenPlan, base: BaseTip | undefined): Promise<string> {
   if (!base) {
     const why = `Cannot squash: there is no branch ${work.ledger.baseBranch}. A person names the base with --base BRANCH.`;
     throw new CliError(EXIT.person, why, "git branch --all");
   }
-  const isSquashed =
-    headOf(work) === work.ledger.pushed?.commit && (await gitLine(work.root)`rev-parse HEAD^@`) === base.commit;
-  return isSquashed ? headOf(work) : squashOnto(work, base);
+  return headOf(work) === work.ledger.squashed?.commit ? headOf(work) : squashOnto(work, base);
 }
 
 /** The local branch follows the remote's, so that later commits on either side go on from the squash. */
-async function replaceBranch(work: OpenPlan, squash: string): Promise<void> {
+async function replaceBranch(work: OpenPlan, squash: string, plainCommits: string[]): Promise<void> {
   const ref = await moveBranchBack(work, squash);
   await update(work, (ledger) => {
     ledger.head = squash;
+    ledger.squashed = { commit: squash, plainCommits };
     for (const step of ledger.steps.filter(({ status }) => status === "done")) {
       Object.assign(step, { commit: squash, rebased: undefined, amended: undefined });
     }
@@ -91,11 +87,8 @@ async function showOnGitHub(work: OpenPlan, body: string, request: FinishRequest
   const created = await createPullRequest(root, { base: ledger.baseBranch, head, title, body, draft: request.draft });
   if ("failure" in created) {
     const task = `A person mends that (\`gh auth login\`?), and then runs \`${request.retryCommand}\`. Or: ${byHand}`;
-    throw new CliError(
-      EXIT.person,
-      `Cannot open the pull request: gh says: ${created.failure}\n${task}`,
-      "gh auth status",
-    );
+    const why = `Cannot open the pull request: gh says: ${created.failure}`;
+    throw new CliError(EXIT.person, `${why}\n${task}`, "gh auth status");
   }
   await update(work, (stored) => (stored.pullRequest = created.url));
   if (!created.isNew) await refreshIfOpen(work, created.url, { body, lastBody });
@@ -115,10 +108,8 @@ async function refreshIfOpen(
     if (refreshed === viewed.body) return true;
     problem = await setPullRequestBody(root, url, refreshed);
   }
-  if (problem) {
-    say(
-      `Warning: the pull request's text is not refreshed (${problem.failure}). The new one is in ${join(root, BODY_FILE)}`,
-    );
-  } else say("Refreshed the pull request's text, keeping what people wrote there.");
+  const file = join(root, BODY_FILE);
+  if (problem) say(`Warning: the pull request's text is not refreshed (${problem.failure}). The new one is in ${file}`);
+  else say("Refreshed the pull request's text, keeping what people wrote there.");
   return true;
 }

@@ -109,6 +109,8 @@ test("pr --squash stays one commit through feedback, and credits a reviewer", ()
     assert.equal(origin.git("show", `${BRANCH}:b`), "suggested");
     assert.match(work.message(), /- More\n[^]*- Apply suggestion\n[^]*^Co-authored-by: Reviewer/m);
     await work.dl("verify");
+    await work.dl("finish pr");
+    assert.match(work.read(".dev-loop/pull-request.txt"), /no automated review: Apply suggestion/);
   }));
 
 test("pr --squash makes the branch anew where someone has deleted it on the remote", () =>

@@ -17,7 +17,7 @@ export function landingMergeMessage(ledger: Ledger, branch: string): string {
 
 interface SquashContent {
   background: string;
-  plainCommits: PastCommit[];
+  plainCommits: string[];
   /** The keys of the weakened checks that the steps were allowed. */
   allowed: string[];
 }
@@ -27,8 +27,7 @@ export function squashMessage(ledger: Ledger, { background, plainCommits, allowe
   const subject = hasOwnStyle(ledger)
     ? subjectOf(ledger, { id: lastStep?.id ?? 0, title: ledger.title })
     : oneLine(ledger.title);
-  const plainSubjects = plainCommits.filter(({ parents }) => parents.length === 1).map(subjectLine);
-  const plain = plainSubjects.length > 0 ? `Made outside the steps, and not reviewed:\n${bullets(plainSubjects)}` : "";
+  const plain = plainCommits.length > 0 ? `Made outside the steps, and not reviewed:\n${bullets(plainCommits)}` : "";
   const mended = (ledger.mendedMerges ?? []).flatMap(({ files }) => files);
   const trailers = trailerLines({ ...squashTrailers(ledger, allowed), Mended: [...new Set(mended)] });
   return paragraphs(subject, openingOf(background), stepList(ledger), plain, trailers);
