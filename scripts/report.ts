@@ -10,10 +10,9 @@ import { requireCheckout } from "./lib/ledger/paths.ts";
 import { readDiffs } from "./lib/report/changes.ts";
 import { findPlan } from "./lib/report/find_plan.ts";
 import { gatherReport } from "./lib/report/gather.ts";
-import { reportText } from "./lib/report/rules/report_text.ts";
+import { reportText, TERMINAL } from "./lib/report/rules/report_text.ts";
 import { writePage } from "./lib/report/write_page.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
-import { oneLine } from "./lib/system/rules/text.ts";
 
 const { flags, args } = cli(import.meta.url, { html: { type: "string" } }, 1);
 const checkout = requireCheckout();
@@ -21,7 +20,7 @@ const plan = await findPlan(checkout, args[0]);
 const { report, changes, next } = await gatherReport(checkout, plan);
 
 if (flags.html === undefined) {
-  say(reportText(report, oneLine), "");
+  say(reportText(report, TERMINAL), "");
   done(next, report);
 } else {
   const page = resolve(required("--html FILE", flags.html));

@@ -10,7 +10,7 @@ import { readIfExists } from "../system/files.ts";
 import { PLUGIN_ROOT } from "../system/plugin_root.cjs";
 import { runJob } from "../system/process.ts";
 import { STDERR_LOG, WITHOUT_PARENT } from "./plan.ts";
-import { deadlineOf, leftForStep, sessionsOn, usdLeft } from "./rules/account.ts";
+import { deadlineOf, leftForStep, stepSessions, usdLeft } from "./rules/account.ts";
 import { AgentEvent } from "./rules/agent_event.ts";
 import { agentPrompt } from "./rules/attempts.ts";
 import { type AgentOutcome, noActivity, recordEvent, tokensOf } from "./rules/events.ts";
@@ -25,9 +25,9 @@ const MAX_REFUSALS = 2;
 /** `session` gets its id as soon as the client tells it, so that it can be resumed even if the run is killed. */
 export async function runAgent(run: UnattendedRun, session: AgentSession): Promise<AgentOutcome> {
   const { work, display } = run;
-  const sessions = sessionsOn(run, session.step);
+  const sessions = stepSessions(run);
   const title = `step ${session.step}, attempt ${spendingOf(sessions).attempts}`;
-  const deadline = Math.min(deadlineOf(run), Date.now() + leftForStep(run, session.step).seconds * 1000);
+  const deadline = Math.min(deadlineOf(run), Date.now() + leftForStep(run).seconds * 1000);
   const eventLog = join(backupOf(work).folder, session.log);
   mkdirSync(dirname(eventLog), { recursive: true });
   const outcome: AgentOutcome = { ...noActivity(), complaint: "" };
@@ -93,7 +93,7 @@ function argumentsFor(run: UnattendedRun, id: number): string[] {
     "--verbose",
     "--output-format=stream-json",
     `--plugin-dir=${PLUGIN_ROOT}`,
-    `--max-budget-usd=${Math.min(usdLeft(run), leftForStep(run, id).usd)}`,
+    `--max-budget-usd=${Math.min(usdLeft(run), leftForStep(run).usd)}`,
     ...run.claudeArguments,
   ];
 }

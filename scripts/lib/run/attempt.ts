@@ -9,7 +9,7 @@ import { clip, oneLine } from "../system/rules/text.ts";
 import { runAgent } from "./agent.ts";
 import { failureOf, lateReset, retryTime } from "./failures.ts";
 import { freshSnapshot } from "./plan.ts";
-import { deadlineOf, leftForStep, limitReached, sessionsOn, stepLimitReached, usdLeft } from "./rules/account.ts";
+import { deadlineOf, leftForStep, limitReached, stepLimitReached, stepSessions, usdLeft } from "./rules/account.ts";
 import { type AgentOutcome, costOf, denialsOf } from "./rules/events.ts";
 import { mustEnd, saveRecord, type UnattendedRun } from "./unattended_run.ts";
 
@@ -19,7 +19,7 @@ const MAX_MESSAGE_CHARACTERS = 2000;
 export async function attempt(run: UnattendedRun, step: Step): Promise<Ending | undefined> {
   let failuresInARow = 0;
   while (true) {
-    const isRunsBudget = usdLeft(run) <= leftForStep(run, step.id).usd;
+    const isRunsBudget = usdLeft(run) <= leftForStep(run).usd;
     const { session, outcome } = await recordedSession(run, step);
     if (outcome.cut === "limit") return mustEnd(run);
     if (outcome.result?.subtype === "error_max_budget_usd" && isRunsBudget) return limitReached(run.limits, "usd");
@@ -27,7 +27,7 @@ export async function attempt(run: UnattendedRun, step: Step): Promise<Ending | 
     if (failure !== "passing") return failure;
 
     await freshSnapshot(run);
-    if (step.status !== "in-progress" || stepLimitReached(run, step.id)) return undefined;
+    if (step.status !== "in-progress" || stepLimitReached(run)) return undefined;
     // A session that cost something has had answers, so this failure is a new one.
     if (session.usd) failuresInARow = 0;
     const until = retryTime(outcome, failuresInARow++, Date.now());
@@ -46,7 +46,7 @@ async function recordedSession(
   const began = new Date().toISOString();
   const session: AgentSession = {
     step: step.id,
-    retry: sessionsOn(run, step.id).at(-1)?.wait && true,
+    retry: stepSessions(run).at(-1)?.wait && true,
     began,
     log: join("logs", `step-${step.id}-${began.replaceAll(":", "")}.jsonl`),
     denied: [],

@@ -10,12 +10,13 @@ import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { oneLine } from "../system/rules/text.ts";
 import { attempt } from "./attempt.ts";
 import { callVerb, freshSnapshot, withWorkLock } from "./plan.ts";
-import { sessionsOn } from "./rules/account.ts";
+import { stepSessions } from "./rules/account.ts";
 import { givingUpTask, progressMarkOf, stepToRun } from "./rules/attempts.ts";
 import { mustEnd, saveRecord, type UnattendedRun } from "./unattended_run.ts";
 
 /** Returns why the whole run must end, if it must. The step then stays in progress, with its edits in the tree. */
 export async function workOn(run: UnattendedRun, step: Step): Promise<Ending | undefined> {
+  run.sessionsBeforeStep = run.record.sessions.length;
   // Started here, the step owns the agent's edits even if the agent never calls `start`.
   if (step.status !== "in-progress" || step.parked) await callVerb(run, "start", String(step.id));
   else await commitIfVerified(run);
@@ -37,7 +38,7 @@ async function makeAttempts(run: UnattendedRun, step: Step): Promise<Ending | un
 
     const why = refusedCommit ?? action.why;
     const newMark = progressMarkOf(snapshot, id);
-    const task = givingUpTask(run, { id, action: { ...action, why }, madeProgress: newMark !== mark });
+    const task = givingUpTask(run, { action: { ...action, why }, madeProgress: newMark !== mark });
     mark = newMark;
     if (task) await update(run.work, () => blockStep(step, "request", [task]));
     else run.display.log(`Step ${id} gets another attempt: ${oneLine(why)}`);
@@ -70,7 +71,7 @@ async function leave(run: UnattendedRun, step: Step): Promise<void> {
   if (nextAction(snapshot).kind !== "blocked" || stepInTree(work.ledger) !== step) return;
 
   // Once these files are parked, no look at the tree shows that they wait for a waiver.
-  const session = sessionsOn(run, step.id).at(-1);
+  const session = stepSessions(run).at(-1);
   if (session) session.withheld = snapshot.tree.withheld;
   await saveRecord(run);
   await withWorkLock(run, () => park(work, step));

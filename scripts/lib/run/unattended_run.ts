@@ -9,12 +9,11 @@ import { inWorktree } from "../report/find_plan.ts";
 import { gatherReport } from "../report/gather.ts";
 import { recordOf } from "../report/rules/record.ts";
 import type { Report } from "../report/rules/report.ts";
-import { reportText } from "../report/rules/report_text.ts";
+import { FILE, reportText } from "../report/rules/report_text.ts";
 import { writeAtomically } from "../system/files.ts";
 import { lock, STALE_MS } from "../system/lock.ts";
 import { leaveSignalsToCaller } from "../system/process.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
-import { markdownText } from "../system/rules/text.ts";
 import { type Display, displayFor } from "./display.ts";
 import { type Notifier, notifierFor } from "./notify.ts";
 import type { RunOptions } from "./options.ts";
@@ -44,6 +43,7 @@ export async function beginRun(work: OpenPlan, options: RunOptions): Promise<Una
   return {
     work,
     record,
+    sessionsBeforeStep: 0,
     limits: limitsOf(options.limits, work.ledger.run),
     claudeArguments: options.claudeArguments,
     display,
@@ -73,7 +73,7 @@ export async function endRun(run: UnattendedRun, ending: Ending): Promise<{ repo
     await saveRecord(run);
     ({ report } = await gatherReport(work, inWorktree(work)));
     const file = join(work.root, SCRATCH, `run-${record.began.replaceAll(":", "")}.md`);
-    await writeAtomically(file, `${reportText(report, markdownText)}\n`);
+    await writeAtomically(file, `${reportText(report, FILE)}\n`);
     return { report, file };
   } finally {
     // Also where a full disk or a damaged ledger has ended the run, and now keeps its report from being made.

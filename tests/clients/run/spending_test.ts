@@ -83,3 +83,18 @@ test("a usage limit that resets after the deadline ends the run at once, and nam
       assert.deepEqual(work.statuses(), ["in-progress", "pending"]);
     },
   ));
+
+test("a step that is answered while the run goes on is taken up again, with fresh limits", () => {
+  let answer;
+  const steps = {
+    1: [shell("ls"), shell("ls"), shell("ls"), shell("touch b.txt && dev-loop gate && dev-loop commit")],
+    2: [() => answer().then(() => shell("dev-loop block --reason Later"))],
+  };
+  return withRun({ plan: planOf(FREE, FREE), steps }, async ({ work, run }) => {
+    answer = () => work.dl("answer 1 'Go on'");
+    const { ended, steps: rows } = await run("--step-usd 0.01");
+    assert.equal(ended, "person");
+    assert.deepEqual(work.statuses(), ["done", "blocked"]);
+    assert.equal(rows[0].attempts, 2);
+  });
+});

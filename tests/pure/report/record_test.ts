@@ -4,9 +4,8 @@ import { readFileSync } from "node:fs";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { Ledger } from "../../../schema/ledger.ts";
 import { recordOf } from "../../../scripts/lib/report/rules/record.ts";
-import { reportText } from "../../../scripts/lib/report/rules/report_text.ts";
+import { FILE, reportText } from "../../../scripts/lib/report/rules/report_text.ts";
 import { statusLines } from "../../../scripts/lib/report/rules/status_text.ts";
-import { markdownText } from "../../../scripts/lib/system/rules/text.ts";
 import { test } from "../../support/harness.ts";
 import { finding } from "../../support/review.ts";
 import { ROOT } from "../../support/sandbox.ts";
@@ -127,7 +126,7 @@ test("in the saved report, people's words stay text and a command stays as it mu
     ledgerOf([{ title: words, goal: words, ...blocked([words], { gates: gates("file:`a`_*") }) }]),
   );
   const steps = record.steps.map((step) => ({ ...step, change: null }));
-  const text = reportText({ ...record, steps, worktree: null, closed: null, running: false }, markdownText);
+  const text = reportText({ ...record, steps, worktree: null, closed: null, running: false }, FILE);
   const nodesIn = (node) => [node, ...(node.children ?? []).flatMap(nodesIn)];
   const nodes = nodesIn(fromMarkdown(text));
   assert.deepEqual(

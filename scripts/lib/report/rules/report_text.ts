@@ -1,61 +1,60 @@
-// The report as Markdown that also reads well in a terminal. `escape` is `markdownText` for a file, else `oneLine`.
+// The report as Markdown that also reads well in a terminal.
 import { describeFinding } from "../../review/rules/findings.ts";
-import { clip, markdownTable, oneLine, printable } from "../../system/rules/text.ts";
+import { clip, markdownTable, markdownText, oneLine } from "../../system/rules/text.ts";
 import { type Need, needsText } from "./needs.ts";
+import { codeSpan } from "./pull_request_text.ts";
 import { denialText, factsOf, fateText, progressText, type Report, situationOf, type StepReport } from "./report.ts";
 import { costText, duration } from "./spending.ts";
 
-type Escape = (text: string) => string;
+/** How other people's words are kept as text, and how a command is kept fit for copying. */
+interface Medium {
+  words: (text: string) => string;
+  command: (line: string) => string;
+}
+
+export const TERMINAL: Medium = { words: oneLine, command: (line) => line };
+export const FILE: Medium = { words: markdownText, command: codeSpan };
 
 const MAX_MESSAGE_CHARACTERS = 600;
 
-export function reportText(report: Report, escape: Escape): string {
-  const notes = Object.entries(report.notes).flatMap(([heading, lines]) => section(heading, bullets(lines, escape)));
-  const steps = report.steps.flatMap((step) => stepBlocks(step, escape));
-  return [...overviewBlocks(report, escape), ...steps, ...notes].join("\n\n");
+export function reportText(report: Report, medium: Medium): string {
+  const notes = Object.entries(report.notes).flatMap(([heading, lines]) => section(heading, bullets(lines, medium)));
+  const steps = report.steps.flatMap((step) => stepBlocks(step, medium));
+  return [...overviewBlocks(report, medium), ...steps, ...notes].join("\n\n");
 }
 
 /** What a run prints at its end: the report without each step's particulars. */
 export function summaryText(report: Report): string {
   const denied = report.steps.flatMap((step) => step.denied.map((denial) => `step ${step.id}: ${denialText(denial)}`));
-  return [...overviewBlocks(report, oneLine), ...section("Denied tools", bullets(denied, oneLine))].join("\n\n");
+  return [...overviewBlocks(report, TERMINAL), ...section("Denied tools", bullets(denied, TERMINAL))].join("\n\n");
 }
 
-function overviewBlocks(report: Report, escape: Escape): string[] {
-  const needs = report.needsYou.flatMap((need, index) => needBlocks(need, index + 1, escape));
+function overviewBlocks(report: Report, medium: Medium): string[] {
+  const needs = report.needsYou.flatMap((need, index) => needBlocks(need, index + 1, medium));
   const questions = report.questions.map(({ step, text, command }) => {
-    const question = `- Step ${step}: ${escape(text)}`;
-    return command ? `${question}\n  To answer: ${codeSpan(command, escape)}` : question;
+    const question = `- Step ${step}: ${medium.words(text)}`;
+    return command ? `${question}\n  To answer: ${medium.command(command)}` : question;
   });
   const decided = report.decidedAlone.map(({ step, text }) => (step === null ? text : `Step ${step}: ${text}`));
   return [
-    `# ${escape(report.title)}`,
+    `# ${medium.words(report.title)}`,
     `${progressText(report)}. ${needsText(report.needsYou) || "Nothing needs you"}.`,
-    situationOf(report).map(escape).join("\n"),
+    situationOf(report).map(medium.words).join("\n"),
     ...section("Needs you", needs.join("\n\n")),
     ...section("Open questions from reviewers", questions.join("\n")),
-    ...section("Decided without you", bullets(decided, escape)),
+    ...section("Decided without you", bullets(decided, medium)),
     ...section("Steps", stepTable(report)),
   ].filter(Boolean);
 }
 
-function needBlocks(need: Need, number: number, escape: Escape): string {
+function needBlocks(need: Need, number: number, medium: Medium): string {
   const ways = need.alternative ? [need, need.alternative] : [need];
   return [
-    `${number}. ${escape(need.title)}`,
-    ...need.details.map((detail) => `   - ${escape(detail)}`),
+    `${number}. ${medium.words(need.title)}`,
+    ...need.details.map((detail) => `   - ${medium.words(detail)}`),
     "",
-    ...ways.map(({ purpose, command }) => `   ${purpose}: ${codeSpan(command, escape)}`),
+    ...ways.map(({ purpose, command }) => `   ${purpose}: ${medium.command(command)}`),
   ].join("\n");
-}
-
-/** A command must be copied as it stands, so a file gets it between backticks, not with backslashes. */
-function codeSpan(command: string, escape: Escape): string {
-  const line = printable(command).replaceAll("\n", " ");
-  if (escape === oneLine) return line;
-  const longestRun = Math.max(0, ...(line.match(/`+/g) ?? []).map(({ length }) => length));
-  const fence = "`".repeat(longestRun + 1);
-  return `${fence} ${line} ${fence}`;
 }
 
 function stepTable({ steps, runs }: Report): string {
@@ -75,18 +74,18 @@ function stepTable({ steps, runs }: Report): string {
   return markdownTable(header, rows);
 }
 
-function stepBlocks(step: StepReport, escape: Escape): string[] {
+function stepBlocks(step: StepReport, medium: Medium): string[] {
   const findings = step.findings.map((found) => `${found.label}: ${describeFinding(found)} (${fateText(found)})`);
   const message = step.message ? [clip(oneLine(step.message), MAX_MESSAGE_CHARACTERS)] : [];
   const facts: [string, string[]][] = [...factsOf(step), ["Finding", findings], ["Closing message", message]];
   const lines = facts.flatMap(([label, texts]) => texts.map((text) => `${label}: ${text}`));
-  return [`### Step ${step.id}: ${escape(step.title)} (${step.state})`, bullets(lines, escape)];
+  return [`### Step ${step.id}: ${medium.words(step.title)} (${step.state})`, bullets(lines, medium)];
 }
 
 function section(heading: string, body: string): string[] {
   return body ? [`## ${heading}`, body] : [];
 }
 
-function bullets(lines: string[], escape: Escape): string {
-  return lines.map((line) => `- ${escape(line)}`).join("\n");
+function bullets(lines: string[], medium: Medium): string {
+  return lines.map((line) => `- ${medium.words(line)}`).join("\n");
 }

@@ -16,6 +16,8 @@ export interface Limits {
 export interface Account {
   limits: Limits;
   record: RunRecord;
+  /** How many of the record's sessions came before the current step was taken up. */
+  sessionsBeforeStep: number;
 }
 
 /** A flag wins over the plan's setting, and that over the default. */
@@ -37,9 +39,9 @@ export function limitsText({ steps, minutes, usd, attempts, stepMinutes, stepUsd
   return `${plural(steps, "step")}, ${plural(minutes, "minute")}, $${usd}, ${forAStep.join(" or ")} a step`;
 }
 
-/** A step's limits count this run's sessions alone, so an answered step starts afresh. */
-export function sessionsOn({ record }: Account, id: number): AgentSession[] {
-  return record.sessions.filter(({ step }) => step === id);
+/** The current step's limits count these alone, so a step that a person has answered starts afresh. */
+export function stepSessions({ record, sessionsBeforeStep }: Account): AgentSession[] {
+  return record.sessions.slice(sessionsBeforeStep);
 }
 
 /** In milliseconds since the epoch. */
@@ -52,15 +54,15 @@ export function usdLeft({ limits, record }: Account): number {
 }
 
 /** `Infinity` where the step has no limit of its own. Waits for the service do not count. */
-export function leftForStep(account: Account, id: number): { usd: number; seconds: number } {
+export function leftForStep(account: Account): { usd: number; seconds: number } {
   const { stepUsd = Infinity, stepMinutes = Infinity } = account.limits;
-  const { usd, seconds } = spendingOf(sessionsOn(account, id));
+  const { usd, seconds } = spendingOf(stepSessions(account));
   return { usd: stepUsd - usd, seconds: stepMinutes * 60 - seconds };
 }
 
 /** The flag that the step has used up, with its value. */
-export function stepLimitReached(account: Account, id: number): string | undefined {
-  const left = leftForStep(account, id);
+export function stepLimitReached(account: Account): string | undefined {
+  const left = leftForStep(account);
   if (left.usd <= 0) return `--step-usd ${account.limits.stepUsd}`;
   return left.seconds <= 0 ? `--step-minutes ${account.limits.stepMinutes}` : undefined;
 }

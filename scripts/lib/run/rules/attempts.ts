@@ -7,7 +7,7 @@ import { spendingOf } from "../../report/rules/spending.ts";
 import type { Action } from "../../step/rules/next.ts";
 import { hash } from "../../system/rules/hash.ts";
 import { clip, listed, oneLine, plural } from "../../system/rules/text.ts";
-import { type Account, sessionsOn, stepLimitReached } from "./account.ts";
+import { type Account, stepLimitReached, stepSessions } from "./account.ts";
 
 /** None where the way forward is a person's: a blocked or deferred step, a dirty tree, a stray commit, a changed plan. */
 export function stepToRun(ledger: Ledger, { kind, step }: Action): Step | undefined {
@@ -23,7 +23,6 @@ export function progressMarkOf({ ledger, tree }: Snapshot, id: number): string {
 }
 
 export interface Unfinished {
-  id: number;
   /** What `nextAction` says after the attempt. */
   action: Action;
   madeProgress: boolean;
@@ -31,14 +30,14 @@ export interface Unfinished {
 
 /** The task for a person, where the step gets no further attempt. */
 export function givingUpTask(account: Account, unfinished: Unfinished): string | undefined {
-  const { id, action } = unfinished;
-  const limit = stepLimitReached(account, id);
+  const { action } = unfinished;
+  const limit = stepLimitReached(account);
   // The objections themselves are in the step's evidence, from which the report lists them.
   if (!limit && (action.kind === "waive" || action.kind === "held")) {
     return "Only a person can accept what the agent left.";
   }
 
-  const sessions = sessionsOn(account, id);
+  const sessions = stepSessions(account);
   const { attempts, denied } = spendingOf(sessions);
   const how = limit ? `reached ${limit}` : howItStalled(unfinished, attempts, account.limits.attempts);
   if (!how) return undefined;

@@ -4,12 +4,24 @@ import type { Ending } from "../../../../schema/run.ts";
 import { tasksOf } from "../../report/rules/overview.ts";
 import type { Report } from "../../report/rules/report.ts";
 import { secondsBetween, spendingOf } from "../../report/rules/spending.ts";
-import { type Account, sessionsOn } from "./account.ts";
+import type { Account } from "./account.ts";
 
-export function runFields(account: Account, ledger: Ledger, { reason, why }: Ending, report: Report): object {
-  const { limits, record } = account;
+export function runFields(
+  { limits, record }: Account,
+  ledger: Ledger,
+  { reason, why }: Ending,
+  report: Report,
+): object {
   const steps = report.steps.map(({ id, title, status, commit, parked, verdict }) => {
-    return { id, title, status, commit, parked, verdict, ...spendingOf(sessionsOn(account, id)) };
+    return {
+      id,
+      title,
+      status,
+      commit,
+      parked,
+      verdict,
+      ...spendingOf(record.sessions.filter(({ step }) => step === id)),
+    };
   });
   return {
     ended: reason,
