@@ -8,7 +8,7 @@ import { findProgram } from "./sandbox.ts";
 export const CHROMIUM = ["chromium", "chromium-browser", "google-chrome"].map(findProgram).find(Boolean);
 
 const FLAGS = `--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-  --disable-component-update --disable-sync --remote-debugging-pipe`.split(/\s+/);
+  --disable-component-update --disable-sync --hide-scrollbars --remote-debugging-pipe`.split(/\s+/);
 
 /** The pipe carries JSON messages, each ended by a NUL. */
 function connect(child) {

@@ -7,7 +7,7 @@ import { command } from "../system/rules/text.ts";
 import { changesOf } from "./changes.ts";
 import type { FoundPlan } from "./find_plan.ts";
 import { type Changes, sizeOf } from "./rules/diff.ts";
-import { type Need, obstacleNeeds, planNeed } from "./rules/needs.ts";
+import { type Need, planNeed, worktreeNeeds } from "./rules/needs.ts";
 import { recordOf } from "./rules/record.ts";
 import type { Report, StepReport } from "./rules/report.ts";
 import type { StepRecord } from "./rules/step_record.ts";
@@ -31,7 +31,8 @@ export async function gatherReport(checkout: Checkout, plan: FoundPlan): Promise
   const fromHere = (line: string): string =>
     work && work.root !== checkout.root ? `${command("cd", work.root)} && ${line}` : line;
 
-  const needs = plan.isArchived ? [] : [...planNeeds(plan, running ? undefined : action), ...record.needsYou];
+  const ofWorktree = snapshot && action && !running ? worktreeNeeds(snapshot, action) : [];
+  const needs = plan.isArchived ? [] : [...lostWorktreeNeeds(plan), ...ofWorktree, ...record.needsYou];
   const report: Report = {
     ...record,
     needsYou: needs.map((need) => withCommands(need, fromHere)),
@@ -45,8 +46,8 @@ export async function gatherReport(checkout: Checkout, plan: FoundPlan): Promise
   return { report, changes, next: next ? fromHere(next) : null };
 }
 
-function planNeeds({ ledger, work }: FoundPlan, action: Action | undefined): Need[] {
-  if (work || ledger.closed) return action ? obstacleNeeds(ledger, action) : [];
+function lostWorktreeNeeds({ ledger, work }: FoundPlan): Need[] {
+  if (work || ledger.closed) return [];
   const resume = command("dev-loop", "resume", ledger.slug);
   return [planNeed("The plan has lost its worktree", "its commits and its ledger's backup remain", resume)];
 }

@@ -2,14 +2,14 @@
 import { ledgerSettingWarnings } from "../ledger/rules/settings_keys.ts";
 import { currentStepOf } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import type { Action } from "../step/rules/next.ts";
-import { nextFor } from "../step/snapshot.ts";
+import { type Action, nextAction } from "../step/rules/next.ts";
+import { takeSnapshot } from "../step/snapshot.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { gitLine } from "../system/git.ts";
 import { command } from "../system/rules/text.ts";
 import { thisSession } from "../system/session.ts";
 import { glanceText, isMain, type PlanGlance } from "./other_plans.ts";
-import { obstacleNeeds } from "./rules/needs.ts";
+import { worktreeNeeds } from "./rules/needs.ts";
 import { percentOf, tasksOf } from "./rules/overview.ts";
 import { recordOf } from "./rules/record.ts";
 import { atWorkText } from "./rules/report.ts";
@@ -27,10 +27,11 @@ interface StatusView {
 /** `landed` is the base that holds the plan's work already, if one does. */
 export async function statusOf(work: OpenPlan, others: PlanGlance[], landed?: string): Promise<StatusView> {
   const { ledger } = work;
-  const action = await nextFor(work);
+  const snapshot = await takeSnapshot(work);
+  const action = nextAction(snapshot);
   const record = recordOf(ledger);
   const running = isRunAtWork(work);
-  if (!running) record.needsYou.unshift(...obstacleNeeds(ledger, action));
+  if (!running) record.needsYou.unshift(...worktreeNeeds(snapshot, action));
   // The run's own agent asks for the status too, and must hear what to do.
   const isOnlooker = running && process.env.DEV_LOOP_ONLY_STEP === undefined;
   const now = isOnlooker ? { why: atWorkText(record), command: "dev-loop report" } : afterLanding(action, landed);

@@ -33,6 +33,16 @@ test("a plan worked by hand has its sizes and its needs, whose commands run from
     assert.deepEqual(answered.steps[1].change, steps[1].change, "parked edits have a size too");
   }));
 
+test("a step in progress needs a person for as long as an objection stands", () =>
+  withPlan({ files: { "a.test.js": 'test("adds", () => ok(add()));\n' } }, async ({ work }) => {
+    await work.dl("start");
+    work.write("a.test.js", 'test.skip("adds", () => ok(add()));\n');
+    await work.dl("gate", 4);
+    const [{ command }] = (await reportAt(work)).needsYou;
+    await work.sh(command.replace("<why>", "obsolete"), 0);
+    assert.deepEqual((await reportAt(work)).needsYou, []);
+  }));
+
 test("status counts what needs a person from the main checkout and from another plan's worktree", () =>
   withPlan({}, async ({ repo, work }) => {
     const other = await startPlan(repo, planOf(""), `${GATE} --no-review --slug other`);

@@ -35,7 +35,7 @@ export function decidedAloneIn(ledger: Ledger): Decision[] {
 function dismissals(ledger: Ledger, step: Step): Decision[] {
   const dismissed = findingsWithFates(ledger, step).filter(({ fate }) => fate === "dismissed");
   const whole = dismissed.map((finding) => ({
-    what: `a ${finding.perspectives.join(" and ")} finding (${finding.label}): ${describeFinding(finding)}`,
+    what: `a finding on ${finding.perspectives.join(" and ")} (${finding.label}): ${describeFinding(finding)}`,
     reason: finding.reason,
   }));
   const fromCommit = step.dismissed
@@ -51,7 +51,7 @@ function dismissals(ledger: Ledger, step: Step): Decision[] {
 function changedTests({ id, probes = [] }: Step): Decision[] {
   return probes
     .filter(({ kind }) => kind === "changed-test")
-    .map(({ message }) => ({ kind: "changed-test", step: id, text: `The agent changed tests: ${message}` }));
+    .map(({ message }) => ({ kind: "changed-test", step: id, text: `The agent changed tests, and ${message}` }));
 }
 
 function mendedMerges({ mendedMerges: merges = [] }: Ledger): Decision[] {

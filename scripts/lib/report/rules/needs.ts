@@ -3,6 +3,7 @@ import type { Objection } from "../../../../schema/gates.ts";
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import { openObjections } from "../../ledger/rules/evidence.ts";
 import { isAboutGate, REASON_BLANK, unwaived } from "../../ledger/rules/objections.ts";
+import type { Snapshot } from "../../ledger/rules/snapshot.ts";
 import { isOpen } from "../../ledger/rules/steps.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
 import { isComplete, judgeRound } from "../../review/rules/verdict.ts";
@@ -46,10 +47,12 @@ export function needsText(needs: Need[]): string {
 
 const OBSTACLES: Action["kind"][] = ["branch", "stray", "drift", "trouble", "sync", "dirty"];
 
-/** What only a look at the worktree shows, such as a stray commit. Without a run, a person is there to see it already. */
-export function obstacleNeeds({ runs }: Ledger, { kind, why, command: remedy }: Action): Need[] {
-  if (!runs || !remedy || !OBSTACLES.includes(kind)) return [];
-  return [planNeed("No step can go on", why, remedy)];
+/** What only a look at the worktree shows. It is for a plan that no run is working on, whose agent might yet mend it. */
+export function worktreeNeeds({ ledger, tree }: Snapshot, { kind, why, command: remedy, step }: Action): Need[] {
+  if (step && kind === "held") return [objectionNeed(step, tree.withheld, [])];
+  if (step && kind === "waive") return [objectionNeed(step, checkObjections(ledger, step), [])];
+  // In a plan that is worked by hand, a dirty tree or a pending merge is just the person's work in hand.
+  return ledger.runs && remedy && OBSTACLES.includes(kind) ? [planNeed("No step can go on", why, remedy)] : [];
 }
 
 export function planNeed(title: string, why: string, remedy: string): Need {
@@ -65,37 +68,43 @@ function failedRunNeed({ runs, head }: Ledger): Need[] {
 }
 
 function blockedNeed(ledger: Ledger, step: Step): Need {
+  const lastSession = sessionsOf(ledger).findLast((session) => session.step === step.id);
+  const withheld = unwaived(ledger, step, lastSession?.withheld ?? []);
+  const objections = [...withheld, ...checkObjections(ledger, step), ...blockingFindings(ledger, step)];
+  const tasks = step.blocked?.tasks ?? [];
   const answer = answerCommand(step.id);
-  const objections = waivableObjections(ledger, step);
-  const keys = objections.map(({ key }) => key);
-  // The review words its tasks as "[key] finding", which `objections` says more plainly.
-  const tasks = (step.blocked?.tasks ?? []).filter((task) => !keys.some((key) => task.startsWith(`[${key}]`)));
-  const details = [...tasks, ...objections.map(({ message }) => message)];
   if (objections.length === 0) {
     const title = `Step ${step.id} (${step.title}) is blocked, and waits for your answer`;
-    return { kind: "question", step: step.id, title, details, purpose: "To answer", command: answer };
+    return { kind: "question", step: step.id, title, details: tasks, purpose: "To answer", command: answer };
   }
+  // The review words its tasks as "[key] finding", which the objections say more plainly.
+  const otherTasks = tasks.filter((task) => !objections.some(({ key }) => task.startsWith(`[${key}]`)));
+  const alternative = { purpose: "Or to say what should change", command: answer };
+  return { ...objectionNeed(step, objections, otherTasks), alternative };
+}
+
+function objectionNeed({ id, title }: Step, objections: Objection[], tasks: string[]): Need {
+  const keys = objections.map(({ key }) => key);
   return {
     kind: "objection",
-    step: step.id,
-    title: `Step ${step.id} (${step.title}) cannot be committed as it is`,
-    details,
+    step: id,
+    title: `Step ${id} (${title}) cannot be committed as it is`,
+    details: [...tasks, ...objections.map(({ message }) => message)],
     purpose: "To accept it",
-    command: command("dev-loop", "waive", ...keys, "--step", step.id, "--reason", REASON_BLANK),
-    alternative: { purpose: "Or to say what should change", command: answer },
+    command: command("dev-loop", "waive", ...keys, "--step", id, "--reason", REASON_BLANK),
   };
 }
 
 /** A red gate is left out: it wants mending, and a report should not invite a waiver of the tests. */
-function waivableObjections(ledger: Ledger, step: Step): Objection[] {
+function checkObjections(ledger: Ledger, step: Step): Objection[] {
   const gates = step.evidence?.gates;
-  const fromChecks = gates ? openObjections(ledger, step, gates).filter((objection) => !isAboutGate(objection)) : [];
+  return gates ? openObjections(ledger, step, gates).filter((objection) => !isAboutGate(objection)) : [];
+}
+
+function blockingFindings(ledger: Ledger, step: Step): Objection[] {
   const round = step.blocked?.by === "review" ? step.evidence?.rounds.findLast(isComplete) : undefined;
   const findings = round ? judgeRound(ledger, step, round).blocking : [];
-  const fromReview = findings.map((found) => ({ key: found.key, message: `Review: ${describeFinding(found)}` }));
-  const lastSession = sessionsOf(ledger).findLast((session) => session.step === step.id);
-  const withheld = unwaived(ledger, step, lastSession?.withheld ?? []);
-  return [...withheld, ...fromChecks, ...fromReview];
+  return findings.map((found) => ({ key: found.key, message: `Review: ${describeFinding(found)}` }));
 }
 
 function deferredNeed(ledger: Ledger, step: Step): Need[] {

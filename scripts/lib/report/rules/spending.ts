@@ -54,8 +54,8 @@ export function duration(seconds: number): string {
   const hours = Math.floor(whole / 3600);
   const minutes = Math.floor(whole / 60) % 60;
   if (hours > 0) return `${hours}h ${minutes}m`;
-  if (minutes >= 10) return `${minutes}m`;
-  return minutes > 0 ? `${minutes}m ${whole % 60}s` : `${whole}s`;
+  if (minutes === 0) return `${whole}s`;
+  return minutes >= 10 || whole % 60 === 0 ? `${minutes}m` : `${minutes}m ${whole % 60}s`;
 }
 
 /** In this machine's time zone: "2026-03-02 23:05". */
