@@ -1,5 +1,6 @@
 // Lands the plan's branch on the local base, wherever that is checked out. It never stashes or overwrites.
 import { existsSync } from "node:fs";
+import { requireCheckout } from "../ledger/paths.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
 import type { CommandResult } from "../system/command.ts";
@@ -10,6 +11,7 @@ import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command } from "../system/rules/text.ts";
 import { baseRemoteOf, type BaseTip, tipOn } from "../worktree/base_branch.ts";
 import { watchingHooks } from "../worktree/main_checkout.ts";
+import { keepWhatFiltersHide } from "../worktree/safekeeping/files.ts";
 import { checkoutOfBranch } from "../worktree/worktree.ts";
 import { mergeOnto, squashOnto } from "./landing_commit.ts";
 import type { FinishRequest } from "./rules/request.ts";
@@ -20,26 +22,29 @@ export async function landOnBase(work: OpenPlan, tips: BaseTip[], request: Finis
   const base = await tipToLandOn(work, tips, request);
   const commit = request.squash ? await squashOnto(work, base) : await mergeOnto(work, base);
 
-  const ref = `refs/heads/${baseBranch}`;
-  const holder = await checkoutOfBranch(work, baseBranch);
-  const isCheckedOut = holder !== undefined && existsSync(holder);
-  const fastForward = (): Promise<CommandResult> =>
-    isCheckedOut
-      ? tryGit(holder)`
-          -c branch.${baseBranch}.mergeOptions= merge --ff-only --no-overwrite-ignore --no-autostash --no-squash ${commit}`
-      : tryGit(work.root)`fetch --quiet . ${commit}:${ref}`;
-  const { ok, stderr } = await watchingHooks(work, fastForward);
-  if (!ok || (await commitOf(work.root, ref)) !== commit) {
+  const recorded = await checkoutOfBranch(work, baseBranch);
+  const holder = recorded !== undefined && existsSync(recorded) ? recorded : undefined;
+  const { ok, stderr } = await watchingHooks(work, () => fastForwardBase(work, holder, commit));
+  if (!ok || (await commitOf(work.root, `refs/heads/${baseBranch}`)) !== commit) {
     const why = [
       `Cannot merge into ${baseBranch}${holder ? ` in ${holder}` : ""}, and nothing was changed. Git says:`,
       stderr.trim(),
       `A person commits, moves or undoes what is in the way there, and then runs \`${request.retryCommand}\`.`,
     ];
-    const look = isCheckedOut ? command("git", "-C", holder, "status") : "git worktree list";
+    const look = holder ? command("git", "-C", holder, "status") : "git worktree list";
     throw new CliError(EXIT.person, why.join("\n"), look);
   }
   const how = request.squash ? " as one commit" : "";
   say(`Merged into ${baseBranch}${how}, which is now at ${commit.slice(0, 7)}. Nothing was pushed.`);
+}
+
+/** `holder` is the folder in which the base is checked out, if there is one. */
+async function fastForwardBase(work: OpenPlan, holder: string | undefined, commit: string): Promise<CommandResult> {
+  const { baseBranch } = work.ledger;
+  if (!holder) return tryGit(work.root)`fetch --quiet . ${commit}:refs/heads/${baseBranch}`;
+  await keepWhatFiltersHide({ ...requireCheckout(holder), slug: work.slug }, commit);
+  return tryGit(holder)`
+    -c branch.${baseBranch}.mergeOptions= merge --ff-only --no-overwrite-ignore --no-autostash --no-squash ${commit}`;
 }
 
 /** The local base, or the remote's where that is further on. Stops the verb where the plan cannot land. */
@@ -50,10 +55,14 @@ export async function tipToLandOn(work: OpenPlan, tips: BaseTip[], request: Fini
   if (!onRemote || (await isAncestor(work.root, onRemote.commit, local.commit))) return local;
   if (await isAncestor(work.root, local.commit, onRemote.commit)) return onRemote;
   if (!request.squash) return local;
-  const why = `${local.name} and ${onRemote.name} each have commits that the other lacks, and one commit would swallow the remote's`;
+  const why = `${local.name} and ${onRemote.name} each have commits that the other lacks`;
   const task = `A person brings ${local.name} up to date, as with \`git pull\`, or merges without --squash`;
   const compare = command("git", "log", "--oneline", "--left-right", `${local.name}...${onRemote.name}`, "--");
-  throw new CliError(EXIT.person, `Cannot squash: ${why}. ${task}.`, compare);
+  throw new CliError(
+    EXIT.person,
+    `Cannot squash, since that would swallow the remote's commits: ${why}. ${task}.`,
+    compare,
+  );
 }
 
 async function baseIsGone(work: OpenPlan, onRemote: BaseTip | undefined, request: FinishRequest): Promise<CliError> {

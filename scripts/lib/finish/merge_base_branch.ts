@@ -53,7 +53,8 @@ export async function mergeBase(work: OpenPlan, tip: BaseTip, options: { ofOwnBr
 async function beginMerge(work: OpenPlan, commit: string): Promise<void> {
   const plan = planText(work);
   const merged = await tryGit(work.root)`
-    -c branch.${branchOf(work) ?? ""}.mergeOptions= merge --strategy=ort --no-ff --no-commit --no-autostash --no-squash ${commit}`;
+    -c branch.${branchOf(work) ?? ""}.mergeOptions=
+    merge --strategy=ort --no-ff --no-commit --no-autostash --no-squash ${commit}`;
   // The plan file stays ours. The base may hold an earlier version of it, and a sparse checkout may clear it away.
   if (plan !== undefined) await writePlan(work, plan);
   if (existsSync(join(work.gitDir, "MERGE_HEAD"))) return;
@@ -99,7 +100,7 @@ export async function concludeMerge(work: OpenPlan): Promise<void> {
   say(mended.length > 0 ? `Merged ${from}. Mended by hand, and not reviewed: ${listed(mended)}` : `Merged ${from}.`);
 }
 
-/** A conflict always counts: keeping our side of a binary file leaves git's result as it is, and is a choice all the same. */
+/** A conflict always counts. Keeping our side of a binary file leaves git's result as it is, but is a choice too. */
 async function recordMended(work: OpenPlan, gitsOwn: string, tree: string): Promise<string[]> {
   const changed = await changedPaths(work.root, gitsOwn, tree, [work.ledger.planDoc]);
   return update(work, ({ merging }) => {

@@ -28,6 +28,16 @@ test("merge lands on a dirty main checkout without touching its edits", () =>
     assert.ok(!work.has("."), "the worktree is removed");
   }));
 
+test("what a clean filter hides in the base's checkout is kept before the merge replaces it", () =>
+  withPlan({ ...one, files: { ".gitattributes": "*.nb filter=strip\n", "a.nb": "code\n" } }, async ({ repo, work }) => {
+    await work.doStep({ "a.nb": "new code\n" });
+    repo.git("config", "filter.strip.clean", "grep -v output");
+    repo.write("a.nb", "code\noutput\n");
+    repo.git("add", "a.nb");
+    const folder = /Yours are kept in (.*)/.exec((await work.dl("finish merge")).stdout)[1];
+    assert.equal(readFileSync(`${folder}/a.nb`, "utf8"), "code\noutput\n");
+  }));
+
 test("gates run on the merged result, which may be red where both sides were green", () =>
   withPlan({ ...one, flags: "--no-review --gate 'test=! ls ours theirs'" }, async ({ repo, work }) => {
     await work.doStep({ ours: "x" });
