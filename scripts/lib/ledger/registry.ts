@@ -25,8 +25,11 @@ export function excludePattern(path: string): string {
 
 /** Adds each path to `info/exclude`, unless a rule ignores it already. Returns those that are still not ignored. */
 export async function exclude(checkout: Checkout, paths: string[]): Promise<string[]> {
-  const isIgnored = async (path: string): Promise<boolean> =>
-    (await tryGit(checkout.root)`check-ignore -q --no-index -- ${path.replace(/\*$|(?<=\/)$/, "x")}`).ok;
+  const isIgnored = async (path: string): Promise<boolean> => {
+    // Git needs a file's name: `folder/x` stands for a folder, and `namex` for `name*`.
+    const example = path.replace(/\*$|(?<=\/)$/, "x");
+    return (await tryGit(checkout.root)`check-ignore -q --no-index -- ${example}`).ok;
+  };
   const file = excludeFile(checkout);
   const left: string[] = [];
   for (const path of paths) {
@@ -34,7 +37,8 @@ export async function exclude(checkout: Checkout, paths: string[]): Promise<stri
     const text = readIfExists(file) ?? "";
     mkdirSync(dirname(file), { recursive: true });
     if (!text.split("\n").includes(excludePattern(path))) {
-      appendFileSync(file, `${/[^\n]$/.test(text) ? "\n" : ""}${excludePattern(path)}\n`);
+      const missingNewline = text === "" || text.endsWith("\n") ? "" : "\n";
+      appendFileSync(file, `${missingNewline}${excludePattern(path)}\n`);
     }
     if (!(await isIgnored(path))) left.push(path);
   }

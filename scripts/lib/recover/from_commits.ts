@@ -23,16 +23,14 @@ export interface CommittedPlan {
 
 /** The newest plan on the current branch and on each `dev-loop` branch. A plan counts once, on its own branch if it has one. */
 export async function committedPlans(checkout: Checkout): Promise<CommittedPlan[]> {
-  const patterns = ["refs/heads", "refs/remotes/origin"].flatMap((space) => [
-    `${space}/dev-loop/`,
-    `${space}/dev-loop-*`,
-  ]);
-  const refs = (await gitLine(checkout.root)`for-each-ref '--format=%(refname)' ${patterns}`)
-    .split("\n")
-    .filter(Boolean);
+  const places = ["refs/heads", "refs/remotes/origin"];
+  const patterns = places.flatMap((place) => [`${place}/dev-loop/`, `${place}/dev-loop-*`]);
+  const listing = await gitLine(checkout.root)`for-each-ref '--format=%(refname)' ${patterns}`;
+  const refs = listing.split("\n").filter(Boolean);
   const current = branchOf(checkout);
+  if (current) refs.unshift(`refs/heads/${current}`);
   const found = new Map<string, CommittedPlan>();
-  for (const ref of new Set([...(current ? [`refs/heads/${current}`] : []), ...refs])) {
+  for (const ref of new Set(refs)) {
     const committed = await committedPlanAt(checkout, ref);
     if (committed && !found.has(committed.ledger.slug)) found.set(committed.ledger.slug, committed);
   }

@@ -1,12 +1,11 @@
 // Gives a plan a checkout again. A worktree that may only be out of reach is never replaced without asking.
 import { existsSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
 import { worktreeParent } from "../init/choose_location.ts";
 import { carryClaudeSettings } from "../init/claude_settings.ts";
 import { type PlanLocation, planLocationOf, requireCheckout, slugIn } from "../ledger/paths.ts";
 import { freeName } from "../ledger/registry.ts";
-import { WORKTREES } from "../ledger/rules/own_files.ts";
 import { settingsFrom } from "../ledger/rules/settings.ts";
 import { readProjectSettings } from "../plan/project_settings.ts";
 import { type Checkout, checkoutOf } from "../system/checkout.cjs";
@@ -67,9 +66,8 @@ async function giveUp(place: PlanLocation, lost: Checkout, { recreate }: Options
   if (isOriginals) {
     say(`${lost.root} belongs to another copy of the repository. It stays as it is, with its uncommitted edits.`);
   } else {
-    say(
-      `The worktree ${lost.root} is gone. If you moved it, its uncommitted edits are still in it. Its git directory is kept in ${kept}`,
-    );
+    say(`The worktree ${lost.root} is gone. If you moved it, its uncommitted edits are still in it.`);
+    say(`Its git directory is kept in ${kept}`);
   }
   return kept;
 }
@@ -77,10 +75,7 @@ async function giveUp(place: PlanLocation, lost: Checkout, { recreate }: Options
 async function reasonToAsk(checkout: Checkout, { root, gitDir }: Checkout): Promise<string | undefined> {
   if (existsSync(join(gitDir, "locked"))) return "it is locked";
   const isInRepository = pathInside({ ...checkout, root: dirname(checkout.commonDir) }, root) !== undefined;
-  const wasInWorktreesFolder = basename(dirname(root)) === WORKTREES;
-  if (!isInRepository && !wasInWorktreesFolder && !existsSync(dirname(root))) {
-    return "the folder around it is missing too";
-  }
+  if (!isInRepository && !existsSync(dirname(root))) return "the folder around it is missing too";
   if (await hasOwnSubmoduleCommits(gitDir)) return "its submodules have commits that are on no remote";
   return undefined;
 }

@@ -29,18 +29,16 @@ export async function importLedger(
   const result = found.kind === "original" ? await fromOriginal(checkout, found.json) : found;
   if (result.kind === "newer") throw unreadableLedgerError(path, result);
   if (result.kind !== "ours") {
-    const why = `Cannot read the ledger ${path}: ${"why" in result ? result.why : ""}. There is no backup; mend it, or move it away`;
-    throw new CliError(EXIT.refused, why, command("mv", "-n", path, `${path}.damaged`));
+    const why = "why" in result ? result.why : "it is not one of ours";
+    const message = `Cannot read the ledger ${path}: ${why}. There is no backup; mend it, or move it away`;
+    throw new CliError(EXIT.refused, message, command("mv", "-n", path, `${path}.damaged`));
   }
-  const ledger: Ledger = {
-    ...result.ledger,
-    slug: freeName(slugOf(result.ledger.slug), (slug) => slugsOf(checkout).includes(slug)),
-  };
-  const work = { ...checkout, slug: ledger.slug, ledger };
+  const slug = freeName(slugOf(result.ledger.slug), (name) => slugsOf(checkout).includes(name));
+  const ledger: Ledger = { ...result.ledger, slug };
+  const work = { ...checkout, slug, ledger };
   if (mode === "read") return work;
-  if (mode === "write" && (await git(checkout.root)`ls-files -- ${LEDGER}`)) {
-    throw untrustedPlanError(ledger, "dev-loop resume --trust");
-  }
+  const cameWithRepository = (await git(checkout.root)`ls-files -- ${LEDGER}`) !== "";
+  if (cameWithRepository && mode !== "trusted") throw untrustedPlanError(ledger, "dev-loop resume --trust");
 
   return withLedgerLock(work, async () => {
     const taken = planLocationOf(checkout);

@@ -93,6 +93,6 @@ function noPlanHereError(checkout: Checkout): CliError {
 async function unregistered(checkout: Checkout, mode: "read" | "write"): Promise<OpenPlan | undefined> {
   const found = findLedger(join(checkout.root, LEDGER));
   if (!found || found.kind === "foreign") return undefined;
-  const { importLedger: takeOver } = await import("./import_ledger.ts");
-  return takeOver(checkout, found, mode);
+  const { importLedger } = await import("./import_ledger.ts");
+  return importLedger(checkout, found, mode);
 }

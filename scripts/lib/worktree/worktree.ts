@@ -68,10 +68,15 @@ export function markAsMadeByUs(worktree: Checkout, checkedOut?: Date): void {
   writeFileSync(madeFile(worktree), `${note}\n${checkedOut?.toISOString() ?? ""}\n`);
 }
 
-/** A file that has not changed since this time is as git wrote it. 0 where the time is not known. */
-export function checkedOutAt(worktree: Checkout): number {
-  const [, time = ""] = (readIfExists(madeFile(worktree)) ?? "").split("\n");
-  return Date.parse(time) || 0;
+/** Answers whether a file last changed while git was making the worktree. No, where that time is not known. */
+export function untouchedSinceCheckout(worktree: Checkout): (path: string) => boolean {
+  const [, checkedOut = ""] = (readIfExists(madeFile(worktree)) ?? "").split("\n");
+  const end = Date.parse(checkedOut);
+  const start = statOf(join(worktree.gitDir, "commondir"))?.ctimeMs ?? Infinity;
+  return (path) => {
+    const changed = statOf(join(worktree.root, path))?.ctimeMs ?? Infinity;
+    return start <= changed && changed < end;
+  };
 }
 
 /** Whether dev-loop named the branch, and so may delete it. */

@@ -37,6 +37,14 @@ test("what a filter hides from git is saved, and so is a name that is not UTF-8"
   });
 });
 
+test("a folder that the main checkout only links to is no copy", () =>
+  withPlan({ files: { ".gitignore": "data\n" } }, async ({ repo, work }) => {
+    work.write("data/only", "mine");
+    await repo.sh(`ln -s '${work.path("data")}' data`, 0);
+    await work.dl("finish discard --yes");
+    assert.deepEqual(await savedFiles(repo), ["./data/only"]);
+  }));
+
 test("an ignored file of over 2 GiB is moved, and a copy of the main checkout's is not saved again", () =>
   withPlan({ files: { ".gitignore": "*.db\n" } }, async ({ repo, work }) => {
     await work.sh(`node -e 'fs.ftruncateSync(fs.openSync("large.db", "w"), 2.2e9)'`, 0);

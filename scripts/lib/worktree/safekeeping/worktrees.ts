@@ -1,10 +1,10 @@
 // The door for removing a worktree. Only what is provably kept elsewhere is deleted; all the rest moves to the archive.
 import { readdirSync, rmdirSync, rmSync, unlinkSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { mainRoot, type PlanLocation } from "../../ledger/paths.ts";
 import { archiveFolder } from "../../ledger/registry.ts";
 import { isLocalState, isOurs } from "../../ledger/rules/own_files.ts";
-import { type Checkout, checkoutOf } from "../../system/checkout.cjs";
+import { type Checkout, checkoutOf, realPath } from "../../system/checkout.cjs";
 import { say } from "../../system/cli.ts";
 import { filesAt, haveSameBytes, movePath, statOf } from "../../system/file_tree.ts";
 import { gitList } from "../../system/git.ts";
@@ -14,7 +14,7 @@ import { listed } from "../../system/rules/text.ts";
 import { ignoredPaths } from "../ignored.ts";
 import { canBeMadeAgain } from "../made_by_commands.ts";
 import { checkedOutSubmodules, hasOwnSubmoduleCommits } from "../submodules.ts";
-import { checkedOutAt } from "../worktree.ts";
+import { untouchedSinceCheckout } from "../worktree.ts";
 import { notKeptIn } from "./proof.ts";
 import { keepCommit } from "./refs.ts";
 
@@ -36,7 +36,9 @@ export async function removeWorktree(place: PlanLocation, removal: Removal = {})
   const ignored = await ignoredEntries(place);
   const ignoredFiles = ignored.flatMap(({ files }) => files).filter((path) => !isOurs(path));
   const output = new Set(ignoredFiles.filter(canBeMadeAgain(place)));
-  const copies = ignoredFiles.filter((path) => !output.has(path) && isCopyOfMain(place, path));
+  // A folder is a copy only as a whole. Half of one, such as a cloned repository, would be of no use in the archive.
+  const remains = ignored.map(({ files }) => files.filter((path) => !output.has(path)));
+  const copies = remains.filter((files) => files.every((path) => isCopyOfMain(place, path))).flat();
   const tracked = await keptByGit(place, keptUnder);
   for (const path of [...output, ...copies, ...tracked, ...archived]) {
     removeIfAllowed(() => unlinkSync(join(root, path)));
@@ -45,7 +47,7 @@ export async function removeWorktree(place: PlanLocation, removal: Removal = {})
 
   const going = ignored.filter(({ files }) => files.some((path) => output.has(path))).map(({ entry }) => entry);
   if (going.length > 0) {
-    say(`Going with the worktree, since the setup or a gate makes it again: their output in ${listed(going)}`);
+    say(`Deleted what the setup or a gate had made in ${listed(going)}`);
   }
   if (statOf(root)) saveTheRest(root, `${archive}-files`, ignored);
   await removeGitDirectory(place, archive);
@@ -79,13 +81,12 @@ async function removeGitDirectory({ gitDir }: Checkout, archive: string): Promis
 
 /** The files that a checkout of `tree` and of its submodules gives back, and the `.git` files that link them. */
 async function keptByGit(place: PlanLocation, tree: string): Promise<string[]> {
-  const writtenByGit = checkedOutAt(place);
+  const isAsGitWroteIt = untouchedSinceCheckout(place);
   const keptIn = async (prefix: string, commit: string): Promise<string[]> => {
     const checkout = checkoutOf(join(place.root, prefix)) ?? place;
-    const statAt = (path: string) => statOf(join(checkout.root, path));
     const tracked = await gitList(checkout.root)`ls-tree -r -z --name-only ${commit}`;
-    const files = [".git", ...tracked].filter((path) => statAt(path)?.isDirectory() === false);
-    const touched = files.filter((path) => path !== ".git" && (statAt(path)?.ctimeMs ?? 0) >= writtenByGit);
+    const files = [".git", ...tracked].filter((path) => statOf(join(checkout.root, path))?.isDirectory() === false);
+    const touched = files.filter((path) => path !== ".git" && !isAsGitWroteIt(join(prefix, path)));
     const differing = new Set(await notKeptIn(checkout, commit, touched));
     return files.filter((path) => !differing.has(path)).map((path) => join(prefix, path));
   };
@@ -110,7 +111,10 @@ async function ignoredEntries({ root }: Checkout): Promise<IgnoredEntry[]> {
 
 function isCopyOfMain(place: PlanLocation, path: string): boolean {
   const main = mainRoot(place);
-  return main !== undefined && haveSameBytes(join(place.root, path), join(main, path));
+  if (main === undefined) return false;
+  // A link in the main checkout may lead to this very file.
+  const isSameFile = realPath(dirname(join(main, path))) === dirname(join(place.root, path));
+  return !isSameFile && haveSameBytes(join(place.root, path), join(main, path));
 }
 
 function removeEmptyFolders(folder: string): void {
