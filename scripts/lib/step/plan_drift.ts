@@ -2,10 +2,11 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Step } from "../../../schema/ledger.ts";
+import { Ledger, type Step } from "../../../schema/ledger.ts";
 import { backupOf } from "../ledger/paths.ts";
 import type { Snapshot } from "../ledger/rules/snapshot.ts";
 import { stepInTree } from "../ledger/rules/steps.ts";
+import { markDone } from "../ledger/rules/transitions.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { acceptedPlan, acceptedPlanText, planText, writePlan } from "../plan/plan_file.ts";
 import { followupSteps } from "../review/rules/followups.ts";
@@ -49,14 +50,23 @@ export async function driftOf(work: OpenPlan): Promise<Snapshot["drift"]> {
 
 /** Brings the front matter up to date, and appends the steps that the review of `step` calls for. */
 export async function refreshPlan(work: OpenPlan, step?: Step): Promise<void> {
-  const { refreshedPlanText: refreshed } = await import("../plan/rules/changes.ts");
-  await writePlan(work, refreshed(planText(work) ?? "", work.ledger, step && followupSteps(work.ledger, step)));
+  const { refreshedPlanText } = await import("../plan/rules/changes.ts");
+  const followups = step && followupSteps(work.ledger, step);
+  await writePlan(work, refreshedPlanText(planText(work) ?? "", asIfDone(work.ledger, step), followups));
   // Once committed, the plan meets the project's own `prettier --check`.
   const prettier = join(work.root, "node_modules", ".bin", "prettier");
   if (!existsSync(prettier)) return;
   const plain = planText(work) ?? "";
   await run(work.root)`${prettier} --write ${work.ledger.planDoc}`;
   if (await driftOf(work)) await writePlan(work, plain);
+}
+
+/** The plan file goes into the step's own commit, so it must not list that step as reopened or waiting. */
+function asIfDone(ledger: Ledger, step: Step | undefined): Ledger {
+  if (!step) return ledger;
+  const done = { ...step };
+  markDone(done, null, null);
+  return { ...ledger, steps: ledger.steps.map((other) => (other === step ? done : other)) };
 }
 
 /** The `planHash` to record after we have written the plan. A commit hook may have rewritten it since, so look. */

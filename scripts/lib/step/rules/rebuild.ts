@@ -40,7 +40,7 @@ export function replay(ledger: Ledger, { frontMatter: { progress } }: Plan, hist
   for (const step of amended) {
     reopenStep(step, `its commit ${step.commit?.slice(0, 7)} was amended after it was checked`);
   }
-  // The front matter was written just before the last commit, so it still lists that commit's own step as open.
+  // Version 0.1.0 wrote the front matter while a commit's own step was open, so it may still list that step as reopened.
   const last = commits.findLast(({ parents }) => parents.length < 2);
   const isLastDone = ({ commit, amended }: Step): boolean => commit === last?.hash && !amended;
   for (const step of ledger.steps.filter((step) => !isLastDone(step))) applyProgress(step, progress);
