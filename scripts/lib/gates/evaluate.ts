@@ -11,7 +11,8 @@ import { newIgnoredFiles } from "./ignored_files.ts";
 import type { Judgement } from "./judge_gates.ts";
 import { type CleanJudgement, judgeInCleanCheckout } from "./judge_in_clean.ts";
 import { judgeInWorktree } from "./judge_in_worktree.ts";
-import { openFailures, type Trial } from "./trial.ts";
+import { openFailures } from "./rules/in_force.ts";
+import type { Trial } from "./trial.ts";
 
 export interface EvaluationOptions {
   /** The command that runs this again. */
@@ -90,7 +91,9 @@ async function worktreeFirst(trial: Trial, earlier: GateEvidence | undefined, ne
   const judgement = await judgeInWorktree(trial, earlier?.results ?? []);
   // Deleting the ignored file leaves the fingerprint as it is, and must not turn the old pass into a good one.
   const isInDoubt = newIgnored.length > 0 || earlier?.clean !== undefined;
-  if (!isInDoubt || openFailures(trial, judgement.results).length > 0) return judgement;
+  if (!isInDoubt || openFailures(trial.work.ledger, trial.candidate.step, judgement.results).length > 0) {
+    return judgement;
+  }
   const passedThere = earlier?.clean === "passed" && judgement.ran.size === 0;
   return { ...judgement, clean: await judgeInCleanCheckout(trial, passedThere ? judgement.results : []) };
 }

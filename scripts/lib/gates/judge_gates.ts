@@ -3,9 +3,10 @@ import type { GateResult } from "../../../schema/gates.ts";
 import { type Gate, gatesOf } from "../ledger/rules/settings.ts";
 import { resultOf, skippedResult } from "./gate_results.ts";
 import { extendBaselines } from "./late_baseline.ts";
+import { gatesInForce } from "./rules/in_force.ts";
 import type { GateRun } from "./run_command.ts";
 import type { GateRuns } from "./run_in_order.ts";
-import { gatesInForce, type Trial } from "./trial.ts";
+import type { Trial } from "./trial.ts";
 
 export interface Judgement {
   results: GateResult[];
@@ -20,11 +21,12 @@ export async function judgeGates(
   run: (due: Gate[]) => Promise<GateRuns>,
 ): Promise<Judgement> {
   const { ledger } = trial.work;
+  const { step } = trial.candidate;
   const known = new Map(earlier.filter(({ outcome }) => outcome !== "skipped").map((result) => [result.name, result]));
   const isDue = ({ name }: Gate): boolean => (known.get(name)?.outcome ?? "failed") === "failed";
   const ran: Judgement["ran"] = new Map();
 
-  let due = gatesInForce(trial).filter(isDue);
+  let due = gatesInForce(ledger, step).filter(isDue);
   for (let retries = 0; due.length > 0; retries++) {
     const runs = await run(due);
     if (retries === 0) await extendBaselines(trial, withNewFailures(trial, runs));
@@ -35,7 +37,7 @@ export async function judgeGates(
     }
     due = due.filter((gate) => isDue(gate) && retries < (gate.retries ?? 0));
   }
-  const gates = gatesOf(ledger, trial.candidate.step);
+  const gates = gatesOf(ledger, step);
   return { results: gates.map((gate) => known.get(gate.name) ?? skippedResult(gate)), ran };
 }
 

@@ -6,8 +6,9 @@ import { CliError } from "../system/rules/cli_error.ts";
 import { inCleanCheckout } from "./clean_checkout.ts";
 import { ignoredFilesMissingIn } from "./ignored_files.ts";
 import { judgeGates, type Judgement } from "./judge_gates.ts";
+import { gatesInForce, openFailures } from "./rules/in_force.ts";
 import { type GateRuns, type GateSite, runInOrder, withEarlierGates } from "./run_in_order.ts";
-import { gatesInForce, openFailures, type Trial } from "./trial.ts";
+import type { Trial } from "./trial.ts";
 import { filesChanged, refuseChanges } from "./unchanged_files.ts";
 
 export interface CleanJudgement extends Judgement {
@@ -26,7 +27,7 @@ export async function judgeInCleanCheckout(trial: Trial, earlier: GateResult[]):
   // Each run starts from the tree alone, so a retry needs the earlier gates again.
   const runDue = async (site: GateSite, due: Gate[]): Promise<GateRuns> => {
     const editedBySetup = await editedFiles(site);
-    const runs = await runInOrder(site, withEarlierGates(gatesInForce(trial), due), work.ledger);
+    const runs = await runInOrder(site, withEarlierGates(gatesInForce(work.ledger, candidate.step), due), work.ledger);
     rewritten.push(...(await editedFiles(site)).filter((path) => !editedBySetup.includes(path)));
     if ([...runs.values()].some(({ red }) => red)) missing = await ignoredFilesMissingIn(work, site.folder);
     return new Map([...runs].filter(([gate]) => due.some(({ name }) => name === gate.name)));
@@ -42,7 +43,7 @@ export async function judgeInCleanCheckout(trial: Trial, earlier: GateResult[]):
     return { results: [], ran: new Map(), passed: false, missing, obstacle: error };
   }
   await refuseChanges(trial);
-  const passed = openFailures(trial, judgement.results).length === 0;
+  const passed = openFailures(work.ledger, candidate.step, judgement.results).length === 0;
   // A formatter that mends the files and then passes has not passed on the commit.
   if (passed && rewritten.length > 0) throw filesChanged(trial, rewritten);
   return { ...judgement, passed, missing };

@@ -2,7 +2,6 @@
 // Whatever fails there is allowed to fail from then on, so nothing may fail there for a reason of the checkout's own.
 import type { GateBaseline } from "../../../schema/gates.ts";
 import { currentBaseline, isWithin, sharedFailures } from "../ledger/rules/baseline.ts";
-import { gateKey, isWaived } from "../ledger/rules/objections.ts";
 import { type Gate, gatesOf } from "../ledger/rules/settings.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { progress } from "../system/cli.ts";
@@ -14,6 +13,7 @@ import { inCleanCheckout } from "./clean_checkout.ts";
 import { changedSince, ignoredFilesMissingIn, planStart } from "./ignored_files.ts";
 import { planBase } from "./plan_base.ts";
 import { isInstalled, namedIn } from "./rules/ignored_kinds.ts";
+import { gatesInForce } from "./rules/in_force.ts";
 import { type GateRuns, type GateSite, runInOrder, withEarlierGates } from "./run_in_order.ts";
 import type { Trial } from "./trial.ts";
 
@@ -58,10 +58,7 @@ async function beforeThePlan(trial: Trial, gates: Gate[]): Promise<Baselines> {
 async function measureAt({ work, notes }: Trial, commit: string, gates: Gate[], measure: Measure): Promise<Baselines> {
   if (gates.length === 0) return {};
   progress(`Checking whether ${commit.slice(0, 7)} fails in the same way`);
-  const { ledger } = work;
-  const inOrder = withEarlierGates(gatesOf(ledger), gates).filter(
-    ({ name }) => !isWaived(ledger, undefined, gateKey(name)),
-  );
+  const inOrder = withEarlierGates(gatesInForce(work.ledger), gates);
   try {
     const measured = await inCleanCheckout(work, commit, (site) => measure(work, site, inOrder));
     return Object.fromEntries(Object.entries(measured).filter(([name]) => gates.some((gate) => gate.name === name)));

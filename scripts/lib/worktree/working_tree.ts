@@ -16,9 +16,7 @@ import { changedPaths } from "../system/git_queries.ts";
 import { reasonToWithhold, reasonToWithholdLink } from "./rules/withheld_files.ts";
 import { copyIndex } from "./staged_for_gates.ts";
 import { statusEntries, type StatusEntry } from "./status_entries.ts";
-import { unhashableState, withConflictMarkers } from "./unhashable.ts";
-
-export { withConflictMarkers };
+import { unhashableState } from "./unhashable.ts";
 
 interface StageOptions {
   /** Also take the files that are otherwise withheld, such as secrets: for keeping work, never for a step's commit. */

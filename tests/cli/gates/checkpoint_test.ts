@@ -72,3 +72,22 @@ test("an adopted commit's pass in the worktree does not stand in for the clean c
     assert.match((await work.dl("finish merge", 4)).out, /clean-checkout:test.*rates\.csv/);
   });
 });
+
+/** Version 0.1.0 stored only these fields. */
+const asReleased = ({ fingerprint, tree, results, objections, remarks }) => ({
+  fingerprint,
+  tree,
+  results,
+  objections,
+  remarks,
+});
+
+test("a step's evidence from version 0.1.0 is reused, but its finish's pass in the worktree is not", () =>
+  withPlan({ plan: planOf("") }, async ({ work }) => {
+    await work.sh("dev-loop start && touch b && dev-loop gate", 0);
+    work.editLedger(({ steps: [{ evidence }] }) => (evidence.gates = asReleased(evidence.gates)));
+    assert.match((await work.dl("gate")).out, /reused/);
+    await work.sh("dev-loop commit && dev-loop finish", 0);
+    work.editLedger((ledger) => (ledger.checked = asReleased(ledger.checked)));
+    assert.doesNotMatch((await work.dl("finish merge")).out, /reused/);
+  }));

@@ -1,8 +1,5 @@
 // Objects to a gate that passes in the worktree but not in the clean checkout, unless the base cannot pass there either.
-import type { GateResult } from "../../../../schema/gates.ts";
 import type { Ledger } from "../../../../schema/ledger.ts";
-import { gateKey, isWaived } from "../../ledger/rules/objections.ts";
-import { gatesOf } from "../../ledger/rules/settings.ts";
 import type { OpenPlan } from "../../ledger/store.ts";
 import { CliError } from "../../system/rules/cli_error.ts";
 import { inCleanCheckout, runGatesClean } from "../clean_checkout.ts";
@@ -11,37 +8,33 @@ import { newIgnoredFiles } from "../ignored_files.ts";
 import type { CleanJudgement } from "../judge_in_clean.ts";
 import { planBase } from "../plan_base.ts";
 import { type CleanFailure, cleanVerdict, setupVerdict, uncheckedBecause } from "../rules/clean_verdict.ts";
+import { gatesInForce, openFailures } from "../rules/in_force.ts";
 import { type GateRuns, withEarlierGates } from "../run_in_order.ts";
 import { SetupFailure } from "../setup.ts";
 import type { CheckInput, CheckOutput } from "./check.ts";
 
 export async function failsWhenClean(input: CheckInput): Promise<CheckOutput> {
   const { work, step, results, clean } = input;
-  const isOpenFailure = ({ name, outcome }: GateResult): boolean =>
-    outcome === "failed" && !isWaived(work.ledger, step, gateKey(name));
   // What is red in the worktree too has its objection already.
-  if (!clean || clean.passed || results.some(isOpenFailure)) return {};
+  if (!clean || clean.passed || openFailures(work.ledger, step, results).length > 0) return {};
 
   if (clean.obstacle instanceof SetupFailure) {
     const suspects = await newIgnoredFiles(work, input);
-    return setupVerdict(clean.obstacle, { suspects, failsOnBase: await setupFailsOnBase(work) });
+    return setupVerdict(clean.obstacle.output, { suspects, failsOnBase: await setupFailsOnBase(work) });
   }
   if (clean.obstacle) return { unchecked: uncheckedBecause(clean.obstacle.message) };
   return cleanVerdict({
-    failures: await comparedWithBase(input, clean, clean.results.filter(isOpenFailure)),
+    failures: await comparedWithBase(input, clean),
     missing: clean.missing,
     suspects: await newIgnoredFiles(work, input),
     hasSetup: Boolean(work.ledger.setup),
   });
 }
 
-async function comparedWithBase(
-  { work, step }: CheckInput,
-  clean: CleanJudgement,
-  failed: GateResult[],
-): Promise<CleanFailure[]> {
+async function comparedWithBase({ work, step }: CheckInput, clean: CleanJudgement): Promise<CleanFailure[]> {
   const { ledger } = work;
-  const gates = gatesOf(ledger, step).filter(({ name }) => !isWaived(ledger, step, gateKey(name)));
+  const gates = gatesInForce(ledger, step);
+  const failed = openFailures(ledger, step, clean.results);
   const red = gates.filter((gate) => failed.some(({ name }) => name === gate.name));
   const onBase = await runGatesClean(work, await planBase(work), withEarlierGates(gates, red)).catch(noRuns);
   return red.map((gate) => {

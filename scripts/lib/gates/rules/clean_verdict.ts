@@ -3,6 +3,7 @@
 import type { Objection } from "../../../../schema/gates.ts";
 import { listed } from "../../system/rules/text.ts";
 import { compare, toBaseline } from "../../toolchains/failures/compare.ts";
+import { failureExcerpt } from "../../toolchains/failures/excerpt.ts";
 import type { Reading } from "../../toolchains/failures/read.ts";
 import { looksLikeSecret } from "../../worktree/rules/withheld_files.ts";
 import { isInstalled, namedIn } from "./ignored_kinds.ts";
@@ -89,16 +90,17 @@ function likelyCause(output = "", suspects: string[], missing: string[] = []): s
 
 /** For a setup command that fails in the clean checkout. */
 export function setupVerdict(
-  { message, output }: { message: string; output: string },
+  output: string,
   { suspects, failsOnBase }: { suspects: string[]; failsOnBase: boolean },
 ): CleanVerdict {
+  const printed = ["It printed:", ...failureExcerpt(output)].join("\n    ");
   if (failsOnBase) {
     const way = "To mend that, have it work in a fresh clone, with the files that .worktreeinclude lists";
-    return { unchecked: uncheckedBecause(`the setup fails there, on the base too. ${way}. ${message}`) };
+    return { unchecked: uncheckedBecause(`the setup fails there, on the base too. ${way}. ${printed}`) };
   }
   const fails = "the setup works on the base, but fails in a clean checkout of these files";
   return {
-    objections: [{ key: "clean-checkout:setup", message: `${fails}. ${likelyCause(output, suspects)} ${message}` }],
+    objections: [{ key: "clean-checkout:setup", message: `${fails}. ${likelyCause(output, suspects)} ${printed}` }],
   };
 }
 
