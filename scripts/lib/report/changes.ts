@@ -30,7 +30,8 @@ export async function changesOf(root: string, ledger: Ledger, workingTree?: stri
 
   const names = steps.map((step) => `${oneLine(revisionOf(step) ?? "")}^{commit}\n`).join("");
   const commits = (await gitLine(root, { input: names })`cat-file '--batch-check=%(objectname)'`).split("\n");
-  const input = commits.flatMap((commit) => (commit.includes(" ") ? [] : `${commit}\n`)).join("");
+  const existing = commits.filter((commit) => /^[0-9a-f]+$/.test(commit));
+  const input = existing.map((commit) => `${commit}\n`).join("");
   const files = filesByCommit(await git(root, { input })`${diffTree(ledger, "--stdin", "-z", "--numstat")}`);
 
   const changes: Changes = new Map();
@@ -48,20 +49,18 @@ function commitOfEdits(root: string, tree: string): Promise<string> {
     -c user.name=dev-loop -c user.email=dev-loop@localhost commit-tree --no-gpg-sign -p HEAD -m edits ${tree}`;
 }
 
-/** Gives each file its lines, or the reason why the page goes without them. */
+/** Gives each file its lines, or the reason why the page goes without them. Files with findings get room first. */
 export async function readDiffs(root: string, ledger: Ledger, changes: Changes, steps: StepRecord[]): Promise<void> {
   const share = Math.min(MAX_STEP_LINES, MAX_PAGE_LINES / changes.size);
   for (const { id, findings } of steps) {
     const change = changes.get(id);
     if (!change) continue;
     const patches = await patchesOf(root, ledger, change);
-    const hasFinding = (file: FileChange): boolean => findings.some((finding) => finding.file === file.path);
-    const filesInTurn = [...change.files.entries()].sort(
-      ([, a], [, b]) => Number(hasFinding(b)) - Number(hasFinding(a)),
-    );
+    const withFindings = change.files.filter(({ path }) => findings.some(({ file }) => file === path));
+    const patchOf = new Map(change.files.map((file, index) => [file, patches[index]]));
     let room = share;
-    for (const [index, file] of filesInTurn) {
-      const patch = patches[index];
+    for (const file of new Set([...withFindings, ...change.files])) {
+      const patch = patchOf.get(file);
       const lines = linesIn(patch ?? "");
       const cost = Math.max(lines.length, (patch?.length ?? Infinity) / MAX_CHARACTERS_A_LINE);
       file.hidden = reasonToHide(file, patch) ?? (cost > room ? "too long to show" : undefined);

@@ -46,7 +46,7 @@ async function recordedSession(
   const began = new Date().toISOString();
   const session: AgentSession = {
     step: step.id,
-    retry: stepSessions(run).at(-1)?.wait && true,
+    retry: stepSessions(run).at(-1)?.wait !== undefined,
     began,
     log: join("logs", `step-${step.id}-${began.replaceAll(":", "")}.jsonl`),
     denied: [],
