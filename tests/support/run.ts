@@ -51,7 +51,8 @@ export function withRun({ steps = {}, agents = {}, ...options }, body) {
     symlinkSync(pluginData, plugins.path("data"));
     box.link("claude", CLAUDE);
     Object.assign(box.env, claudeEnv(model));
-    const run = async (flags = "", code = 4, env = {}) => (await work.dl(`run --json ${flags}`, code, { env })).json;
+    const run = async (flags = "", code = 4, env = {}) =>
+      (await work.dl(`run --json ${flags}`, code, { env, timeout: 600_000 })).json;
     const requestsOf = (id) => model.requests.filter(({ lane }) => lane === marker(id));
     try {
       await body({ box, repo, work, model, run, requestsOf });
