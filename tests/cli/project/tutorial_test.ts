@@ -1,8 +1,8 @@
 // The tutorial's commands run as printed, in one shell, and print what it says they do.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "../../support/harness.ts";
 import { ROOT, withSandbox } from "../../support/sandbox.ts";
-import { readFileSync } from "node:fs";
 
 const MARK = "=== the next block ===";
 
