@@ -1,18 +1,21 @@
 // The decisions that accept shell commands, and which commands those would be.
+import { WrittenSettings } from "../../schema/settings.ts";
 import { planLocationOf, requireCheckout } from "../../scripts/lib/ledger/paths.ts";
 import { committedPlans } from "../../scripts/lib/recover/from_commits.ts";
-import { valuesOf } from "../../scripts/lib/shell/args.ts";
 import { openReadOnly } from "../../scripts/lib/step/open_plan.ts";
 import { commandLines } from "../../scripts/lib/step/trust.ts";
+import type { Proposal } from "../../scripts/lib/toolchains/detect/propose.ts";
+import { describeSettings, missingFrom } from "../../scripts/lib/toolchains/detect/saved_settings.ts";
 import { commandsToRerun } from "../../scripts/lib/verify/rerun_settings.ts";
 import { askVerb, flagValue, type Request, section } from "./request.ts";
 
 /** No command may hide behind "and 3 more". */
 const ALL = Infinity;
 
-interface Proposal {
-  gates: Record<string, string>;
-  setup: string | null;
+/** The JSON answer of `detect`. */
+interface Detected extends Proposal {
+  worktreeDir: string | null;
+  settings: WrittenSettings | null;
 }
 
 export async function ofTrusting({ cwd, args }: Request): Promise<string[]> {
@@ -36,10 +39,16 @@ export async function ofRerunning(request: Request): Promise<string[]> {
 }
 
 export async function ofSaving(request: Request): Promise<string[]> {
-  const givenGates = valuesOf(request.args, "--gate").map((gate) => gate.replace("=", ": "));
-  const proposal = givenGates.length > 0 ? undefined : await askVerb<Proposal>(request.cwd, ["detect"]);
-  const gates = proposal ? Object.entries(proposal.gates).map(([name, line]) => `${name}: ${line}`) : givenGates;
-  const setup = flagValue(request, "--setup") ?? proposal?.setup;
-  const commands = [...gates.map((gate) => `gate ${gate}`), ...(setup ? [`setup: ${setup}`] : [])];
-  return section("It writes these to .dev-loop.yml, and every later plan will run them", commands, ALL);
+  const given = request.args.flags.filter(({ name }) => ["--gate", "--setup", "--worktree-dir"].includes(name));
+  const asGiven = given.map(({ name, value }) =>
+    name === "--gate" ? `gate ${value.replace("=", ": ")}` : `${name.slice(2)}: ${value}`,
+  );
+  const lines = given.length > 0 ? asGiven : await proposedLines(request.cwd);
+  return section("It writes these to .dev-loop.yml, for every later plan to run", lines, ALL);
+}
+
+/** What `detect` proposes and the file lacks. */
+async function proposedLines(cwd: string): Promise<string[]> {
+  const { settings, ...proposal } = await askVerb<Detected>(cwd, ["detect"]);
+  return describeSettings(missingFrom(settings ?? undefined, proposal)).map((line) => line.trim());
 }

@@ -68,6 +68,11 @@ function oneStep(work) {
   };
 }
 
+function verdict(value, target) {
+  if (!target) return "";
+  return value > target ? `≤ ${target} MISSED` : `≤ ${target}`;
+}
+
 await withSandbox(
   async (box) => {
     box.at("home").git("config", "--global", "gc.auto", "0");
@@ -80,12 +85,12 @@ await withSandbox(
         node: () => node(bare, ["empty.cjs"]),
         noPlan: hook(bare, "guard_bash", { command: "git status" }),
         line: hook(short.work, "status_line"),
-        ...Object.fromEntries(
-          ["edit", "commit", "status"].flatMap((name) => [
-            [name, short[name]],
-            [`${name}500`, long[name]],
-          ]),
-        ),
+        edit: short.edit,
+        edit500: long.edit,
+        commit: short.commit,
+        commit500: long.commit,
+        status: short.status,
+        status500: long.status,
       },
       ROUNDS,
     );
@@ -99,8 +104,8 @@ await withSandbox(
 
     const rows = [
       ["a hook where no plan exists", time.noPlan / time.node, 1.2],
-      ["the edit guard in a plan", time.edit / time.node, 1.4],
-      ["the commit guard on git status", time.commit / time.node, 1.8],
+      ["the edit guard in a plan", time.edit / time.node, 1.3],
+      ["the commit guard on git status", time.commit / time.node, 1.6],
       ["the status line, before the gates have run", time.line / time.node],
       ["dev-loop status", time.status / time.node, 13],
       ["dev-loop status, peak MB", megabytes, 150],
@@ -114,7 +119,7 @@ await withSandbox(
     const cells = rows.map(([work, value, target]) => [
       work,
       value.toFixed(value < 50 ? 2 : 0),
-      target ? `≤ ${target}${value > target ? " MISSED" : ""}` : "",
+      verdict(value, target),
     ]);
     console.log(
       `Node ${process.version}, ${availableParallelism()} × ${cpus()[0]?.model}. An empty node run takes ${time.node.toFixed(0)} ms.\n`,

@@ -1,6 +1,6 @@
 // Finds the calls to our own verbs that only a person may decide, through any entry point.
 import { basename } from "node:path";
-import { known, pathFrom, splitArgs } from "./args.ts";
+import { known, pathFrom, splitLeadingFlags } from "./args.ts";
 import { DECISIONS } from "./decision_list.cjs";
 import type { Call } from "./read.ts";
 
@@ -47,7 +47,7 @@ function ownArguments({ argv, cwd }: Call): string[] {
 }
 
 function withoutRuntime(argv: string[]): string[] {
-  return RUNTIMES.test(basename(argv[0] ?? "")) ? splitArgs(argv.slice(1), RUNTIME_VALUED, true).operands : argv;
+  return RUNTIMES.test(basename(argv[0] ?? "")) ? splitLeadingFlags(argv.slice(1), RUNTIME_VALUED).operands : argv;
 }
 
 function nameOf(verb: string, args: string[]): DecisionName | undefined {

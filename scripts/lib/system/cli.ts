@@ -38,7 +38,8 @@ let rewriteNext = (line: string): string => line;
 export function cli<T extends Options>(url: string, options: T, maxArgs = 0): { flags: Flags<T>; args: string[] } {
   const argv = process.argv.slice(2);
   verb = basename(fileURLToPath(url), ".ts").replaceAll("_", "-");
-  printing = !argv.slice(0, argv.includes("--") ? argv.indexOf("--") : undefined).includes("--json");
+  const beforeDashes = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
+  printing = !beforeDashes.includes("--json");
   process.on("uncaughtException", report);
   process.stdout.on("error", () => {}); // A reader such as `head` may leave early; the verb still finishes its work.
   process.stderr.on("error", () => {});
@@ -65,7 +66,8 @@ export function usageOf(url: string | URL): string {
 
 /** A flag's value as a number above zero. */
 export function positive(name: string, text: string, kind: "whole" | "decimal" = "whole"): number {
-  if ((kind === "whole" ? /^\d{1,9}$/ : /^\d{0,9}\.?\d+$/).test(text) && Number(text) > 0) return Number(text);
+  const form = kind === "whole" ? /^\d{1,9}$/ : /^\d{0,9}\.?\d+$/;
+  if (form.test(text) && Number(text) > 0) return Number(text);
   throw new CliError(EXIT.usage, `Cannot run ${verb}: ${name} must be a ${kind} number above 0, got "${text}"`);
 }
 
@@ -117,6 +119,9 @@ export function rewriteNextWith(rewrite: (line: string) => string): void {
 export function done(command: string | null, fields: object = {}, exit: ExitCode = EXIT.ok): void {
   const next = command === null ? null : rewriteNext(command);
   process.exitCode = exit;
+  // In the sandbox `status` takes the covered dotfiles for changes, and a gate may fail for want of the network.
+  const mayMislead = exit === EXIT.failed || (verb === "status" && exit === EXIT.ok);
+  if (mayMislead && isSandboxed()) say(SANDBOX_ADVICE);
   endOutput(verb, exit === EXIT.ok ? "succeeded" : "failed");
   if (printing) console.log(`Next: ${next ?? "true # nothing is left to do"}`);
   else console.log(JSON.stringify({ ok: exit === EXIT.ok, ...fields, messages: takeSaid(), next }));
