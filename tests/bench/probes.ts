@@ -15,7 +15,7 @@ const { values, positionals } = parseArgs({
 const [, root, newest = "HEAD"] = /^(.*?)(?:@([^@/]+))?$/.exec(positionals[0]);
 const gitDir = await gitLine(root)`rev-parse --absolute-git-dir`;
 const setup = values.setup ? ["--setup", values.setup] : [];
-const flags = command("--no-review", "--current-tree", "--gate", `test=echo >> "$HOME/runs"; ${values.gate}`, ...setup);
+const flags = command("--no-review", "--current-tree", "--gate", `test=pwd >> "$HOME/runs"; ${values.gate}`, ...setup);
 
 /** Undefined where the commit's own gate is red here, so that no probe runs. */
 function replay(id) {
@@ -35,7 +35,8 @@ function replay(id) {
     box.at("home").write("runs", "");
     const { json } = await work.sh("dev-loop gate --json", undefined, { timeout: 900_000 });
     if (!json.gates?.every(({ outcome }) => outcome !== "failed")) return undefined;
-    return { ...json, extraRuns: box.at("home").read("runs").length - 1 };
+    const folders = box.at("home").read("runs").trim().split("\n");
+    return { ...json, extraRuns: folders.filter((folder) => folder !== repo.dir).length };
   });
 }
 

@@ -31,7 +31,7 @@ function newlyFailing({ work }: Probing, { gate, red }: Outcome["worse"][number]
   if (red.reading.ran === undefined) return [];
   const before = allowedFailures(work.ledger, gate.name);
   const failures = before ? compare(before, red.reading).fresh : red.reading.failures;
-  return failures.map(({ id }) => id);
+  return failures.map(({ id }) => id.replace(/^FAILED /, ""));
 }
 
 function withoutNamedFailure(worse: Outcome["worse"]): ProbeResults {

@@ -26,7 +26,8 @@ export async function probeUnparsable(probing: Probing, suspects: Suspect[]): Pr
   if (knownDoubt) return cannotTell(suspects, knownDoubt);
 
   let inDoubt = suspects;
-  do {
+  let isWorthARun = true;
+  while (isWorthARun) {
     const paths = inDoubt.flatMap((suspect) => suspect.paths);
     const { worse, output } = await runAltered(probing, { paths, apply: (folder) => breakFiles(folder, paths) });
     if (worse.length === 0) return together(...inDoubt.map((suspect) => unnoticed(suspect, probing.gates)));
@@ -40,14 +41,16 @@ export async function probeUnparsable(probing: Probing, suspects: Suspect[]): Pr
     const noticed = named.length > 0 ? named : inDoubt;
     probing.noticedSource ||= noticed.some(({ kind }) => kind === "blind-gate");
     inDoubt = inDoubt.filter((suspect) => !noticed.includes(suspect));
-  } while (deservesAnotherRun(probing, inDoubt));
+    isWorthARun = deservesAnotherRun(probing, inDoubt, worse);
+  }
   return cannotTell(inDoubt, "the gate failed on another file first");
 }
 
-/** A later step can try the source again. A test file is new only now, so a doubt about it is worth one run more. */
-function deservesAnotherRun({ runs }: Probing, inDoubt: Suspect[]): boolean {
-  const allowed = inDoubt.some(({ kind }) => kind === "unrun-test") ? USUAL_RUNS + 1 : USUAL_RUNS;
-  return inDoubt.length > 0 && runs < allowed;
+/** A runner that reached its summary without naming a new test file has probably never seen it. That is worth a run more. */
+function deservesAnotherRun({ runs }: Probing, inDoubt: Suspect[], worse: Outcome["worse"]): boolean {
+  const reachedSummary = worse.some(({ red }) => red.reading.ran !== undefined);
+  const isSuspicious = reachedSummary && inDoubt.some(({ kind }) => kind === "unrun-test");
+  return inDoubt.length > 0 && runs < (isSuspicious ? USUAL_RUNS + 1 : USUAL_RUNS);
 }
 
 /** The line goes at the end, so that a build tag at the top still keeps the file out. */
