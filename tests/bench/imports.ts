@@ -1,6 +1,7 @@
 // Imports real plans, and prints the steps of each for someone to judge. It also checks that no line was dropped.
 // Usage: node --import tsx tests/bench/imports.ts [--untick] FILE...
 // --untick opens every box and status first, so that a finished plan is read as it was before the work.
+// A dated box stays ticked: it is a diary entry, written afterwards.
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { importPlan } from "../../scripts/lib/import/import_plan.ts";
@@ -10,7 +11,7 @@ const { values, positionals } = parseArgs({ allowPositionals: true, options: { u
 
 function unticked(text) {
   return text
-    .replace(/^(\s*[-*] )\[[xX]\]/gm, "$1[ ]")
+    .replace(/^(\s*[-*] )\[[xX]\](?! \(\d{4}-)/gm, "$1[ ]")
     .replace(/(status"?: "?)(?:done|completed)/g, "$1pending")
     .replace(/("passes": )true/g, "$1false");
 }

@@ -24,7 +24,8 @@ const BOX_ID = /^(?:Task )?(T\d+[a-z]?(?:\.\d+)?|\d{1,3}(?:\.\d{1,3}){0,4})(\*)?
 export function boxOf({ text, isCode }: Block): Box | undefined {
   const [, mark, star, rest] = (!isCode && BOX.exec(text)) || [];
   if (rest === undefined) return undefined;
-  const plain = withoutMarks(rest.replace(/^\[P\] /, ""));
+  // Without Spec Kit's mark for parallel work, or the date with which an ExecPlan opens each box.
+  const plain = withoutMarks(rest.replace(/^\[P\] |^\(\d{4}-\d\d-\d\d[^()]*\) */, ""));
   const [opening = "", id, idStar] = BOX_ID.exec(plain) ?? [];
   return {
     isTicked: /[xX✓✅]/u.test(mark!),

@@ -10,6 +10,9 @@ type NumberedSection = DocumentSection & Numbered;
 /** Headings of one depth with one label, such as every `### Task N`. */
 type Series = NumberedSection[];
 
+/** Each is compared with every other. A real plan has a handful. */
+const MAX_SERIES = 50;
+
 export function numberedHeadings(sections: DocumentSection[]): TaskSpan[] {
   const numbered = sections.flatMap((section) => {
     const parts = numberedOf(section.text);
@@ -20,7 +23,8 @@ export function numberedHeadings(sections: DocumentSection[]): TaskSpan[] {
   // "Fix 1" and "Change 2" may take turns in one list.
   const seriesKey = ({ depth, label }: NumberedSection): string =>
     `${depth} ${/^(?:fix|change|action)$/.test(label) ? "fix" : label}`;
-  const all = [...groupBy(numbered, seriesKey).values()].map(withoutSideLists).filter((series) => rankOf(series) > 0);
+  const candidates = [...groupBy(numbered, seriesKey).values()].map(withoutSideLists);
+  const all = candidates.filter((series) => rankOf(series) > 0).slice(0, MAX_SERIES);
   const outermost = all.filter((series) => !all.some((other) => holds(other, series)));
   const [best] = outermost.toSorted((a, b) => rankOf(b) - rankOf(a));
   return best ? bestGrain(best, all) : [];

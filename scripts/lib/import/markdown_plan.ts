@@ -56,7 +56,7 @@ function holdingTheBoxes(spans: TaskSpan[], blocks: Block[]): TaskSpan[] {
 function progressList(background: Block[]): Map<string, boolean> {
   const progress = new Map<string, boolean>();
   for (const box of background.flatMap((block) => boxOf(block) ?? [])) {
-    const named = numberedOf(box.text.replace(/^\([^()]*\) */, ""));
+    const named = numberedOf(box.text);
     const key = `${named?.label} ${named?.id}`;
     if (named?.label) progress.set(key, box.isTicked && progress.get(key) !== false);
   }

@@ -20,7 +20,7 @@ const FORMS = [
   String.raw`(?<id>${DIGITS})(?:${SEPARATOR}|\s)(?!\d)`,
   String.raw`(?<id>[A-Z])[.)]\s`,
   String.raw`(?<id>(?<label>[A-Z]{1,4})-?${DIGITS})(?:${SEPARATOR}|\s)`,
-  String.raw`(?<label>\p{L}{1,20}(?: \p{L}{2,20})??) ?#?(?<id>${DIGITS}|${CJK})(?<separator>${SEPARATOR}|(?=[\s(（]))`,
+  String.raw`(?<label>\p{L}{1,20}(?: \p{L}{2,20})??) ?#?(?<id>${DIGITS}|\d{4}|${CJK})(?<separator>${SEPARATOR}|(?=[\s(（]))`,
   String.raw`(?<label>\p{L}{1,20}) (?<id>${SPELLED})${SEPARATOR}`,
 ].map((form) => new RegExp(`^${form}`, "u"));
 

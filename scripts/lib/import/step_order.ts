@@ -1,24 +1,36 @@
 // Turns what tasks say they wait for into the dependencies of steps.
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import type { ForeignTask } from "./foreign_plan.ts";
+
+const MAX_FORWARD_LINKS = 2000;
 
 /** For each open task, the ids of the steps that it depends on. Steps count from 1. */
 export function dependenciesOfSteps(tasks: ForeignTask[]): number[][] {
   const open = tasks.filter(({ isDone }) => !isDone);
   const stepOf = new Map(open.map((task, at) => [task, at + 1]));
   const resolve = resolver(tasks);
-  const dependencies = open.map(() => new Set<number>());
-  // A circle could never start, so the link that would close one is left to the step's text.
-  const add = (step: number, needed: number | undefined): void => {
-    if (needed && !leadsTo(dependencies, needed, step)) dependencies[step - 1]!.add(needed);
-  };
+  const wanted = open.map((task, at) => {
+    const { needs, partsNeed = [] } = task;
+    const stated = resolve(needs ?? []).filter((needed) => needed !== task);
+    const steps = [...stated, ...resolve(partsNeed)].flatMap((needed) => stepOf.get(needed) ?? []);
+    const followsPrevious = at > 0 && stated.length === 0 && needs?.length !== 0;
+    return { step: at + 1, steps: [...new Set(steps)], followsPrevious };
+  });
 
-  for (const [task, step] of stepOf) {
-    for (const needed of resolve([...(task.needs ?? []), ...(task.partsNeed ?? [])])) add(step, stepOf.get(needed));
+  // Links to earlier steps form no circle by themselves. Any other link that would close one is left to the step's text.
+  const dependencies = wanted.map(({ step, steps }) => new Set(steps.filter((needed) => needed < step)));
+  const later = wanted.flatMap(({ step, steps }) =>
+    steps.filter((needed) => needed > step).map((needed) => [step, needed] as const),
+  );
+  if (later.length > MAX_FORWARD_LINKS) {
+    throw new CliError(
+      EXIT.usage,
+      `Cannot import: its tasks wait for later ones over ${MAX_FORWARD_LINKS} times; sort them first`,
+    );
   }
-  for (const [task, step] of stepOf) {
-    const { needs } = task;
-    const isStated = needs !== undefined && (needs.length === 0 || resolve(needs).some((needed) => needed !== task));
-    if (!isStated) add(step, step - 1);
+  const implied = wanted.filter(({ followsPrevious }) => followsPrevious).map(({ step }) => [step, step - 1] as const);
+  for (const [step, needed] of [...later, ...implied]) {
+    if (later.length === 0 || !leadsTo(dependencies, needed, step)) dependencies[step - 1]!.add(needed);
   }
   return dependencies.map((ids) => [...ids].sort((a, b) => a - b));
 }

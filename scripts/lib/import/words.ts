@@ -34,9 +34,14 @@ export const OTHER_SECTION = new RegExp(
   current_state options alternatives decisions? questions risks? assumptions constraints requirements prerequisites
   verification validation acceptance success definition_of_done test_plan testing_(?:plan|strategy|checklist)
   checklist dependencies parallel notes? references appendix progress surprises outcomes rollback out_of_scope future
-  contexto verificación verificação`)})\\b|^\\P{L}*(?:設計判断|背景|概要|検証|対象外|收束|収束|验证|验收|风险|검증|배경)`,
+  (?:use_cases|case_studies|examples|scenarios) changes_(?:applied|made) contexto verificación verificação`)})\\b|^\\P{L}*(?:設計判断|背景|概要|検証|対象外|收束|収束|验证|验收|风险|검증|배경)`,
   "iu",
 );
 
 /** The closing chapters of a document that numbers all of its sections, steps or not. */
-export const CLOSING_CHAPTER = /^(?:verification|out of scope|references|risks|open questions|summary|files to \w+)\b/i;
+export const CLOSING_CHAPTER = new RegExp(
+  `^(?:${anyOf(`verification out_of_scope references risks open_questions summary conclusion notes cautions diagram
+  appendix timeline files_to_\\w+ (?:implementation|execution)_(?:order|phases) (?:immediate_)?next_(?:steps?|tasks?)
+  (?:success|acceptance)_criteria definition_of_done rollback_plan`)})\\b`,
+  "i",
+);

@@ -98,7 +98,7 @@ test("stated dependencies are kept under the new numbers, and other steps follow
     JSON.stringify({ tasks: needs.map((dependencies, at) => ({ id: at + 7, title: "T", dependencies })) });
   assert.deepEqual(orderOf(list([], [], ["7.2", 8], [99])), [[], [], [1, 2], [3]]);
   assert.deepEqual(orderOf(list([8], undefined)), [[2], []]);
-  assert.deepEqual(orderOf(list([8], [7])), [[2], []]);
+  assert.deepEqual(orderOf(list([8], [7])), [[], [1]]);
 });
 
 test("no text becomes a Check, a gate or a setup", () => {
