@@ -11,7 +11,7 @@ const MAX_TITLE_LENGTH = 100;
 const TITLE_NOISE =
   /\[(?:P|US\d+)\]|\(P\)|\(depends on[^()]*\)|\(Priority: \w+\).*|\*\*|[\p{Extended_Pictographic}\ufe0f]/giu;
 
-export function layOut(title: string, sourceNote: string[], plan: ForeignPlan): DraftBlock[] {
+export function layOut(plan: Required<ForeignPlan>, sourceNote: string[]): DraftBlock[] {
   const dependencies = dependenciesOfSteps(plan.tasks);
   const done = plan.tasks.filter(({ isDone }) => isDone).flatMap(doneWork);
   const steps = plan.tasks
@@ -22,7 +22,7 @@ export function layOut(title: string, sourceNote: string[], plan: ForeignPlan): 
       return stepOf({ ...task, body: open }, at + 1, dependencies[at]!);
     });
   return [
-    ours(`# ${title}`, ""),
+    ours(`# ${plan.title}`, ""),
     ...paragraph(plan.background),
     ...(sourceNote.length > 0 ? [ours("## Source", ""), ...paragraph(blocksOf(sourceNote.join("\n")))] : []),
     ...(done.length > 0 ? [ours("## Already done", ""), ...done] : []),

@@ -17,35 +17,35 @@ export interface DraftBlock extends Block {
 
 /** Taking one line out of the structure may change how its neighbours read, but that soon settles. */
 const MAX_ROUNDS = 12;
-const LONGEST_LINE = 10_000;
+const LONG_LINE = /^.{19000,}$/gm;
+const PIECE = /.{9000}/gu;
 
 export function ours(...lines: string[]): DraftBlock {
   return { text: lines.join("\n"), isCode: false, isOurs: true };
 }
 
 export function renderDraft(laidOut: DraftBlock[]): string {
-  let blocks = laidOut.map(withinLimits);
+  let blocks = laidOut.map(withSafeLines);
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const blockAt = blocks.flatMap((block) => block.text.split("\n").map(() => block));
-    const text = blocks.map((block) => block.text).join("\n");
-    const misread = new Set(misreadLines(text, blockAt).map((number) => blockAt[number - 1]!));
+    const misread = new Set(misreadLines(textOf(blocks), blockAt).map((number) => blockAt[number - 1]!));
     if (misread.size === 0) break;
     blocks = blocks.map((block) => (misread.has(block) ? asPlainText(block) : block));
   }
-  return `${blocks
-    .map((block) => block.text)
-    .join("\n")
-    .trimEnd()}\n`;
+  return `${textOf(blocks).trimEnd()}\n`;
 }
 
-/** A `---` straight under a line would make that line a heading. */
-function withinLimits(block: DraftBlock): DraftBlock {
-  const text = neutralize(block.text).replace(new RegExp(`^.{${LONGEST_LINE},}$`, "gm"), (line) =>
-    line.replace(new RegExp(`.{${LONGEST_LINE}}`, "gu"), "$&\n"),
-  );
+function textOf(blocks: Block[]): string {
+  return blocks.map((block) => block.text).join("\n");
+}
+
+/** With no line too long for a plan. A `===` or `---` is kept from making a heading of the line above it. */
+function withSafeLines(block: DraftBlock): DraftBlock {
+  const text = neutralize(block.text).replace(LONG_LINE, (line) => line.replace(PIECE, "$&\n"));
   if (block.isCode || block.isOurs) return { ...block, text };
   if (text.includes("\n")) return asCode(text);
-  return { ...block, text: /^(?:=+|-+)$/.test(text.trim()) ? `\n${text}` : text };
+  if (/^=+$/.test(text.trim())) return { ...block, text: `> ${text}` };
+  return { ...block, text: /^-+$/.test(text.trim()) ? `\n${text}` : text };
 }
 
 function asPlainText(block: Block): Block {
@@ -68,8 +68,9 @@ function misreadLines(text: string, blockAt: DraftBlock[]): number[] {
   const fields = sections
     .flatMap(({ body }) => readFields(body))
     .filter(({ kind }) => kind !== "goal" && kind !== "files");
-  const orders = fields.flatMap(({ line, below }) => (isForeign(line.number) ? [line] : below));
-  const misread = orders.map(({ number }) => number).filter(isForeign);
+  // Of our own "Depends on", the lines below count: one that starts with a number would continue it.
+  const taken = fields.flatMap(({ line, below }) => (isForeign(line.number) ? [line] : below));
+  const misread = taken.map(({ number }) => number).filter(isForeign);
   return misread.length > 0 ? misread : refusedLines(text).filter(isForeign);
 }
 

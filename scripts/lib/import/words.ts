@@ -1,6 +1,7 @@
 // The words by which a heading tells work from the talk around it. Other languages' words for a step need no row
 // here, since any word before a series of numbers counts. Those that are listed settle doubtful cases.
 
+/** A pattern for any of the words. An underscore stands for a space. */
 function anyOf(words: string): string {
   return words.trim().split(/\s+/).join("|").replaceAll("_", " ");
 }
@@ -23,18 +24,24 @@ export const OTHER_NUMBERED = new RegExp(
 /** A heading under which the work is listed. */
 export const WORK_SECTION = new RegExp(
   anyOf(`implement changes steps tasks phases milestones plan\\b edits to-?dos?\\b work\\b fixes actions execution
-  files_to_\\w+ 実装 手順 変更内容 实施 实现 實作 步骤 任务 구현 작업 implementa cambios mudanças pasos umsetzung schritte étapes`),
+  files_to_\\w+ 実装 手順 変更内容 实施 实现 實作 步骤 任务 구현 작업
+  implementa cambios mudanças pasos umsetzung schritte étapes`),
   "i",
 );
 
+const QUALIFIERS = anyOf("key open manual current technical design architectural final post-implementation");
+const OTHER_TOPICS = anyOf(`context background overview summary problem goals? non-goals? purpose motivation root_cause
+  findings analysis research current_state options alternatives decisions? questions risks? assumptions constraints
+  requirements prerequisites verification validation acceptance success definition_of_done test_plan checklist
+  testing_(?:plan|strategy|checklist) dependencies parallel notes? references appendix progress surprises outcomes
+  rollback out_of_scope future use_cases case_studies examples scenarios changes_(?:applied|made)
+  contexto verificación verificação`);
+/** These scripts put no space after a word. */
+const OTHER_TOPICS_UNSPACED = anyOf("設計判断 背景 概要 検証 対象外 收束 収束 验证 验收 风险 검증 배경");
+
 /** A heading under which nothing is work, though it may be numbered or have boxes. */
 export const OTHER_SECTION = new RegExp(
-  `^\\P{L}*(?:(?:key|open|manual|current|technical|design|architectural|final|post-implementation) )?(?:${anyOf(`
-  context background overview summary problem goals? non-goals? purpose motivation root_cause findings analysis research
-  current_state options alternatives decisions? questions risks? assumptions constraints requirements prerequisites
-  verification validation acceptance success definition_of_done test_plan testing_(?:plan|strategy|checklist)
-  checklist dependencies parallel notes? references appendix progress surprises outcomes rollback out_of_scope future
-  (?:use_cases|case_studies|examples|scenarios) changes_(?:applied|made) contexto verificación verificação`)})\\b|^\\P{L}*(?:設計判断|背景|概要|検証|対象外|收束|収束|验证|验收|风险|검증|배경)`,
+  `^\\P{L}*(?:(?:(?:${QUALIFIERS}) )?(?:${OTHER_TOPICS})\\b|${OTHER_TOPICS_UNSPACED})`,
   "iu",
 );
 

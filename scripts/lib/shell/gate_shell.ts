@@ -8,15 +8,19 @@ import { cutsInputShort, isCondition, isJudge, mayFail, mayNeverEnd, programOf }
 /** Words and `&&` alone mean the same to every shell, so such a line needs no bash. */
 const NEEDS_BASH = /[|;<>(){}[\]$`!\n]|(?<!&)&(?!&)|\bsource\b/;
 
+/** Printed after a failed command that is not the last, so that one which fails in silence is seen among others. */
+export const FAILURE_NOTE = "gate: a command ended with exit code";
+
 /** One line, so that the shell's messages give the line numbers of the gate itself. It runs on bash 3.2 too. */
 const FUNCTIONS = [
   "gate_failure=0 gate_jobs=",
-  "gate_note() { local code=$?; [ $gate_failure != 0 ] || gate_failure=$code; return $code; }",
+  `gate_say() { [ $1 = 0 ] || echo "${FAILURE_NOTE} $1" >&2; }`,
+  "gate_note() { local code=$?; gate_say $code; [ $gate_failure != 0 ] || gate_failure=$code; return $code; }",
   // 141 is a command whose reader had seen enough.
   "gate_pipe() { local code; for code; do case $code in 0|141) ;; *) return $code ;; esac; done; return 0; }",
   // 127 and above is a job that the line itself has waited for, or has killed, such as a server.
   "gate_wait() { local job; for job in $gate_jobs; do wait $job || [ $? -ge 127 ] || gate_failure=1; done; wait; }",
-  "exit() { local code=${1:-$?}; builtin exit $((gate_failure ? gate_failure : code)); }",
+  "exit() { local code=${1:-$?}; [ $gate_failure = 0 ] || { gate_say $code; code=$gate_failure; }; builtin exit $code; }",
 ].join("; ");
 
 /** The nodes that hold commands. Words are left as they are, and with them `$(…)` and heredocs. */

@@ -5,6 +5,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gateArgv } from "../../../scripts/lib/shell/gate_shell.ts";
+import { readFailures } from "../../../scripts/lib/toolchains/failures/read.ts";
 import { test } from "../../support/harness.ts";
 
 function run(line) {
@@ -130,6 +131,18 @@ test("the lines after a failure still run, and the exit code is that of the firs
   const { status, stdout } = run("sh -c 'exit 3'\nsh -c 'exit 4'\necho cleaned");
   assert.equal(status, 3);
   assert.equal(stdout, "cleaned\n");
+});
+
+test("a command that fails in silence is not hidden behind another's known failures", () => {
+  const doubtOf = (lines) => {
+    const [program, ...args] = gateArgv(`exec 2>&1\nsh -c 'echo a.js:1:1: no-var; exit 1'\n${lines}`);
+    const { stdout, status } = spawnSync(program, args, { encoding: "utf8" });
+    return readFailures(stdout, "/project", status).unreadableReason;
+  };
+  assert.equal(doubtOf("true"), undefined);
+  assert.equal(doubtOf("sh -c 'echo b.js:1:1: no-var; exit 1'"), undefined);
+  assert.match(doubtOf("false"), /no failure could be read/);
+  assert.match(doubtOf("false\ntrue"), /no failure could be read/);
 });
 
 test("the shell's messages give the gate's own line numbers", () => {

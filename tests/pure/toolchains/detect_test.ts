@@ -105,6 +105,7 @@ test("a script under another name is left out if it is unsafe, does other work, 
   const cases = [
     [pkg({ types: "tsc --noEmit --watch", tidy: "eslint --fix ." }), {}],
     [pkg({ ship: "jest && node upload.js", "docs:build": "vite build", "test:e2e": "jest e2e" }), {}],
+    [pkg({ ready: "pnpm install && vite build" }), {}],
     [pkg({ types: "tsc --noEmit", test: "npm run types && ava && tsd" }), { test: "npm test" }],
   ];
   check(cases, gatesOf);

@@ -1,7 +1,7 @@
 // Tells what a script is for by the tools that it runs, so that `"types": "tsc --noEmit"` is found under any name.
 import { basename } from "node:path";
 import { invocationsBehind } from "../follow/follow.ts";
-import { scriptRequest } from "../follow/script_requests.ts";
+import { packageScriptLeads } from "../follow/package_scripts.ts";
 import type { Invocation } from "../follow/trail.ts";
 import { asObject, jsonAt } from "../formats/json.ts";
 import { TASK_FILES } from "../formats/task_files.ts";
@@ -25,13 +25,13 @@ const TOOLS: [GateKind, string][] = [
 const PATTERNS = TOOLS.map(([kind, source]) => ({ kind, pattern: new RegExp(`^(?:${source}) `) }));
 
 /** `uv run pytest` is a call of pytest. */
-const LAUNCHER = /^(?:(?:uv|poetry|pdm|pipenv) run|bundle exec|python[\d.]* -m|c8|nyc)(?: --?\S+)* /;
+const LAUNCHER = /^(?:(?:uv|poetry|pdm|pipenv) run|bundle exec|python[\d.]* -m|c8|nyc|pnpm|yarn)(?: --?\S+)* /;
 /** Writes the code that a check then needs, as `svelte-kit sync` does. */
 const PREPARES = /^\S+ (?:sync|prepare|typegen|generate) $/;
 
 /** The kinds of the tools that a command leads to. `undefined` among them stands for work of any other kind. */
 export function kindsRunBy(files: ProjectFiles, line: string): Set<GateKind | undefined> {
-  const working = invocationsBehind(files, line).filter(doesWork);
+  const working = invocationsBehind(files, line).filter((invocation) => doesWork(files, invocation));
   return new Set(working.map((invocation) => kindOf(files, invocation)));
 }
 
@@ -40,8 +40,9 @@ function textOf([program = "", ...args]: string[]): string {
 }
 
 /** A call of another script does none: that script's own commands are on the trail. */
-function doesWork({ argv }: Invocation): boolean {
-  const callsScript = scriptRequest(argv) !== undefined || Object.hasOwn(TASK_FILES, argv[0] ?? "");
+function doesWork(files: ProjectFiles, { argv, folder }: Invocation): boolean {
+  const callsScript =
+    packageScriptLeads(files, argv, folder).scripts.length > 0 || Object.hasOwn(TASK_FILES, argv[0] ?? "");
   return !callsScript && !isChore(argv) && !PREPARES.test(textOf(argv));
 }
 

@@ -5,7 +5,6 @@ import { clip, oneLine } from "../../system/rules/text.ts";
 import { commandsIn, follow, invocationsBehind } from "../follow/follow.ts";
 import type { Invocation, Script } from "../follow/trail.ts";
 import type { ProjectFiles } from "../project_files.ts";
-import { collectorWarnings } from "./collectors.ts";
 import { isChore } from "./hazards.ts";
 
 /** The parts of a line that is one `a && b && c`, or nothing. */
@@ -56,4 +55,3 @@ function chainsOf({ kind, name, folder, lines }: Script): { name: string; line: 
   const candidates = kind === "package" ? [lines.join(" && ")] : lines;
   return candidates.filter((line) => stepsIn(line).length > 1).map((line) => ({ name, line }));
 }
-export { collectorWarnings };

@@ -1,5 +1,6 @@
 // Reads output command by command. Each reader accounts for some lines. What none accounts for may be another
 // failure, and puts the reading in doubt.
+import { FAILURE_NOTE } from "../../shell/gate_shell.ts";
 import { clip } from "../../system/rules/text.ts";
 import { readCargoTest, readGoTest } from "./compiled_runners.ts";
 import { readSummaries } from "./cross_checks.ts";
@@ -70,8 +71,10 @@ function splitCommands(lines: string[]): CommandOutput[] {
   let open: CommandOutput = { body: [], closing: [] };
   const commands = [open];
   for (const line of lines) {
-    const isClosing = WRAPPER_FAILED.test(line);
-    if (SCRIPT_START.test(line) || (open.closing.length > 0 && !isClosing && !isNoise(line))) {
+    const isClosing = WRAPPER_FAILED.test(line) || line.startsWith(FAILURE_NOTE);
+    const hasEnded =
+      open.closing.at(-1)?.startsWith(FAILURE_NOTE) || (open.closing.length > 0 && !isClosing && !isNoise(line));
+    if (SCRIPT_START.test(line) || hasEnded) {
       open = { body: [], closing: [] };
       commands.push(open);
     }

@@ -12,8 +12,11 @@ const NOISE = [
   /^[^\p{L}\p{N}]*$/u,
 ];
 
-const FAILURE =
-  /^\s*(?:not ok\b|--- FAIL|FAIL|[✖✕×●] (?!Console)|\d+\) |E {2}|panic:|Traceback|error[:[])|panicked at|^[A-Z]{1,4}\d{3,4} |^[^\s:]+(?::\d+:|\(\d+,\d+\):)/;
+const FAILURES = [
+  /^\s*(?:not ok\b|--- FAIL|FAIL|[✖✕×●] (?!Console)|\d+\) |E {2}|panic:|Traceback|error[:[])|panicked at/,
+  // A linter's rule or place.
+  /^[A-Z]{1,4}\d{3,4} |^[^\s:]+(?::\d+:|\(\d+,\d+\):)/,
+];
 /** Weaker, since passing tests log errors too. */
 const ERROR = /error\b|\bfatal\b|exception\b/i;
 const DETAIL =
@@ -27,7 +30,7 @@ export function failureExcerpt(output: string, most = 20): string[] {
   // Lower is better: the closing lines, each failure with its detail, other errors, then the rest from the end.
   let since = Infinity;
   const ranked = all.map((line, at) => {
-    since = FAILURE.test(line) ? 0 : since + 1;
+    since = FAILURES.some((pattern) => pattern.test(line)) ? 0 : since + 1;
     const fromEnd = all.length - at;
     const before = all[at - 1] ?? "";
     const detail = DETAIL.test(line) || (before.endsWith(":") && DETAIL.test(before));

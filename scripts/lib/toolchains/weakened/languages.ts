@@ -24,6 +24,9 @@ const TEMPLATE = /`(?:[^`\\$]+|\\[^]|\$\{(?:'[^'\n]{0,80}'|"[^"\n]{0,80}"|[^{}'"
 const PATTERN = /\/(?<=(?:[(,=:[!&|?;~]|=>|return|match) {0,20}\/)(?:[^/\\\n[]|\\.|\[(?:[^\]\\\n]|\\.)*\]?)*\/?/;
 
 const JS_CALL = String.raw`(?<![\w$.])(?:Deno\.|t\.)?(?:it|test|specify|describe|suite|context)(?:\.\w{1,20}){0,3}`;
+const JS_MODIFIERS = "only|skip|concurrent|serial|sequential|failing|fails?|fixme|ignore";
+const JS_TEST = String.raw`(?<![\w$.])(?:Deno\.|t\.)?[xf]?(?:it|test|specify)(?:\.(?:${JS_MODIFIERS})){0,3}`;
+const JS_BEFORE_TITLE = /\(\s{0,99}(?:\{\s{0,99}name: )?(?=["'`])/;
 const jsMark = (words: string): RegExp[] => [
   new RegExp(String.raw`${JS_CALL}(?:\.(?:${words})\b)`),
   new RegExp(String.raw`(?=${words})(?<=${JS_CALL}\([^(){};]{0,300}\{[^{}]{0,200})\b(?:${words}): {0,9}(?! |false)`),
@@ -37,7 +40,7 @@ const LANGUAGES: Language[] = [
     home: /(?:^|[/._-])(?:tests?|specs?|e2e|cy)[/._-]/i,
     collected: /(?:^|[/._-])(?:test|spec|cy)(?:-d)?\.\w+$|(?:^|\/)(?:__tests__\/|test-[^/]*$)/,
     tests: [
-      /(?<![\w$.])(?:Deno\.|t\.)?[xf]?(?:it|test|specify)(?:\.(?:only|skip|concurrent|serial|sequential|failing|fails?|fixme|ignore)){0,3}\(\s{0,99}(?:\{\s{0,99}name: )?(?=["'`])/,
+      new RegExp(JS_TEST + JS_BEFORE_TITLE.source),
       /(?<![\w$.])x?(?:it|test)(?:\.\w{1,20}){0,2}\.(?:each|for|skipIf|runIf|if)\b[^]{0,4000}?[)`]\(\s{0,99}(?=["'`])/,
     ],
     marks: {

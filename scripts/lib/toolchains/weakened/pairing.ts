@@ -5,8 +5,10 @@ import type { Test } from "./test_file.ts";
 type Bag = Map<string, number>;
 
 // Words that unrelated tests share.
-const BOILERPLATE =
-  /^(?:assert\w*|expect|must_\w+|require|should|to(?:[A-Z]\w*)?|eql?|(?:strict|deep|deepStrict)?equal|is|ok|t|testing|self|async|await|function|const|let|var|new|do|end|if|return|throws|Exception|Errorf?|Fatalf?|got|want|test|it)$/i;
+const SHARED_WORDS = String.raw`assert\w* expect must_\w+ require should to(?:[A-Z]\w*)? eql? is ok t testing self
+  (?:strict|deep|deepStrict)?equal async await function const let var new do end if return throws Exception
+  Errorf? Fatalf? got want test it`;
+const BOILERPLATE = new RegExp(`^(?:${SHARED_WORDS.split(/\s+/).join("|")})$`, "i");
 const MAX_COMPARISONS = 100_000;
 
 /** Maps each old test that lives on to the test that it became. */
