@@ -20,11 +20,15 @@ export interface Args {
 
 /** For a program that runs another: the first operand ends its own flags. */
 export function splitLeadingFlags(args: string[], valued = ""): Args {
-  return splitArgs(args, valued, true);
+  return split(args, valued, { endsAtOperand: true });
 }
 
 /** `valued` names the flags that take a value, such as "-m --message"; in "-S?" the value is optional and attached. */
-export function splitArgs(args: string[], valued = "", flagsFirst = false): Args {
+export function splitArgs(args: string[], valued = ""): Args {
+  return split(args, valued, { endsAtOperand: false });
+}
+
+function split(args: string[], valued: string, { endsAtOperand }: { endsAtOperand: boolean }): Args {
   const takes = valued.split(/\s+/);
   const flags: Args["flags"] = [];
   const operands: string[] = [];
@@ -48,7 +52,7 @@ export function splitArgs(args: string[], valued = "", flagsFirst = false): Args
       }
     } else {
       operands.push(word);
-      if (flagsFirst) break;
+      if (endsAtOperand) break;
     }
   }
   return { flags, operands: operands.concat(args.slice(at)) };
