@@ -28,7 +28,7 @@ export async function sparingShellFolder<T>(worktree: Checkout, remove: () => Pr
     mkdirSync(SHELL_FOLDER, { recursive: true });
     moveEntries(SHELL_FOLDER, aside); // Nothing, unless the removal failed.
     renameSync(aside, SHELL_FOLDER);
-    noteEmptied(worktree, SHELL_FOLDER);
+    noteEmptied(worktree);
   }
 }
 

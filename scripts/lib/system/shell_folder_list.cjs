@@ -1,7 +1,7 @@
 // The list of the empty folders that `shell_folder.ts` leaves behind, and their removal when the session ends.
 // Plain CommonJS, because Claude Code gives a SessionEnd hook too little time to be compiled.
 const fs = require("node:fs");
-const { dirname, join } = require("node:path");
+const { join } = require("node:path");
 const { checkoutOf } = require("./checkout.cjs");
 
 /** Each Claude Code process has its own list. Older versions do not tell a command their pid, and share one. */
@@ -9,9 +9,9 @@ function listOf(/** @type {{ commonDir: string }} */ { commonDir }, pid = "share
   return join(commonDir, `dev-loop-emptied-${pid}`);
 }
 
-/** @param {{ root: string, commonDir: string }} worktree @param {string} shellFolder its top, or a folder in it */
-function noteEmptied(worktree, shellFolder) {
-  fs.appendFileSync(listOf(worktree, process.env.CLAUDE_PID), `${JSON.stringify([worktree.root, shellFolder])}\n`);
+/** @param {{ root: string, commonDir: string }} worktree */
+function noteEmptied(worktree) {
+  fs.appendFileSync(listOf(worktree, process.env.CLAUDE_PID), `${worktree.root}\0`);
 }
 
 /** @param {{ cwd: string, reason?: string }} payload of the SessionEnd hook */
@@ -23,15 +23,15 @@ function removeEmptiedFolders({ cwd, reason }) {
   const list = checkouts.flatMap((checkout) => [listOf(checkout, pid), listOf(checkout)]).find(fs.existsSync);
   if (!list || shellLivesOn) return;
 
-  const lines = fs.readFileSync(list, "utf8").trim().split("\n");
+  const folders = fs.readFileSync(list, "utf8").split("\0").filter(fs.existsSync);
   fs.rmSync(list);
-  for (const [root, shellFolder] of lines.map((line) => JSON.parse(line))) {
-    try {
-      for (let folder = shellFolder; folder.startsWith(root); folder = dirname(folder)) fs.rmdirSync(folder);
-    } catch {
-      // It is gone already, or has been put to use again.
-    }
-  }
+  for (const folder of folders.filter(holdsNothing)) fs.rmSync(folder, { recursive: true });
+}
+
+/** Empty files and folders do not count: the Bash sandbox makes some to mount on. @param {string} path @returns {boolean} */
+function holdsNothing(path) {
+  const stats = fs.lstatSync(path);
+  return stats.isDirectory() ? fs.readdirSync(path).every((name) => holdsNothing(join(path, name))) : stats.size === 0;
 }
 
 module.exports = { noteEmptied, removeEmptiedFolders };

@@ -20,7 +20,7 @@ test("/step resolves, the guards deny, a verified commit advances the ledger, an
       write(work.path("b"), "x"),
       commit,
       write(repo.path("c"), "x"),
-      bash(`echo {} > ${LEDGER}`),
+      bash(`rm ${LEDGER}`),
       bash("dev-loop waive gate:test --reason lazy"),
       "I am done.",
       bash("dev-loop gate"),
