@@ -53,7 +53,7 @@ test("files that the gates see but no commit will hold are named: new ignored so
       await work.sh("dev-loop start && touch b && dev-loop gate && git update-index --skip-worktree cfg", 0);
       for (const name of ["src/lib/u.js", "cfg", "b"]) work.write(name, "new");
       const { out } = await work.dl("gate", 4);
-      assert.match(out, /the commit will lack them: src\/lib\/$/m);
+      assert.match(out, /the commit will lack them: src\/lib\/u\.js$/m);
       assert.match(out, /\[unseen:cfg\]/);
     },
   );

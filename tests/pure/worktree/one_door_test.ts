@@ -33,7 +33,8 @@ const OUTSIDE_THE_DOOR = {
   "system/file_tree.ts": [["renameSync", "rmSync"], "a move to a path that is free"],
   "system/output_limit.ts": [["rmSync"], "our own saved output"],
   "system/packages.cjs": [["renameSync", "rmSync"], "the plugin's own packages"],
-  "system/shell_folder.ts": [["renameSync", "rmSync"], "it moves a folder aside and back, and removes its own list"],
+  "system/shell_folder.ts": [["renameSync"], "it moves a folder aside and back"],
+  "system/shell_folder_list.cjs": [["rmSync"], "its own list, and folders that hold no file"],
   "worktree/hide_own_files.ts": [
     ["git reset", "git rm", "moveSync", "rmSync"],
     "our own files, set aside and put back",
