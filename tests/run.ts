@@ -1,8 +1,9 @@
-// Runs test files, each in a process of its own. They lie in `<tier>/<feature>/`; docs/architecture.md has the tiers.
+// Runs test files, each in a process of its own. They lie in `<tier>/<feature>/`; CONTRIBUTING.md has the tiers.
 //
-// Usage: npm test [-- --all | WORD...]
-//   (nothing)  the quick tiers
-//   --all      every tier
+// Usage: npm test [-- --slow | --all | WORD...]
+//   (nothing)  the quick files
+//   --slow     all the others
+//   --all      both
 //   WORD       the files whose path holds it, such as `pure`, `gates` or `cli/finish`
 import { spawn } from "node:child_process";
 import { existsSync, readdirSync, statSync } from "node:fs";
@@ -16,7 +17,7 @@ const TIERS = ["pure", "cli", "clients"];
 const QUICK = ["pure/", "cli/step/", "cli/project/", "clients/hooks/claude_test"];
 
 const folder = process.env.TEST_FOLDER ?? fileURLToPath(new URL(".", import.meta.url));
-const words = process.argv.length > 2 ? process.argv.slice(2) : QUICK;
+const words = process.argv.slice(2);
 const total = { passed: 0, failed: 0, skipped: 0 };
 
 function testFilesIn(path) {
@@ -43,10 +44,15 @@ async function runFile(name) {
   for (const line of ok ? (out.match(/(?:SKIP|NOTE) .*/g) ?? []) : [out, err]) console.log(line);
 }
 
+function isWanted(path) {
+  const isQuick = QUICK.some((word) => path.includes(word));
+  if (words.length === 0) return isQuick;
+  if (words.includes("--slow")) return !isQuick;
+  return words.includes("--all") || words.some((word) => path.includes(word));
+}
+
 // The slow tiers go first, so that no core idles at the end.
-const queue = TIERS.toReversed()
-  .flatMap(testFilesIn)
-  .filter((path) => words.includes("--all") || words.some((word) => path.includes(word)));
+const queue = TIERS.toReversed().flatMap(testFilesIn).filter(isWanted);
 
 async function workThroughQueue() {
   for (let name = queue.shift(); name; name = queue.shift()) await runFile(name);

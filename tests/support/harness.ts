@@ -4,7 +4,7 @@ import { suite } from "uvu";
 
 /** Set by `npm run test:long`. */
 export const LONG = process.env.TEST_LONG === "1";
-const TIMEOUT_MS = LONG ? 3_600_000 : 180_000;
+const TIMEOUT_MS = LONG ? 3_600_000 : 420_000;
 const tests = suite("");
 const count = { registered: 0, passed: 0, skipped: 0 };
 

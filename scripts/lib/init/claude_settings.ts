@@ -9,7 +9,7 @@ import { isOurs } from "../ledger/rules/own_files.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
-import { gitList } from "../system/git.ts";
+import { tryGit } from "../system/git.ts";
 import { ignoredAmong } from "../system/git_queries.ts";
 import { listed } from "../system/rules/text.ts";
 import { thisSession } from "../system/session.ts";
@@ -40,7 +40,9 @@ export async function carryClaudeSettings(from: Checkout, worktree: Checkout): P
 
 /** The untracked files under `.claude/`, ignored or not, that a worktree would lack. */
 async function filesOutsideGit({ root }: Checkout): Promise<string[]> {
-  const paths = await gitList(root)`ls-files -z --others -- .claude ':(exclude).claude/worktrees'`;
+  // A bare repository has no working files, and git refuses to list any.
+  const { stdout } = await tryGit(root)`ls-files -z --others -- .claude ':(exclude).claude/worktrees'`;
+  const paths = stdout.split("\0").filter(Boolean);
   return paths.filter((path) => path !== LOCAL && !isOurs(path) && !path.endsWith("/"));
 }
 

@@ -66,6 +66,8 @@ function userOf({ box, repo, work }) {
     async act(name, act, text) {
       user.story.push(`# ${name}\n`);
       await act(user, text);
+      // Their own git command in a copied worktree changes the original, which is not dev-loop's doing.
+      for (const folder of user.leftBehind.keys()) await user.leaveBehind(folder);
       const found = await textsFound();
       user.texts = new Set([...user.texts, text].filter((written) => found.has(written)));
     },
