@@ -10,7 +10,7 @@ import { type Snapshot, uncommittedPaths } from "./lib/ledger/rules/snapshot.ts"
 import { stepInProgress, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park } from "./lib/step/park.ts";
-import { dirtyTreeRemedy } from "./lib/step/rules/next.ts";
+import { dirtyTreeRemedy } from "./lib/step/rules/obstacles.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { unpark } from "./lib/step/unpark.ts";
 import { cli, done, say } from "./lib/system/cli.ts";

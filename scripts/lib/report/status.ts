@@ -2,7 +2,8 @@
 import { ledgerSettingWarnings } from "../ledger/rules/settings_keys.ts";
 import { currentStepOf } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { type Action, nextAction } from "../step/rules/next.ts";
+import type { Action } from "../step/rules/action.ts";
+import { nextAction } from "../step/rules/next.ts";
 import { takeSnapshot } from "../step/snapshot.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { gitLine } from "../system/git.ts";

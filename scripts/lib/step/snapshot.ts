@@ -9,7 +9,9 @@ import { branchOf, headOf } from "../system/head.ts";
 import { canSwitchTo } from "../worktree/switch_back.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 import { driftOf } from "./plan_drift.ts";
-import { type Action, nextAction, obstacleOf, refusal } from "./rules/next.ts";
+import { type Action, refusal } from "./rules/action.ts";
+import { nextAction } from "./rules/next.ts";
+import { obstacleOf } from "./rules/obstacles.ts";
 import { strayKindOf } from "./stray_kind.ts";
 
 /** Everything but the working files, which are the costly part. */

@@ -17,6 +17,8 @@ function verified() {
 const SETTINGS = {
   "a gate's command": (ledger) => (ledger.gateCommands.test = "true"),
   "a gate's name": (ledger) => (ledger.gateCommands = { unit: "npm test" }),
+  "a gate's report": (ledger) => (ledger.gateOptions.test = { report: "junit.xml" }),
+  "the probes' setting": (ledger) => (ledger.probes = "stop"),
   "a new gate": (ledger) => (ledger.gateCommands.lint = "npm run lint"),
 };
 
@@ -24,6 +26,7 @@ const STEP_PARTS = {
   "a gate's quick form": (ledger) => (ledger.gateOptions.test = { quick: "true" }),
   HEAD: (ledger) => (ledger.head = OTHER_TREE),
   "the step's text": (_, step) => (step.text += "\n- and more"),
+  "the step's punctuation, which only its revision shows": (_, step) => (step.revision = 1),
   "the step's title": (_, step) => (step.title = "Another"),
   "the step's check": (_, step) => (step.check = "true"),
   "the step's dependencies": (_, step) => (step.dependsOn = [3]),

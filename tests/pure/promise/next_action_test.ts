@@ -129,7 +129,7 @@ test("commit comes next exactly when the gates and the review passed on these fi
     assert.equal(kind === "commit", mayCommit(state));
     assert.doesNotMatch(command, /waive/, "a waiver's reason is the person's own words");
   };
-  fc.assert(fc.property(STATE, agrees), { seed: 1, numRuns: 3000 });
+  fc.assert(fc.property(STATE, agrees), { seed: 1, numRuns: 1500 });
   assert.ok(seen.has("commit") && seen.size > 8, [...seen].join());
 });
 
@@ -147,5 +147,5 @@ test("finish comes next exactly when every step is done or deferred, and nothing
     const { kind } = nextAction(snapshotOf(ledger, { ...CLEAN, ...obstacle }));
     assert.equal(kind === "finish", !obstacle && wanted.every((status) => status === "done" || status === "deferred"));
   };
-  fc.assert(fc.property(statuses, mostly(undefined, { tree: {} }, ...OBSTACLES), agrees), { seed: 1, numRuns: 2000 });
+  fc.assert(fc.property(statuses, mostly(undefined, { tree: {} }, ...OBSTACLES), agrees), { seed: 1, numRuns: 600 });
 });

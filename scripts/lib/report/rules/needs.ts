@@ -7,7 +7,7 @@ import type { Snapshot } from "../../ledger/rules/snapshot.ts";
 import { isOpen } from "../../ledger/rules/steps.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
 import { isComplete, judgeRound } from "../../review/rules/verdict.ts";
-import type { Action } from "../../step/rules/next.ts";
+import type { Action } from "../../step/rules/action.ts";
 import { command, listed } from "../../system/rules/text.ts";
 import { sessionsOf } from "./spending.ts";
 

@@ -4,7 +4,9 @@ import { type Snapshot, uncommittedPaths } from "../../ledger/rules/snapshot.ts"
 import { stepInTree, unmetDependencies } from "../../ledger/rules/steps.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { listed } from "../../system/rules/text.ts";
-import { dirtyTreeRemedy, nextAction, refusal } from "./next.ts";
+import { refusal } from "./action.ts";
+import { nextAction } from "./next.ts";
+import { dirtyTreeRemedy } from "./obstacles.ts";
 
 export interface StartRequest {
   named?: Step;

@@ -1,42 +1,11 @@
 // The one function that says what comes next. Every verb, the status view and the hooks ask it.
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
-import { freshGates, gatesPassed, openObjections } from "../../ledger/rules/evidence.ts";
-import { isAboutGate, objectionLines, waiveCommand } from "../../ledger/rules/objections.ts";
-import { type Remedy, type Snapshot, type Stray, uncommittedPaths } from "../../ledger/rules/snapshot.ts";
+import { type Snapshot, uncommittedPaths } from "../../ledger/rules/snapshot.ts";
 import { isOpen, readySteps, stepInProgress, stepInTree, unmetDependencies } from "../../ledger/rules/steps.ts";
-import { freshRound, isVerified, judgeRound } from "../../review/rules/verdict.ts";
-import { CliError, EXIT } from "../../system/rules/cli_error.ts";
-import { command, listed, oneLine, plural } from "../../system/rules/text.ts";
-
-export interface Action {
-  kind:
-    | "closed"
-    | "branch"
-    | "stray"
-    | "drift"
-    | "trouble"
-    | "sync"
-    | "held"
-    | "dirty"
-    | "blocked"
-    | "start"
-    | "implement"
-    | "gate"
-    | "waive"
-    | "review"
-    | "fix"
-    | "commit"
-    | "finish";
-  why: string;
-  command: string | null;
-  step?: Step;
-}
-
-/** Refuses to do `what`, because `action` comes first. */
-export function refusal(what: string, { kind, why, command }: Action): CliError {
-  const exit = ["held", "waive", "blocked"].includes(kind) ? EXIT.person : EXIT.refused;
-  return new CliError(exit, `Cannot ${what}: ${why}`, command ?? "dev-loop status");
-}
+import { oneLine } from "../../system/rules/text.ts";
+import type { Action } from "./action.ts";
+import { dirtyTreeRemedy, obstacleOf } from "./obstacles.ts";
+import { withinStep } from "./within_step.ts";
 
 export function nextAction(snapshot: Snapshot): Action {
   const { ledger, tree } = snapshot;
@@ -76,104 +45,4 @@ function betweenSteps(snapshot: Snapshot): Action {
 
 function startable(ledger: Ledger, status: Step["status"]): Step | undefined {
   return ledger.steps.find((step) => step.status === status && unmetDependencies(ledger, step).length === 0);
-}
-
-/** What stands in the way of any work on the plan. */
-export function obstacleOf(snapshot: Snapshot): Action | undefined {
-  const { ledger, branch, operation, stray, drift } = snapshot;
-  if (ledger.closed) {
-    const why = `the plan is closed (finish ${ledger.closed.how}). \`dev-loop add\`, \`reopen\` and \`amend\` open it again`;
-    return { kind: "closed", why, command: null };
-  }
-  if (ledger.preparing) return { kind: "trouble", why: "the setup did not finish", command: "dev-loop resume" };
-  if (operation === "rebase") {
-    const why = "a rebase is under way; finish it with `git rebase --continue`, or go back with `git rebase --abort`";
-    return { kind: "branch", why, command: "dev-loop gate" };
-  }
-  if (snapshot.branchGone) {
-    return { kind: "branch", why: `the plan's branch ${ledger.branch} no longer exists`, command: "dev-loop resume" };
-  }
-  if (ledger.branch !== null && branch !== ledger.branch) {
-    const why = `the plan runs on branch ${ledger.branch}, but ${branch ?? "a detached HEAD"} is checked out`;
-    return {
-      kind: "branch",
-      why,
-      command: snapshot.switchIsUnsafe ? "dev-loop resume" : command("git", "switch", ledger.branch),
-    };
-  }
-  if (operation === "merge" && !ledger.merging) {
-    const why = "a merge that `dev-loop sync` did not begin is under way. `git merge --abort` drops its changes";
-    return { kind: "branch", why, command: "git merge --quit" };
-  }
-  if (stray) return { kind: "stray", ...remedyOf(snapshot, stray) };
-  return drift && { kind: "drift", ...drift };
-}
-
-function remedyOf({ ledger }: Snapshot, { head, kind }: Stray): Remedy {
-  if (kind === "relink") return { why: "the branch was rebased", command: "dev-loop resume" };
-  if (kind === "pulled") return { why: "the branch has steps from another clone", command: "dev-loop resume" };
-  const stray = `HEAD is a stray commit: it is at ${head.slice(0, 7)}, but the last verified commit is ${ledger.head.slice(0, 7)}`;
-  // In mid-step it is probably the agent's. Between steps it is probably a person's.
-  if (kind === "undo" && (stepInTree(ledger) || ledger.merging)) return { why: stray, command: "dev-loop recover" };
-  const why = kind === "undo" ? `${stray} (\`dev-loop recover\` goes back there, and keeps the files)` : stray;
-  return { why, command: "dev-loop recover --adopt" };
-}
-
-function withinStep({ ledger, tree }: Snapshot, step: Step): Action {
-  const gate = "dev-loop gate";
-  if (step.parked) {
-    return { kind: "start", why: `step ${step.id}'s edits are parked`, command: `dev-loop start ${step.id}` };
-  }
-  const [held] = tree.withheld;
-  if (held) {
-    const ways = `Ignore or remove them, or a person accepts one with \`${waiveCommand(held)}\``;
-    const why = `these would enter the commit:\n${objectionLines(tree.withheld)}\n${ways}`;
-    return { kind: "held", why, command: gate };
-  }
-  if (isVerified(ledger, step, tree.hash)) {
-    return { kind: "commit", why: `step ${step.id} is verified`, command: "dev-loop commit" };
-  }
-  if (gatesPassed(ledger, tree.hash, step)) {
-    const round = freshRound(ledger, step, tree.hash);
-    const judgement = round && judgeRound(ledger, step, round);
-    if (judgement?.state === "fix") {
-      const why = `the review left ${plural(judgement.blocking.length, "finding")} to fix (\`dev-loop review\` lists them)`;
-      return { kind: "fix", why, command: gate };
-    }
-    const waiting =
-      judgement?.state === "waiting" ? `waits for ${judgement.missing.join(", ")}` : "has not passed on these files";
-    return { kind: "review", why: `the review ${waiting}`, command: "dev-loop review" };
-  }
-  const evidence = freshGates(ledger, tree.hash, step);
-  const objections = evidence ? openObjections(ledger, step, evidence) : [];
-  if (objections.some(isAboutGate)) {
-    const failed = evidence?.results.some(({ outcome }) => outcome === "failed");
-    return {
-      kind: "gate",
-      why: failed ? "the gates failed" : "a gate is due, since its waiver is gone",
-      command: gate,
-    };
-  }
-  if (objections[0]) {
-    const ways = `Mend that, or a person accepts it with \`${waiveCommand(objections[0])}\``;
-    const why = `something stands in the way of the commit:\n${objectionLines(objections)}\n${ways}`;
-    return { kind: "waive", why, command: gate };
-  }
-  if (tree.changed.length === 0) {
-    return { kind: "implement", why: `step ${step.id} has changed no file yet`, command: gate };
-  }
-  return {
-    kind: "gate",
-    why: step.evidence?.gates ? "files changed after the gates ran" : "the gates have not run",
-    command: gate,
-  };
-}
-
-/** Uncommitted changes that belong to no step. */
-export function dirtyTreeRemedy({ tree }: Snapshot, step?: Step): Remedy {
-  const why = `the tree is dirty, with changes that belong to no step: ${listed(uncommittedPaths(tree))}`;
-  const add = command("dev-loop", "add", "Take in uncommitted changes", "--now");
-  if (!step) return { why: `${why}. Remove them, or make them a step of their own, under any title`, command: add };
-  const ways = `Remove them, make them a step of their own (\`dev-loop add TITLE --now\`), or take them into step ${step.id}`;
-  return { why: `${why}. ${ways}`, command: `dev-loop start ${step.id} --keep-changes` };
 }
