@@ -49,7 +49,7 @@ export const RunSettings = z.strictObject({
   keepAwake: z.optional(z.boolean()),
 });
 
-export const DEFAULT_SUBJECT = "Step {id}: {title}";
+const DEFAULT_SUBJECT = "Step {id}: {title}";
 
 interface Traits {
   /** Shown by editors, through the JSON Schema. */

@@ -3,7 +3,7 @@
 //
 // Usage: dev-loop answer ID TEXT
 // The step's brief and its reviewers get the answer. For a done step, it settles the questions that its review left open.
-import { isBlank } from "./lib/ledger/rules/objections.ts";
+import { isUnfilledBlank } from "./lib/ledger/rules/objections.ts";
 import { stepById } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
 import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
@@ -21,7 +21,7 @@ const { args } = cli(import.meta.url, {}, Infinity);
 const id = required("ID", args[0]);
 const answer = required("TEXT", oneLine(args.slice(1).join(" ")));
 requirePerson("answer");
-if (isBlank(answer)) throw new CliError(EXIT.usage, `Cannot keep the answer: put it in place of ${answer}`);
+if (isUnfilledBlank(answer)) throw new CliError(EXIT.usage, `Cannot keep the answer: put it in place of ${answer}`);
 if (answer.length > MAX_CHARACTERS) {
   throw new CliError(EXIT.usage, `Cannot keep the answer: the limit is ${MAX_CHARACTERS} characters`);
 }

@@ -31,7 +31,7 @@ import {
   describeSettings,
   gateCommandsOf,
   isEmpty,
-  missingFrom,
+  notYetSaved,
   replacedValues,
 } from "./lib/toolchains/detect/saved_settings.ts";
 import { gateWarnings } from "./lib/toolchains/detect/warnings.ts";
@@ -50,8 +50,8 @@ const project = projectAt(root);
 
 let saved = await readProjectSettings(root);
 const proposal = { ...propose(project), worktreeDir: proposeWorktreeDir(project, WORKTREES) ?? null };
-if (flags.save) saved = await save(given ?? missingFrom(saved, proposal));
-const missing = missingFrom(saved, proposal);
+if (flags.save) saved = await save(given ?? notYetSaved(saved, proposal));
+const missing = notYetSaved(saved, proposal);
 
 if (saved) say(`${PROJECT_SETTINGS} holds:`, ...describeSettings(saved));
 else say(...describeProposal(proposal));

@@ -8,7 +8,7 @@
 import { resolve } from "node:path";
 import { requireCheckout } from "./lib/ledger/paths.ts";
 import { readDiffs } from "./lib/report/changes.ts";
-import { findPlan } from "./lib/report/find_plan.ts";
+import { findPlanToReport } from "./lib/report/find_plan.ts";
 import { gatherReport } from "./lib/report/gather.ts";
 import { reportText, TERMINAL } from "./lib/report/rules/report_text.ts";
 import { writePage } from "./lib/report/write_page.ts";
@@ -16,7 +16,7 @@ import { cli, done, required, say } from "./lib/system/cli.ts";
 
 const { flags, args } = cli(import.meta.url, { html: { type: "string" } }, 1);
 const checkout = requireCheckout();
-const plan = await findPlan(checkout, args[0]);
+const plan = await findPlanToReport(checkout, args[0]);
 const { report, changes, next } = await gatherReport(checkout, plan);
 
 if (flags.html === undefined) {

@@ -15,7 +15,7 @@ import { stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
 import { fillRound } from "./lib/review/fill_round.ts";
 import { openBranchRound, openDryRound, openRound, stepForDryRun } from "./lib/review/open_round.ts";
-import { readOptions, REVIEW_FLAGS } from "./lib/review/options.ts";
+import { readReviewOptions, REVIEW_FLAGS } from "./lib/review/options.ts";
 import { dismiss } from "./lib/review/rules/dismiss.ts";
 import { freshRound, needsReview } from "./lib/review/rules/verdict.ts";
 import { showRound } from "./lib/review/show_round.ts";
@@ -27,7 +27,7 @@ import { cli, done, say } from "./lib/system/cli.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 
 const { flags, args } = cli(import.meta.url, REVIEW_FLAGS, 1);
-const { source, dismissal } = readOptions(flags, args);
+const { source, dismissal } = readReviewOptions(flags, args);
 const work = await openWithWorkLock();
 const { ledger } = work;
 const snapshot = await requireWorkable("review", work);

@@ -17,7 +17,7 @@ import { claude } from "./lib/models/claude.ts";
 import { summaryText } from "./lib/report/rules/report_text.ts";
 import { drive } from "./lib/run/drive.ts";
 import { keepAwake } from "./lib/run/keep_awake.ts";
-import { readOptions, RUN_FLAGS } from "./lib/run/options.ts";
+import { readRunOptions, RUN_FLAGS } from "./lib/run/options.ts";
 import { permissionWarnings } from "./lib/run/project_permissions.ts";
 import { limitsText } from "./lib/run/rules/account.ts";
 import { runFields } from "./lib/run/rules/fields.ts";
@@ -30,7 +30,7 @@ import { isOnPath } from "./lib/system/process.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 
 const { flags, args } = cli(import.meta.url, RUN_FLAGS, Infinity);
-const options = readOptions(flags, args);
+const options = readRunOptions(flags, args);
 const work = await openWithoutWorkLock();
 if (work.ledger.closed) throw refusal("run", await nextFor(work));
 if (!isOnPath("claude")) throw new CliError(EXIT.person, "Cannot run: claude is not on the PATH", claude.install);

@@ -8,7 +8,7 @@
 //   --step       for a step that is not in progress; a blocked one is queued again
 //   --plan-wide  for every step and for the finish, not only for this step
 //   --undo       withdraw a waiver, which anyone may do
-import { isBlank } from "./lib/ledger/rules/objections.ts";
+import { isUnfilledBlank } from "./lib/ledger/rules/objections.ts";
 import { stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
 import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
@@ -34,7 +34,7 @@ const { flags, args: keys } = cli(
 required("KEY", keys[0]);
 const reason = flags.undo ? "" : required("--reason", flags.reason);
 if (!flags.undo) requirePerson("waive");
-if (isBlank(reason)) throw new CliError(EXIT.usage, `Cannot waive: put the reason in place of ${reason}`);
+if (isUnfilledBlank(reason)) throw new CliError(EXIT.usage, `Cannot waive: put the reason in place of ${reason}`);
 
 const work = await openWithoutWorkLock();
 const step = flags.step === undefined ? stepInTree(work.ledger) : stepById(work.ledger, flags.step);

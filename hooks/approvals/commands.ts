@@ -5,7 +5,7 @@ import { committedPlans } from "../../scripts/lib/recover/from_commits.ts";
 import { openReadOnly } from "../../scripts/lib/step/open_plan.ts";
 import { commandLines } from "../../scripts/lib/step/trust.ts";
 import type { Proposal } from "../../scripts/lib/toolchains/detect/propose.ts";
-import { describeSettings, missingFrom } from "../../scripts/lib/toolchains/detect/saved_settings.ts";
+import { describeSettings, notYetSaved } from "../../scripts/lib/toolchains/detect/saved_settings.ts";
 import { commandsToRerun } from "../../scripts/lib/verify/rerun_settings.ts";
 import { askVerb, flagValue, type Request, section } from "./request.ts";
 
@@ -50,5 +50,5 @@ export async function ofSaving(request: Request): Promise<string[]> {
 /** What `detect` proposes and the file lacks. */
 async function proposedLines(cwd: string): Promise<string[]> {
   const { settings, ...proposal } = await askVerb<Detected>(cwd, ["detect"]);
-  return describeSettings(missingFrom(settings ?? undefined, proposal)).map((line) => line.trim());
+  return describeSettings(notYetSaved(settings ?? undefined, proposal)).map((line) => line.trim());
 }

@@ -19,7 +19,7 @@ function versionAt(root: string): string | undefined {
 }
 
 /** In the order of the PATH. The command that `dev-loop install` makes is no copy: it runs the plugin. */
-export function copiesOnPath(): Copy[] {
+function copiesOnPath(): Copy[] {
   const commands = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "dev-loop"));
   return commands.filter(existsSync).flatMap((path) => {
     const program = realpathSync(path);

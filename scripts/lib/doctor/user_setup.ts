@@ -1,5 +1,5 @@
 // What `dev-loop install` puts in the user's home: a command for the terminal, and Claude Code's status line.
-import { copyFileSync, chmodSync, lstatSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
+import { chmodSync, copyFileSync, lstatSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
@@ -10,7 +10,7 @@ import { command } from "../system/rules/text.ts";
 
 const CLAUDE_HOME = process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
 export const USER_SETTINGS = join(CLAUDE_HOME, "settings.json");
-export const FINDER = join(CLAUDE_HOME, "dev-loop", "terminal_command.cjs");
+const FINDER = join(CLAUDE_HOME, "dev-loop", "terminal_command.cjs");
 export const LINK = join(homedir(), ".local", "bin", "dev-loop");
 export const STATUS_LINE = { type: "command", command: command("node", FINDER, "status_line") };
 

@@ -5,7 +5,7 @@ import { isOnPath } from "../system/process.ts";
 import { oneLine } from "../system/rules/text.ts";
 import { waitForRemote } from "../system/waiting.ts";
 
-export interface Failure {
+export interface GhFailure {
   /** Why it did not work, in gh's words. */
   failure: string;
 }
@@ -28,7 +28,7 @@ export function hasGh(): boolean {
 export async function createPullRequest(
   root: string,
   { base, head, title, body, draft }: NewPullRequest,
-): Promise<{ url: string; isNew: boolean } | Failure> {
+): Promise<{ url: string; isNew: boolean } | GhFailure> {
   const { ok, stdout, stderr } = await gh(root, body)`
     pr create --base=${base} --head=${head} --title=${title} --body-file=- ${draft ? ["--draft"] : []}`;
   const answer = ok ? stdout : (/already exists[^]*/.exec(stderr)?.[0] ?? "");
@@ -36,7 +36,7 @@ export async function createPullRequest(
   return url ? { url, isNew: ok } : { failure: oneLine(stderr) };
 }
 
-export async function viewPullRequest(root: string, url: string): Promise<z.infer<typeof Viewed> | Failure> {
+export async function viewPullRequest(root: string, url: string): Promise<z.infer<typeof Viewed> | GhFailure> {
   if (!hasGh()) return { failure: "gh is not installed" };
   const { ok, stdout, stderr } = await gh(root)`pr view ${url} --json=state,body`;
   if (!ok) return { failure: oneLine(stderr) };
@@ -47,7 +47,7 @@ export async function viewPullRequest(root: string, url: string): Promise<z.infe
   }
 }
 
-export async function setPullRequestBody(root: string, url: string, body: string): Promise<Failure | undefined> {
+export async function setPullRequestBody(root: string, url: string, body: string): Promise<GhFailure | undefined> {
   const { ok, stderr } = await gh(root, body)`pr edit ${url} --body-file=-`;
   return ok ? undefined : { failure: oneLine(stderr) };
 }

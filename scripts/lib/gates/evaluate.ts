@@ -8,7 +8,7 @@ import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import type { Candidate } from "./checks/check.ts";
 import { runChecks } from "./checks/table.ts";
 import { newIgnoredFiles } from "./ignored_files.ts";
-import type { Judgement } from "./judge_gates.ts";
+import type { GateJudgement } from "./judge_gates.ts";
 import { type CleanJudgement, judgeInCleanCheckout } from "./judge_in_clean.ts";
 import { judgeInWorktree } from "./judge_in_worktree.ts";
 import { openFailures } from "./rules/in_force.ts";
@@ -24,7 +24,7 @@ export interface EvaluationOptions {
 export interface Evaluation {
   /** Its `tree` differs from the candidate's if the setup has brought a lockfile up to date. */
   evidence: GateEvidence;
-  ran: Judgement["ran"];
+  ran: GateJudgement["ran"];
   notes: string[];
   probes?: Probe[];
   /** A copy of the ledger with what was learned: late baselines, and which gates mind or rewrite which files. */
@@ -34,7 +34,7 @@ export interface Evaluation {
 }
 
 /** The results that count, and how it went in the clean checkout if the gates ran there. */
-type Verdict = Judgement & { clean?: CleanJudgement };
+type Verdict = GateJudgement & { clean?: CleanJudgement };
 
 export async function evaluate(work: OpenPlan, candidate: Candidate, options: EvaluationOptions): Promise<Evaluation> {
   const { unhashable } = candidate.tree;

@@ -8,7 +8,7 @@ import type { GateRun } from "./run_command.ts";
 import type { GateRuns } from "./run_in_order.ts";
 import type { Trial } from "./trial.ts";
 
-export interface Judgement {
+export interface GateJudgement {
   results: GateResult[];
   /** For each gate that ran in this call: its last run, and the lines that say why it failed. */
   ran: Map<string, GateRun & { excerpt: string[] }>;
@@ -19,12 +19,12 @@ export async function judgeGates(
   trial: Trial,
   earlier: GateResult[],
   run: (due: Gate[]) => Promise<GateRuns>,
-): Promise<Judgement> {
+): Promise<GateJudgement> {
   const { ledger } = trial.work;
   const { step } = trial.candidate;
   const known = new Map(earlier.filter(({ outcome }) => outcome !== "skipped").map((result) => [result.name, result]));
   const isDue = ({ name }: Gate): boolean => (known.get(name)?.outcome ?? "failed") === "failed";
-  const ran: Judgement["ran"] = new Map();
+  const ran: GateJudgement["ran"] = new Map();
 
   let due = gatesInForce(ledger, step).filter(isDue);
   for (let retries = 0; due.length > 0; retries++) {

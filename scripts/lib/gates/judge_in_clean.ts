@@ -5,13 +5,13 @@ import { gitList } from "../system/git.ts";
 import { CliError } from "../system/rules/cli_error.ts";
 import { inCleanCheckout } from "./clean_checkout.ts";
 import { ignoredFilesMissingIn } from "./ignored_files.ts";
-import { judgeGates, type Judgement } from "./judge_gates.ts";
+import { type GateJudgement, judgeGates } from "./judge_gates.ts";
 import { gatesInForce, openFailures } from "./rules/in_force.ts";
 import { type GateRuns, type GateSite, runInOrder, withEarlierGates } from "./run_in_order.ts";
 import type { Trial } from "./trial.ts";
 import { filesChanged, refuseChanges } from "./unchanged_files.ts";
 
-export interface CleanJudgement extends Judgement {
+export interface CleanJudgement extends GateJudgement {
   passed: boolean;
   /** After a red run: the worktree's ignored files that the clean checkout lacked. */
   missing: string[];
@@ -33,7 +33,7 @@ export async function judgeInCleanCheckout(trial: Trial, earlier: GateResult[]):
     return new Map([...runs].filter(([gate]) => due.some(({ name }) => name === gate.name)));
   };
 
-  let judgement: Judgement;
+  let judgement: GateJudgement;
   try {
     judgement = await judgeGates(trial, earlier, (due) =>
       inCleanCheckout(work, candidate.tree.hash, (site) => runDue(site, due)),

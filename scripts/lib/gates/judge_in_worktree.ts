@@ -5,7 +5,7 @@ import { gatesOf } from "../ledger/rules/settings.ts";
 import { withTreeStaged } from "../worktree/staged_for_gates.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 import { resultOf, skippedResult } from "./gate_results.ts";
-import { judgeGates, type Judgement } from "./judge_gates.ts";
+import { type GateJudgement, judgeGates } from "./judge_gates.ts";
 import { isSetupDue, trySetup } from "./prepare_checkout.ts";
 import { worktreeSite } from "./run_gates.ts";
 import { runInOrder } from "./run_in_order.ts";
@@ -14,7 +14,7 @@ import type { Trial } from "./trial.ts";
 import { onUnchangedFiles, refuseChanges } from "./unchanged_files.ts";
 
 /** A setup that failed, or was waived, comes first among the results, as a gate named `setup`. */
-export async function judgeInWorktree(trial: Trial, earlier: GateResult[]): Promise<Judgement> {
+export async function judgeInWorktree(trial: Trial, earlier: GateResult[]): Promise<GateJudgement> {
   const { work, candidate } = trial;
   const { ledger } = work;
   const setup = setupGate(ledger);
@@ -46,7 +46,7 @@ async function takeSetupChanges(trial: Trial): Promise<void> {
   else await refuseChanges(trial);
 }
 
-function judge(trial: Trial, earlier: GateResult[]): Promise<Judgement> {
+function judge(trial: Trial, earlier: GateResult[]): Promise<GateJudgement> {
   const { work, candidate } = trial;
   return judgeGates(trial, earlier, (due) =>
     withTreeStaged(work, candidate.tree.hash, () =>

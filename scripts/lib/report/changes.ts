@@ -5,7 +5,15 @@ import { git, gitLine } from "../system/git.ts";
 import { oneLine } from "../system/rules/text.ts";
 import { isLockfile } from "../toolchains/ecosystems.ts";
 import { reasonToWithhold } from "../worktree/rules/withheld_files.ts";
-import { type Change, type Changes, type FileChange, filesByCommit, linesIn, patchesIn, sizeOf } from "./rules/diff.ts";
+import {
+  type Change,
+  type Changes,
+  changeSizeOf,
+  type FileDiff,
+  filesByCommit,
+  linesIn,
+  patchesIn,
+} from "./rules/diff.ts";
 import type { StepRecord } from "./rules/step_record.ts";
 
 /** Lines of diff on the whole page, and for one step. A browser takes in this many without a wait. */
@@ -72,7 +80,7 @@ export async function readDiffs(root: string, ledger: Ledger, changes: Changes, 
 }
 
 async function patchesOf(root: string, ledger: Ledger, { commit, files }: Change): Promise<string[]> {
-  const { added, removed } = sizeOf(files);
+  const { added, removed } = changeSizeOf(files);
   if (added + removed > MAX_LINES_READ) return [];
   // Git takes a larger file for binary, which keeps one huge line out of memory.
   const patch = diffTree(ledger, "--no-commit-id", "-p", commit);
@@ -80,7 +88,7 @@ async function patchesOf(root: string, ledger: Ledger, { commit, files }: Change
 }
 
 /** Parked edits keep files such as `.env` too, and a page gets passed around. */
-function reasonToHide({ path }: FileChange, patch = ""): string | undefined {
+function reasonToHide({ path }: FileDiff, patch = ""): string | undefined {
   if (reasonToWithhold(path, 0)) return "looks like a secret";
   if (isLockfile(path)) return "lockfile";
   return /^Binary files /m.test(patch) ? "binary or very large" : undefined;

@@ -24,7 +24,7 @@ export function inWorktree(work: OpenPlan): FoundPlan {
 }
 
 /** Without a slug: this checkout's plan, else the only open one, else the one that was finished last. */
-export async function findPlan(checkout: Checkout, slug?: string): Promise<FoundPlan> {
+export async function findPlanToReport(checkout: Checkout, slug?: string): Promise<FoundPlan> {
   const plans = plansOf(checkout);
   const named = plans.find((plan) => plan.slug === slug);
   if (named) return open(checkout, named);

@@ -7,15 +7,15 @@ import type { Checkout } from "../system/checkout.cjs";
 import { command } from "../system/rules/text.ts";
 import { changesOf } from "./changes.ts";
 import type { FoundPlan } from "./find_plan.ts";
-import { type Changes, sizeOf } from "./rules/diff.ts";
+import { type Changes, changeSizeOf } from "./rules/diff.ts";
 import { type Need, planNeed, worktreeNeeds } from "./rules/needs.ts";
 import { recordOf } from "./rules/record.ts";
-import type { Report, StepReport } from "./rules/report.ts";
+import type { FullReport, StepReport } from "./rules/report.ts";
 import type { StepRecord } from "./rules/step_record.ts";
 import { isRunAtWork } from "./run_at_work.ts";
 
 export interface Gathered {
-  report: Report;
+  report: FullReport;
   changes: Changes;
   /** The command that takes the plan on from `checkout`. */
   next: string | null;
@@ -34,7 +34,7 @@ export async function gatherReport(checkout: Checkout, plan: FoundPlan): Promise
 
   const ofWorktree = snapshot && action && !running ? worktreeNeeds(snapshot, action) : [];
   const needs = plan.isArchived ? [] : [...lostWorktreeNeeds(plan), ...ofWorktree, ...record.needsYou];
-  const report: Report = {
+  const report: FullReport = {
     ...record,
     needsYou: needs.map((need) => withCommands(need, fromHere)),
     questions: record.questions.map((asked) => ({ ...asked, command: asked.command && fromHere(asked.command) })),
@@ -62,14 +62,14 @@ function stepReport(step: StepRecord, { folder, work }: FoundPlan, changes: Chan
   const change = changes.get(step.id);
   return {
     ...step,
-    change: change ? sizeOf(change.files) : null,
+    change: change ? changeSizeOf(change.files) : null,
     logs: step.logs.map((log) => join(folder, log)),
     gates: step.gates.map((gate) => ({ ...gate, logs: work ? gate.logs.map((log) => resolve(work.root, log)) : [] })),
   };
 }
 
 /** A plan that was worked unattended goes on that way. */
-function nextCommand({ running, runs }: Report, action: Action): string | null {
+function nextCommand({ running, runs }: FullReport, action: Action): string | null {
   if (running) return "dev-loop status";
   const isAgentsTurn = action.kind !== "dirty" && ["pending", "in-progress"].includes(action.step?.status ?? "");
   return runs.length > 0 && isAgentsTurn ? "dev-loop run" : action.command;

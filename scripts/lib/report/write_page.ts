@@ -10,12 +10,12 @@ import { PLUGIN_ROOT } from "../system/plugin_root.cjs";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import type { Changes } from "./rules/diff.ts";
 import { pageOf } from "./rules/page/page.ts";
-import type { Report } from "./rules/report.ts";
+import type { FullReport } from "./rules/report.ts";
 
 const STYLE_FOLDER = join(PLUGIN_ROOT, "scripts", "lib", "report", "style");
 const STYLE_SHEETS = ["base.css", "pictures.css", "step.css"];
 
-export async function writePage(path: string, report: Report, changes: Changes): Promise<void> {
+export async function writePage(path: string, report: FullReport, changes: Changes): Promise<void> {
   // The page takes the path's place by a rename, which must not befall a device such as /dev/stdout.
   if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) {
     throw new CliError(EXIT.usage, `Cannot write the page to ${path}: it is not a file; name one, such as report.html`);

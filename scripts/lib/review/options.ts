@@ -25,7 +25,7 @@ interface Options {
   dismissal?: { key: string; reason: string };
 }
 
-export function readOptions(flags: Flags, args: string[]): Options {
+export function readReviewOptions(flags: Flags, args: string[]): Options {
   for (const names of EXCLUSIVE) {
     const given = names.filter((name) => flags[name] !== undefined).map((name) => `--${name}`);
     if (given.length > 1) throw new CliError(EXIT.usage, `Cannot review: give only one of ${given.join(" and ")}`);

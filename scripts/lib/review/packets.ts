@@ -14,7 +14,7 @@ import { type Material, packetText } from "./rules/packet.ts";
 import { partsOf } from "./rules/packet_parts.ts";
 import { checklistsFor } from "./rules/perspectives.ts";
 import { allRounds, isComplete, missingFrom } from "./rules/verdict.ts";
-import { subjectOf } from "./rules/whole_plan.ts";
+import { reviewSubjectOf } from "./rules/whole_plan.ts";
 
 /** Writes the packets that are needed and not there, so a round survives `git clean`. */
 export async function writePackets(work: OpenPlan, round: Round): Promise<void> {
@@ -33,7 +33,7 @@ export async function writePackets(work: OpenPlan, round: Round): Promise<void> 
 
 async function materialFor(work: OpenPlan, round: Round): Promise<Material> {
   const { root, ledger } = work;
-  const step = subjectOf(ledger, round);
+  const step = reviewSubjectOf(ledger, round);
   return {
     root,
     ledger,

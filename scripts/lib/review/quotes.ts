@@ -5,7 +5,7 @@ import type { OpenPlan } from "../ledger/store.ts";
 import { tryGit } from "../system/git.ts";
 import { clip } from "../system/rules/text.ts";
 import { isQuoted } from "./rules/findings.ts";
-import { subjectOf } from "./rules/whole_plan.ts";
+import { reviewSubjectOf } from "./rules/whole_plan.ts";
 
 export type CheckedFinding = Omit<KeyedFinding, "key">;
 
@@ -44,5 +44,5 @@ async function isIn(root: string, tree: string, quote: Pick<Finding, "file" | "e
 async function stepThatWrote({ root, ledger }: OpenPlan, round: Round, file: string): Promise<number | undefined> {
   const { stdout } = await tryGit(root)`rev-list -50 ${round.base} -- ':(literal)'${file}`;
   const authors = stdout.split("\n").flatMap((commit) => ledger.steps.filter((step) => step.commit === commit));
-  return authors[0]?.id ?? subjectOf(ledger, round).dependsOn.at(-1);
+  return authors[0]?.id ?? reviewSubjectOf(ledger, round).dependsOn.at(-1);
 }

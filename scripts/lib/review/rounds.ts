@@ -10,7 +10,7 @@ import { type CheckedFinding, checkFinding } from "./quotes.ts";
 import { answerTo } from "./rules/fates.ts";
 import { describeFinding, keyOf } from "./rules/findings.ts";
 import { allRounds, applyVerdict, missingFrom } from "./rules/verdict.ts";
-import { subjectOf } from "./rules/whole_plan.ts";
+import { reviewSubjectOf } from "./rules/whole_plan.ts";
 
 const DRY_RUN_FILE = "dry-run.json";
 const BRANCH_FILE = "branch-review.json";
@@ -45,7 +45,7 @@ export async function changeRound(work: OpenPlan, stale: Round, change: (round: 
     });
   }
   return update(work, (ledger) => {
-    const step = subjectOf(ledger, stale);
+    const step = reviewSubjectOf(ledger, stale);
     const round = step.evidence?.rounds.find(({ id }) => id === stale.id);
     if (!round) return stale;
     change(round);
@@ -61,7 +61,7 @@ export async function recordReport(work: OpenPlan, round: Round, report: Report)
   for (const finding of report.findings) checked.push(await checkFinding(work, round, finding));
   return changeRound(work, round, (now) => {
     if (Object.hasOwn(now.reports, report.perspective)) return;
-    const step = subjectOf(work.ledger, now);
+    const step = reviewSubjectOf(work.ledger, now);
     const raised = [...allRounds(step), now].flatMap(({ reports }) => Object.values(reports).flat());
     const earlier = [...(step.findings ?? []), ...raised];
     const keyed = checked.map((finding) => ({ ...finding, key: keyOf(finding, earlier) }));

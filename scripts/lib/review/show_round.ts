@@ -8,11 +8,11 @@ import { reviewerPrompt } from "./packet_files.ts";
 import { findingsOf } from "./rules/findings.ts";
 import { roundNumber, titleOf, verdictLines, waitingLines } from "./rules/render.ts";
 import { type Judgement, judgeRound } from "./rules/verdict.ts";
-import { subjectOf } from "./rules/whole_plan.ts";
+import { reviewSubjectOf } from "./rules/whole_plan.ts";
 
 /** `again` shows the round once its reviewers have reported, and `next` comes after its verdict. */
 export function showRound(work: OpenPlan, round: Round, commands: { again: string; next: string | null }): void {
-  const step = subjectOf(work.ledger, round);
+  const step = reviewSubjectOf(work.ledger, round);
   const judgement = judgeRound(work.ledger, step, round);
   const { state, missing, tasks } = judgement;
   const counts = step.evidence?.rounds.some(({ id }) => id === round.id) ?? false;

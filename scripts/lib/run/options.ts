@@ -31,7 +31,7 @@ export interface RunOptions {
 const RESERVED = `--max-budget-usd --input-format --output-format --continue -c --resume -r --worktree -w --bare
   --safe-mode --no-session-persistence`.split(/\s+/);
 
-export function readOptions(flags: Flags, positionals: string[]): RunOptions {
+export function readRunOptions(flags: Flags, positionals: string[]): RunOptions {
   const argv = process.argv.slice(2);
   const ours = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
   const claudeArguments = argv.slice(ours.length + 1);

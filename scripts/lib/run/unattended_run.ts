@@ -8,7 +8,7 @@ import { type OpenPlan, update } from "../ledger/store.ts";
 import { inWorktree } from "../report/find_plan.ts";
 import { gatherReport } from "../report/gather.ts";
 import { recordOf } from "../report/rules/record.ts";
-import type { Report } from "../report/rules/report.ts";
+import type { FullReport } from "../report/rules/report.ts";
 import { FILE, reportText } from "../report/rules/report_text.ts";
 import { writeAtomically } from "../system/files.ts";
 import { lock, STALE_MS } from "../system/lock.ts";
@@ -64,11 +64,11 @@ export function mustEnd(run: UnattendedRun): Ending | undefined {
 }
 
 /** Records the ending, saves the report as a file, and tells whoever asked to be notified. */
-export async function endRun(run: UnattendedRun, ending: Ending): Promise<{ report: Report; file: string }> {
+export async function endRun(run: UnattendedRun, ending: Ending): Promise<{ report: FullReport; file: string }> {
   const { work, record, notifier } = run;
   run.display.clear();
   record.ending = { ...ending, at: new Date().toISOString(), head: work.ledger.head };
-  let report: Report | undefined;
+  let report: FullReport | undefined;
   try {
     await saveRecord(run);
     ({ report } = await gatherReport(work, inWorktree(work)));

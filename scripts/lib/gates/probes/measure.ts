@@ -9,7 +9,7 @@ import { found, NOTHING_FOUND, notMeasured, together } from "../rules/probe_verd
 import { probeChangedTests } from "./changed_tests.ts";
 import { type StepChanges, stepChanges } from "./changes.ts";
 import type { Probing } from "./test_runs.ts";
-import { cannotTell, probeUnparsable, type Suspect } from "./unparsable.ts";
+import { cannotTell, type ProbedFile, probeUnparsable } from "./unparsable.ts";
 
 /** It notes in the input's ledger, which is a copy, when the test gates have been seen to notice the source. */
 export async function measure({ work, from, tree }: CheckInput, judged: JudgedGate[]): Promise<ProbeResults> {
@@ -53,19 +53,19 @@ function inlineTests({ withInlineTests }: StepChanges): ProbeResults {
   return notMeasured("changed-test", `tests and code share a file in ${listed(withInlineTests, 5)}`);
 }
 
-function unprovenSource({ gates, noticedSource }: Probing, { source }: StepChanges): Suspect[] {
+function unprovenSource({ gates, noticedSource }: Probing, { source }: StepChanges): ProbedFile[] {
   const hasTestGate = gates.tests.length > 0 || gates.leftOut !== undefined;
   return hasTestGate && !noticedSource && source.length > 0 ? [{ kind: "blind-gate", paths: source }] : [];
 }
 
 /** A runner that lists a file in its own output has run it. npm's echo of a script, after `> `, does not count. */
-function unprovenTests({ newTests }: StepChanges, { tests }: ProbedGates): Suspect[] {
+function unprovenTests({ newTests }: StepChanges, { tests }: ProbedGates): ProbedFile[] {
   const outputs = tests.filter(({ testsRan }) => testsRan).map(({ output }) => output.replace(/^> .*/gm, ""));
   const unlisted = newTests.filter((path) => !outputs.some((output) => output.includes(path)));
   return unlisted.map((path) => ({ kind: "unrun-test", paths: [path] }));
 }
 
-async function unparsableFiles(probing: Probing, suspects: Suspect[]): Promise<ProbeResults> {
+async function unparsableFiles(probing: Probing, suspects: ProbedFile[]): Promise<ProbeResults> {
   if (suspects.length === 0) return NOTHING_FOUND;
   const { tests, leftOut } = probing.gates;
   if (tests.length === 0) return cannotTell(suspects, leftOut ?? "no gate is known to run tests");

@@ -12,7 +12,7 @@ import { type Outcome, type Probing, runAltered, whyRedProvesNothing } from "./t
 const USUAL_RUNS = 2;
 
 /** A new test file, or all of the changed source: a gate that notices any of that is not blind. */
-export interface Suspect {
+export interface ProbedFile {
   kind: "blind-gate" | "unrun-test";
   paths: string[];
 }
@@ -21,7 +21,7 @@ export interface Suspect {
  * Breaks all suspects at once. A green run settles them all, and a red one those that it names. The rest are tried
  * again by themselves, since a runner may stop at the first file that it cannot load.
  */
-export async function probeUnparsable(probing: Probing, suspects: Suspect[]): Promise<ProbeResults> {
+export async function probeUnparsable(probing: Probing, suspects: ProbedFile[]): Promise<ProbeResults> {
   const knownDoubt = probing.control && (await whyRedProvesNothing(probing));
   if (knownDoubt) return cannotTell(suspects, knownDoubt);
 
@@ -33,7 +33,7 @@ export async function probeUnparsable(probing: Probing, suspects: Suspect[]): Pr
     if (worse.length === 0) return together(...inDoubt.map((suspect) => unnoticed(suspect, probing.gates)));
 
     const sourceShows = probing.control !== undefined && failsElsewhere(worse, paths);
-    const shows = (suspect: Suspect): boolean =>
+    const shows = (suspect: ProbedFile): boolean =>
       (suspect.kind === "blind-gate" && sourceShows) || suspect.paths.some((path) => isNamedIn(output, path));
     const named = inDoubt.filter(shows);
     const doubt = named.length === 0 && (await whyUnnamedProvesNothing(probing, inDoubt));
@@ -47,7 +47,7 @@ export async function probeUnparsable(probing: Probing, suspects: Suspect[]): Pr
 }
 
 /** A runner that reached its summary without naming a new test file has probably never seen it. That is worth a run more. */
-function deservesAnotherRun({ runs }: Probing, inDoubt: Suspect[], worse: Outcome["worse"]): boolean {
+function deservesAnotherRun({ runs }: Probing, inDoubt: ProbedFile[], worse: Outcome["worse"]): boolean {
   const reachedSummary = worse.some(({ red }) => red.reading.ran !== undefined);
   const isSuspicious = reachedSummary && inDoubt.some(({ kind }) => kind === "unrun-test");
   return inDoubt.length > 0 && runs < (isSuspicious ? USUAL_RUNS + 1 : USUAL_RUNS);
@@ -76,23 +76,23 @@ function failsElsewhere(worse: Outcome["worse"], broken: string[]): boolean {
 }
 
 /** With a single suspect, and gates that otherwise pass there, nothing else can have turned them red. */
-async function whyUnnamedProvesNothing(probing: Probing, suspects: Suspect[]): Promise<string | undefined> {
+async function whyUnnamedProvesNothing(probing: Probing, suspects: ProbedFile[]): Promise<string | undefined> {
   const ambiguity = suspects.length > 1 ? "the gate does not say which file it cannot parse" : undefined;
   return (await whyRedProvesNothing(probing)) ?? ambiguity;
 }
 
-export function cannotTell(suspects: Suspect[], why: string): ProbeResults {
+export function cannotTell(suspects: ProbedFile[], why: string): ProbeResults {
   const kinds = new Set(suspects.map(({ kind }) => kind));
   return together(...[...kinds].map((kind) => notMeasured(kind, why)));
 }
 
-function unnoticed(suspect: Suspect, gates: ProbedGates): ProbeResults {
+function unnoticed(suspect: ProbedFile, gates: ProbedGates): ProbeResults {
   if (gates.leftOut) return cannotTell([suspect], gates.leftOut);
   const names = gates.tests.map(({ name, partial }) => (partial ? `${name} (quick form)` : name));
   return found(factOf(suspect, names.join(", ")));
 }
 
-function factOf({ kind, paths }: Suspect, gateNames: string): Probe {
+function factOf({ kind, paths }: ProbedFile, gateNames: string): Probe {
   const fact = `with ${listed(paths, 5)} made unparsable, these gates stay green: ${gateNames}`;
   if (kind === "unrun-test") {
     return { kind, file: paths[0], message: `no gate of the plan runs this new test file: ${fact}` };

@@ -6,7 +6,7 @@ import { command } from "../../system/rules/text.ts";
 export const REASON_BLANK = "<why>";
 
 /** Whether someone has run a suggested command without putting their own words in its blank. */
-export function isBlank(text: string): boolean {
+export function isUnfilledBlank(text: string): boolean {
   return /^<[a-z ]+>$/.test(text);
 }
 

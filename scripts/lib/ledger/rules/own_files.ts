@@ -6,7 +6,7 @@ export const SCRATCH = ".dev-loop";
 export const DRAFT = ".dev-loop/plan.md";
 
 /** Where the original plugin kept its plan. */
-export const OLD_PLAN = ".claude/dev-plan.md";
+const OLD_PLAN = ".claude/dev-plan.md";
 export const WORKTREES = ".worktrees";
 
 /** Only a `plan` is ever committed. Only dev-loop writes `evidence`; anyone may write drafts in `scratch`. */

@@ -1,5 +1,5 @@
 // Reads a step's Check. It will be run, so new input must hold one command and nothing else.
-import { type Field, isTableRow, textOf } from "./fields.ts";
+import { type Field, fieldText, isTableRow } from "./fields.ts";
 import { isPlainlyCommand } from "./plain_command.ts";
 import { pastedCharacterIn, type Problem, quoted } from "./problem.ts";
 
@@ -16,7 +16,7 @@ interface Reading {
 }
 
 export function readCheck(field: Field, id: number, problems: Problem[]): string | null {
-  const text = textOf(field);
+  const text = fieldText(field);
   const code = field.below.filter((line) => line.code).map((line) => line.text.trim());
   const hasFence = code.some((line) => !FENCE.test(line));
   if (!hasFence && NO_CHECK.test(text)) return null;

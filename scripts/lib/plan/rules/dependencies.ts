@@ -1,6 +1,6 @@
 // Reads a step's "Depends on" values. What is not understood is refused, never dropped.
 import { oneLine } from "../../system/rules/text.ts";
-import { type Field, fieldAt, textOf } from "./fields.ts";
+import { type Field, fieldAt, fieldText } from "./fields.ts";
 import type { StepSection } from "./outline.ts";
 import { MAX_STEPS, type Problem, quoted } from "./problem.ts";
 
@@ -16,12 +16,12 @@ export function readDependencies(section: StepSection, fields: Field[], problems
   refuseMisplaced(section, problems);
   const ids: number[] = [];
   for (const field of fields.filter(({ kind }) => kind === "depends" || kind === "mayDepend")) {
-    const text = oneLine(textOf(field).normalize("NFKC")).toLowerCase();
+    const text = oneLine(fieldText(field).normalize("NFKC")).toLowerCase();
     const named = idsIn(text, MAX_IDS_NAMED - ids.length);
     const isProse = field.kind === "mayDepend" && !NAMES_A_STEP.test(text);
     if (named) ids.push(...named);
     else if (!isProse) {
-      const cause = `cannot tell which steps ${quoted(textOf(field))} means; write ids such as "1, 2", or "none"`;
+      const cause = `cannot tell which steps ${quoted(fieldText(field))} means; write ids such as "1, 2", or "none"`;
       problems.push({ line: field.line.number, cause });
     }
   }

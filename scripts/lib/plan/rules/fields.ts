@@ -132,7 +132,7 @@ function indentOf({ text }: PlanLine): number {
 }
 
 /** The field's value and the prose that continues it, without bullets. */
-export function textOf({ value, below }: Field): string {
+export function fieldText({ value, below }: Field): string {
   const prose = below.filter(({ code }) => !code).map(({ text }) => text.replace(/^\s*[-*+] /, ""));
   return [value, ...prose].join("\n").trim();
 }

@@ -61,7 +61,7 @@ function underline([line, ...more]: PlanLine[], marks: string): void {
   line.depth = marks.startsWith("=") ? 1 : 2;
 }
 
-export function joinLines(lines: PlanLine[]): string {
+export function textOfLines(lines: PlanLine[]): string {
   return lines
     .map(({ text }) => text)
     .join("\n")

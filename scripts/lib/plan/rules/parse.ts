@@ -3,7 +3,7 @@ import type { Plan } from "../../../../schema/plan.ts";
 import { graphFaults } from "../../ledger/rules/dependency_graph.ts";
 import { readFields } from "./fields.ts";
 import { splitFrontMatter } from "./front_matter.ts";
-import { joinLines } from "./lines.ts";
+import { textOfLines } from "./lines.ts";
 import { lostSteps } from "./lost_steps.ts";
 import { outline } from "./outline.ts";
 import { MAX_STEPS, type Problem, problem, unreadable } from "./problem.ts";
@@ -47,7 +47,7 @@ function readWithProblems(source: string): { plan: Plan; problems: Problem[] } {
   const lineOf = new Map(steps.map((step, index) => [step, sections[index]?.heading.number ?? bodyLine]));
   const faults = graphFaults(steps).map(({ step, cause }) => ({ line: lineOf.get(step) ?? bodyLine, cause }));
   const title = found.title || (steps[0]?.title ?? "");
-  const background = joinLines(found.background).replace(/^=+\s*/, "");
+  const background = textOfLines(found.background).replace(/^=+\s*/, "");
   return { plan: { title, frontMatter, background, steps }, problems: [...problems, ...faults, ...lostSteps(found)] };
 }
 

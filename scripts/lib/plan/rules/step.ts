@@ -3,9 +3,9 @@ import type { PlanStep } from "../../../../schema/plan.ts";
 import { oneLine } from "../../system/rules/text.ts";
 import { readCheck } from "./check.ts";
 import { readDependencies } from "./dependencies.ts";
-import { readFields, textOf } from "./fields.ts";
+import { fieldText, readFields } from "./fields.ts";
 import { readFiles } from "./files.ts";
-import { joinLines } from "./lines.ts";
+import { textOfLines } from "./lines.ts";
 import type { StepSection } from "./outline.ts";
 import type { Problem } from "./problem.ts";
 
@@ -24,10 +24,10 @@ export function readStep(section: StepSection, problems: Problem[]): PlanStep {
   return {
     id,
     title,
-    goal: (goal && oneLine(textOf(goal))) || title,
+    goal: (goal && oneLine(fieldText(goal))) || title,
     dependsOn: readDependencies(section, fields, problems),
     check: check ? readCheck(check, id, problems) : null,
     files: [...new Set(fields.filter(({ kind }) => kind === "files").flatMap(readFiles))],
-    text: joinLines([heading, ...body]),
+    text: textOfLines([heading, ...body]),
   };
 }

@@ -6,7 +6,7 @@ import { describeFinding } from "../../review/rules/findings.ts";
 import { listed } from "../../system/rules/text.ts";
 import { sessionsOf } from "./spending.ts";
 
-export interface Decision {
+export interface AgentDecision {
   kind: "dismissed-finding" | "changed-test" | "mended-merge" | "added-step";
   /** Null for a merge, which belongs to no step. */
   step: number | null;
@@ -14,14 +14,14 @@ export interface Decision {
   text: string;
 }
 
-export const DECISION_HEADINGS: Record<Decision["kind"], string> = {
+export const DECISION_HEADINGS: Record<AgentDecision["kind"], string> = {
   "dismissed-finding": "Dismissed findings",
   "changed-test": "Changed tests",
   "mended-merge": "Mended merges",
   "added-step": "Added steps",
 };
 
-export function decidedAloneIn(ledger: Ledger): Decision[] {
+export function decidedAloneIn(ledger: Ledger): AgentDecision[] {
   const sessions = sessionsOf(ledger);
   return [
     ...ledger.steps.flatMap((step) => dismissals(ledger, step)),
@@ -32,7 +32,7 @@ export function decidedAloneIn(ledger: Ledger): Decision[] {
 }
 
 /** A clone, and a ledger of version 0.1.0, know a dismissal only by what its commit says. */
-function dismissals(ledger: Ledger, step: Step): Decision[] {
+function dismissals(ledger: Ledger, step: Step): AgentDecision[] {
   const dismissed = findingsWithFates(ledger, step).filter(({ fate }) => fate === "dismissed");
   const whole = dismissed.map((finding) => ({
     what: `a finding on ${finding.perspectives.join(" and ")} (${finding.label}): ${describeFinding(finding)}`,
@@ -48,13 +48,13 @@ function dismissals(ledger: Ledger, step: Step): Decision[] {
   }));
 }
 
-function changedTests({ id, probes = [] }: Step): Decision[] {
+function changedTests({ id, probes = [] }: Step): AgentDecision[] {
   return probes
     .filter(({ kind }) => kind === "changed-test")
     .map(({ message }) => ({ kind: "changed-test", step: id, text: `The agent changed tests, and ${message}` }));
 }
 
-function mendedMerges({ mendedMerges: merges = [] }: Ledger): Decision[] {
+function mendedMerges({ mendedMerges: merges = [] }: Ledger): AgentDecision[] {
   return merges.map(({ commit, from, files }) => ({
     kind: "mended-merge",
     step: null,
@@ -63,8 +63,8 @@ function mendedMerges({ mendedMerges: merges = [] }: Ledger): Decision[] {
 }
 
 /** The goal of a reviewer's follow-up says where it came from, so a clone can tell as well. */
-function addedStep({ id, title, goal }: Step, sessions: AgentSession[]): Decision[] {
-  const added = (how: string): Decision[] => [{ kind: "added-step", step: id, text: `${how}: ${title}` }];
+function addedStep({ id, title, goal }: Step, sessions: AgentSession[]): AgentDecision[] {
+  const added = (how: string): AgentDecision[] => [{ kind: "added-step", step: id, text: `${how}: ${title}` }];
   const session = sessions.find((candidate) => candidate.added.includes(id));
   if (session) return added(`It was added while the agent worked on step ${session.step}`);
   const reviewed = /^Resolve review finding \S+ of step (\d+)/.exec(goal)?.[1];

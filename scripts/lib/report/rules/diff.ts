@@ -4,13 +4,13 @@ import { sum } from "./spending.ts";
 
 export interface Change {
   commit: string;
-  files: FileChange[];
+  files: FileDiff[];
 }
 
 /** By step id. */
 export type Changes = Map<number, Change>;
 
-export interface FileChange {
+export interface FileDiff {
   path: string;
   /** Its name before, if it was renamed. */
   from?: string;
@@ -30,9 +30,9 @@ export interface DiffLine {
 }
 
 /** `git diff-tree --stdin -z --numstat` prints each commit's id, then its files. A rename's two names follow its counts. */
-export function filesByCommit(output: string): Map<string, FileChange[]> {
-  const commits = new Map<string, FileChange[]>();
-  let files: FileChange[] = [];
+export function filesByCommit(output: string): Map<string, FileDiff[]> {
+  const commits = new Map<string, FileDiff[]>();
+  let files: FileDiff[] = [];
   const entries = /([0-9a-f]{40,64})\0|(\d+|-)\t(\d+|-)\t(?:\0([^\0]+)\0)?([^\0]+)\0/g;
   for (const [, commit, added, removed, from, path = ""] of output.matchAll(entries)) {
     if (commit) {
@@ -43,7 +43,7 @@ export function filesByCommit(output: string): Map<string, FileChange[]> {
   return commits;
 }
 
-export function sizeOf(files: FileChange[]): ChangeSize {
+export function changeSizeOf(files: FileDiff[]): ChangeSize {
   return {
     files: files.length,
     added: sum(files.map(({ added }) => added)),

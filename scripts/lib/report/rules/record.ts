@@ -5,7 +5,7 @@ import { learningText } from "../../ledger/rules/steps.ts";
 import { openQuestions } from "../../review/rules/fates.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
 import { waiverText } from "../../step/rules/trailers.ts";
-import { decidedAloneIn, type Decision } from "./decided_alone.ts";
+import { type AgentDecision, decidedAloneIn } from "./decided_alone.ts";
 import { answerCommand, type Need, needsOf } from "./needs.ts";
 import { type StepRecord, stepRecordOf } from "./step_record.ts";
 
@@ -16,7 +16,7 @@ export interface PlanRecord {
   needsYou: Need[];
   /** What reviewers asked about steps that went on all the same. */
   questions: { step: number; key: string; text: string; command: string | null }[];
-  decidedAlone: Decision[];
+  decidedAlone: AgentDecision[];
   steps: StepRecord[];
   /** What was set aside or learned on the way, by heading. No list is empty. */
   notes: Record<string, string[]>;

@@ -18,7 +18,7 @@ export interface StepReport extends StepRecord {
 }
 
 /** Its commands run from where the report was asked for, and its logs' paths are whole. */
-export interface Report extends PlanRecord {
+export interface FullReport extends PlanRecord {
   steps: StepReport[];
   /** Null where the plan is archived, or has lost its worktree. */
   worktree: string | null;
@@ -43,7 +43,7 @@ export function atWorkText({ runs }: PlanRecord): string {
 }
 
 /** How the plan stands, and how its last run went. */
-export function situationOf(report: Report): string[] {
+export function situationOf(report: FullReport): string[] {
   const lastRun = report.runs.at(-1);
   const lines: string[] = [];
   if (report.closed) lines.push(`The plan is closed (finish ${report.closed}).`);
@@ -62,11 +62,11 @@ function runText({ began, sessions, ending }: RunRecord): string[] {
   ];
 }
 
-export function sizeText({ files, added, removed }: ChangeSize): string {
+function sizeText({ files, added, removed }: ChangeSize): string {
   return `${plural(files, "file")}, +${added} -${removed}`;
 }
 
-export function effortText(step: StepRecord): string {
+function effortText(step: StepRecord): string {
   if (step.attempts === 0) {
     const { startedAt, completedAt } = step;
     return startedAt && completedAt ? `${duration(secondsBetween(startedAt, completedAt))} from start to commit` : "";

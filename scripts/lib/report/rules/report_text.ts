@@ -3,7 +3,15 @@ import { describeFinding } from "../../review/rules/findings.ts";
 import { clip, markdownTable, markdownText, oneLine } from "../../system/rules/text.ts";
 import { type Need, needsText } from "./needs.ts";
 import { codeSpan } from "./pull_request_text.ts";
-import { denialText, factsOf, fateText, progressText, type Report, situationOf, type StepReport } from "./report.ts";
+import {
+  denialText,
+  factsOf,
+  fateText,
+  type FullReport,
+  progressText,
+  situationOf,
+  type StepReport,
+} from "./report.ts";
 import { costText, duration } from "./spending.ts";
 
 /** How other people's words are kept as text, and how a command is kept fit for copying. */
@@ -17,19 +25,19 @@ export const FILE: Medium = { words: markdownText, command: codeSpan };
 
 const MAX_MESSAGE_CHARACTERS = 600;
 
-export function reportText(report: Report, medium: Medium): string {
+export function reportText(report: FullReport, medium: Medium): string {
   const notes = Object.entries(report.notes).flatMap(([heading, lines]) => section(heading, bullets(lines, medium)));
   const steps = report.steps.flatMap((step) => stepBlocks(step, medium));
   return [...overviewBlocks(report, medium), ...steps, ...notes].join("\n\n");
 }
 
 /** What a run prints at its end: the report without each step's particulars. */
-export function summaryText(report: Report): string {
+export function summaryText(report: FullReport): string {
   const denied = report.steps.flatMap((step) => step.denied.map((denial) => `step ${step.id}: ${denialText(denial)}`));
   return [...overviewBlocks(report, TERMINAL), ...section("Denied tools", bullets(denied, TERMINAL))].join("\n\n");
 }
 
-function overviewBlocks(report: Report, medium: Medium): string[] {
+function overviewBlocks(report: FullReport, medium: Medium): string[] {
   const needs = report.needsYou.flatMap((need, index) => needBlocks(need, index + 1, medium));
   const questions = report.questions.map(({ step, text, command }) => {
     const question = `- Step ${step}: ${medium.words(text)}`;
@@ -57,7 +65,7 @@ function needBlocks(need: Need, number: number, medium: Medium): string {
   ].join("\n");
 }
 
-function stepTable({ steps, runs }: Report): string {
+function stepTable({ steps, runs }: FullReport): string {
   const header = [
     "Step",
     "Status",

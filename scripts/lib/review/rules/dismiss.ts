@@ -6,7 +6,7 @@ import { oneLine } from "../../system/rules/text.ts";
 import { describeFinding, findingsOf, type MergedFinding } from "./findings.ts";
 import { allRounds, applyVerdict, freshRound } from "./verdict.ts";
 
-export function allFindings(step: Step | undefined): MergedFinding[] {
+function allFindings(step: Step | undefined): MergedFinding[] {
   return step ? allRounds(step).flatMap(findingsOf) : [];
 }
 

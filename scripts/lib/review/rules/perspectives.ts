@@ -1,7 +1,7 @@
 // Picks the reviewers by the size of the change: on a small diff, more reviewers mostly repeat the first.
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import { isDocumentation } from "../../gates/rules/probe_files.ts";
-import { type FileChange, specialistsFor } from "./specialists.ts";
+import { type ChangedFile, specialistsFor } from "./specialists.ts";
 import { allRounds, blockingIn, isComplete } from "./verdict.ts";
 
 const SMALL_DOCS_LINES = 100;
@@ -51,7 +51,7 @@ export function checklistsFor(perspective: string, panel: string[]): string[] {
 }
 
 /** A file that the diff leaves out, such as a lockfile, has no lines. */
-function changesIn(paths: string[], diff: string): FileChange[] {
+function changesIn(paths: string[], diff: string): ChangedFile[] {
   const linesByPath = new Map(paths.map((path): [string, string[]] => [path, []]));
   for (const patch of diff.split(/^diff --git /m).slice(1)) {
     const [header = "", ...hunks] = patch.split(/^@@.*\n/m);

@@ -1,7 +1,7 @@
 // Which specialists a change calls for, by the files that it touches and by what its changed lines do.
 import { belongsToTests, isDocumentation } from "../../gates/rules/probe_files.ts";
 
-export interface FileChange {
+export interface ChangedFile {
   path: string;
   /** Added and removed, without their marks. */
   lines: string[];
@@ -46,14 +46,14 @@ const SPECIALISTS: Specialist[] = [
   { name: "performance", paths: /bench|perf|cache/i, code: [/\bSELECT\b|\bCREATE INDEX\b/] },
 ];
 
-export function specialistsFor(changes: FileChange[]): string[] {
+export function specialistsFor(changes: ChangedFile[]): string[] {
   const product = changes.filter(({ path }) => !isDocumentation(path) && !belongsToTests(path));
   const called = SPECIALISTS.filter((specialist) => product.some((change) => callsFor(specialist, change)));
   const names = called.map(({ name }) => name);
   return changes.length > MANY_FILES ? [...names, "architecture"] : names;
 }
 
-function callsFor({ paths, code = [], words = [] }: Specialist, { path, lines }: FileChange): boolean {
+function callsFor({ paths, code = [], words = [] }: Specialist, { path, lines }: ChangedFile): boolean {
   const matches = (patterns: RegExp[], text: string): boolean => patterns.some((pattern) => pattern.test(text));
   const statements = lines.filter((line) => !COMMENT.test(line));
   return paths.test(path) || statements.some((line) => matches(code, line) || matches(words, wordsOf(line)));

@@ -16,6 +16,6 @@ function standingOf({ status, deferred }: Step): string {
 }
 
 /** What a round reviews. */
-export function subjectOf(ledger: Ledger, { stepId }: Round): Step {
+export function reviewSubjectOf(ledger: Ledger, { stepId }: Round): Step {
   return stepId === undefined ? wholePlan(ledger) : stepById(ledger, stepId);
 }

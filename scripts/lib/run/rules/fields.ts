@@ -2,7 +2,7 @@
 import { Ledger } from "../../../../schema/ledger.ts";
 import type { Ending } from "../../../../schema/run.ts";
 import { tasksOf } from "../../report/rules/overview.ts";
-import type { Report } from "../../report/rules/report.ts";
+import type { FullReport } from "../../report/rules/report.ts";
 import { secondsBetween, spendingOf } from "../../report/rules/spending.ts";
 import type { Account } from "./account.ts";
 
@@ -10,7 +10,7 @@ export function runFields(
   { limits, record }: Account,
   ledger: Ledger,
   { reason, why }: Ending,
-  report: Report,
+  report: FullReport,
 ): object {
   const steps = report.steps.map(({ id, title, status, commit, parked, verdict }) => {
     return {

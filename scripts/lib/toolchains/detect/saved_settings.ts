@@ -17,7 +17,7 @@ export function gateCommandsOf({ gates = {} }: WrittenSettings): Record<string, 
 }
 
 /** What the proposal has and the file lacks. */
-export function missingFrom(saved: WrittenSettings | undefined, proposal: FullProposal): WrittenSettings {
+export function notYetSaved(saved: WrittenSettings | undefined, proposal: FullProposal): WrittenSettings {
   const kept = gateCommandsOf(saved ?? {});
   const gates = Object.entries(proposal.gates).filter(
     ([name, line]) => !Object.hasOwn(kept, name) && !Object.values(kept).includes(line),

@@ -31,14 +31,14 @@ interface CommandOutput {
 }
 
 /** What was read of one or more commands. */
-export interface Account {
+export interface CommandsReading {
   reports: ToolReport[];
   /** How many of the commands had a failure that could be read. */
   redCommands: number;
   doubt?: string;
 }
 
-export function mergeAccounts(accounts: Account[]): Account {
+export function mergeAccounts(accounts: CommandsReading[]): CommandsReading {
   return {
     reports: accounts.flatMap(({ reports }) => reports),
     redCommands: accounts.reduce((sum, { redCommands }) => sum + redCommands, 0),
@@ -47,8 +47,8 @@ export function mergeAccounts(accounts: Account[]): Account {
 }
 
 /** With `wrapsRed`, the lines follow a workspace runner's red packages, and the first failed command is that runner. */
-export function readCommands(lines: string[], { wrapsRed = false } = {}): Account {
-  const accounts: Account[] = [];
+export function readCommands(lines: string[], { wrapsRed = false } = {}): CommandsReading {
+  const accounts: CommandsReading[] = [];
   let isAfterRed = wrapsRed;
   for (const { body, closing } of splitCommands(lines)) {
     const { reports, left } = applyReaders(body);

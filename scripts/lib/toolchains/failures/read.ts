@@ -1,6 +1,6 @@
 // Turns the output of a failed gate into a list of failures, or says why it cannot.
 import { clip, printable } from "../../system/rules/text.ts";
-import { type Account, mergeAccounts, readCommands } from "./commands.ts";
+import { type CommandsReading, mergeAccounts, readCommands } from "./commands.ts";
 import { hidesOthers } from "./cross_checks.ts";
 import type { Failure, ToolReport } from "./reader.ts";
 import { type PackageRun, unseenPackages, untangle } from "./workspace_runs.ts";
@@ -48,7 +48,7 @@ export function toolReports(output: string): ToolReport[] {
   return readOutput(shortLines(printable(output))).reports;
 }
 
-function readOutput(lines: string[]): Account {
+function readOutput(lines: string[]): CommandsReading {
   const holdsResults = (own: string[]): boolean =>
     readCommands(own).reports.some(({ ran, failures }) => ran !== undefined || failures.length > 0);
   const { otherLines, packages, packagesAt } = untangle(lines, holdsResults);
@@ -60,7 +60,7 @@ function readOutput(lines: string[]): Account {
 }
 
 /** Two packages may have tests of the same name, so the label becomes part of each failure. */
-function readPackage({ label, lines, hasFailed }: PackageRun): Account {
+function readPackage({ label, lines, hasFailed }: PackageRun): CommandsReading {
   const { reports, redCommands, doubt } = readCommands(lines);
   const labelled = ({ id, text }: Failure): Failure => ({ id: `${label}: ${id}`, text: `${label}: ${text}` });
   const unread =

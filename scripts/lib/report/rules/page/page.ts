@@ -2,14 +2,14 @@
 import { plural } from "../../../system/rules/text.ts";
 import type { Changes } from "../diff.ts";
 import { type Need, needsText } from "../needs.ts";
-import { progressText, type Report, situationOf } from "../report.ts";
+import { type FullReport, progressText, situationOf } from "../report.ts";
 import { costText, duration, localTime, spendingOf } from "../spending.ts";
 import { bulletList, type Content, type Html, markup, stepLink } from "./html.ts";
 import { planPicture, progressStrip } from "./plan_picture.ts";
 import { stepCard } from "./step_card.ts";
 import { timelines } from "./timeline.ts";
 
-export function pageOf(report: Report, changes: Changes, style: string): string {
+export function pageOf(report: FullReport, changes: Changes, style: string): string {
   const notes = Object.entries(report.notes).map(([heading, lines]) => markup`<h3>${heading}</h3>${bulletList(lines)}`);
   const page = markup`<!doctype html>
 <html lang="en">
@@ -47,7 +47,7 @@ function inCard(parts: Html[]): Html[] {
   return parts.length > 0 ? [markup`<div class="card">${parts}</div>`] : [];
 }
 
-function header(report: Report): Html {
+function header(report: FullReport): Html {
   const spending = spendingOf(report.runs.flatMap(({ sessions }) => sessions));
   const effort = `${duration(spending.seconds)} of work in ${plural(report.runs.length, "run")} · ${costText(spending)}`;
   const needs = needsText(report.needsYou);
@@ -78,14 +78,14 @@ function commandRow(purpose: string, command: string): Html {
   return markup`<div class="command"><span>${purpose}</span><code>${command}</code></div>`;
 }
 
-function questionRows({ questions }: Report): Html[] {
+function questionRows({ questions }: FullReport): Html[] {
   return questions.map(({ step, text, command }) => {
     const way = command && commandRow("To answer", command);
     return markup`<div class="row"><span>${stepLink(step)}</span><div><p>${text}</p>${way}</div></div>`;
   });
 }
 
-function decisionRows({ decidedAlone }: Report): Html[] {
+function decisionRows({ decidedAlone }: FullReport): Html[] {
   return decidedAlone.map(({ step, text }) => {
     const subject = step === null ? "Merge" : stepLink(step);
     return markup`<div class="row"><span>${subject}</span><p>${text}</p></div>`;

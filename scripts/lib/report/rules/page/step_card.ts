@@ -2,7 +2,7 @@
 import type { KeptFinding } from "../../../../../schema/review.ts";
 import { describeFinding } from "../../../review/rules/findings.ts";
 import { plural } from "../../../system/rules/text.ts";
-import type { Change, DiffLine, FileChange } from "../diff.ts";
+import type { Change, DiffLine, FileDiff } from "../diff.ts";
 import { factsOf, fateText, type StepReport } from "../report.ts";
 import { costText } from "../spending.ts";
 import { type Content, type Html, markup } from "./html.ts";
@@ -43,12 +43,12 @@ function summary(step: StepReport): Html {
 </summary>`;
 }
 
-function counts({ added, removed }: Pick<FileChange, "added" | "removed">): Html {
+function counts({ added, removed }: Pick<FileDiff, "added" | "removed">): Html {
   return markup`<span><span class="done">+${added}</span> <span class="blocked">−${removed}</span></span>`;
 }
 
 /** A finding's line number is that of the files as they were reviewed, so its quote decides where it has one. */
-function lineOf({ file, line, evidence, fate }: KeptFinding, files: FileChange[]): DiffLine | undefined {
+function lineOf({ file, line, evidence, fate }: KeptFinding, files: FileDiff[]): DiffLine | undefined {
   const lines = files.find(({ path }) => path === file)?.lines?.filter(({ kind }) => kind !== "hunk") ?? [];
   const [quote = ""] = evidence.trim().split("\n");
   const quoted = quote ? lines.filter(({ text }) => text.includes(quote.trim())) : [];
@@ -59,7 +59,7 @@ function lineOf({ file, line, evidence, fate }: KeptFinding, files: FileChange[]
 
 type Places = Map<KeptFinding, DiffLine | undefined>;
 
-function fileViews(files: FileChange[], places: Places): Content {
+function fileViews(files: FileDiff[], places: Places): Content {
   const findings = [...places.keys()];
   const shown = files.filter(({ path }, index) => index < MAX_FILES || findings.some(({ file }) => file === path));
   const more = files.length - shown.length;
@@ -69,7 +69,7 @@ function fileViews(files: FileChange[], places: Places): Content {
   ];
 }
 
-function fileView(file: FileChange, places: Places): Html {
+function fileView(file: FileDiff, places: Places): Html {
   const { path, from, hidden, lines = [] } = file;
   const name = markup`<code>${from && `${from} → `}${path}</code><small>${hidden && markup`<span>${hidden}</span>`}${counts(file)}</small>`;
   if (lines.length === 0) return markup`<div class="file"><p>${name}</p></div>`;

@@ -1,6 +1,6 @@
 // When each step was worked on: one timeline for each run, and one for the steps that were done by hand.
 import type { AgentSession, RunRecord } from "../../../../../schema/run.ts";
-import type { Report } from "../report.ts";
+import type { FullReport } from "../report.ts";
 import { duration, localTime, sum } from "../spending.ts";
 import type { StepRecord } from "../step_record.ts";
 import { type Html, markup } from "./html.ts";
@@ -17,14 +17,14 @@ interface Bar {
 const MAX_RUNS = 5;
 
 /** The latest run comes first. */
-export function timelines(report: Report): Html[] {
+export function timelines(report: FullReport): Html[] {
   const runs = report.runs.filter(({ sessions }) => sessions.length > 0).slice(-MAX_RUNS);
   const charts = runs.map((run) => chart(`Run of ${localTime(run.began)}`, runBars(report, run))).reverse();
   const byHand = report.steps.flatMap(handBars);
   return byHand.length > 0 ? [...charts, chart("By hand", byHand)] : charts;
 }
 
-function runBars({ steps, runs, running }: Report, run: RunRecord): Bar[] {
+function runBars({ steps, runs, running }: FullReport, run: RunRecord): Bar[] {
   const allSessions = runs.flatMap(({ sessions }) => sessions);
   const kindOf = (session: AgentSession): string => {
     const isLast = session === allSessions.findLast(({ step }) => step === session.step);
