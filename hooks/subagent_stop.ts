@@ -10,7 +10,7 @@ import { readReports, reportFormat } from "../scripts/lib/review/rules/reply.ts"
 import { firstUnreadLine, promptIn } from "../scripts/lib/review/rules/transcript.ts";
 import { isComplete, missingFrom } from "../scripts/lib/review/rules/verdict.ts";
 import { readIfExists } from "../scripts/lib/system/files.ts";
-import { plansNear, sessionPlan } from "./lib/session_plans.ts";
+import { planLocationsNear, sessionPlan } from "./lib/session_plans.ts";
 
 const MAX_SENT_BACK = 3;
 const NO_TRANSCRIPT =
@@ -50,7 +50,7 @@ export async function answer(input: unknown): Promise<Answer> {
 function assignmentOf(payload: Payload, transcript: string): Assignment | undefined {
   const named = assignmentIn(promptIn(transcript) ?? "");
   if (!named) return undefined;
-  for (const plan of plansNear(payload.cwd)) {
+  for (const plan of planLocationsNear(payload.cwd)) {
     const work = { ...plan, ledger: readLedger(plan) };
     const round = roundsOf(work).find(({ id }) => id === named.id);
     if (round && missingFrom(round).includes(named.perspective)) return { work, round, perspective: named.perspective };

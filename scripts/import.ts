@@ -26,7 +26,7 @@ const imported = importPlan(file === "-" ? { text } : { text, ...placeOf(resolve
 if (!flags.json) process.stdout.write(imported.draft);
 const output = fstatSync(process.stdout.fd);
 if (!flags.json && (output.isFile() || output.isFIFO())) {
-  notice(`Imported ${plural(imported.steps.length, "step")}. Read the draft, then give it to dev-loop init --plan.`);
+  notice(`Printed a draft of ${plural(imported.steps.length, "step")}, for dev-loop init --plan. No file was changed.`);
 } else {
   const start = `${command("dev-loop", "import", file)} | dev-loop init --plan -`;
   done(file === "-" ? "dev-loop init --help" : start, imported);

@@ -10,6 +10,7 @@
 //   --dismiss   set aside a finding that is wrong; the commit records the reason
 //   --dry-run   review without green gates, or review a done step's commit; it only reports
 //   --branch    review all of the plan's commits together, against the whole plan; it only reports
+import { asReopened } from "./lib/finish/reopen_plan.ts";
 import { gatesPassed } from "./lib/ledger/rules/evidence.ts";
 import { stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
@@ -28,11 +29,13 @@ import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 
 const { flags, args } = cli(import.meta.url, REVIEW_FLAGS, 1);
 const { source, dismissal } = readReviewOptions(flags, args);
-const work = await openWithWorkLock();
+const plan = await openWithWorkLock();
+// A review that only reports also serves a plan whose pull request is open.
+const work = flags.branch || flags["dry-run"] ? asReopened(plan) : plan;
 const { ledger } = work;
 const snapshot = await requireWorkable("review", work);
 const { tree } = snapshot;
-const action = nextAction(snapshot);
+const action = nextAction({ ...snapshot, ledger: plan.ledger });
 const named = args[0] === undefined ? undefined : stepById(ledger, args[0]);
 
 if (flags.branch) {

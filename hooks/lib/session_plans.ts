@@ -21,8 +21,13 @@ export function planAt(path: string): PlanHeader | undefined {
 }
 
 export function plansNear(cwd: string): PlanHeader[] {
+  return planLocationsNear(cwd).flatMap((place) => withHeader(place) ?? []);
+}
+
+/** Closed plans too. */
+export function planLocationsNear(cwd: string): PlanLocation[] {
   const checkout = checkoutOf(realPath(cwd));
-  return checkout ? planLocationsOf(checkout).flatMap((place) => withHeader(place) ?? []) : [];
+  return checkout ? planLocationsOf(checkout) : [];
 }
 
 export function owns({ session_id: session }: Payload, { ledger }: PlanHeader): boolean {

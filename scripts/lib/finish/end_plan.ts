@@ -13,7 +13,7 @@ export async function closePlan(work: OpenPlan, how: "pr" | "keep"): Promise<voi
     await update(work, (ledger) => (ledger.closed = { how, at: new Date().toISOString() }));
     await removeCleanCheckout(work);
     if (pullRequest) say(`Pull request: ${pullRequest}`);
-    say(`The plan is closed, and the hooks are silent. ${work.root} stays.`);
+    say(`The plan is closed, so its branch takes ordinary commits again. ${work.root} stays.`);
     say("For feedback, `dev-loop add`, `reopen` and `amend` open it again.");
   }
   done(null, { finished: how, pullRequest: pullRequest ?? null });

@@ -1,7 +1,8 @@
 // After `finish pr`, nothing reaches the pull request unchecked, and nothing that others pushed is lost.
 import assert from "node:assert/strict";
 import { test } from "../../support/harness.ts";
-import { addOrigin, clone, commitFiles, planOf, withPlan } from "../../support/plan.ts";
+import { addOrigin, clone, commitFiles, planOf, reviewedPlanOf, withPlan } from "../../support/plan.ts";
+import { finding, reviewerStops } from "../../support/review.ts";
 
 const BRANCH = "dev-loop/demo";
 const TEST = 'test("it adds", () => {\n  assert.equal(add(1, 2), 3);\n});\n';
@@ -134,4 +135,14 @@ test("sync works on a plan whose pull request is open, and leaves it closed", ()
     repo.git("push", "-q");
     assert.match((await work.dl("sync")).out, /Merged origin\/main/);
     assert.equal(work.ledger().closed.how, "pr");
+  }));
+
+test("a closed plan can still be reviewed, and stays closed", () =>
+  withPlan({ plan: reviewedPlanOf("") }, async ({ work }) => {
+    await work.doStep({ "b.js": "let b\n" });
+    await work.dl("finish keep");
+    const [reviewer] = (await work.dl("review --dry-run --json")).json.reviewers;
+    await reviewerStops(work, reviewer, [finding("b is never used")]);
+    assert.match((await work.dl("review --dry-run", 1)).out, /b is never used/);
+    assert.equal(work.ledger().closed.how, "keep");
   }));

@@ -44,9 +44,10 @@ function overviewBlocks(report: FullReport, medium: Medium): string[] {
     return command ? `${question}\n  To answer: ${medium.command(command)}` : question;
   });
   const decided = report.decidedAlone.map(({ step, text }) => (step === null ? text : `Step ${step}: ${text}`));
+  const nothingWaits = report.questions.length > 0 ? "No step waits for you" : "Nothing needs you";
   return [
     `# ${medium.words(report.title)}`,
-    `${progressText(report)}. ${needsText(report.needsYou) || "Nothing needs you"}.`,
+    `${progressText(report)}. ${needsText(report.needsYou) || nothingWaits}.`,
     situationOf(report).map(medium.words).join("\n"),
     ...section("Needs you", needs.join("\n\n")),
     ...section("Open questions from reviewers", questions.join("\n")),
