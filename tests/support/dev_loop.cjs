@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // Takes the arguments of `bin/dev-loop`, and runs the verb as compiled by the function that the product uses for `status`
-// and the hooks. Through tsx each of the suite's thousands of calls would cost a third of a second.
+// and the hooks. Through tsx each of the suite's thousands of calls would cost most of a second.
 const { existsSync } = require("node:fs");
 const { join } = require("node:path");
 const { pathToFileURL } = require("node:url");

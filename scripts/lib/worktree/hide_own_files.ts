@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { asideFolder, type PlanLocation } from "../ledger/paths.ts";
 import { ownPaths } from "../ledger/rules/own_files.ts";
 import { type OpenPlan, withLedgerLock } from "../ledger/store.ts";
+import { movePath } from "../system/file_tree.ts";
 import { git, tryGit } from "../system/git.ts";
 import { restoreStaging } from "./staged_for_gates.ts";
 
@@ -16,11 +17,10 @@ export async function withOwnFilesAside<T>(
   body: () => Promise<T>,
   { keepStaged = false } = {},
 ): Promise<T> {
-  const { fs } = await import("zx");
   try {
     await withLedgerLock(work, () => {
       for (const file of HIDDEN.filter((name) => existsSync(join(work.root, name)))) {
-        fs.moveSync(join(work.root, file), join(asideFolder(work), file));
+        movePath(join(work.root, file), join(asideFolder(work), file));
       }
     });
     if (!keepStaged) await git(work.root)`rm -rqf --cached --ignore-unmatch -- ${ownPaths("plan")}`;
@@ -39,14 +39,13 @@ export async function putBack(place: PlanLocation): Promise<void> {
 async function returnOwnFiles(place: PlanLocation): Promise<void> {
   const folder = asideFolder(place);
   if (!existsSync(folder)) return;
-  const { fs } = await import("zx");
   await tryGit(place.root)`reset -q HEAD -- ${ownPaths("plan")}`;
   await withLedgerLock(place, () => {
     for (const file of HIDDEN.filter((name) => existsSync(join(folder, name)))) {
       const from = join(folder, file);
       const to = join(place.root, file);
       if (existsSync(to)) cpSync(from, to, { recursive: true });
-      else fs.moveSync(from, to);
+      else movePath(from, to);
     }
     rmSync(folder, { recursive: true });
   });

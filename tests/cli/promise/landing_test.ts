@@ -25,6 +25,16 @@ test("finish merge runs the full form of a gate whose quick form passed every st
   });
 });
 
+test("finish merge refuses a commit that is made while its gates run", () => {
+  const gate = `--gate 'test=! test -e "$HOME/worktree" || git -C "$(cat "$HOME/worktree")" commit -q --allow-empty -m late'`;
+  return withPlan({ plan: planOf(""), flags: `--no-review ${gate}` }, async ({ box, repo, work }) => {
+    await work.doStep({ b: "b\n" });
+    box.at("home").write("worktree", work.dir);
+    assert.match((await work.dl("finish merge", 3)).out, /stray/);
+    assert.equal(repo.has("b"), false);
+  });
+});
+
 test("finish merge gates the base's new commits together with the plan's, also after a green finish", () =>
   withPlan({ plan: planOf(""), flags: "--no-review --gate 'test=! test -e b -a -e c'" }, async ({ repo, work }) => {
     await work.doStep({ b: "b\n" });

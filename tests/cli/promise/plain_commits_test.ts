@@ -83,6 +83,27 @@ test("commit refuses files that changed after the review", () =>
     assert.equal((await work.dl("commit", 3)).next, "dev-loop review");
   }));
 
+test("commit refuses a file that is saved while it is at work", () =>
+  withPlan({}, async ({ work }) => {
+    await gated(work);
+    // The project's Prettier runs on the plan file, between the look at the evidence and the commit.
+    work.write("node_modules/.bin/prettier", "#!/bin/sh\necho late >> b\n", 0o755);
+    work.write("node_modules/.gitignore", "*\n");
+    assert.match((await work.dl("commit", 3)).out, /files changed after the gates ran/);
+    assert.equal(work.git("rev-parse", "HEAD"), work.ledger().head);
+  }));
+
+test("a merge by hand that throws the base's changes away is not accepted on the finish's pass", () =>
+  withPlan({ plan: planOf("") }, async ({ repo, work }) => {
+    await work.doStep({ "a.txt": "ours\n" });
+    await work.dl("finish");
+    const accepted = work.ledger().head;
+    commitFiles(repo, { "a.txt": "theirs\n" });
+    await work.dl("sync", 3);
+    await work.sh("git checkout --ours a.txt && git commit -qam merged && dev-loop note seen", 0);
+    assert.equal(work.ledger().head, accepted);
+  }));
+
 test("a gate that was skipped under a waiver runs once the waiver is withdrawn", () =>
   withPlan({}, async ({ work }) => {
     await work.dl("start");
