@@ -81,7 +81,11 @@ function objectionTo({ name, log, red }: CleanFailure, { missing, suspects }: Fa
 }
 
 function likelyCause(output = "", suspects: string[], missing: string[] = []): string {
-  const named = namedIn(output, [...new Set([...suspects, ...missing])]);
+  const mentioned = namedIn(output, [...new Set([...suspects, ...missing])]);
+  // A file says more than the folder that holds it.
+  const named = mentioned.filter(
+    (path) => !(path.endsWith("/") && mentioned.some((file) => file !== path && file.startsWith(path))),
+  );
   const likely = [named, suspects, missing].find((paths) => paths.length > 0);
   if (!likely) return "It may rely on a package that no manifest lists, or on a file outside the repository.";
   const ways = "Commit them, have the setup or a gate make them, or do without; a secret goes in .worktreeinclude";
