@@ -6,6 +6,8 @@ import { PAGES, readOwn, VERBS } from "../../support/docs.ts";
 import { test } from "../../support/harness.ts";
 import { ROOT, withSandbox } from "../../support/sandbox.ts";
 
+const FENCE = /^```[^]*?^```/gm;
+
 /** Flags of other programs that the docs mention by themselves. */
 const OTHERS =
   `--add-dir --bail --bare --check --check-formatted --format --input-format --locked --max-budget-usd --max-warnings
@@ -28,9 +30,10 @@ test("every verb, flag, skill and npm script that a skill or a doc names exists"
 
     for (const page of PAGES) {
       const text = readOwn(page);
+      const fenced = (text.match(FENCE) ?? []).join("\n");
       const spans = [
-        ...text.replace(/^```[^]*?^```/gm, "").matchAll(/`([^`]+)`/g),
-        ...text.matchAll(/^(?:\$ )?((?:dev-loop|npm) .*)/gm),
+        ...text.replace(FENCE, "").matchAll(/`([^`]+)`/g),
+        ...fenced.matchAll(/^(?:\$ )?((?:dev-loop|npm) .*)/gm),
       ];
       for (const [, span] of spans) {
         const [, named, bare, rest = ""] = /^(?:dev-loop ([a-z-]+)|([a-z-]+)(?= --))(.*)/s.exec(span) ?? [];

@@ -1,7 +1,7 @@
 // A commit that dev-loop did not make is accepted only if it is exactly what passed, on exactly the accepted head.
 import assert from "node:assert/strict";
 import { test } from "../../support/harness.ts";
-import { commitFiles, GATE, reviewedPlanOf, reviewWith, withPlan } from "../../support/plan.ts";
+import { commitFiles, GATE, planOf, reviewedPlanOf, reviewWith, withPlan } from "../../support/plan.ts";
 
 const REVIEWED = { plan: reviewedPlanOf("", ""), flags: GATE };
 const PLAIN_COMMIT = "git add b && git commit -qm 'Step 1: Part 1'";

@@ -42,7 +42,7 @@ test("a round needs green gates and every report; reports that arrive together a
     );
     await work.dl("commit");
     assert.match(work.message(), /^Step 1: Part 1 \[review: clean, 1r\]$/m);
-    assert.match((await work.dl("status")).stdout, /\| 1 \| done .* clean, 1r /);
+    assert.match((await work.dl("status")).stdout, /\| 1 \| done .* clean in 1 round /);
   }));
 
 test("an edit makes the round stale, and its late report cannot fill the next one", () =>
