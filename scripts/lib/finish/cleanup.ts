@@ -84,7 +84,7 @@ async function reasonToKeep(work: OpenPlan): Promise<string | undefined> {
   if (usersOwn) return `it holds another worktree, ${usersOwn}`;
 
   const { unhashable, skipWorktree } = await workingTree(work, { includeWithheld: true });
-  if (unhashable && !unhashable.why.startsWith("conflicts")) return unhashable.why;
+  if (unhashable && !unhashable.conflicts) return unhashable.why;
   if (skipWorktree.length > 0) return `git is told not to look at ${listed(skipWorktree)}`;
   const unpushed = "git rev-list -1 HEAD --all --not --remotes --tags";
   const { stdout } = await tryGit(work.root)`submodule foreach --quiet --recursive ${unpushed}`;

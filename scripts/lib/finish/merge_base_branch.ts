@@ -5,6 +5,7 @@ import { requireCheckpoint } from "../gates/checkpoint.ts";
 import { followSubmodules } from "../gates/prepare_checkout.ts";
 import { freshGates } from "../ledger/rules/evidence.ts";
 import { objectionLines, waiveCommand } from "../ledger/rules/objections.ts";
+import { refusalUntil } from "../ledger/rules/remedy.ts";
 import type { WorkingTree } from "../ledger/rules/snapshot.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { planText, writePlan } from "../plan/plan_file.ts";
@@ -114,9 +115,7 @@ async function recordMended(work: OpenPlan, gitsOwn: string, tree: string): Prom
 async function resolvedTree(work: OpenPlan, from: string): Promise<WorkingTree> {
   const tree = await workingTree(work);
   const { unhashable, withheld } = tree;
-  if (unhashable) {
-    throw new CliError(EXIT.refused, `Cannot merge ${from} into the plan yet: ${unhashable.why}`, unhashable.command);
-  }
+  if (unhashable) throw refusalUntil(`merge ${from} into the plan yet`, unhashable);
   if (withheld[0]) {
     const why = [
       `Cannot merge ${from} into the plan yet, since these would enter the commit:`,

@@ -3,8 +3,8 @@ import type { GateEvidence, GateResult } from "../../../schema/gates.ts";
 import type { Ledger } from "../../../schema/ledger.ts";
 import type { Probe } from "../../../schema/probes.ts";
 import { fingerprintOf, freshGates } from "../ledger/rules/evidence.ts";
+import { refusalUntil } from "../ledger/rules/remedy.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import type { Candidate } from "./checks/check.ts";
 import { runChecks } from "./checks/table.ts";
 import { newIgnoredFiles } from "./ignored_files.ts";
@@ -38,7 +38,7 @@ type Verdict = GateJudgement & { clean?: CleanJudgement };
 
 export async function evaluate(work: OpenPlan, candidate: Candidate, options: EvaluationOptions): Promise<Evaluation> {
   const { unhashable } = candidate.tree;
-  if (unhashable) throw new CliError(EXIT.refused, `Cannot run the gates: ${unhashable.why}`, unhashable.command);
+  if (unhashable) throw refusalUntil("run the gates", unhashable);
   const ledger = structuredClone(work.ledger);
   const trial: Trial = { ...options, work: { ...work, ledger }, candidate: { ...candidate }, notes: [] };
   const earlier = earlierEvidence(ledger, candidate, options);

@@ -6,12 +6,12 @@ import type { Step } from "../../../schema/ledger.ts";
 import { followSubmodules } from "../gates/prepare_checkout.ts";
 import { shelfOf } from "../ledger/paths.ts";
 import { isOurs } from "../ledger/rules/own_files.ts";
+import { refusalUntil } from "../ledger/rules/remedy.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
 import { copyPath, movePath, statOf } from "../system/file_tree.ts";
 import { gitLine, gitList } from "../system/git.ts";
 import { ignoredAmong } from "../system/git_queries.ts";
-import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { plural } from "../system/rules/text.ts";
 import { filesInTheWay, restoreFiles } from "../worktree/safekeeping/files.ts";
 import { keepRef } from "../worktree/safekeeping/refs.ts";
@@ -40,7 +40,7 @@ export async function takeEditsOut(
   const { root } = work;
   const edits = stepId === undefined ? "the uncommitted edits" : `step ${stepId}'s edits`;
   const { hash, changed, unhashable } = await stage(work, { includeWithheld: true });
-  if (unhashable) throw new CliError(EXIT.refused, `Cannot park ${edits}: ${unhashable.why}`, unhashable.command);
+  if (unhashable) throw refusalUntil(`park ${edits}`, unhashable);
   if (changed.length === 0) {
     await record?.(undefined);
     return undefined;

@@ -1,7 +1,7 @@
 // States that `git add` would hash without complaint, although the hash would not stand for the files.
 import { join } from "node:path";
 import { excludeFile, excludePattern } from "../ledger/registry.ts";
-import type { Remedy } from "../ledger/rules/snapshot.ts";
+import type { Remedy } from "../ledger/rules/remedy.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { readIfExists } from "../system/files.ts";
 import { command, listed, quote } from "../system/rules/text.ts";
@@ -19,7 +19,8 @@ function unresolvedConflicts({ root }: OpenPlan, entries: StatusEntry[]): Remedy
   const unmerged = entries.filter(({ kind }) => kind === "unmerged").map(({ path }) => path);
   const conflicts = withConflictMarkers(root, unmerged);
   if (conflicts.length === 0) return undefined;
-  return { why: `conflicts are unresolved in ${listed(conflicts)}; edit those files`, command: "dev-loop gate" };
+  const why = `conflicts are unresolved in ${listed(conflicts)}; edit those files`;
+  return { why, command: "dev-loop gate", conflicts };
 }
 
 function nestedRepository(work: OpenPlan, entries: StatusEntry[]): Remedy | undefined {

@@ -1,12 +1,7 @@
 // All that is known of a plan at one moment. `step/snapshot.ts` gathers it, and `nextAction` decides on it.
 import type { Objection } from "../../../../schema/gates.ts";
 import type { Ledger } from "../../../../schema/ledger.ts";
-
-/** Why something cannot go on, and the command that leads out. */
-export interface Remedy {
-  why: string;
-  command: string;
-}
+import type { Remedy } from "./remedy.ts";
 
 /** The working files, with the plan file left out. */
 export interface WorkingTree {

@@ -1,6 +1,7 @@
 // What has to be put right before any work on a plan, and the way to do it.
 import { Ledger, type Step } from "../../../../schema/ledger.ts";
-import { type Remedy, type Snapshot, type Stray, uncommittedPaths } from "../../ledger/rules/snapshot.ts";
+import type { Remedy } from "../../ledger/rules/remedy.ts";
+import { type Snapshot, type Stray, uncommittedPaths } from "../../ledger/rules/snapshot.ts";
 import { stepInTree } from "../../ledger/rules/steps.ts";
 import { command, listed } from "../../system/rules/text.ts";
 import type { Action } from "./action.ts";
