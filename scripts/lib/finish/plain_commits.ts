@@ -16,6 +16,12 @@ export async function plainCommitsOf({ root, ledger }: OpenPlan, tips: BaseTip[]
   return commits.filter((commit) => isPlain(ledger, commit));
 }
 
+/** What the plan began on and `base` lacks, such as commits on the local base that were never pushed. Oldest first. */
+export async function earlierCommitsOf({ root, ledger }: OpenPlan, base: BaseTip): Promise<PastCommit[]> {
+  const start = await commitOf(root, ledger.baseline.commit);
+  return start ? readCommits(root, start, "--not", base.commit) : [];
+}
+
 function isPlain({ steps }: Ledger, { hash, message, binding }: PastCommit): boolean {
   if (binding === "amended") return true;
   if (trailersIn(message, "Plan").length > 0) return false;

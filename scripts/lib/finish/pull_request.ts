@@ -9,14 +9,16 @@ import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { headOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
-import { clip, oneLine } from "../system/rules/text.ts";
+import { clip, listed, oneLine } from "../system/rules/text.ts";
 import type { BaseTip } from "../worktree/base_branch.ts";
 import { moveBranchBack } from "../worktree/safekeeping/refs.ts";
 import { branchContentOf } from "./branch_content.ts";
 import { createPullRequest, hasGh, setPullRequestBody, viewPullRequest } from "./github.ts";
 import { squashOnto } from "./landing_commit.ts";
+import { earlierCommitsOf } from "./plain_commits.ts";
 import { pushBranch, requireBranch } from "./remote_branch.ts";
 import { headNameOf, targetRemoteOf } from "./remotes.ts";
+import { subjectLine } from "./rules/landing_messages.ts";
 import { markedBody, refreshedBody } from "./rules/refreshed_body.ts";
 import type { FinishRequest } from "./rules/request.ts";
 
@@ -26,6 +28,12 @@ const MAX_TITLE_CHARACTERS = 250;
 
 export async function publishPullRequest(work: OpenPlan, [base]: BaseTip[], request: FinishRequest): Promise<void> {
   const content = await branchContentOf(work, base);
+  const earlierCommits = base ? (await earlierCommitsOf(work, base)).map(subjectLine) : [];
+  if (earlierCommits.length > 0) {
+    say(
+      `The pull request also holds commits from before the plan, which ${base?.name} lacks: ${listed(earlierCommits)}`,
+    );
+  }
   const commit = request.squash ? await squashedBranch(work, base) : headOf(work);
   await pushBranch(work, commit, request.retryCommand);
   if (commit !== headOf(work)) await replaceBranch(work, commit, content.plainCommits);
@@ -36,6 +44,7 @@ export async function publishPullRequest(work: OpenPlan, [base]: BaseTip[], requ
 
   const body = pullRequestBody(work.ledger, {
     ...content,
+    earlierCommits,
     weakerSettings: await weakerSettings(work, base),
   });
   await showOnGitHub(work, markedBody(body), request);

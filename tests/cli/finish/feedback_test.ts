@@ -146,3 +146,18 @@ test("a closed plan can still be reviewed, and stays closed", () =>
     assert.match((await work.dl("review --dry-run", 1)).out, /b is never used/);
     assert.equal(work.ledger().closed.how, "keep");
   }));
+
+test("commits that the plan began on and the remote lacks are named, and new settings are called no weakening", () => {
+  const before = (repo, box) => {
+    addOrigin(repo, box);
+    commitFiles(repo, { ".dev-loop.yml": "signoff: true\n" }, "Add the settings");
+  };
+  return withPlan({ plan: planOf(""), before }, async ({ work }) => {
+    await work.doStep({ b: "one\n" });
+    assert.match((await work.dl("finish pr")).out, /before the plan, which origin\/main lacks: Add the settings/);
+    const body = work.read(".dev-loop/pull-request.txt");
+    assert.match(body, /before this work began.*: Add the settings/);
+    assert.match(body, /The checks themselves changed: .*settings added/);
+    assert.doesNotMatch(body, /loosened/);
+  });
+});

@@ -9,7 +9,7 @@ import { pullRequestBody } from "../../../scripts/lib/report/rules/pull_request.
 import { LONG, test } from "../../support/harness.ts";
 import { HEAD, keyedFinding, ledgerOf, recordGates, TIME } from "../../support/ledgers.ts";
 
-const NO_FACTS = { background: "", plainCommits: [], weakenings: [], weakerSettings: [] };
+const NO_FACTS = { background: "", plainCommits: [], earlierCommits: [], weakenings: [], weakerSettings: [] };
 
 function doneLedger() {
   const ledger = ledgerOf();
@@ -48,6 +48,7 @@ test("the body goes from why to the checks, and says in words what to look at", 
   const body = pullRequestBody(ledger, {
     background: "## Background\n\nCarts get **lost**.\n\n## Steps",
     plainCommits: ["Fix a typo"],
+    earlierCommits: [],
     weakenings: [{ key: "deleted-test:b:4d5e6f", file: "b.test.js", line: 1, message: 'test "old" deleted' }],
     weakerSettings: ["the gate lint is left out"],
   });
@@ -130,6 +131,7 @@ test("a huge plan fits GitHub's limit, and keeps what to look at", () => {
     ...NO_FACTS,
     background: `${long}\n\n`.repeat(50),
     plainCommits: Array(100).fill(long),
+    earlierCommits: Array(100).fill(long),
   });
   assert.ok(body.length < 60_000, `it has ${body.length} characters`);
   assert.deepEqual(headingsOf(body), ["Why", "What changed", "What to look at", "Notes", "Checks"]);

@@ -1,10 +1,18 @@
 // What was decided with no person there: the things to look at before trusting a step that is done.
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import { AgentSession } from "../../../../schema/run.ts";
+import type { Label } from "../../../../schema/settings.ts";
 import { findingsWithFates } from "../../review/rules/fates.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
 import { listed } from "../../system/rules/text.ts";
 import { sessionsOf } from "./spending.ts";
+
+const GRAVITY: Record<Label, string> = {
+  must: "called a defect",
+  ask: "a question",
+  suggestion: "a suggestion",
+  nits: "a small point",
+};
 
 export interface AgentDecision {
   kind: "dismissed-finding" | "changed-test" | "mended-merge" | "added-step";
@@ -35,7 +43,7 @@ export function decidedAloneIn(ledger: Ledger): AgentDecision[] {
 function dismissals(ledger: Ledger, step: Step): AgentDecision[] {
   const dismissed = findingsWithFates(ledger, step).filter(({ fate }) => fate === "dismissed");
   const whole = dismissed.map((finding) => ({
-    what: `a finding on ${finding.perspectives.join(" and ")} (${finding.label}): ${describeFinding(finding)}`,
+    what: `a finding on ${finding.perspectives.join(" and ")} (${GRAVITY[finding.label]}): ${describeFinding(finding)}`,
     reason: finding.reason,
   }));
   const fromCommit = step.dismissed

@@ -1,6 +1,7 @@
 // What a pull request's reviewer should look at: all that was waived, dismissed, changed in the tests or left open.
 import type { Waiver } from "../../../../schema/gates.ts";
 import type { Ledger } from "../../../../schema/ledger.ts";
+import { listed } from "../../system/rules/text.ts";
 import type { Weakening } from "../../toolchains/weakened/finding.ts";
 import { recordOf } from "./record.ts";
 
@@ -10,6 +11,8 @@ export interface BranchFacts {
   background: string;
   /** The subjects of the commits that no step made. */
   plainCommits: string[];
+  /** The subjects of the commits that the plan began on, and the base lacks. */
+  earlierCommits: string[];
   weakenings: Weakening[];
   /** Where the plan asks less than the project's settings do. */
   weakerSettings: string[];
@@ -37,11 +40,12 @@ export function pointsToLookAt(ledger: Ledger, facts: BranchFacts): string[] {
     ...record.questions.map(({ step, text }) => ofStep(step, `The automated review left a question open: ${text}`)),
     ...ledger.waivers.map(waiverSentence),
     ...record.steps.flatMap(({ id, waivers: own }) => own.map((waiver) => ofStep(id, waiverSentence(waiver)))),
-    ...declared.map(
-      ({ file, line, message }) => `A test or check was removed or loosened, as planned: ${file}:${line}: ${message}`,
-    ),
+    ...declared.map(weakeningSentence),
     ...record.decidedAlone.map(({ step, text }) => ofStep(step, text)),
     ...facts.plainCommits.map((subject) => `A commit made outside the steps, with no automated review: ${subject}`),
+    ...(facts.earlierCommits.length > 0
+      ? [`Commits from before this work began, which the steps' reviews did not cover: ${listed(facts.earlierCommits)}`]
+      : []),
     ...record.steps.flatMap(({ id, gates }) =>
       gates
         .filter(({ outcome }) => outcome === "flaky")
@@ -53,6 +57,11 @@ export function pointsToLookAt(ledger: Ledger, facts: BranchFacts): string[] {
         : [],
     ),
   ];
+}
+
+function weakeningSentence({ key, file, line, message }: Weakening): string {
+  const what = key.startsWith("gate-change:") ? "The checks themselves changed" : "A test was removed or loosened";
+  return `${what}: ${file}:${line}: ${message}`;
 }
 
 function waiverSentence({ key, about, reason }: Waiver): string {
