@@ -1,5 +1,5 @@
 // What a user should hear once, when a plan starts.
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { WrittenSettings } from "../../../schema/settings.ts";
 import { SCRATCH } from "../ledger/rules/own_files.ts";
@@ -14,10 +14,10 @@ import { writeAtomically } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
 import { plural } from "../system/rules/text.ts";
 import { collectorWarnings } from "../toolchains/detect/collectors.ts";
-import { propose } from "../toolchains/detect/propose.ts";
 import { chainWarnings } from "../toolchains/detect/warnings.ts";
 import { projectAt } from "../worktree/project_files.ts";
 import { pathInside } from "../worktree/worktree.ts";
+import { nodeModulesWarning, virtualenvWarning } from "./borrowed_code.ts";
 
 export async function warnAbout(work: OpenPlan, from: Checkout, project: WrittenSettings | undefined): Promise<void> {
   const { root, ledger } = work;
@@ -31,6 +31,8 @@ export async function warnAbout(work: OpenPlan, from: Checkout, project: Written
     await subjectWarning(work),
     await signingProblem(root, ledger.gateTimeout),
     ...nestingWarnings(root, from),
+    nodeModulesWarning(root, from),
+    virtualenvWarning(root, from),
   ];
   say(...warnings.filter(Boolean).map((warning) => `Warning: ${warning}`));
 }
@@ -57,13 +59,10 @@ async function subjectWarning({ root, ledger }: OpenPlan): Promise<string | unde
   return `the commit-msg hook refuses the subject "${ledger.commitSubject}". ${remedy}`;
 }
 
-/** A worktree inside the main checkout is seen by that checkout's tools, and sees its packages. */
+/** A worktree inside the main checkout is seen by that checkout's tools. */
 function nestingWarnings(root: string, from: Checkout): string[] {
   const within = pathInside(from, root);
   if (!within) return [];
   const folder = dirname(within) === "." ? within : dirname(within);
-  const warnings = collectorWarnings(projectAt(from.root), folder);
-  if (!existsSync(join(from.root, "node_modules")) || existsSync(join(root, "node_modules"))) return warnings;
-  const remedy = `Run ${propose(projectAt(root)).setup ?? "your install command"} there, or give --setup next time.`;
-  return [...warnings, `the worktree has no node_modules, so the gates load the main checkout's packages. ${remedy}`];
+  return collectorWarnings(projectAt(from.root), folder);
 }

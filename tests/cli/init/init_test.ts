@@ -118,3 +118,32 @@ test("another tool's file at the ledger's path is never overwritten", () =>
     assert.match((await repo.dl("status")).out, /No plan/);
     assert.deepEqual([repo.read(LEDGER), repo.git("branch")], ['{"phase":"mine"}', "* main"]);
   }));
+
+test("init warns where the gates would load the main checkout's packages, or its code through a virtualenv", () =>
+  withSandbox(async (box) => {
+    const repo = makeRepo(box, { "src/pkg/__init__.py": "", ".gitignore": "node_modules\n.venv\n" });
+    const packages = box.at("env/lib/python3.11/site-packages");
+    let plans = 0;
+    const warningsOf = async (flags = "") => {
+      const env = { VIRTUAL_ENV: box.at("env").dir };
+      return (await repo.dl(`init --plan - --slug p${++plans} ${GATE} ${flags}`, 0, { input, env })).out;
+    };
+    packages.write("other.pth", `${box.at("home").dir}\n${repo.dir}-gone\n`);
+    assert.doesNotMatch(await warningsOf(), /Warning/);
+
+    const installs = {
+      "__editable__.pkg-1.pth": `${repo.path("src")}\n`,
+      "__editable___pkg_1_finder.py": `MAPPING = {'pkg': '${repo.path("src/pkg")}'}\n`,
+      "pkg.egg-link": `${repo.dir}\n.`,
+    };
+    for (const [name, text] of Object.entries(installs)) {
+      packages.write(name, text);
+      assert.match(await warningsOf(), /Warning: the active virtualenv has an editable install/, name);
+      packages.remove(name);
+    }
+
+    packages.write("pkg.pth", repo.dir);
+    repo.write("node_modules/dep/index.js", "");
+    assert.match(await warningsOf(), /Warning: the worktree has no node_modules/);
+    assert.doesNotMatch(await warningsOf("--setup 'mkdir .venv node_modules'"), /Warning/);
+  }));
