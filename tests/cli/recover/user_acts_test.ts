@@ -92,11 +92,14 @@ function userOf({ box, repo, work }) {
   return user;
 }
 
-/** The folder, its files and its ledger, and the repository's refs. Times and log names are left out. */
+/**
+ * The folder, its files and its ledger, and the repository's refs. Times and log names are left out.
+ * Git may not refresh the index, which in a copied worktree is the original's.
+ */
 async function stateOf(user) {
   const { stdout } = await place(user.repo, user.env).sh(`
     cd '${user.cwd}'
-    git status --porcelain --branch; git diff; git for-each-ref; git worktree list --porcelain
+    git --no-optional-locks status --porcelain --branch; git diff-files -p; git for-each-ref; git worktree list --porcelain
     cat .git .claude/dev-state.json | grep -vE '"(seconds|log|at|.*At)":'`);
   return `${user.cwd}\n${stdout}`;
 }
@@ -119,7 +122,7 @@ async function play(seed, { box, repo, work }) {
     if (line.includes("finish merge") && code === 0) return { end: "finished" };
     if (/conflicts (?:in|are unresolved)/.test(out)) {
       await user.sh("sed -i '/^[<=>]\\{7\\}/d' conf.txt notebook.txt && git add -u");
-    } else if (/implement it|changed no file yet/.test(out) && !next.startsWith("cd ")) {
+    } else if (/implement it|changed no file/.test(out) && !next.startsWith("cd ")) {
       await user.act("implement", WRITING["write a file"], `text${count++}`);
     } else if (isVerb && code === 4) {
       return { end: `exit 4: ${out.trim().split("\n").slice(-4).join(" | ")}` };
