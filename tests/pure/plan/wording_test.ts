@@ -99,6 +99,35 @@ test("amend takes such an edit into the step, and makes its evidence stale", () 
   assert.notEqual(fingerprintOf(ledger, "tree", ledger.steps[0]), before);
 });
 
+test("amend takes in even an edit that could be a formatter's, unless the step is done", () => {
+  const edits = [
+    ["call __init__", "call **init**"],
+    ["- a\n- b", "- a\n  - b"],
+    ["1. a\n2. b", "- a\n- b"],
+    [fence("js", "a\n++b"), fence("js", "a++\nb")],
+  ];
+  for (const [before, after] of edits) {
+    const [accepted, revised] = [before, after].map((text) => parseNewPlan(CLEAN.replace("none", `none\n\n${text}`)));
+    const ledger = ledgerFor(accepted);
+    assert.equal(amend(ledger, revised, accepted, undefined)[0], "Changed step 1: First", after);
+    assert.equal(ledger.steps[0].text, revised.steps[0].text);
+  }
+  const accepted = parseNewPlan(CLEAN);
+  const ledger = ledgerFor(accepted);
+  ledger.steps[0].status = "done";
+  assert.deepEqual(amend(ledger, parseNewPlan(CLEAN.replace("- **", "* **")), accepted, undefined), []);
+});
+
+test("amend stores a ticked box or a blank line, and the step's evidence still counts", () => {
+  const accepted = parseNewPlan(CLEAN.replace("none", "none\n- [ ] a"));
+  const revised = parseNewPlan(CLEAN.replace("none", "none\n\n- [x] a"));
+  const ledger = ledgerFor(accepted);
+  const before = fingerprintOf(ledger, "tree", ledger.steps[0]);
+  assert.deepEqual(amend(ledger, revised, accepted, undefined), []);
+  assert.equal(ledger.steps[0].text, revised.steps[0].text);
+  assert.equal(fingerprintOf(ledger, "tree", ledger.steps[0]), before);
+});
+
 test("amend names a change of the title, the background or the order", () => {
   const accepted = parseNewPlan(CLEAN);
   const [top, first, second, third] = CLEAN.split(/^(?=###)/m);

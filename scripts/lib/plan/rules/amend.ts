@@ -6,9 +6,8 @@ import { dependantsOf, stepInTree, unmetDependencies } from "../../ledger/rules/
 import { newStep, reopenStep } from "../../ledger/rules/transitions.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { command } from "../../system/rules/text.ts";
-import { changedSettings, changedSteps } from "./changes.ts";
+import { changedSettings, changedSteps, hasSameLines } from "./changes.ts";
 import { describeLineChanges, describeSettingChanges } from "./describe_changes.ts";
-import { wordingOf } from "./wording.ts";
 
 /** Applies `plan` to the ledger, and says what changed. */
 export function amend(ledger: Ledger, plan: Plan, accepted: Plan, reason: string | undefined): string[] {
@@ -18,8 +17,8 @@ export function amend(ledger: Ledger, plan: Plan, accepted: Plan, reason: string
   const withOwnKeys = { review: ledger.review ?? undefined };
   const settings = settingsFrom(withOwnKeys, { ...before, ...changedSettings(plan, accepted, ledger) });
   lines.push(...describeSettingChanges(before, asWritten(settings)));
-  if (wordingOf(plan.title) !== wordingOf(accepted.title)) lines.push(`Changed the title: ${plan.title}`);
-  if (wordingOf(plan.background) !== wordingOf(accepted.background)) lines.push("Changed the background");
+  if (plan.title !== accepted.title) lines.push(`Changed the title: ${plan.title}`);
+  if (!hasSameLines(plan.background, accepted.background)) lines.push("Changed the background");
   Object.assign(ledger, settings, { title: plan.title });
   return lines;
 }
@@ -38,11 +37,17 @@ function dropSteps(ledger: Ledger, plan: Plan, reason: string | undefined): stri
 
 function reviseSteps(ledger: Ledger, plan: Plan, accepted: Plan): string[] {
   const before = new Map(ledger.steps.map((step) => [step.id, step]));
-  const changed = new Set(changedSteps(plan, [...accepted.steps, ...ledger.steps]));
+  const known = [...accepted.steps, ...ledger.steps];
+  const reworded = new Set(changedSteps(plan, known));
   const lines: string[] = [];
   const steps = plan.steps.map((planned): Step => {
     const old = before.get(planned.id);
-    if (old && !changed.has(planned)) return old;
+    if (old && !reworded.has(planned)) {
+      // A formatter's rewrite of a done step must not bar every amendment.
+      if (old.status === "done") return old;
+      const isKnown = known.some(({ id, text }) => id === planned.id && hasSameLines(text, planned.text));
+      if (isKnown) return { ...old, ...planned };
+    }
     refuseRenumbering(planned, plan, ledger);
     if (!old) {
       lines.push(`Added step ${planned.id}: ${planned.title}`);

@@ -32,6 +32,15 @@ function saysTheSame(step: PlanStep, other: PlanStep): boolean {
   return (step.title === other.title && step.text === other.text) || wording(step) === wording(other);
 }
 
+/** To the character, but for blank lines, spaces at a line's end and ticks in boxes. */
+export function hasSameLines(text: string, other: string): boolean {
+  const linesOf = (whole: string): string[] => {
+    const lines = whole.split("\n").map((line) => line.trimEnd().replace(/^(\s*(?:[-*+]|\d+[.)]) )\[[xX]\]/, "$1[ ]"));
+    return lines.filter((line) => line !== "");
+  };
+  return isDeepStrictEqual(linesOf(text), linesOf(other));
+}
+
 export function missingSteps(plan: Plan, accepted: Plan): PlanStep[] {
   const ids = new Set(plan.steps.map(({ id }) => id));
   return accepted.steps.filter(({ id }) => !ids.has(id));
