@@ -6,7 +6,7 @@ import type { Round } from "../schema/review.ts";
 import { type OpenPlan, readLedger } from "../scripts/lib/ledger/store.ts";
 import { assignmentIn, packetFiles } from "../scripts/lib/review/packet_files.ts";
 import { changeRound, recordReport, roundsOf } from "../scripts/lib/review/rounds.ts";
-import { readReports, reportFormat } from "../scripts/lib/review/rules/reply.ts";
+import { asOneReport, readReports, reportFormat } from "../scripts/lib/review/rules/reply.ts";
 import { firstUnreadLine, promptIn } from "../scripts/lib/review/rules/transcript.ts";
 import { isComplete, missingFrom } from "../scripts/lib/review/rules/verdict.ts";
 import { readIfExists } from "../scripts/lib/system/files.ts";
@@ -32,7 +32,7 @@ export async function answer(input: unknown): Promise<Answer> {
   const { work, round, perspective } = assignment;
 
   const read = readReports(payload.last_assistant_message ?? "");
-  const report = "reports" in read ? read.reports.find((one) => one.perspective === perspective) : undefined;
+  const report = "reports" in read ? asOneReport(read.reports, perspective) : undefined;
   const unread = report?.couldNotReview ? undefined : unreadPart(assignment, transcript);
   if (unread) return sendBack(assignment, `Your report does not count: ${unread}`, "did not read its packet");
   if (!report) {

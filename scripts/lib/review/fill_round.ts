@@ -69,6 +69,11 @@ async function fillFromFile(work: OpenPlan, round: Round, path: string): Promise
   for (const report of read.reports) {
     const isIn = Object.hasOwn(round.reports, report.perspective);
     if (isIn) notice(`The ${report.perspective} report is in already, and stands.`);
+    if (report.couldNotReview && !round.perspectives.includes(report.perspective)) {
+      notice(
+        `The ${report.perspective} reviewer, who was not asked, could not review: ${oneLine(report.couldNotReview)}`,
+      );
+    }
     filled = await recordReport(work, round, report);
   }
   return filled;

@@ -7,7 +7,7 @@ import { type OpenPlan, update, withLedgerLock } from "../ledger/store.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { clip, oneLine } from "../system/rules/text.ts";
 import { type CheckedFinding, checkFinding } from "./quotes.ts";
-import { answerTo } from "./rules/fates.ts";
+import { answerTo, settledKeys } from "./rules/fates.ts";
 import { describeFinding, keyOf } from "./rules/findings.ts";
 import { allRounds, applyVerdict, missingFrom } from "./rules/verdict.ts";
 import { reviewSubjectOf } from "./rules/whole_plan.ts";
@@ -56,7 +56,9 @@ export async function changeRound(work: OpenPlan, stale: Round, change: (round: 
 
 /** A perspective's first report stands, so that a reviewer cannot be asked again until it says yes. */
 export async function recordReport(work: OpenPlan, round: Round, report: Report): Promise<Round> {
-  if (report.couldNotReview?.trim()) return recordNoReview(work, round, report);
+  // What an unasked reviewer found counts even if it did not finish, since the round does not depend on its finishing.
+  const isExtra = !round.perspectives.includes(report.perspective) && report.findings.length > 0;
+  if (report.couldNotReview?.trim() && !isExtra) return recordNoReview(work, round, report);
   const checked: CheckedFinding[] = [];
   for (const finding of report.findings) checked.push(await checkFinding(work, round, finding));
   return changeRound(work, round, (now) => {
@@ -64,7 +66,8 @@ export async function recordReport(work: OpenPlan, round: Round, report: Report)
     const step = reviewSubjectOf(work.ledger, now);
     const raised = [...allRounds(step), now].flatMap(({ reports }) => Object.values(reports).flat());
     const earlier = [...(step.findings ?? []), ...raised];
-    const keyed = checked.map((finding) => ({ ...finding, key: keyOf(finding, earlier) }));
+    const settled = settledKeys(work.ledger, step);
+    const keyed = checked.map((finding) => ({ ...finding, key: keyOf(finding, earlier, settled) }));
     now.reports[report.perspective] = keyed.map((finding) => afterAnswer(step, finding));
     now.fruitlessCalls = 0;
   });

@@ -86,6 +86,19 @@ test("--findings reads a fenced list, and counts reports from perspectives that 
     );
   }));
 
+test("--findings counts what an unasked reviewer found before it gave up", () =>
+  withReview({}, async ({ box, work }) => {
+    await openRound(work, 1);
+    const reports = [
+      { perspective: "correctness", findings: [] },
+      { perspective: "security", couldNotReview: "half read", findings: [finding("SQL injection")] },
+    ];
+    box.at("home").write("mine.json", JSON.stringify(reports));
+    const { out } = await work.dl("review --findings ~/mine.json", 1);
+    assert.match(out, /SQL injection/);
+    assert.match(out, /could not review: half read/);
+  }));
+
 test("each finding is kept with its fate, and a question reaches the status and the commit", () =>
   withReview({}, async ({ work }) => {
     const findings = [

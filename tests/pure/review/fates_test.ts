@@ -1,6 +1,6 @@
 // What becomes of a finding: nothing that a reviewer said is lost, and nothing is called fixed that may not be.
 import assert from "node:assert/strict";
-import { findingsWithFates, openQuestions } from "../../../scripts/lib/review/rules/fates.ts";
+import { findingsWithFates, openQuestions, settledKeys } from "../../../scripts/lib/review/rules/fates.ts";
 import { test } from "../../support/harness.ts";
 import { inStep, keyedFinding, OTHER_TREE, recordRound } from "../../support/ledgers.ts";
 
@@ -57,4 +57,17 @@ test("the open questions are those that ask, or that need a person", () => {
     openQuestions(ledger, step).map(({ key }) => key),
     ["ask", "person"],
   );
+});
+
+test("a finding is settled by a dismissal, a waiver or an answer", () => {
+  const { ledger, step } = inStep();
+  recordRound(
+    ledger,
+    step,
+    ["dismissed", "waived", "answered", "open"].map((key) => keyedFinding(key)),
+  );
+  step.dismissed.push({ key: "dismissed", reason: "why" });
+  step.waivers.push({ key: "waived", reason: "why" });
+  step.answers = [{ question: "[answered] which?", answer: "euros" }];
+  assert.deepEqual(settledKeys(ledger, step), ["dismissed", "waived", "answered"]);
 });

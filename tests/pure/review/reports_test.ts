@@ -1,8 +1,8 @@
 // A report is found however it is wrapped, and counts only once its packet, in parts that fit, has been read.
 import assert from "node:assert/strict";
-import { groupedByPlace } from "../../../scripts/lib/review/rules/findings.ts";
+import { groupedByPlace, keyOf } from "../../../scripts/lib/review/rules/findings.ts";
 import { partsOf } from "../../../scripts/lib/review/rules/packet_parts.ts";
-import { readReports } from "../../../scripts/lib/review/rules/reply.ts";
+import { asOneReport, readReports } from "../../../scripts/lib/review/rules/reply.ts";
 import { firstUnreadLine } from "../../../scripts/lib/review/rules/transcript.ts";
 import { test } from "../../support/harness.ts";
 import { finding, readEntries } from "../../support/review.ts";
@@ -34,6 +34,19 @@ test("the reports of several fences are all kept", () => {
 test("a broken report beside a good one is a fault, not a loss", () => {
   const text = `${FENCE}\n${report("a")}\n${FENCE}\n${FENCE}\n${report("b").slice(0, -1)}\n${FENCE}`;
   assert.match(readReports(text).fault, /not JSON/);
+});
+
+test("a report outside the fences is kept beside a fenced one", () => {
+  assert.deepEqual(summariesIn(`${FENCE}\n${report("a")}\n${FENCE}\nAlso: ${report("b")}`), ["a", "b"]);
+});
+
+test("all the reports of one reply are that reviewer's, if one of them bears its name", () => {
+  const reports = [
+    { perspective: "correctness", findings: [] },
+    { perspective: "ai-generated", findings: [finding("a canned result")], couldNotReview: "half read" },
+  ];
+  assert.deepEqual(asOneReport(reports, "correctness"), { ...reports[1], perspective: "correctness" });
+  assert.equal(asOneReport(reports, "security"), undefined);
 });
 
 const PACKET = "one\ntwo\n\nfour\n";
@@ -87,4 +100,17 @@ test("findings on overlapping lines of one file are grouped, and others are not"
   ];
   const summaries = groupedByPlace(findings).map((group) => group.map(({ summary }) => summary));
   assert.deepEqual(summaries, [["a", "b"], ["far"], ["elsewhere"]]);
+});
+
+const NULL_CHECK = { ...finding("Missing null check on user"), key: "first" };
+
+test("a longer finding does not take the key of a short one whose words it happens to use", () => {
+  assert.notEqual(keyOf(finding("Missing ownership check: any user can delete any account"), [NULL_CHECK]), "first");
+});
+
+test("a settled finding's key goes only to the same words about the same code", () => {
+  const keyAfterSettling = (later) => keyOf(later, [NULL_CHECK], ["first"]);
+  assert.equal(keyAfterSettling(finding(NULL_CHECK.summary, { line: 9, evidence: "let b = 2;" })), "first");
+  assert.notEqual(keyAfterSettling(finding("Missing ownership check on user")), "first");
+  assert.notEqual(keyAfterSettling(finding(NULL_CHECK.summary, { evidence: "remove(user)" })), "first");
 });

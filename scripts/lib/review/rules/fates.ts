@@ -36,6 +36,14 @@ export function isQuestion({ label, requiresHuman }: MergedFinding): boolean {
   return label === "ask" || requiresHuman;
 }
 
+/** The keys of the findings that were dismissed, waived or answered. */
+export function settledKeys(ledger: Ledger, step: Step): string[] {
+  const findings = findingsWithFates(ledger, step);
+  const setAside = findings.filter(({ fate }) => ["dismissed", "waived"].includes(fate));
+  const answered = findings.filter(({ key }) => answerTo(step, key) !== undefined);
+  return [...setAside, ...answered].map(({ key }) => key);
+}
+
 export function answerTo(step: Step, key: string): string | undefined {
   return step.answers?.findLast(({ question }) => question.includes(`[${key}]`))?.answer;
 }

@@ -24,22 +24,26 @@ function tellingWords(text: string): Set<string> {
   return new Set(telling.length > 0 ? telling : [text]);
 }
 
-/** The share of the shorter summary's words that the other has too. */
+/** The share of the longer summary's words that the other has too. */
 function sharedWords(a: string, b: string): number {
   const ours = tellingWords(a);
   const theirs = tellingWords(b);
-  return [...ours].filter((word) => theirs.has(word)).length / Math.min(ours.size, theirs.size);
+  return [...ours].filter((word) => theirs.has(word)).length / Math.max(ours.size, theirs.size);
 }
 
 /**
  * A finding is the same as an earlier one in its file if it quotes the same code and says much the same, or says
- * exactly the same. The quote alone is not enough: dismissing one fault must not hide another on the same line.
+ * exactly the same. A key in `settled` needs both the code and the very words: a missing "null check" reads much like
+ * a missing "ownership check", and setting one fault aside must not hide another.
  */
-export function keyOf(finding: Finding, earlier: KeyedFinding[]): string {
+export function keyOf(finding: Finding, earlier: KeyedFinding[], settled: string[] = []): string {
   const summary = oneLine(finding.summary);
   const inFile = earlier.filter(({ file }) => file === finding.file);
-  const reworded = inFile.find((other) => quoteSameCode(other, finding) && sharedWords(other.summary, summary) >= 0.5);
-  const twin = reworded ?? inFile.find((other) => oneLine(other.summary) === summary);
+  const open = inFile.filter(({ key }) => !settled.includes(key));
+  const saysTheSame = (other: Finding): boolean => oneLine(other.summary) === summary;
+  const repeated = inFile.find((other) => quoteSameCode(other, finding) && saysTheSame(other));
+  const reworded = open.find((other) => quoteSameCode(other, finding) && sharedWords(other.summary, summary) >= 0.5);
+  const twin = repeated ?? reworded ?? open.find(saysTheSame);
   return twin?.key ?? `f-${hash([finding.file, withoutSpace(finding.evidence), summary], 6)}`;
 }
 

@@ -7,6 +7,7 @@ import { messageOf } from "../../system/rules/cli_error.ts";
 const Reports = z.array(Report);
 /** A fence that is never closed runs to the end of the text. */
 const FENCED_BLOCK = /^[ \t]*(?:```|~~~).*\r?\n([^]*?)(?:[`~]{3,9}[ \t]*$|$(?![^]))/gm;
+const REPORT_START = /\{\s*"(?:perspective|findings)"/;
 
 const EXAMPLE = {
   label: "must",
@@ -43,16 +44,26 @@ export function readReports(text: string): { reports: Report[] } | { fault: stri
   return reports ? { reports: oneForEachPerspective(reports) } : { fault: explain(Reports, json) };
 }
 
+/** A reviewer with several checklists may answer each by itself. All of that is its own report, and nobody else's. */
+export function asOneReport(reports: Report[], perspective: string): Report | undefined {
+  if (!reports.some((report) => report.perspective === perspective)) return undefined;
+  return oneForEachPerspective(reports.map((report) => ({ ...report, perspective })))[0];
+}
+
 function jsonTextsIn(text: string): string[] {
   const blocks = [...text.matchAll(FENCED_BLOCK)].map(([, body = ""]) => body);
   // Other blocks are code that the reviewer quotes.
   const reports = blocks.filter((block) => /^\s*[[{]/.test(block) && block.includes('"findings"'));
-  if (reports.length > 0) return reports;
+  if (reports.length === 0) return [jsonBetweenSentences(text)];
+  const unfenced = text.replace(FENCED_BLOCK, "");
+  return REPORT_START.test(unfenced) ? [...reports, jsonBetweenSentences(unfenced)] : reports;
+}
 
+function jsonBetweenSentences(text: string): string {
   const start = text.search(/(?:\[\s*)?\{\s*"/);
-  if (start < 0) return [text];
+  if (start < 0) return text;
   const end = text.lastIndexOf(text[start] === "[" ? "]" : "}");
-  return [text.slice(start, end + 1)];
+  return text.slice(start, end + 1);
 }
 
 function oneForEachPerspective(reports: Report[]): Report[] {
