@@ -1,5 +1,7 @@
 // The commits on a plan's branch that no step made, such as answers to a pull request's review.
+import type { Objection } from "../../../schema/gates.ts";
 import type { Ledger } from "../../../schema/ledger.ts";
+import { withheldBetween } from "../gates/checks/withheld_files.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { readCommits } from "../step/history.ts";
 import type { PastCommit } from "../step/rules/past_commit.ts";
@@ -20,6 +22,19 @@ export async function plainCommitsOf({ root, ledger }: OpenPlan, tips: BaseTip[]
 export async function earlierCommitsOf({ root, ledger }: OpenPlan, base: BaseTip): Promise<PastCommit[]> {
   const start = await commitOf(root, ledger.baseline.commit);
   return start ? readCommits(root, start, "--not", base.commit) : [];
+}
+
+/** Secrets and the like in the commits that no step made, and that neither a remote nor one of `tips` has yet. */
+export async function withheldInHistory({ root, ledger }: OpenPlan, tips: BaseTip[]): Promise<Objection[]> {
+  if (tips.length === 0) return [];
+  const unpushed = await readCommits(root, "HEAD", "--not", "--remotes", ...tips.map(({ commit }) => commit));
+  const found = new Map<string, Objection>();
+  for (const commit of unpushed.filter((candidate) => isPlain(ledger, candidate))) {
+    for (const { key, message } of await withheldBetween(root, await judgedFrom(root, commit), commit.tree)) {
+      if (!found.has(key)) found.set(key, { key, message: `${message}, in commit ${commit.hash.slice(0, 7)}` });
+    }
+  }
+  return [...found.values()];
 }
 
 function isPlain({ steps }: Ledger, { hash, message, binding }: PastCommit): boolean {

@@ -1,5 +1,6 @@
 // Gets a plan whose steps are all done ready to land: its plan file committed, the base merged in, every gate passed.
 import { requireCheckpoint } from "../gates/checkpoint.ts";
+import { unwaived } from "../ledger/rules/objections.ts";
 import { isOpen } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { driftOf } from "../step/plan_drift.ts";
@@ -16,7 +17,7 @@ import { viewPullRequest } from "./github.ts";
 import { tipToLandOn } from "./land.ts";
 import { tipThatHoldsBranch } from "./landed.ts";
 import { hasMoved, mergeBase } from "./merge_base_branch.ts";
-import { plainCommitsOf, treeWithout } from "./plain_commits.ts";
+import { plainCommitsOf, treeWithout, withheldInHistory } from "./plain_commits.ts";
 import { pullBranch } from "./remote_branch.ts";
 import { targetRemoteOf } from "./remotes.ts";
 import { asReopened, whileOpen } from "./reopen_plan.ts";
@@ -29,6 +30,16 @@ interface Readiness {
   /** The base has the work already, so nothing was done. */
   landed: boolean;
 }
+
+const MEND_IN_STEP = {
+  advice: "Mend that in a new step",
+  mendCommand: command("dev-loop", "add", "Mend what the final checks found"),
+};
+const MEND_HISTORY = {
+  advice:
+    "A later commit does not take a file out of the history. Rewrite its commit, or remove it and finish with --squash",
+  mendCommand: "git log --stat --max-count=20",
+};
 
 export async function prepareFinish(work: OpenPlan, request: FinishRequest): Promise<Readiness> {
   const { choice } = request;
@@ -97,23 +108,30 @@ async function wasMergedOnGitHub(work: OpenPlan): Promise<boolean> {
 }
 
 /** The checkpoint for the whole branch. Each step and merge has had its own, so only plain commits are judged anew. */
-async function checkBranch(work: OpenPlan, tips: BaseTip[], { choice, retryCommand }: FinishRequest): Promise<void> {
+async function checkBranch(work: OpenPlan, tips: BaseTip[], request: FinishRequest): Promise<void> {
+  const { choice, retryCommand } = request;
   const plainCommits = await plainCommitsOf(work, tips);
   if (plainCommits.length > 0) {
     say("These commits were made outside the steps. They go through the checks now, but have had no review:");
     say(...plainCommits.map((commit) => `  ${commit.hash.slice(0, 7)} ${subjectLine(commit)}`));
   }
   const tree = await workingTree(work);
+  const inHistory = await withheldInHistory(work, tipsThatGainCommits(work, tips, request));
   await requireCheckpoint(
     work,
-    { kind: "finish", tree, from: await treeWithout(work.root, tree.hash, plainCommits) },
+    { kind: "finish", tree, from: await treeWithout(work.root, tree.hash, plainCommits), inHistory },
     {
       what: "finish",
       retryCommand,
       // A choice that is made right after the plain `finish` reuses its run.
       fresh: choice === undefined,
-      advice: "Mend that in a new step",
-      mendCommand: command("dev-loop", "add", "Mend what the final checks found"),
+      ...(unwaived(work.ledger, undefined, inHistory).length > 0 ? MEND_HISTORY : MEND_IN_STEP),
     },
   );
+}
+
+/** None where the branch's commits go nowhere: a squash hands over only the tree. */
+function tipsThatGainCommits(work: OpenPlan, tips: BaseTip[], { choice, squash }: FinishRequest): BaseTip[] {
+  if (squash || choice === "keep" || isOnBase(work)) return [];
+  return choice === "pr" ? tips.slice(0, 1) : tips;
 }

@@ -52,6 +52,16 @@ test("a plain commit that skips a test is not pushed until the test runs again, 
     assert.equal(pushedSubjects().length, 4);
   }));
 
+test("a secret that one plain commit adds and the next removes is not pushed, unless a squash leaves it behind", () =>
+  afterPullRequest("", async ({ work, origin, pushedSubjects }) => {
+    commitFiles(work, { ".env": "TOKEN=x\n" }, "Try it out");
+    await work.sh("git rm -q .env && git commit -qm 'Tidy up'", 0);
+    assert.match((await work.dl("finish pr", 4)).out, /\.env looks like a secret, in commit \w{7}\n.*--squash/);
+    assert.deepEqual(pushedSubjects(), ["Step 1: Part 1"]);
+    await work.dl("finish pr --squash");
+    assert.equal(origin.git("log", "--all", "--", ".env"), "");
+  }));
+
 test("a step's commit that was amended is judged like a plain commit", () =>
   afterPullRequest("", async ({ work }) => {
     work.write("a.test.js", TEST.replace("test(", "test.only("));

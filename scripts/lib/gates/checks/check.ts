@@ -13,6 +13,8 @@ export interface Candidate {
   /** The commit or tree against which its changes are judged. For a merge, that is git's own result. */
   from: string;
   step?: Step;
+  /** The files to withhold in the commits that go out with the tree, which itself may no longer have them. */
+  inHistory?: Objection[];
 }
 
 export interface CheckInput extends Candidate {
