@@ -4,7 +4,8 @@
 // Usage: dev-loop add TITLE [--goal TEXT] [--now]
 //   --goal  what is true afterwards (default: the title)
 //   --now   start it at once, with the uncommitted changes
-// It needs no approval, since the step has no Check and depends on nothing. For those, use `dev-loop amend`.
+// It needs no approval, since the step has no Check, depends on nothing and declares no weakened check.
+// For those, use `dev-loop amend`.
 import type { Step } from "../schema/ledger.ts";
 import { asReopened, reopenPlan } from "./lib/finish/reopen_plan.ts";
 import { uncommittedPaths } from "./lib/ledger/rules/snapshot.ts";

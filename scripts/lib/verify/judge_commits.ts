@@ -1,5 +1,6 @@
 // Judges each commit by its trailers and its diff, as the checkpoint would have. Nothing of the project's is run.
 import { stopsFinder } from "../gates/find_weakenings.ts";
+import { declarationsOf } from "../ledger/rules/declarations.ts";
 import { settingsFrom } from "../ledger/rules/settings.ts";
 import { committedProjectSettings } from "../plan/project_settings.ts";
 import { stepIdsIn } from "../step/rules/past_commit.ts";
@@ -26,7 +27,7 @@ export async function judgeCommits(root: string, { commits, base }: CommitRange)
       to: commit.hash,
       ignore: [],
       gates: settings.gateCommands,
-      stepText: steps.map(({ text }) => text).join("\n\n"),
+      stepText: declarationsOf(steps),
     });
     const found = stops.map(({ key, file, line, message }) => ({ key, message: `${file}:${line}: ${message}` }));
     verdicts.push(verdictOnCommit(commit, found));

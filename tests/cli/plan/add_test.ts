@@ -26,6 +26,15 @@ test("in mid-step --now is refused, and its Next: records the step without touch
     assert.equal(work.ledger().steps[2].goal, "it's done");
   }));
 
+test("an added step cannot permit itself to delete a test, until a person amends it", () =>
+  withPlan({ files: { "a.test.js": 'test("adds", () => ok(add()));\n' } }, async ({ work }) => {
+    work.remove("a.test.js");
+    await work.dl("add 'Delete a.test.js' --now");
+    assert.match((await work.dl("gate", 4)).out, /\[deleted-test:/);
+    await work.dl("amend --plan -", 0, { input: work.read(work.planDoc).replace(/.*without approval.*\n/, "") });
+    await work.dl("gate");
+  }));
+
 test("add is safe to repeat", () =>
   withPlan({}, async ({ work }) => {
     await work.sh("dev-loop add Docs && dev-loop add Docs --now && dev-loop add Docs --now", 0);

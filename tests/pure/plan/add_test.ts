@@ -1,6 +1,7 @@
 // `add` needs no approval, so no title or goal may bring a Check, a dependency or another step with it.
 import assert from "node:assert/strict";
 import fc from "fast-check";
+import { declarationsOf, UNAPPROVED_LINE } from "../../../scripts/lib/ledger/rules/declarations.ts";
 import { withAddedStep } from "../../../scripts/lib/plan/rules/add.ts";
 import { changedSteps } from "../../../scripts/lib/plan/rules/changes.ts";
 import { parseNewPlan } from "../../../scripts/lib/plan/rules/parse.ts";
@@ -11,14 +12,15 @@ const SOURCE = `${CLEAN}\n## Notes\nFor later.\n`;
 const PLAN = parseNewPlan(SOURCE);
 
 test("the step comes after the last one, with an id that no step ever had", () => {
-  const { text } = withAddedStep(SOURCE, { ...ledgerFor(PLAN), dropped: { 7: "x" } }, { title: "Fix `a_b` & *c*" });
+  const title = "Fix `a_b` & *c*";
+  const { text } = withAddedStep(SOURCE, { ...ledgerFor(PLAN), dropped: { 7: "x" } }, { title });
   assert.equal(
     text,
-    SOURCE.replace("## Notes", "### Step 8 — Fix `a_b` & *c*\n\n- **Goal**: Fix `a_b` & *c*\n\n## Notes"),
+    SOURCE.replace("## Notes", `### Step 8 — ${title}\n\n- **Goal**: ${title}\n${UNAPPROVED_LINE}\n\n## Notes`),
   );
 });
 
-test("whatever its text, the plan gains one step with no check and no dependency", () => {
+test("whatever its text, the plan gains one step with no check, dependency or declaration", () => {
   const pieces = [
     "\n",
     "\r",
@@ -37,6 +39,7 @@ test("whatever its text, the plan gains one step with no check and no dependency
     assert.equal(plan.background, PLAN.background);
     assert.equal(step.check, null);
     assert.deepEqual(step.dependsOn, []);
+    assert.equal(declarationsOf([step]), "");
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });

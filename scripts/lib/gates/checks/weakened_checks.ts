@@ -1,4 +1,5 @@
 // Objects to a deleted or skipped test and to a narrowed gate, unless the step's text declares it.
+import { declarationsOf } from "../../ledger/rules/declarations.ts";
 import { gatesOf } from "../../ledger/rules/settings.ts";
 import { stepInTree } from "../../ledger/rules/steps.ts";
 import type { Weakening } from "../../toolchains/weakened/finding.ts";
@@ -24,9 +25,9 @@ export async function weakenedChecks(input: CheckInput): Promise<CheckOutput> {
 
 /** A conflict may put back a test that a finished step has removed on purpose, so for a merge those steps speak. */
 function declarations({ work: { ledger }, kind, step }: CheckInput): string {
-  if (kind !== "merge") return (step ?? stepInTree(ledger))?.text ?? "";
-  const done = ledger.steps.filter(({ status }) => status === "done");
-  return done.map(({ text }) => text).join("\n\n");
+  if (kind === "merge") return declarationsOf(ledger.steps.filter(({ status }) => status === "done"));
+  const current = step ?? stepInTree(ledger);
+  return declarationsOf(current ? [current] : []);
 }
 
 function describe({ file, line, message }: Weakening): string {

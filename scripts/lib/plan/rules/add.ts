@@ -1,6 +1,7 @@
 // A step that is added without approval. Its title and goal are one line each, so neither can open a field or a step.
 import type { Ledger } from "../../../../schema/ledger.ts";
 import type { PlanStep } from "../../../../schema/plan.ts";
+import { UNAPPROVED_LINE } from "../../ledger/rules/declarations.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { oneLine } from "../../system/rules/text.ts";
 import { splitFrontMatter } from "./front_matter.ts";
@@ -28,7 +29,7 @@ export function withAddedStep(source: string, ledger: Ledger, addition: Addition
   const parts = [
     lines.slice(0, end).join("\n"),
     `${"#".repeat(last?.heading.depth ?? 3)} Step ${id} — ${title}`,
-    `- **Goal**: ${goal}`,
+    `- **Goal**: ${goal}\n${UNAPPROVED_LINE}`,
     lines.slice(end).join("\n"),
   ];
   const text = `${parts

@@ -1,0 +1,14 @@
+// Which steps may declare a weakened check: only those whose text a person has approved.
+import type { PlanStep } from "../../../../schema/plan.ts";
+
+/** Ends a step that `add` or a reviewer wrote. It stands in the plan's text, so that a clone and `verify` see it too. */
+export const UNAPPROVED_LINE = "- **Origin**: added without approval, so this text permits no weaker test or gate";
+
+/** In any layout that a formatter may have given that line. */
+const UNAPPROVED = /Origin[\W_]+added\W+without\W+approval/;
+
+/** The text in which these steps may declare weakenings. */
+export function declarationsOf(steps: PlanStep[]): string {
+  const texts = steps.map(({ text }) => text);
+  return texts.filter((text) => !UNAPPROVED.test(text)).join("\n\n");
+}
