@@ -1,5 +1,6 @@
 // What the decisions about a plan's branch would do: merge, push or discard it, adopt commits, replace the plan.
 import { isMadeByUs } from "../../scripts/lib/finish/cleanup.ts";
+import { targetRemoteOf } from "../../scripts/lib/finish/remotes.ts";
 import { uncommittedPaths } from "../../scripts/lib/ledger/rules/snapshot.ts";
 import { isOpen } from "../../scripts/lib/ledger/rules/steps.ts";
 import type { OpenPlan } from "../../scripts/lib/ledger/store.ts";
@@ -20,7 +21,16 @@ export async function ofPullRequest(request: Request): Promise<string[]> {
   const { branch, baseBranch, pullRequest } = work.ledger;
   const kind = has(request, "--draft") ? "a draft pull request" : "a pull request";
   const then = pullRequest ? `refreshes ${pullRequest}` : `opens ${kind} against ${baseBranch}`;
-  return [`It pushes ${branch}, and ${then}.`, ...(await whatLands(request, work))];
+  return [`It pushes ${branch}, and ${then}.`, ...(await whatLands(request, work)), ...(await alsoPublished(work))];
+}
+
+/** The branch holds commits of the local base too, and the remote's base may lack some. */
+async function alsoPublished(work: OpenPlan): Promise<string[]> {
+  const [base] = await baseTips(work, await targetRemoteOf(work));
+  if (!base) return [];
+  const own = await ownCommits(work);
+  const others = (await commitsBeyond(work, [base.commit])).filter((commit) => !own.includes(commit));
+  return section(`It also publishes these commits, which are not the plan's and which ${base.name} lacks`, others);
 }
 
 async function whatLands(request: Request, work: OpenPlan): Promise<string[]> {

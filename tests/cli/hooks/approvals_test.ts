@@ -63,13 +63,20 @@ test("defer names the steps that go with it, and answer what was asked", () =>
     assert.match(await question(work, "dev-loop answer 1 Use euros"), /Which currency\?[^]*"Use euros"/);
   }));
 
+function withUnpushedCommit(repo, box) {
+  addOrigin(repo, box);
+  commitFiles(repo, { private: "x" }, "An experiment");
+}
+
 test("finish and recover name the commits that they act on", () =>
-  withPlan({}, async ({ repo, work }) => {
+  withPlan({ before: withUnpushedCommit }, async ({ repo, work }) => {
     await work.doStep({ b: "x" });
     work.write("loose.txt", "x");
     assert.match(await question(repo, "dev-loop finish discard --yes"), /Step 1: Part 1[^]*Uncommitted:\s+loose\.txt/);
     assert.match(await question(work, "dev-loop finish merge --squash"), /into main[^]*Squashed[^]*Step 1: Part 1/);
-    assert.match(await question(work, "dev-loop finish pr --draft"), /pushes dev-loop\/demo, and opens a draft/);
+    const pushing = await question(work, "dev-loop finish pr --draft");
+    assert.match(pushing, /pushes dev-loop\/demo, and opens a draft/);
+    assert.match(pushing, /also publishes.*origin\/main lacks:\n +\w+ An experiment$/);
     commitFiles(work, { c: "x" }, "A quick fix");
     const adopting = await question(work, "dev-loop recover --adopt");
     assert.match(adopting, /A quick fix/);
