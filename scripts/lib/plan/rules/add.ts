@@ -3,10 +3,10 @@ import type { Ledger } from "../../../../schema/ledger.ts";
 import type { PlanStep } from "../../../../schema/plan.ts";
 import { UNAPPROVED_LINE } from "../../ledger/rules/declarations.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
-import { oneLine } from "../../system/rules/text.ts";
 import { splitFrontMatter } from "./front_matter.ts";
 import { outline } from "./outline.ts";
 import { parsePlan } from "./parse.ts";
+import { asPlanLine } from "./plan_line.ts";
 
 const MAX_LENGTH = { title: 200, goal: 4000 };
 
@@ -47,6 +47,5 @@ function asPlanText(name: "title" | "goal", text: string): string {
       `Cannot add a step: its ${name} is over the limit of ${MAX_LENGTH[name]} characters`,
     );
   }
-  // The reader refuses what looks like a dependency in mid-line.
-  return oneLine(text).replace(/(depends) (on(?:[*_]*:|\W+(?:steps? |#)?\d))/gi, "$1-$2");
+  return asPlanLine(text);
 }
