@@ -14,9 +14,13 @@ const MAX_PATHS = 50;
 
 /** For a plan whose steps are done: the name of the base that holds its work, such as `origin/main`. */
 export async function landedOn(work: OpenPlan): Promise<string | undefined> {
+  return mayHaveLanded(work) ? (await tipThatHoldsBranch(work, await baseTips(work)))?.name : undefined;
+}
+
+/** Whether the plan has work of its own that a base could hold, and none left to do. */
+export function mayHaveLanded(work: OpenPlan): boolean {
   const { steps } = work.ledger;
-  if (steps.some(isOpen) || !steps.some(({ status }) => status === "done") || isOnBase(work)) return undefined;
-  return (await tipThatHoldsBranch(work, await baseTips(work)))?.name;
+  return !steps.some(isOpen) && steps.some(({ status }) => status === "done") && !isOnBase(work);
 }
 
 export async function tipThatHoldsBranch(work: OpenPlan, tips: BaseTip[]): Promise<BaseTip | undefined> {

@@ -8,14 +8,12 @@ import { refusal } from "../step/rules/action.ts";
 import { nextAction } from "../step/rules/next.ts";
 import { takeSnapshot } from "../step/snapshot.ts";
 import { say } from "../system/cli.ts";
-import { headOf } from "../system/head.ts";
 import { command, listed } from "../system/rules/text.ts";
 import { type BaseTip, baseTips, fetchBase, isOnBase } from "../worktree/base_branch.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 import { commitNotes, commitPlan, commitPlanRemoval, hasUncommittedNotes } from "./commit_plan.ts";
-import { viewPullRequest } from "./github.ts";
 import { tipToLandOn } from "./land.ts";
-import { tipThatHoldsBranch } from "./landed.ts";
+import { howItLanded } from "./landed_upstream.ts";
 import { hasMoved, mergeBase } from "./merge_base_branch.ts";
 import { plainCommitsOf, treeWithout, withheldInHistory } from "./plain_commits.ts";
 import { pullBranch } from "./remote_branch.ts";
@@ -89,22 +87,13 @@ async function requireStepsDone(work: OpenPlan, { despiteDrift }: { despiteDrift
 }
 
 async function hasLanded(work: OpenPlan, tips: BaseTip[]): Promise<boolean> {
-  const tip = await tipThatHoldsBranch(work, tips);
-  if (tip) say(`The work has landed: ${tip.name} holds the branch already.`);
-  else if (await wasMergedOnGitHub(work)) say(`The work has landed: ${work.ledger.pullRequest} was merged.`);
-  else return false;
+  const how = await howItLanded(work, tips);
+  if (!how) return false;
+  say(`The work has landed: ${how}.`);
   if (hasUncommittedNotes(work)) {
     say("Notes that were made since then are in no commit. The archived ledger keeps them.");
   }
   return true;
-}
-
-/** Git alone cannot tell where the pull request was edited, and then squashed under a new message. */
-async function wasMergedOnGitHub(work: OpenPlan): Promise<boolean> {
-  const { pullRequest, pushed } = work.ledger;
-  if (!pullRequest || pushed?.commit !== headOf(work)) return false;
-  const viewed = await viewPullRequest(work.root, pullRequest);
-  return "state" in viewed && viewed.state === "MERGED";
 }
 
 /** The checkpoint for the whole branch. Each step and merge has had its own, so only plain commits are judged anew. */

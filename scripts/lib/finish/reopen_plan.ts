@@ -1,5 +1,6 @@
 // Opens a plan again after `finish pr` or `finish keep`, so that feedback goes through the steps too.
 import type { Ledger } from "../../../schema/ledger.ts";
+import { uncommittedPaths } from "../ledger/rules/snapshot.ts";
 import { isOpen } from "../ledger/rules/steps.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { followHistory, readCommits } from "../step/history.ts";
@@ -11,6 +12,11 @@ import { say } from "../system/cli.ts";
 import { gitLine } from "../system/git.ts";
 import { commitOf, isAncestor } from "../system/git_queries.ts";
 import { headOf } from "../system/head.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { baseTips, fetchBase } from "../worktree/base_branch.ts";
+import { workingTree } from "../worktree/working_tree.ts";
+import { mayHaveLanded } from "./landed.ts";
+import { howItLanded } from "./landed_upstream.ts";
 
 /** The plan as it would be once opened again, for looking only. Commits made while it was closed are no strays. */
 export function asReopened(work: OpenPlan): OpenPlan {
@@ -21,6 +27,7 @@ export function asReopened(work: OpenPlan): OpenPlan {
 export async function reopenPlan(work: OpenPlan, what: string): Promise<void> {
   if (!work.ledger.closed) return;
   await requireReopenable(work, what);
+  await requireNotLanded(work, what);
   await acceptBranch(work, what);
   say("The plan is open again. `dev-loop finish` closes it once its steps are done.");
 }
@@ -44,6 +51,17 @@ export async function whileOpen(work: OpenPlan, what: string, body: () => Promis
 async function requireReopenable(work: OpenPlan, what: string): Promise<void> {
   const obstacle = obstacleOf(await takeSnapshot(asReopened(work)));
   if (obstacle && obstacle.kind !== "drift") throw refusal(what, obstacle);
+}
+
+/** More steps on a branch that has landed would bring its old commits into the next pull request. */
+async function requireNotLanded(work: OpenPlan, what: string): Promise<void> {
+  if (!mayHaveLanded(work)) return;
+  const how = await howItLanded(work, work.ledger.pushed ? await fetchBase(work) : await baseTips(work));
+  if (!how) return;
+  const cleanUp = "dev-loop finish merge";
+  const why = `Cannot ${what}: the work has landed: ${how}. \`${cleanUp}\` only cleans up, and more work takes a new plan.`;
+  if (uncommittedPaths(await workingTree(work)).length === 0) throw new CliError(EXIT.refused, why, cleanUp);
+  throw new CliError(EXIT.person, `${why} First, a person moves or removes the uncommitted changes.`, "git status");
 }
 
 /** Opens the plan at HEAD. The next `finish` puts the commits that were made meanwhile through the checkpoint. */

@@ -62,9 +62,14 @@ test("a commit that undoes part of the work after the squash has not landed", ()
     assert.doesNotMatch((await work.dl("status")).out, /has landed/);
   }));
 
-test("pr pushes nothing once the work has landed", () =>
+test("once the work has landed, nothing opens the plan again and pr pushes nothing", () =>
   withOpenPullRequest(async ({ work, mate }) => {
     await mate.sh(`${SQUASH} && git commit -qm Squashed && git push -q origin main :dev-loop/demo`, 0);
+    assert.equal((await work.dl("add More", 3)).next, "dev-loop finish merge");
+    work.write("loose", "x");
+    assert.match((await work.dl("add More --now", 4)).out, /has landed.*uncommitted changes/);
+    work.remove("loose");
+    assert.deepEqual(work.statuses(), ["done", "done"]);
     assert.equal((await work.dl("finish pr")).next, "dev-loop finish merge");
     assert.equal(mate.git("ls-remote", "origin", "dev-loop/demo"), "");
   }));

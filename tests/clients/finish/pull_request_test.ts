@@ -115,16 +115,16 @@ testWithGitHub(
   },
 );
 
-testWithGitHub("a step that is added after the pull request was squashed gets a new one", async ({ box, github }) => {
+testWithGitHub("a step that is open when the pull request is squashed gets a new one", async ({ box, github }) => {
   const { work } = await donePlan(box, github);
   await work.dl("finish pr");
+  await work.dl("add 'One more thing'");
   const maintainer = github.clone("team", "maintainer");
   maintainer.git("merge", "-q", "--squash", "origin/dev-loop/demo");
   maintainer.git("commit", "-qm", "Demo (#1)");
   maintainer.git("push", "-q");
   github.pulls[0].state = "MERGED";
 
-  await work.dl("add 'One more thing'");
   await work.doStep({ c: "x" });
   assert.match((await work.dl("finish pr")).out, /Pull request: .*pull\/2/);
   assert.match(work.git("show", `HEAD:${work.planDoc}`), /One more thing/);
