@@ -24,6 +24,10 @@ export function isJudge(node: SyntaxNode): boolean {
   if (node.type === "Redirected") return isJudge(node.command);
   if (node.type === "Subshell" || node.type === "BraceGroup") {
     const last = node.body.commands.at(-1)?.command;
+    if (last?.type === "Pipeline") {
+      const isNegated = last.prefixes.some(({ type }) => type === "Negation");
+      return isNegated || last.commands.slice(-1).some(isJudge);
+    }
     return last !== undefined && (last.type !== "Command" || isJudge(last));
   }
   const program = programOf(node);

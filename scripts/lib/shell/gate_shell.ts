@@ -13,13 +13,13 @@ export const FAILURE_NOTE = "gate: a command ended with exit code";
 
 /** One line, so that the shell's messages give the line numbers of the gate itself. It runs on bash 3.2 too. */
 const FUNCTIONS = [
-  "gate_failure=0 gate_jobs=",
   `gate_say() { [ $1 = 0 ] || echo "${FAILURE_NOTE} $1" >&2; }`,
   "gate_note() { local code=$?; gate_say $code; [ $gate_failure != 0 ] || gate_failure=$code; return $code; }",
   // 141 is a command whose reader had seen enough.
   "gate_pipe() { local code; for code; do case $code in 0|141) ;; *) return $code ;; esac; done; return 0; }",
-  // 127 and above is a job that the line itself has waited for, or has killed, such as a server.
-  "gate_wait() { local job; for job in $gate_jobs; do wait $job || [ $? -ge 127 ] || gate_failure=1; done; wait; }",
+  // Above 128 is a job that was killed, which the line itself may have done, as to a server.
+  "gate_job() { wait $1 || { local code=$?; [ $code -gt 128 ] && $gate_kills || return $code; }; }",
+  "gate_wait() { local job code=0; for job in ${*:-$gate_jobs}; do gate_job $job || code=$?; gate_jobs=${gate_jobs/ $job / }; done; [ $# != 0 ] || wait; return $code; }",
   "exit() { local code=${1:-$?}; [ $gate_failure = 0 ] || { gate_say $code; code=$gate_failure; }; builtin exit $code; }",
 ].join("; ");
 
@@ -44,22 +44,23 @@ export function gateArgv(line: string): string[] {
 function strictScript(line: string): string {
   const script = parse(line);
   if (script.errors?.length || script.commands.length === 0) return line; // bash will say what is wrong.
-  const place = { line, counts: !/\bset \+e/.test(line) };
+  const place = { line, counts: true };
   const start = line.slice(0, script.commands[0]!.pos);
   const end = line.slice(script.commands.at(-1)!.end);
-  return `${FUNCTIONS}; ${start}${asProcess(rewriteList(script.commands, place))}${end}`;
+  const kills = /\bp?kill/.test(line);
+  return `${FUNCTIONS}; gate_kills=${kills}; ${start}${asProcess(rewriteList(script.commands, place))}${end}`;
 }
 
 /** What a subshell remembers is lost when it ends, so it must exit with it. */
 function asProcess(commands: string): string {
-  return `gate_failure=0; ${commands}${commands.endsWith("&") ? "" : ";"} exit`;
+  return `gate_failure=0 gate_jobs=; ${commands}${commands.endsWith("&") ? "" : ";"} exit`;
 }
 
 function rewrite(node: SyntaxNode, place: Place): string {
   const asCondition = { ...place, counts: false };
   switch (node.type) {
     case "Command":
-      return textOf(node, place) === "wait" ? "gate_wait" : textOf(node, place);
+      return textOf(node, place).replace(/^wait(?=$| +["$])/, "gate_wait");
     case "CompoundList":
       return rewriteList(node.commands, place);
     case "Pipeline":
@@ -86,7 +87,7 @@ function rewriteList(statements: readonly Statement[], place: Place, { repeats =
   return splice(statements, place, (statement, at) => {
     const next = statements[at + 1];
     if (statement.background) return rewriteJob(statement, place, { isLast: !next });
-    const counts = place.counts && !(next && readsStatus(next, place));
+    const counts = place.counts && !followsSetPlusE(statement, place) && !(next && readsStatus(next, place));
     const text = rewrite(statement, { ...place, counts });
     if (!counts || !(next || repeats) || mayFail(statement.command)) return text;
     if (next && programOf(next.command) === "exec") return `${text}; gate_note; [ $gate_failure = 0 ] || exit`;
@@ -94,10 +95,10 @@ function rewriteList(statements: readonly Statement[], place: Place, { repeats =
   });
 }
 
-/** A bare `wait` always succeeds, so the jobs are listed for `gate_wait`. */
+/** `wait` tells of one job at most, so the jobs are listed for `gate_wait`. */
 function rewriteJob(statement: Statement, place: Place, { isLast }: { isLast: boolean }): string {
   const text = `${rewrite(statement.command, place)} &`;
-  return isLast ? text : `${text} gate_jobs="$gate_jobs $!";`;
+  return isLast ? text : `${text} gate_jobs="$gate_jobs $! ";`;
 }
 
 /** In `[ -f .env ] && . ./.env`, the test only decides whether the rest runs. */
@@ -115,14 +116,29 @@ function noteChain(chain: AndOr, place: Place): string {
 /** `cmd; test $? = 1` deals with the status of `cmd`. `cmd; echo $?` only shows it. */
 function readsStatus(statement: Statement, place: Place): boolean {
   const onlyShows = ["echo", "printf"].includes(programOf(statement.command));
-  return !onlyShows && /\$\{?\?|PIPESTATUS/.test(textOf(statement, place));
+  const opening = place.line.slice(statement.pos, firstCommandOf(statement).end);
+  return !onlyShows && /\$\{?\?|PIPESTATUS/.test(opening);
+}
+
+function firstCommandOf(node: SyntaxNode): SyntaxNode {
+  const [first] = childrenOf(node);
+  return first ? firstCommandOf(first) : node;
+}
+
+function followsSetPlusE({ pos }: Statement, { line }: Place): boolean {
+  const switches = line.slice(0, pos).match(/\bset [+-]e/g);
+  return switches?.at(-1) === "set +e";
+}
+
+function handlesPipesItself({ line }: Place): boolean {
+  return /pipefail|PIPESTATUS/.test(line.replace(/\b(?:echo|printf) [^;&|\n]*/g, ""));
 }
 
 function rewritePipeline(pipeline: Pipeline, place: Place): string {
   const parts = pipeline.commands;
   const prefix = place.line.slice(pipeline.pos, parts[0]?.pos ?? pipeline.end); // Such as `!` or `time`.
   if (parts.length < 2) return prefix + splice(parts, place, (part) => rewrite(part, place));
-  if (isJudge(parts.at(-1)!) || /pipefail|PIPESTATUS/.test(place.line)) return textOf(pipeline, place);
+  if (isJudge(parts.at(-1)!) || handlesPipesItself(place)) return textOf(pipeline, place);
 
   const ends = !mayNeverEnd(textOf(pipeline, place));
   const piped = splice(parts, place, (part, at) => {
@@ -150,12 +166,17 @@ function splice<Node extends SyntaxNode>(
 }
 
 function replaceChildren(node: SyntaxNode, place: Place, replace: (child: SyntaxNode, at: number) => string): string {
-  const children: SyntaxNode[] = [];
-  forEachChild(node, (child) => {
-    if (STRUCTURE.includes(child.type)) children.push(child);
-  });
+  const children = childrenOf(node);
   if (children.length === 0) return textOf(node, place);
   const before = place.line.slice(node.pos, children[0]!.pos);
   const after = place.line.slice(children.at(-1)!.end, node.end);
   return before + splice(children, place, replace) + after;
+}
+
+function childrenOf(node: SyntaxNode): SyntaxNode[] {
+  const children: SyntaxNode[] = [];
+  forEachChild(node, (child) => {
+    if (STRUCTURE.includes(child.type)) children.push(child);
+  });
+  return children;
 }

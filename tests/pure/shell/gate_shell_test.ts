@@ -57,6 +57,16 @@ const FOLLOWS_CHECK = [
   "[[ -d . ]] && CHECK | tail",
   "check() { CHECK | tail; }; check",
   "CHECK & true & wait",
+  "CHECK & a=$!; true & b=$!; wait $a $b",
+  "true & wait; CHECK & wait; true & wait",
+  "true & a=$!; wait $a; CHECK & wait",
+  "CHECK\ntrue || exit $?",
+  "CHECK\nif true; then true; test $? = 0; fi",
+  'CHECK | tail; echo "exit ${PIPESTATUS[0]}"',
+  "CHECK\nset +e\ntrue",
+  "set +e\nfalse\nset -e\nCHECK | tail",
+  "CHECK | (tee log | tail -5)",
+  "set -eu\nsleep 20 & server=$!\nCHECK\nkill $server; wait",
   "sleep 20 & server=$!\nCHECK\nkill $server; wait",
   "CHECK; code=$?; true; exit $code",
   "set -e\nCHECK | tail\ntrue",
@@ -90,6 +100,7 @@ const PASSES = [
   "{ false; true; } || false",
   "false; test $? = 1",
   "false\nif [ $? -ne 1 ]; then exit 1; fi",
+  "false\ncase $? in 1) echo fine ;; *) exit 1 ;; esac",
   "false | tail; test ${PIPESTATUS[0]} = 1",
   "if false; then false; fi\ntrue",
   "if false; true; then true; fi",
@@ -113,6 +124,8 @@ for (const line of PASSES) {
 }
 
 const FAILS = [
+  "no-such-linter . & true & wait",
+  "sh -c 'exit 134' & true & wait",
   "echo other | grep -q usage",
   "! sh -c 'echo secret; exit 2' | grep -q secret",
   "! seq 500000 | grep -q 1",
