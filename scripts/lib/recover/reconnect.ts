@@ -26,10 +26,19 @@ export function startingPoint(): Checkout {
   const here = checkoutOf(process.cwd()) ?? requireCheckout();
   if (linkOf(here) === "sound") return here;
   const commonDir = repositoryOf(here);
+  if (linkOf(here) === "copy" && commonDir === here.commonDir) throw spareCopyError(here);
   if (commonDir) return checkoutAt(dirname(commonDir)) ?? { root: commonDir, gitDir: commonDir, commonDir };
   const why = `Cannot resume here: this worktree's repository is no longer at ${dirname(dirname(here.gitDir))}`;
   const task = "A person runs `dev-loop resume` in the repository's main checkout, wherever that is now";
   throw new CliError(EXIT.person, `${why}. ${task}`, command("cat", join(here.root, ".git")));
+}
+
+/** Such a copy has no repository of its own, so whatever `resume` did would be done to the original. */
+function spareCopyError(copy: Checkout): CliError {
+  const original = recordedWorktrees(copy).find(({ gitDir }) => gitDir === copy.gitDir)?.root ?? copy.commonDir;
+  const why = `Cannot resume here: this is a copy of the worktree ${original}, and has no repository of its own`;
+  const task = "A person goes on in the original, and carries over any edits that were made here";
+  return new CliError(EXIT.person, `${why}. ${task}`, `${command("cd", original)} && dev-loop status`);
 }
 
 export async function reconnectWorktrees(checkout: Checkout): Promise<void> {

@@ -104,3 +104,12 @@ test("a commit made on a detached HEAD is kept on the way back", () =>
     assert.equal(work.git("branch", "--show-current"), "dev-loop/demo");
     assert.match(work.git("log", "--all", "--format=%s"), /^mine$/m);
   }));
+
+test("in a spare copy of the worktree alone, resume asks, and leaves the original linked", () =>
+  withPlan({}, async ({ box, work }) => {
+    await work.sh(`dev-loop start && cp -a "$PWD" '${box.top}/spare'`, 0);
+    const asked = await workAt(box.at("spare").dir, box.env).dl("resume", 4);
+    assert.match(asked.out, /this is a copy of the worktree/);
+    await box.at("spare").sh(asked.next, 0);
+    await work.sh("touch b && dev-loop gate && dev-loop commit", 0);
+  }));
