@@ -22,6 +22,8 @@ export const GateResult = z.object({
   outcome: z.enum(["passed", "no-worse", "flaky", "failed", "skipped"]),
   /** The faster form ran, or the step's check: it says nothing about the baseline. */
   partial: z.boolean(),
+  /** At the finish: it failed with the plan file in place, and this is its result without. */
+  mindsPlan: z.optional(z.boolean()),
   why: z.optional(z.string()),
   known: z.optional(Known),
   seconds: z.number(),

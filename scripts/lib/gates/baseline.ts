@@ -17,8 +17,11 @@ export function baselineFrom(setup: string | null, { command }: Gate, { red }: G
   return { command, setup, known: red && toBaseline(red.reading) };
 }
 
-/** In a dirty worktree a failure may come from uncommitted edits, so it is not recorded, and is measured when needed. */
-export async function runBaseline(work: OpenPlan, isDirty: boolean): Promise<void> {
+/**
+ * Unless the files are those of the plan's base, a failure may come from uncommitted edits or from the plan's own commits.
+ * Then it is not recorded, and the base is measured when that is needed.
+ */
+export async function runBaseline(work: OpenPlan, { isBase }: { isBase: boolean }): Promise<void> {
   const hideFrom = [...work.ledger.hideFrom];
   const runs = await runInOrder(worktreeSite(work), gatesOf(work.ledger), { hideFrom, suspicious: true });
   say(...hideFrom.filter((name) => !work.ledger.hideFrom.includes(name)).map(hiddenGateNote));
@@ -27,13 +30,13 @@ export async function runBaseline(work: OpenPlan, isDirty: boolean): Promise<voi
     ledger.baseline.greenAtStart = [];
     for (const [gate, run] of runs) {
       if (!run.red) ledger.baseline.greenAtStart.push(gate.command);
-      if (!run.red || !isDirty) ledger.baseline.gates[gate.name] = baselineFrom(ledger.setup, gate, run);
+      if (!run.red || isBase) ledger.baseline.gates[gate.name] = baselineFrom(ledger.setup, gate, run);
     }
   });
-  for (const [gate, run] of runs) say(...baselineLines(gate, run));
+  for (const [gate, run] of runs) say(...baselineLines(gate, run, isBase));
 }
 
-function baselineLines({ name }: Gate, { red, log }: GateRun): string[] {
+function baselineLines({ name }: Gate, { red, log }: GateRun, isBase: boolean): string[] {
   if (!red) return [`Baseline ${name}: green`];
   const { failures, unreadableReason, caveat } = red.reading;
   if (unreadableReason) {
@@ -42,9 +45,8 @@ function baselineLines({ name }: Gate, { red, log }: GateRun): string[] {
     return [`Baseline ${name}: red (${red.why}), and ${unreadableReason}. ${way}. Log: ${log}`, ...excerpt];
   }
   const mind = caveat ? ` Mind that ${caveat}.` : "";
-  const lines = [
-    `Baseline ${name}: red, ${plural(failures.length, "failure")}. It passes while it has no new one.${mind}`,
-  ];
+  const rule = isBase ? "It passes while it has no new one." : "Only those that the base has too will pass.";
+  const lines = [`Baseline ${name}: red, ${plural(failures.length, "failure")}. ${rule}${mind}`];
   for (const { text } of failures.slice(0, NAMED_FAILURES)) lines.push(`  ${clip(oneLine(text), 160)}`);
   if (failures.length > NAMED_FAILURES) lines.push(`  and ${failures.length - NAMED_FAILURES} more. Log: ${log}`);
   return lines;

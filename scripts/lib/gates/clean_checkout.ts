@@ -26,12 +26,14 @@ export interface CheckoutOwner extends PlanLocation {
 
 /**
  * Puts a commit or a tree in the clean checkout, sets it up, and runs `body`, which may change any file there.
+ * With `exact`, the setup runs again unless it last ran on the same tree.
  * A failed setup throws a `SetupFailure`, and a checkout that cannot be made another `CliError`.
  */
 export async function inCleanCheckout<T>(
   owner: CheckoutOwner,
   treeish: string,
   body: (site: GateSite) => Promise<T>,
+  { exact = false }: { exact?: boolean } = {},
 ): Promise<T> {
   progress(`Preparing a clean checkout of ${treeish.slice(0, 7)}`);
   const home = await makeHome(owner);
@@ -47,7 +49,7 @@ export async function inCleanCheckout<T>(
 
   const paths = await placeTree(owner, folder, treeish);
   const tree = await gitLine(owner.root)`rev-parse --verify --end-of-options ${treeish}^{tree}`;
-  const { linksFromOutside } = await install(owner, owner.ledger, { home, site, tree, paths });
+  const { linksFromOutside } = await install(owner, owner.ledger, { home, site, tree, paths, exact });
   try {
     return await body(site);
   } finally {
@@ -59,9 +61,8 @@ export async function inCleanCheckout<T>(
 
 /** Runs the gates in their order. It throws as `inCleanCheckout` does. */
 export function runGatesClean(owner: CheckoutOwner, treeish: string, gates: Gate[]): Promise<GateRuns> {
-  return inCleanCheckout(owner, treeish, (site) =>
-    runInOrder(site, gates, { hideFrom: [...(owner.ledger.hideFrom ?? [])] }),
-  );
+  const hideFrom = [...(owner.ledger.hideFrom ?? [])];
+  return inCleanCheckout(owner, treeish, (site) => runInOrder(site, gates, { hideFrom }), { exact: true });
 }
 
 /** It holds nothing that a tree and the setup cannot make again. */

@@ -25,6 +25,12 @@ export async function findWeakenings(change: TreeChange): Promise<Weakenings> {
   return (await judgeChange(change, new Map())).weakenings;
 }
 
+/** Whether fewer tests may run after the change than before it. */
+export async function removesTests(root: string, from: string, to: string): Promise<boolean> {
+  const { stops } = await findWeakenings({ root, from, to, ignore: [], gates: {}, stepText: "" });
+  return stops.some(({ key }) => /^(?:deleted-test|skip):/.test(key));
+}
+
 /**
  * For a walk through many commits, in either direction: gives what would stop each. `from` and `to` must be full ids.
  * A commit next to one that was judged costs one git call, if it changes no test and nothing that the gates lead to.

@@ -11,18 +11,23 @@ import type { GateRun } from "./run_command.ts";
 
 const MAX_EXCERPT_LINES = 20;
 
-/** `failedBefore` is an earlier result on the same files. */
+interface Circumstances {
+  /** An earlier result on the same files. */
+  failedBefore?: GateResult;
+  mayRunFewer?: boolean;
+}
+
 export function resultOf(
   ledger: Ledger,
   { name, command, partial }: Gate,
   { red, log, seconds }: GateRun,
-  failedBefore?: GateResult,
+  { failedBefore, mayRunFewer }: Circumstances = {},
 ): { result: GateResult; excerpt: string[] } {
   const common = { name, command, partial, seconds, logs: [...(failedBefore?.logs.slice(-1) ?? []), log] };
   if (!red) return { result: { ...common, outcome: failedBefore ? "flaky" : "passed" }, excerpt: [] };
 
   const allowed = allowedFailures(ledger, name);
-  const comparison = allowed && compare(allowed, red.reading, { partial });
+  const comparison = allowed && compare(allowed, red.reading, { partial: partial || mayRunFewer });
   if (comparison?.noWorse) {
     const outcome = failedBefore ? "flaky" : "no-worse";
     return { result: { ...common, outcome, known: toBaseline(red.reading) }, excerpt: [] };

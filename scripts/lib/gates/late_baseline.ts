@@ -47,9 +47,9 @@ async function beforeThePlan(trial: Trial, gates: Gate[]): Promise<Baselines> {
   const redAtBase = gates.filter(({ name }) => !atBase[name] || atBase[name].known);
   const atHead = await measureAt(trial, head, redAtBase, warily);
   for (const [name, baseline] of Object.entries(atHead)) {
-    // The base may be unable to run a gate that an earlier step has brought.
-    const known = atBase[name]?.known;
-    if (known && !known.doubt) baseline.known = sharedFailures(known, baseline.known);
+    // The base may be unable to run a gate or a setup that an earlier step has brought. Then the last baseline stands in.
+    const earlier = [atBase[name], trial.work.ledger.baseline.gates[name]].find((one) => one && !one.known?.doubt);
+    if (earlier) baseline.known = sharedFailures(earlier.known, baseline.known);
   }
   return { ...atBase, ...atHead };
 }
@@ -60,7 +60,7 @@ async function measureAt({ work, notes }: Trial, commit: string, gates: Gate[], 
   progress(`Checking whether ${commit.slice(0, 7)} fails in the same way`);
   const inOrder = withEarlierGates(gatesInForce(work.ledger), gates);
   try {
-    const measured = await inCleanCheckout(work, commit, (site) => measure(work, site, inOrder));
+    const measured = await inCleanCheckout(work, commit, (site) => measure(work, site, inOrder), { exact: true });
     return Object.fromEntries(Object.entries(measured).filter(([name]) => gates.some((gate) => gate.name === name)));
   } catch (error) {
     if (!(error instanceof CliError)) throw error;

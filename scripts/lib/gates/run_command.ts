@@ -2,7 +2,7 @@
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Gate } from "../ledger/rules/settings.ts";
-import { gateArgv } from "../shell/gate_shell.ts";
+import { FAILURE_NOTE, gateArgv } from "../shell/gate_shell.ts";
 import { progress } from "../system/cli.ts";
 import { type JobResult, MAX_OUTPUT_BYTES, runJob } from "../system/process.ts";
 import { clip, oneLine } from "../system/rules/text.ts";
@@ -81,6 +81,8 @@ function whyRed({ code, cut }: JobResult, { timeout }: GateCommand): string {
 
 function whyUnreadable({ command, report }: GateCommand, code: number, log: string): string | undefined {
   if (stopsEarly(command)) return "it stops at its first failure";
-  if (report) return code >= 126 ? `it was killed or could not start (exit ${code})` : undefined;
-  return sizeOf(log) > MAX_READ_BYTES ? "its output is too long to read" : undefined;
+  if (!report) return sizeOf(log) > MAX_READ_BYTES ? "its output is too long to read" : undefined;
+  if (code >= 126) return `it was killed or could not start (exit ${code})`;
+  const failedCommands = tailOf(log, MAX_READ_BYTES).split(FAILURE_NOTE).length - 1;
+  return failedCommands > 1 ? "several of its commands failed, which its report cannot tell apart" : undefined;
 }

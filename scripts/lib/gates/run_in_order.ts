@@ -12,7 +12,7 @@ export interface GateSite {
 
 export type GateRuns = Map<Gate, GateRun>;
 
-interface OrderOptions {
+export interface OrderOptions {
   /** The names of the gates that run without our own files. A gate that turns out to need that is added. */
   hideFrom: string[];
   /** Also try without them a gate that fails without saying why. A baseline is worth that extra run. */

@@ -60,7 +60,7 @@ export async function refuseChanges(trial: Trial): Promise<void> {
   throw filesChanged(trial, [...paths, ...after.withheld.map(({ message }) => message)]);
 }
 
-export function filesChanged({ retryCommand }: Trial, paths: string[]): CliError {
+function filesChanged({ retryCommand }: Trial, paths: string[]): CliError {
   const cause = `files changed while the gates ran, so the result is stale: ${listed(paths, 20)}`;
   const advice = "If a gate wrote them, ignore them in git, or keep them and run again";
   return new CliError(EXIT.failed, `Cannot record a pass: ${cause}. ${advice}`, retryCommand);

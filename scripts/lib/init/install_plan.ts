@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
 import { runBaseline } from "../gates/baseline.ts";
+import { planBase } from "../gates/plan_base.ts";
 import { prepareCheckout } from "../gates/prepare_checkout.ts";
 import { backupOf } from "../ledger/paths.ts";
 import { register } from "../ledger/registry.ts";
@@ -13,6 +14,7 @@ import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { writeAtomically } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
+import { headOf } from "../system/head.ts";
 import { listed } from "../system/rules/text.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 
@@ -30,7 +32,10 @@ export async function runSetupAndBaseline(work: OpenPlan): Promise<void> {
   const before = await loose();
   await prepareCheckout(work);
   // A restored ledger keeps the baseline that it has.
-  if (Object.keys(work.ledger.baseline.gates).length === 0) await runBaseline(work, before.length > 0);
+  if (Object.keys(work.ledger.baseline.gates).length === 0) {
+    const isBase = before.length === 0 && headOf(work) === (await planBase(work));
+    await runBaseline(work, { isBase });
+  }
   await update(work, (ledger) => delete ledger.preparing);
 
   const left = (await loose()).filter((path) => !before.includes(path));

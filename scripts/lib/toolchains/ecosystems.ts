@@ -1,7 +1,7 @@
 // Each ecosystem's files, by their real names. To add an ecosystem, add a row.
 import picomatch from "picomatch";
 
-/** File names, in which `*` stands for any text. A name with a slash is the end of a path. */
+/** File names, as globs. A name with a slash is the end of a path. */
 interface EcosystemFiles {
   /** The manifests that mark a folder as the top of a project. */
   markers: string[];
@@ -31,16 +31,22 @@ export const ECOSYSTEMS = {
     manifests: [
       "Pipfile",
       "setup.cfg",
-      "requirements*.txt",
-      "requirements*.in",
-      "*-requirements.txt",
-      "*_requirements.txt",
-      "requirements/*.txt",
-      "constraints.txt",
-      "environment.yml",
+      "{,*-,*_}requirements*.{txt,in}",
+      "requirements/*.{txt,in}",
+      "constraints*.txt",
+      "environment.{yml,yaml}",
       "pixi.toml",
     ],
-    lockfiles: ["uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pylock.toml", "pixi.lock", "requirements*.lock"],
+    lockfiles: [
+      "uv.lock",
+      "poetry.lock",
+      "pdm.lock",
+      "Pipfile.lock",
+      "pylock.toml",
+      "pixi.lock",
+      "conda-lock.yml",
+      "requirements*.lock",
+    ],
   },
   maven: { markers: ["pom.xml"] },
   gradle: {
@@ -59,6 +65,10 @@ export const ECOSYSTEMS = {
   swift: { markers: ["Package.swift"], manifests: ["Podfile"], lockfiles: ["Package.resolved", "Podfile.lock"] },
   dart: { markers: ["pubspec.yaml"], lockfiles: ["pubspec.lock"] },
   cmake: { markers: ["CMakeLists.txt"], manifests: ["vcpkg.json", "conanfile.*"], lockfiles: ["conan.lock"] },
+  scala: { markers: [], manifests: ["*.sbt"] },
+  clojure: { markers: [], manifests: ["deps.edn", "project.clj"] },
+  haskell: { markers: [], manifests: ["stack.yaml", "*.cabal", "cabal.project"], lockfiles: ["stack.yaml.lock"] },
+  r: { markers: [], lockfiles: ["renv.lock"] },
   nix: { markers: [], manifests: ["flake.nix"], lockfiles: ["flake.lock"] },
 } satisfies Record<string, EcosystemFiles>;
 

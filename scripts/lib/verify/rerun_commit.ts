@@ -2,10 +2,10 @@
 import { GateBaseline } from "../../../schema/gates.ts";
 import type { Settings } from "../../../schema/settings.ts";
 import { type CheckoutOwner, inCleanCheckout, runGatesClean } from "../gates/clean_checkout.ts";
+import { removesTests } from "../gates/find_weakenings.ts";
 import type { GateRun } from "../gates/run_command.ts";
 import { type GateSite, runInOrder } from "../gates/run_in_order.ts";
 import { SetupFailure } from "../gates/setup.ts";
-import { gateKey } from "../ledger/rules/objections.ts";
 import { type Gate, gatesOf } from "../ledger/rules/settings.ts";
 import { hash } from "../system/rules/hash.ts";
 import { compare, toBaseline } from "../toolchains/failures/compare.ts";
@@ -24,14 +24,14 @@ const baselines = new Map<string, Baseline>();
 
 export async function rerunCommit(
   owner: Owner,
-  { commit, waivers }: CommitVerdict,
+  { commit, waivedGates }: CommitVerdict,
   base: string | undefined,
 ): Promise<RerunResult[]> {
   const gates = gatesOf(owner.ledger);
-  const due = gates.filter(({ name }) => !waivers.some(({ key }) => key === gateKey(name)));
+  const due = gates.filter(({ name }) => !waivedGates.includes(name));
   let runs: Map<string, LastRun>;
   try {
-    runs = await inCleanCheckout(owner, commit, (site) => runWithRetries(site, due));
+    runs = await inCleanCheckout(owner, commit, (site) => runWithRetries(site, due), { exact: true });
   } catch (error) {
     if (!(error instanceof SetupFailure)) throw error;
     return [{ name: "setup", outcome: "failed", why: "no gate could run", excerpt: failureExcerpt(error.output) }];
@@ -42,7 +42,7 @@ export async function rerunCommit(
     const run = runs.get(name);
     if (!run) results.push({ name, outcome: "skipped", excerpt: [] });
     else if (!run.red) results.push({ name, outcome: run.retried ? "flaky" : "passed", excerpt: [] });
-    else results.push(judgeRed(name, run.red, base ? (await baselineAt(owner, base)).get(name) : undefined));
+    else results.push(await judgeRed(owner, { name, ...run.red }, { commit, base }));
   }
   return results;
 }
@@ -60,8 +60,15 @@ async function runWithRetries(site: GateSite, gates: Gate[]): Promise<Map<string
   return runs;
 }
 
-function judgeRed(name: string, red: NonNullable<GateRun["red"]>, known: GateBaseline["known"]): RerunResult {
-  const comparison = known && compare(known, red.reading, { partial: false });
+async function judgeRed(
+  owner: Owner,
+  { name, ...red }: { name: string } & NonNullable<GateRun["red"]>,
+  { commit, base }: { commit: string; base: string | undefined },
+): Promise<RerunResult> {
+  const known = base && (await baselineAt(owner, base)).get(name);
+  const comparison = known
+    ? compare(known, red.reading, { partial: await removesTests(owner.root, base, commit) })
+    : undefined;
   if (comparison?.noWorse) return { name, outcome: "no-worse", excerpt: [] };
   const why = comparison?.why ? `${red.why}, ${comparison.why}` : red.why;
   return { name, outcome: "failed", why, excerpt: failureExcerpt(red.output, 10) };

@@ -124,3 +124,31 @@ test("a gate that passes at finish only by rewriting a file has not passed", () 
     assert.match((await work.dl("finish merge", 1)).out, /files changed while the gates ran.*: a\./);
   });
 });
+
+test("nor has one that rewrites a file only where it has no cache, and that is an objection", () => {
+  const cached = { ...files, "test.sh": "test -e seen.csv || { touch seen.csv; test ! -e a || echo tidy > a; }\n" };
+  return withPlan({ files: cached, flags, plan }, async ({ work }) => {
+    await work.doStep({ a: "messy" });
+    assert.match((await work.dl("finish merge", 4)).out, /\[clean-checkout:files\].*rewriting files: a\./);
+  });
+});
+
+test("packages that the setup generated from an older source do not get past finish", () => {
+  const generated = { ...files, schema: "old\n", "test.sh": "grep -q old node_modules/client\n" };
+  const setup = "--setup 'mkdir -p node_modules && sed s/$/!/ schema > node_modules/client'";
+  return withPlan({ files: generated, flags: `${flags} ${setup}`, plan: planOf("", "") }, async ({ work }) => {
+    await work.doStep({ a: "x", "notes.csv": "an ignored file, so the clean checkout is set up now" });
+    await work.doStep({ schema: "new\n" });
+    assert.match((await work.dl("finish merge", 4)).out, /\[clean-checkout:test\]/);
+  });
+});
+
+test("a gate that fails on the plan file stops it from landing, and --no-plan lands without it", () => {
+  const lint = "--no-review --gate 'lint=! ls .claude/*/*.md'";
+  return withPlan({ flags: lint, plan }, async ({ repo, work }) => {
+    await work.doStep({ a: "x" });
+    assert.match((await work.dl("finish merge", 4)).out, /\[plan-file:lint\].*--no-plan/);
+    await work.dl("finish merge --no-plan");
+    await repo.sh("test -e a && ! ls .claude/*/*.md", 0);
+  });
+});

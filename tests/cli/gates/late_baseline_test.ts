@@ -1,7 +1,7 @@
 // A baseline that is measured after the plan began must not turn a regression into an old failure.
 import assert from "node:assert/strict";
 import { test } from "../../support/harness.ts";
-import { planOf, withPlan } from "../../support/plan.ts";
+import { LEDGER, planOf, withPlan } from "../../support/plan.ts";
 
 const testOf = (name, body) => `require("node:test")("${name}", () => { ${body} });\n`;
 const ADDS = (path) => testOf("adds", `require("assert").equal(require("${path}")(1, 2), 3);`);
@@ -97,3 +97,26 @@ for (const report of ["out", "**/unit/*.xml"]) {
     });
   });
 }
+
+test("nor is one that the plan's own commits brought before its ledger was rebuilt", () => {
+  const files = { "add.js": RIGHT, "t.js": ADDS("./add.js") + OLD_FAILURE };
+  return withPlan({ files, flags: `--no-review --gate 'test=${TEST}'` }, async ({ repo, work }) => {
+    await work.dl("start");
+    work.write("add.js", WRONG);
+    await work.sh("dev-loop gate; dev-loop waive gate:test --reason 'for now' && dev-loop commit", 0);
+    await repo.sh(`rm -r .git/dev-loop/plans '${work.dir}/${LEDGER}'`, 0);
+    await work.sh("dev-loop resume --trust && dev-loop start && touch b", 0);
+    assert.match((await work.dl("gate", 1)).stdout, /1 new against the baseline.*\n.*adds/);
+  });
+});
+
+test("a red gate is not taken for cut short when a test was deleted on purpose", () => {
+  const obsolete = 'const { test } = require("node:test");\ntest("obsolete", () => {});\n';
+  const files = { "old.test.js": OLD_FAILURE, "gone.test.js": obsolete };
+  const plan = planOf("- Delete the obsolete `gone.test.js`.");
+  return withPlan({ files, plan, flags: "--no-review --gate 'test=node --test'" }, async ({ work }) => {
+    await work.sh("dev-loop start && rm gone.test.js", 0);
+    assert.match((await work.dl("gate")).stdout, /test: no new failures/);
+    await work.sh("dev-loop commit && dev-loop verify --rerun", 0);
+  });
+});

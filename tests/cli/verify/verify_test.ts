@@ -105,3 +105,17 @@ test("a shallow clone and an unknown commit get a message", () =>
     await box.at("shallow").sh(next, 0);
     assert.deepEqual(await statesOf(box.at("shallow"), "HEAD", 1), ["unverified"]);
   }));
+
+test("--rerun runs a gate that one step waived, if the squash says that it passed in the end", () =>
+  withPlan(
+    { flags: `--no-review --gate 'test=touch "$HOME/ran" && ! test -e broken'` },
+    async ({ box, repo, work }) => {
+      await work.sh("dev-loop start && touch broken && dev-loop gate", 1);
+      await work.sh("dev-loop waive gate:test --reason 'for now' && dev-loop commit", 0);
+      await work.sh("dev-loop start && mv broken mended && dev-loop gate && dev-loop commit", 0);
+      await work.dl("finish merge --squash");
+      box.at("home").remove("ran");
+      await repo.dl("verify HEAD --rerun");
+      assert.ok(box.at("home").has("ran"));
+    },
+  ));

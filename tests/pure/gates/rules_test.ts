@@ -11,7 +11,8 @@ const reading = (...ids) => ({ failures: ids.map((id) => ({ id, text: id })) });
 function verdictOn({ fails = ["a"], baseFails = ["a"], wasGreen = true, missing = [], suspects = [] }) {
   const red = { why: "exit 1", output: "", reading: reading(...fails) };
   const isRedOnBase = baseFails.length > 0;
-  const failure = { name: "test", log: "log", red, isRedOnBase, baseReading: reading(...baseFails), wasGreen };
+  const onBase = { output: "", reading: reading(...baseFails) };
+  const failure = { name: "test", log: "log", red, isRedOnBase, onBase, wasGreen };
   const { objections, unchecked } = cleanVerdict({ failures: [failure], missing, suspects, hasSetup: false });
   assert.notEqual(objections.length > 0, unchecked !== undefined, "one or the other");
   return unchecked ? "unchecked" : "objection";

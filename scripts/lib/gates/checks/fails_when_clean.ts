@@ -7,7 +7,13 @@ import { resultOf } from "../gate_results.ts";
 import { newIgnoredFiles } from "../ignored_files.ts";
 import type { CleanJudgement } from "../judge_in_clean.ts";
 import { planBase } from "../plan_base.ts";
-import { type CleanFailure, cleanVerdict, setupVerdict, uncheckedBecause } from "../rules/clean_verdict.ts";
+import {
+  type CleanFailure,
+  cleanVerdict,
+  rewrittenVerdict,
+  setupVerdict,
+  uncheckedBecause,
+} from "../rules/clean_verdict.ts";
 import { gatesInForce, openFailures } from "../rules/in_force.ts";
 import { type GateRuns, withEarlierGates } from "../run_in_order.ts";
 import { SetupFailure } from "../setup.ts";
@@ -23,6 +29,7 @@ export async function failsWhenClean(input: CheckInput): Promise<CheckOutput> {
     return setupVerdict(clean.obstacle.output, { suspects, failsOnBase: await setupFailsOnBase(work) });
   }
   if (clean.obstacle) return { unchecked: uncheckedBecause(clean.obstacle.message) };
+  if (clean.rewritten) return rewrittenVerdict(clean.rewritten);
   return cleanVerdict({
     failures: await comparedWithBase(input, clean),
     missing: clean.missing,
@@ -44,7 +51,7 @@ async function comparedWithBase({ work, step }: CheckInput, clean: CleanJudgemen
     const wasGreen = baseRun !== undefined && wasGreenAtStart(ledger, name);
     const isRedOnBase = !baseRun || resultOf(ledger, gate, baseRun).result.outcome === "failed";
     const run = clean.ran.get(name);
-    return { name, log: run?.log ?? "", red: run?.red, isRedOnBase, baseReading: baseRun?.red?.reading, wasGreen };
+    return { name, log: run?.log ?? "", red: run?.red, isRedOnBase, onBase: baseRun?.red, wasGreen };
   });
 }
 

@@ -8,6 +8,7 @@ import { failedGates } from "./failed_gates.ts";
 import { failsWhenClean } from "./fails_when_clean.ts";
 import { ignoredFiles } from "./ignored_files.ts";
 import { noGates } from "./no_gates.ts";
+import { planFileFails } from "./plan_file_fails.ts";
 import { skipWorktreeEdits } from "./skip_worktree_edits.ts";
 import { weakenedChecks } from "./weakened_checks.ts";
 import { withheldFiles } from "./withheld_files.ts";
@@ -24,6 +25,7 @@ const CHECKS: { check: Check; appliesTo: CandidateKind[] }[] = [
   { check: addedFlakyTests, appliesTo: EVERY },
   { check: ignoredFiles, appliesTo: ["step"] },
   { check: failsWhenClean, appliesTo: ["step", "finish"] },
+  { check: planFileFails, appliesTo: ["finish"] },
   { check: probes, appliesTo: ["step"] },
 ];
 

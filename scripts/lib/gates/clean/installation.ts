@@ -37,6 +37,8 @@ export interface PlacedTree {
   tree: string;
   /** The tree's files. */
   paths: string[];
+  /** A setup may generate packages from any file, so only what it made of this very tree will do. */
+  exact: boolean;
 }
 
 /** Leaves the checkout with the tree, the included files and what the setup makes of them, and nothing else. */
@@ -96,9 +98,9 @@ function foldersAbove(path: string): string[] {
 }
 
 /** A gate, or whatever tidies the temporary folder, may have changed or deleted what was installed. */
-async function isCurrent(last: Installation, { site, tree }: PlacedTree): Promise<boolean> {
+async function isCurrent(last: Installation, { site, tree, exact }: PlacedTree): Promise<boolean> {
   if (last.linksFromOutside) return false;
-  if (last.tree !== tree && (last.builds || (await holdsOldSource(last, site.folder, tree)))) return false;
+  if (last.tree !== tree && (exact || last.builds || (await holdsOldSource(last, site.folder, tree)))) return false;
   return (await writtenSince(site.folder, new Map(last.stamps))).length === 0;
 }
 

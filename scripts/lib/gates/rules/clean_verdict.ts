@@ -14,7 +14,7 @@ export interface CleanFailure {
   red?: { why: string; output: string; reading: Reading };
   /** The plan's base fails this gate in the clean checkout too. */
   isRedOnBase: boolean;
-  baseReading?: Reading;
+  onBase?: { output: string; reading: Reading };
   /** The gate passed in the worktree when the plan began. */
   wasGreen: boolean;
 }
@@ -44,15 +44,21 @@ export function cleanVerdict(facts: Facts): CleanVerdict {
 }
 
 /** A red base excuses only if the checkout is the cause. In a new project, the base is red because it has no tests yet. */
-function isExcused({ isRedOnBase, baseReading, red }: CleanFailure, { failures, missing, suspects }: Facts): boolean {
+function isExcused({ isRedOnBase, onBase, red }: CleanFailure, facts: Facts): boolean {
+  const { failures, missing, suspects, hasSetup } = facts;
   const baseNeedsWorktree = failures.some((failure) => failure.isRedOnBase && failure.wasGreen);
-  if (!isRedOnBase || !(baseNeedsWorktree || missing.some(isSupplied))) return false;
+  // Beside a setup, a package that was installed by hand is one that the manifest lacks.
+  const lacksPackages = missing.some(isInstalled) && !(hasSetup && suspects.some(isInstalled));
+  const isCauseKnown = baseNeedsWorktree || lacksPackages;
+  if (!isRedOnBase || !(isCauseKnown || missing.some(looksLikeSecret))) return false;
 
   // A base that lacks a secret does not excuse a test that lacks a file which the plan has made.
-  const isReadable = red && baseReading && !red.reading.unreadableReason && !baseReading.unreadableReason;
-  const failsMore = isReadable && compare(toBaseline(baseReading), red.reading).fresh.length > 0;
-  const ownFiles = suspects.filter((path) => !isSupplied(path));
-  return !(failsMore && ownFiles.length > 0);
+  const neededByBase = namedIn(onBase?.output ?? "", suspects);
+  const ownFiles = suspects.filter((path) => !isSupplied(path) && !neededByBase.includes(path));
+  if (ownFiles.length === 0 || !red) return true;
+  const isReadable = onBase && !red.reading.unreadableReason && !onBase.reading.unreadableReason;
+  if (isReadable) return compare(toBaseline(onBase.reading), red.reading).fresh.length === 0;
+  return isCauseKnown && namedIn(red.output, ownFiles).length === 0;
 }
 
 /** What a setup or `.worktreeinclude` should supply, since it does not belong in a commit. */
@@ -90,6 +96,13 @@ function likelyCause(output = "", suspects: string[], missing: string[] = []): s
   if (!likely) return "It may rely on a package that no manifest lists, or on a file outside the repository.";
   const ways = "Commit them, have the setup or a gate make them, or do without; a secret goes in .worktreeinclude";
   return `It likely relies on files that git ignores: ${listed(likely, 5)}. ${ways}.`;
+}
+
+/** A formatter that mends the files and then passes has not passed on the commit. */
+export function rewrittenVerdict(paths: string[]): CleanVerdict {
+  const cause = `the gates pass in a clean checkout only by rewriting files: ${listed(paths, 20)}`;
+  const ways = "Commit them as the gates leave them, or take them out of git and ignore them";
+  return { objections: [{ key: "clean-checkout:files", message: `${cause}. ${ways}.` }] };
 }
 
 /** For a setup command that fails in the clean checkout. */

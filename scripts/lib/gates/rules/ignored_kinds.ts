@@ -2,7 +2,7 @@
 
 const INSTALLED =
   /(?:^|\/)(?:node_modules|bower_components|\.?venv|\.[tn]ox|\.pixi|__pypackages__|[^/]+\.egg-info|vendor|\.bundle|deps|Pods|\.dart_tool|\.yarn|\.pnp\.[^/]+|\.pnpm-store|\.husky)(?:\/|$)/;
-const CACHE = /(?:^|\/)(?:__pycache__|\.\w*cache|\.DS_Store)(?:\/|$)/;
+const CACHE = /(?:^|\/)(?:__pycache__|\.\w+cache|\.DS_Store)(?:\/|$)/;
 
 /** Whether this is, or lies in, a folder into which a package manager installs. */
 export function isInstalled(path: string): boolean {

@@ -28,7 +28,7 @@ export function toBaseline({ failures, ran, unreadableReason }: Reading): KnownF
   };
 }
 
-/** `partial` is for a faster form of the gate, which may run fewer tests. */
+/** With `partial`, it may run fewer tests, as a faster form of the gate does. */
 export function compare(known: KnownFailures, now: Reading, options: { partial?: boolean } = {}): Comparison {
   const allowed = { ...known.failures };
   const fresh = now.failures.filter(({ id, formerId = id }) => {

@@ -14,6 +14,8 @@ export interface CommitVerdict {
   /** `none`: it has no trailers of ours. */
   trailers: Binding | "none";
   waivers: Waiver[];
+  /** The gates that did not pass, and that a person waived. A squash also holds waivers that only one step needed. */
+  waivedGates: string[];
   dismissed: Waiver[];
   /** Files of a merge that were mended by hand. */
   mended: string[];
@@ -43,10 +45,17 @@ export function verdictOnCommit(commit: PastCommit, found: Objection[]): CommitV
     step: moreSteps.length === 0 ? step : null,
     trailers: trailersIn(message, "Plan").length > 0 ? binding : "none",
     waivers,
+    waivedGates: waivedGatesIn(message, waivers),
     dismissed: waiversIn(message, "Dismissed"),
     mended: trailersIn(message, "Mended"),
     weakenings: found.filter(({ key }) => !allowed.has(key)),
   };
+}
+
+function waivedGatesIn(message: string, waivers: Waiver[]): string[] {
+  const passed = trailersIn(message, "Gate").filter((text) => !text.endsWith("waived"));
+  const names = waivers.flatMap(({ key }) => /^gate:(.*)/.exec(key)?.[1] ?? []);
+  return names.filter((name) => !passed.some((text) => text.startsWith(`${name}: `)));
 }
 
 const STATE_BY_TRAILERS = {
