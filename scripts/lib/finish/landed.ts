@@ -3,10 +3,11 @@ import { isOpen } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { trailersIn } from "../step/rules/trailers.ts";
 import { git, gitLine, gitList, tryGit } from "../system/git.ts";
-import { changedPaths } from "../system/git_queries.ts";
-import { headOf } from "../system/head.ts";
-import { type BaseTip, baseTips, isOnBase } from "../worktree/base_branch.ts";
+import { changedPaths, isAncestor } from "../system/git_queries.ts";
+import { branchOf, headOf } from "../system/head.ts";
+import { type BaseTip, baseTips, isOnBase, tipOn } from "../worktree/base_branch.ts";
 import { ownMergeResult } from "../worktree/merge_result.ts";
+import { pushRemoteOf } from "./remotes.ts";
 
 /** Limits on the search for a squash, which keep `status` quick. */
 const MAX_CANDIDATES = 20;
@@ -24,45 +25,57 @@ export function mayHaveLanded(work: OpenPlan): boolean {
 }
 
 export async function tipThatHoldsBranch(work: OpenPlan, tips: BaseTip[]): Promise<BaseTip | undefined> {
+  const heads = [headOf(work), ...(await furtherOnRemote(work))];
   for (const tip of tips) {
-    if (await holdsBranch(work, tip.commit)) return tip;
+    for (const head of heads) {
+      if (await holdsBranch(work, head, tip.commit)) return tip;
+    }
   }
   return undefined;
 }
 
-async function holdsBranch(work: OpenPlan, tip: string): Promise<boolean> {
+/** The branch's tip on the remote, where others have committed on top of HEAD. That is then what a pull request lands. */
+async function furtherOnRemote(work: OpenPlan): Promise<string[]> {
+  const branch = branchOf(work);
+  const pushed = branch ? await tipOn(work.root, await pushRemoteOf(work), branch) : undefined;
+  if (!pushed || pushed.commit === headOf(work)) return [];
+  return (await isAncestor(work.root, "HEAD", pushed.commit)) ? [pushed.commit] : [];
+}
+
+async function holdsBranch(work: OpenPlan, head: string, tip: string): Promise<boolean> {
   const { root, ledger } = work;
-  const fork = (await tryGit(root)`merge-base HEAD ${tip}`).stdout.trim();
+  const fork = (await tryGit(root)`merge-base ${head} ${tip}`).stdout.trim();
   if (!fork) return false;
-  if (fork === headOf(work)) return true;
-  const changed = await changedPaths(root, fork, "HEAD");
-  if (changed.length === 0) return true;
+  if (fork === head) return true;
+  const changed = await changedPaths(root, fork, head);
+  // Someone who undoes all the work on the remote has not landed it.
+  if (changed.length === 0) return head === headOf(work);
   if (fork === tip) return false;
   const files = changed.filter((path) => path !== ledger.planDoc);
-  return (await holdsEachCommit(root, tip)) || (files.length > 0 && holdsSquash(work, tip, files));
+  return (await holdsEachCommit(root, head, tip)) || (files.length > 0 && holdsSquash(work, head, tip, files));
 }
 
 /** Each commit is on the base as the same patch, or a message there has its trailers, as a squash's usually has. */
-async function holdsEachCommit(root: string, tip: string): Promise<boolean> {
+async function holdsEachCommit(root: string, head: string, tip: string): Promise<boolean> {
   const unmatched = await gitList(root)`
-    log -z --no-show-signature --cherry-pick --right-only --no-merges '--format=%T%n%B' ${tip}...HEAD --`;
-  const onBase = await git(root)`log --no-show-signature --format=%B --grep=Dev-Loop-Tree: HEAD..${tip} --`;
+    log -z --no-show-signature --cherry-pick --right-only --no-merges '--format=%T%n%B' ${tip}...${head} --`;
+  const onBase = await git(root)`log --no-show-signature --format=%B --grep=Dev-Loop-Tree: ${head}..${tip} --`;
   // GitHub indents nothing, but `git merge --squash` does.
   const sealedTrees = trailersIn(onBase.replace(/^ +/gm, ""), "Tree");
   return unmatched.every((commit) => sealedTrees.includes(commit.slice(0, commit.indexOf("\n"))));
 }
 
 /** A commit on the base leaves the branch's files as a merge of the branch would have left them there. */
-async function holdsSquash({ root, ledger }: OpenPlan, tip: string, files: string[]): Promise<boolean> {
-  const candidates = await commitsThatChangeAll(root, `HEAD..${tip}`, files.slice(0, MAX_PATHS));
+async function holdsSquash({ root, ledger }: OpenPlan, head: string, tip: string, files: string[]): Promise<boolean> {
+  const candidates = await commitsThatChangeAll(root, `${head}..${tip}`, files.slice(0, MAX_PATHS));
   if (candidates.length === 0) return false;
   // A file that one commit adds and the next removes counts too: the squash may have been made between the two.
   const touched = new Set(
-    await gitList(root)`log -z --no-show-signature --format= --name-only --no-renames ${tip}..HEAD --`,
+    await gitList(root)`log -z --no-show-signature --format= --name-only --no-renames ${tip}..${head} --`,
   );
   const isOurs = (path: string): boolean => path !== ledger.planDoc && (touched.has(path) || files.includes(path));
   for (const commit of candidates.slice(0, MAX_CANDIDATES)) {
-    const merged = await ownMergeResult(root, [`${commit}^`, "HEAD"], commit);
+    const merged = await ownMergeResult(root, [`${commit}^`, head], commit);
     if (!(await changedPaths(root, merged, commit)).some(isOurs)) return true;
   }
   return false;

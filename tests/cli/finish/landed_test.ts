@@ -47,6 +47,16 @@ for (const [how, line] of Object.entries(LANDINGS)) {
     }));
 }
 
+test("a maintainer's commit on the branch is no landing, and its squash is one", () =>
+  withOpenPullRequest(async ({ repo, work, mate }) => {
+    await mate.sh("git switch -q dev-loop/demo && echo y > b && git commit -qam Suggestion && git push -q", 0);
+    repo.git("fetch", "-q");
+    assert.doesNotMatch((await work.dl("status")).out, /has landed/);
+    await mate.sh("echo z > b && git commit -qam Another && git push -q && git switch -q main", 0);
+    await mate.sh(`${SQUASH} && git commit -qm Squashed && git push -q`, 0);
+    assert.equal((await work.dl("finish --json")).json.landed, true);
+  }));
+
 test("one step of two on the base is no landing", () =>
   withOpenPullRequest(async ({ work, mate }) => {
     await mate.sh(`git cherry-pick ${BRANCH} && git push -q`, 0);
