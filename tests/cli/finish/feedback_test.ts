@@ -46,6 +46,9 @@ test("a plain commit that skips a test is not pushed until the test runs again, 
     assert.match(refused.out, /"it adds" is skipped/);
     assert.deepEqual(pushedSubjects(), ["Step 1: Part 1"]);
 
+    const [need] = (await work.dl("report --json")).json.needsYou;
+    assert.match(need.command, /^dev-loop waive skip:\w+ --plan-wide/);
+
     await work.sh(refused.next, 0);
     await work.doStep({ "a.test.js": TEST });
     await work.dl("finish pr");

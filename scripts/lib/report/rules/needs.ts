@@ -1,7 +1,7 @@
 // What waits for a person, each thing with the one command that settles it.
-import type { Objection } from "../../../../schema/gates.ts";
+import type { CandidateKind, GateEvidence, Objection } from "../../../../schema/gates.ts";
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
-import { openObjections } from "../../ledger/rules/evidence.ts";
+import { freshGates, openObjections } from "../../ledger/rules/evidence.ts";
 import { isAboutGate, REASON_BLANK, unwaived } from "../../ledger/rules/objections.ts";
 import type { Snapshot } from "../../ledger/rules/snapshot.ts";
 import { isOpen } from "../../ledger/rules/steps.ts";
@@ -46,11 +46,16 @@ export function needsText(needs: Need[]): string {
 }
 
 const OBSTACLES: Action["kind"][] = ["branch", "stray", "drift", "trouble", "sync", "dirty"];
+/** Where the plan stands while the finish, a merge or a commit to adopt waits at the checkpoint. */
+const OUTSIDE_STEPS: Action["kind"][] = ["finish", "closed", "sync", "stray"];
 
 /** What only a look at the worktree shows. It is for a plan that no run is working on, whose agent might yet mend it. */
 export function worktreeNeeds({ ledger, tree }: Snapshot, { kind, why, command: remedy, step }: Action): Need[] {
   if (step && kind === "held") return [objectionNeed(step, tree.withheld, [])];
   if (step && kind === "waive") return [objectionNeed(step, checkObjections(ledger, step), [])];
+  const ofPlan = OUTSIDE_STEPS.includes(kind) ? freshGates(ledger, tree.hash) : undefined;
+  const objections = standingIn(ofPlan, ledger);
+  if (objections.length > 0) return [planObjectionNeed(ofPlan?.kind, objections)];
   // In a plan that is worked by hand, a dirty tree or a pending merge is just the person's work in hand.
   return ledger.runs && remedy && OBSTACLES.includes(kind) ? [planNeed("No step can go on", why, remedy)] : [];
 }
@@ -95,9 +100,29 @@ function objectionNeed({ id, title }: Step, objections: Objection[], tasks: stri
   };
 }
 
-/** A red gate is left out: it wants mending, and a report should not invite a waiver of the tests. */
+const HELD_UP: Partial<Record<CandidateKind, string>> = {
+  merge: "The merge cannot be committed as it is",
+  adopted: "The stray commit cannot be adopted as it is",
+};
+
+function planObjectionNeed(kind: CandidateKind = "finish", objections: Objection[]): Need {
+  const keys = objections.map(({ key }) => key);
+  return {
+    kind: "objection",
+    step: null,
+    title: HELD_UP[kind] ?? "The plan cannot be finished as it is",
+    details: objections.map(({ message }) => message),
+    purpose: "To accept it",
+    command: command("dev-loop", "waive", ...keys, "--plan-wide", "--reason", REASON_BLANK),
+  };
+}
+
 function checkObjections(ledger: Ledger, step: Step): Objection[] {
-  const gates = step.evidence?.gates;
+  return standingIn(step.evidence?.gates, ledger, step);
+}
+
+/** A red gate is left out: it wants mending, and a report should not invite a waiver of the tests. */
+function standingIn(gates: GateEvidence | undefined, ledger: Ledger, step?: Step): Objection[] {
   return gates ? openObjections(ledger, step, gates).filter((objection) => !isAboutGate(objection)) : [];
 }
 

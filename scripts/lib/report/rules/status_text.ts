@@ -42,7 +42,7 @@ function stepTable({ steps }: PlanRecord): string {
 }
 
 function needLines({ kind, step, title, details, purpose, command }: Need): string[] {
-  const isBlocked = kind === "question" || kind === "objection";
+  const isBlocked = step !== null && (kind === "question" || kind === "objection");
   const subject = isBlocked ? `step ${step}` : title;
   return [`- ${oneLine(`${subject}: ${details.join("; ")}`)}`, `  ${purpose}: ${printable(command)}`];
 }
