@@ -1,9 +1,12 @@
-// The plans of other checkouts, each in one line. Their working files are not looked at, so this stays quick.
+// The plans of other checkouts, each in one line. To stay quick, it reads their files only where an objection may stand.
 import { type PlanEntry, plansOf } from "../ledger/list_plans.ts";
 import type { OpenPlan } from "../ledger/store.ts";
+import { reconcile } from "../step/reconcile.ts";
+import { nextAction } from "../step/rules/next.ts";
+import { takeSnapshot } from "../step/snapshot.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { oneLine, plural } from "../system/rules/text.ts";
-import { type Need, needsOf, needsText } from "./rules/needs.ts";
+import { mayHaveObjection, type Need, needsOf, needsText, worktreeNeeds } from "./rules/needs.ts";
 import { percentOf } from "./rules/overview.ts";
 import { recordOf } from "./rules/record.ts";
 import { isRunAtWork } from "./run_at_work.ts";
@@ -26,18 +29,36 @@ export interface PlanGlance {
 
 type LandedOn = (work: OpenPlan) => Promise<string | undefined>;
 
-export function glancesAt(checkout: Checkout, here: OpenPlan | undefined, landedOn: LandedOn): Promise<PlanGlance[]> {
+export async function glancesAt(
+  checkout: Checkout,
+  here: OpenPlan | undefined,
+  landedOn: LandedOn,
+): Promise<PlanGlance[]> {
   const others = plansOf(checkout).filter(({ slug }) => slug !== here?.slug);
+  const needs = await Promise.all(others.map(needsAt));
   // A plan's own worktree hears of another plan only where that needs a person.
-  const named = here && !isMain(here) ? others.filter(({ ledger }) => ledger && needsOf(ledger).length > 0) : others;
-  return Promise.all(named.map((entry) => glanceAt(entry, landedOn)));
+  const namesAll = !here || isMain(here);
+  const glances = others.flatMap((entry, index) => {
+    const needsYou = needs[index] ?? [];
+    return namesAll || needsYou.length > 0 ? [glanceAt(entry, needsYou, landedOn)] : [];
+  });
+  return Promise.all(glances);
+}
+
+async function needsAt({ place, ledger }: PlanEntry): Promise<Need[]> {
+  if (!ledger) return [];
+  const work = place && { ...place, ledger };
+  if (!work || !mayHaveObjection(ledger) || isRunAtWork(work)) return needsOf(ledger);
+  await reconcile(work, "read");
+  const snapshot = await takeSnapshot(work);
+  return [...worktreeNeeds(snapshot, nextAction(snapshot)), ...needsOf(ledger)];
 }
 
 export function isMain({ gitDir, commonDir }: Checkout): boolean {
   return gitDir === commonDir;
 }
 
-async function glanceAt({ slug, place, ledger }: PlanEntry, landedOn: LandedOn): Promise<PlanGlance> {
+async function glanceAt({ slug, place, ledger }: PlanEntry, needsYou: Need[], landedOn: LandedOn): Promise<PlanGlance> {
   const record = ledger && recordOf(ledger);
   const work = place && ledger && { ...place, ledger };
   const landed = work && (await landedOn(work));
@@ -48,7 +69,7 @@ async function glanceAt({ slug, place, ledger }: PlanEntry, landedOn: LandedOn):
     branch: ledger?.branch ?? null,
     percent: ledger ? percentOf(ledger) : null,
     closed: ledger?.closed?.how ?? null,
-    needsYou: record?.needsYou ?? [],
+    needsYou,
     openQuestions: record?.questions.length ?? 0,
     running: work !== undefined && isRunAtWork(work),
     landed: landed ?? null,

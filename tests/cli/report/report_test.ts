@@ -34,10 +34,11 @@ test("a plan worked by hand has its sizes and its needs, whose commands run from
   }));
 
 test("a step in progress needs a person for as long as an objection stands", () =>
-  withPlan({ files: { "a.test.js": 'test("adds", () => ok(add()));\n' } }, async ({ work }) => {
+  withPlan({ files: { "a.test.js": 'test("adds", () => ok(add()));\n' } }, async ({ repo, work }) => {
     await work.dl("start");
     work.write("a.test.js", 'test.skip("adds", () => ok(add()));\n');
     await work.dl("gate", 4);
+    assert.match((await repo.dl("status")).out, /^- demo .*: 1 thing needs you$/m);
     const [{ command }] = (await reportAt(work)).needsYou;
     await work.sh(command.replace("<why>", "obsolete"), 0);
     assert.deepEqual((await reportAt(work)).needsYou, []);

@@ -4,7 +4,7 @@ import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import { freshGates, openObjections } from "../../ledger/rules/evidence.ts";
 import { isAboutGate, REASON_BLANK, unwaived } from "../../ledger/rules/objections.ts";
 import type { Snapshot } from "../../ledger/rules/snapshot.ts";
-import { isOpen } from "../../ledger/rules/steps.ts";
+import { isOpen, stepInProgress } from "../../ledger/rules/steps.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
 import { isComplete, judgeRound } from "../../review/rules/verdict.ts";
 import type { Action } from "../../step/rules/action.ts";
@@ -58,6 +58,11 @@ export function worktreeNeeds({ ledger, tree }: Snapshot, { kind, why, command: 
   if (objections.length > 0) return [planObjectionNeed(ofPlan?.kind, objections)];
   // In a plan that is worked by hand, a dirty tree or a pending merge is just the person's work in hand.
   return ledger.runs && remedy && OBSTACLES.includes(kind) ? [planNeed("No step can go on", why, remedy)] : [];
+}
+
+/** Whether the worktree may hold an objection, and so is worth a look from another checkout. */
+export function mayHaveObjection(ledger: Ledger): boolean {
+  return stepInProgress(ledger) !== undefined || standingIn(ledger.checked, ledger).length > 0;
 }
 
 export function planNeed(title: string, why: string, remedy: string): Need {
