@@ -1,9 +1,7 @@
 // Pushes the plan's branch, and opens its pull request or brings that up to date.
 import { join } from "node:path";
 import { SCRATCH } from "../ledger/rules/own_files.ts";
-import { weakerThanProject } from "../ledger/rules/settings_weaker.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
-import { committedProjectSettings } from "../plan/project_settings.ts";
 import { pullRequestBody } from "../report/rules/pull_request.ts";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
@@ -21,6 +19,7 @@ import { headNameOf, targetRemoteOf } from "./remotes.ts";
 import { subjectLine } from "./rules/landing_messages.ts";
 import { markedBody, refreshedBody } from "./rules/refreshed_body.ts";
 import type { FinishRequest } from "./rules/request.ts";
+import { weakerSettings } from "./weaker_settings.ts";
 
 /** The body as it was last written: for a person to paste, and to tell our lines from other people's. */
 const BODY_FILE = `${SCRATCH}/pull-request.txt`;
@@ -70,16 +69,6 @@ async function replaceBranch(work: OpenPlan, squash: string, plainCommits: strin
     }
   });
   say(`The branch is one commit now. The steps' own commits are kept under ${ref}`);
-}
-
-/** Against the base's settings, since the branch may have changed its own. */
-async function weakerSettings({ root, ledger }: OpenPlan, base: BaseTip | undefined): Promise<string[]> {
-  try {
-    return weakerThanProject(ledger, await committedProjectSettings(root, base?.commit ?? "HEAD"));
-  } catch (error) {
-    if (!(error instanceof CliError)) throw error;
-    return ["the project's settings could not be read, so nothing was compared with them"];
-  }
 }
 
 async function showOnGitHub(work: OpenPlan, body: string, request: FinishRequest): Promise<void> {

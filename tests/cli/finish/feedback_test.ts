@@ -21,13 +21,14 @@ function afterPullRequest(flags, body) {
 }
 
 test("reopen opens the plan again, and a commit made meanwhile is no stray", () =>
-  afterPullRequest("", async ({ work, pushedSubjects }) => {
+  afterPullRequest("", async ({ repo, work, pushedSubjects }) => {
+    repo.write(".dev-loop.yml", "signoff: true\n"); // Settings count before they are committed.
     commitFiles(work, { typo: "x" }, "Fix a typo");
     assert.equal((await work.dl("reopen 1 --reason feedback")).next, "dev-loop start 1");
     await work.doStep({ b: "two\n" });
     assert.match((await work.dl("finish pr")).out, /outside the steps.*\n {2}\w{7} Fix a typo\n/);
     assert.deepEqual(pushedSubjects(), ["Step 1: Part 1", "Fix a typo", "Step 1: Part 1"]);
-    assert.match(work.read(".dev-loop/pull-request.txt"), /no automated review: Fix a typo/);
+    assert.match(work.read(".dev-loop/pull-request.txt"), /not signed off[^]*no automated review: Fix a typo/);
   }));
 
 test("amend opens the plan again, and a dry run does not", () =>
@@ -163,7 +164,7 @@ test("a closed plan can still be reviewed, and stays closed", () =>
 test("commits that the plan began on and the remote lacks are named, and new settings are called no weakening", () => {
   const before = (repo, box) => {
     addOrigin(repo, box);
-    commitFiles(repo, { ".dev-loop.yml": "signoff: true\n" }, "Add the settings");
+    commitFiles(repo, { ".dev-loop.yml": "review: true\n" }, "Add the settings");
   };
   return withPlan({ plan: planOf(""), before }, async ({ work }) => {
     await work.doStep({ b: "one\n" });
@@ -172,5 +173,6 @@ test("commits that the plan began on and the remote lacks are named, and new set
     assert.match(body, /before this work began.*: Add the settings/);
     assert.match(body, /The checks themselves changed: .*settings added/);
     assert.doesNotMatch(body, /loosened/);
+    assert.match(body, /less than the project's own settings: the review is off/);
   });
 });
