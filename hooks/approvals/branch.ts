@@ -4,6 +4,7 @@ import { targetRemoteOf } from "../../scripts/lib/finish/remotes.ts";
 import { uncommittedPaths } from "../../scripts/lib/ledger/rules/snapshot.ts";
 import { isOpen } from "../../scripts/lib/ledger/rules/steps.ts";
 import type { OpenPlan } from "../../scripts/lib/ledger/store.ts";
+import { waivedItem } from "../../scripts/lib/report/rules/waived.ts";
 import { gitList } from "../../scripts/lib/system/git.ts";
 import { plural } from "../../scripts/lib/system/rules/text.ts";
 import { baseTips } from "../../scripts/lib/worktree/base_branch.ts";
@@ -40,11 +41,7 @@ async function whatLands(request: Request, work: OpenPlan): Promise<string[]> {
   return [
     ...section(has(request, "--squash") ? "Squashed into one commit" : "Commits", await ownCommits(work)),
     ...(has(request, "--no-plan") ? ["The plan file is left out."] : []),
-    ...section(
-      "Waived",
-      waived.map(({ key, about }) => about ?? key),
-      5,
-    ),
+    ...section("Waived", waived.map(waivedItem), 5),
     ...section(
       "Left undone",
       deferred.map(({ id, title }) => `step ${id} (${title})`),

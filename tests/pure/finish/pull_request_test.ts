@@ -63,6 +63,17 @@ test("the body goes from why to the checks, and says in words what to look at", 
   assert.doesNotMatch(body, /\b1r\b|f-[0-9a-f]{6}|skip:|gate:|deleted-test/);
 });
 
+test("no waiver or dismissal shows its key, or a log on the author's machine", () => {
+  const ledger = doneLedger();
+  const keys = ["plan-file:lint", "clean-checkout:files", "clean-checkout:test"];
+  ledger.waivers = keys.map((key) => ({ key, reason: "fine", about: "It fails. Log: /home/me/gate.log" }));
+  ledger.waivers.push({ key: "skip:1a2b3c", reason: "fine" }, { key: "empty-diff", reason: "fine" });
+  ledger.steps[0].dismissed = [{ key: "f-123abc", reason: "no" }];
+  const body = pullRequestBody(ledger, NO_FACTS);
+  assert.match(body, /`lint` fails on the plan file itself[^]*rewrites committed files[^]*`test` passes in the author/);
+  assert.doesNotMatch(body, /plan-file|clean-checkout|skip:|empty-diff|f-123abc|gate\.log/);
+});
+
 test("a plan of one step has no graph and no empty section", () => {
   const ledger = doneLedger();
   ledger.steps.splice(1);

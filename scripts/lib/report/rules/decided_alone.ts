@@ -48,7 +48,7 @@ function dismissals(ledger: Ledger, step: Step): AgentDecision[] {
   }));
   const fromCommit = step.dismissed
     .filter(({ key }) => !dismissed.some((finding) => finding.key === key))
-    .map(({ key, about, reason }) => ({ what: `a finding: ${about ?? key}`, reason }));
+    .map(({ about, reason }) => ({ what: about ? `a finding: ${about}` : "a finding", reason }));
   return [...whole, ...fromCommit].map(({ what, reason }) => ({
     kind: "dismissed-finding",
     step: step.id,

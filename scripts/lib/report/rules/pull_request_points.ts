@@ -4,6 +4,7 @@ import type { Ledger } from "../../../../schema/ledger.ts";
 import { listed } from "../../system/rules/text.ts";
 import type { Weakening } from "../../toolchains/weakened/finding.ts";
 import { recordOf } from "./record.ts";
+import { whatWasWaived } from "./waived.ts";
 
 /** What a pull request's body needs beyond the ledger. */
 export interface BranchFacts {
@@ -17,14 +18,6 @@ export interface BranchFacts {
   /** Where the plan asks less than the project's settings do. */
   weakerSettings: string[];
 }
-
-const WAIVED: Record<string, string> = {
-  "empty-diff": "that no file changed",
-  "no-gates": "that no checks ran",
-  review: "that the automated review did not pass or did not run",
-  "commit-hook": "that a git hook changed files after the checks ran",
-  "gate:step-check": "that the step's own check did not have to pass",
-};
 
 /** Whole sentences, not escaped yet. */
 export function pointsToLookAt(ledger: Ledger, facts: BranchFacts): string[] {
@@ -64,14 +57,6 @@ function weakeningSentence({ key, file, line, message }: Weakening): string {
   return `${what}: ${file}:${line}: ${message}`;
 }
 
-function waiverSentence({ key, about, reason }: Waiver): string {
-  return `A person accepted ${whatWasWaived(key, about).replace(/\.$/, "")}. Their reason: ${reason}`;
-}
-
-function whatWasWaived(key: string, about: string | undefined): string {
-  const [kind = "", ...subject] = key.split(":");
-  const known = Object.hasOwn(WAIVED, key) ? WAIVED[key] : undefined;
-  if (known) return known;
-  if (kind === "gate") return `that the check \`${subject.join(":")}\` did not have to pass`;
-  return about ? `this: ${about}` : "an objection that was not put in words";
+function waiverSentence(waiver: Waiver): string {
+  return `A person accepted ${whatWasWaived(waiver)}. Their reason: ${waiver.reason}`;
 }

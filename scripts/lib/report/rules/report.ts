@@ -5,6 +5,7 @@ import { command, plural } from "../../system/rules/text.ts";
 import type { PlanRecord } from "./record.ts";
 import { costText, duration, localTime, secondsBetween, spendingOf } from "./spending.ts";
 import type { StepRecord } from "./step_record.ts";
+import { waivedItem } from "./waived.ts";
 
 export interface ChangeSize {
   files: number;
@@ -96,7 +97,7 @@ export function factsOf(step: StepReport): [string, string[]][] {
     ["Gates", [step.gates.map(({ name, outcome }) => `${name}: ${outcome}`).join("; ")]],
     ["Probe", step.probes.map(({ message }) => message)],
     ["Review", [step.review]],
-    ["Waived", step.waivers.map(({ key, about, reason }) => `${about ?? key} (${reason})`)],
+    ["Waived", step.waivers.map((waiver) => `${waivedItem(waiver)} (${waiver.reason})`)],
     ["Answered", step.answers.map(({ question, answer }) => `${question} → ${answer}`)],
     ["Effort", [effortText(step)]],
     ["Denied", step.denied.map(denialText)],
