@@ -15,11 +15,11 @@ import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { waive, withdrawWaiver } from "./lib/step/rules/waive.ts";
 import { queueIfBlocked } from "./lib/step/settle_step.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
+import { treeForWaivers } from "./lib/step/tree_for_waivers.ts";
 import { requirePerson } from "./lib/step/unattended.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { listed } from "./lib/system/rules/text.ts";
-import { workingTree } from "./lib/worktree/working_tree.ts";
 
 const { flags, args: keys } = cli(
   import.meta.url,
@@ -41,7 +41,7 @@ const step = flags.step === undefined ? stepInTree(work.ledger) : stepById(work.
 if (step?.status === "done") {
   throw new CliError(EXIT.refused, `Cannot change step ${step.id}'s waivers: it is done`, "dev-loop status");
 }
-const tree = await workingTree(work);
+const tree = await treeForWaivers(work, step);
 const planWide = flags["plan-wide"] === true;
 await update(work, (ledger) => {
   for (const key of new Set(keys)) {

@@ -8,9 +8,9 @@ import { openQuestions } from "../../scripts/lib/review/rules/fates.ts";
 import { describeFinding } from "../../scripts/lib/review/rules/findings.ts";
 import { known } from "../../scripts/lib/shell/args.ts";
 import { waive } from "../../scripts/lib/step/rules/waive.ts";
+import { treeForWaivers } from "../../scripts/lib/step/tree_for_waivers.ts";
 import { readInput } from "../../scripts/lib/system/files.ts";
 import { plural } from "../../scripts/lib/system/rules/text.ts";
-import { workingTree } from "../../scripts/lib/worktree/working_tree.ts";
 import { askVerb, has, planOf, type Request, section, flagValue } from "./request.ts";
 
 const MAX_FILE_BYTES = 5_000_000;
@@ -34,7 +34,7 @@ export async function ofWaiving(request: Request): Promise<string[]> {
   const step = id === undefined ? stepInTree(ledger) : stepById(ledger, id);
   const planWide = has(request, "--plan-wide");
   const reason = flagValue(request, "--reason") ?? "";
-  const tree = await workingTree(work);
+  const tree = await treeForWaivers(work, step);
   const accepted = request.args.operands.flatMap((key) => {
     waive(ledger, step, tree, { key, reason, planWide }); // In memory: it finds the objection behind the key.
     const about = waiversOf(ledger, step).find((waiver) => waiver.key === key)?.about;

@@ -27,13 +27,15 @@ test("waive --step accepts a parked step's objections together, and for that ste
     work.write("a.test.js", TESTS["a.test.js"].replaceAll("test(", "test.skip("));
     const keys = (await work.dl("gate --json", 4)).json.objections.map(({ key }) => key);
     assert.equal(keys.length, 2);
+    work.write(".env", "PORT=1\n");
     await work.dl("block --reason 'two tests are obsolete'");
     await work.doStep({ b: "b\n" }, 2);
 
-    await work.dl(`waive ${keys.join(" ")} --step 1 --reason obsolete`);
+    await work.dl(`waive ${keys.join(" ")} file:.env --step 1 --reason obsolete`);
     assert.deepEqual(work.ledger().waivers, []);
     await work.doStep({});
     assert.equal(work.message().match(/^Dev-Loop-Waiver: skip:\w+: obsolete/gm).length, 2);
+    assert.equal(work.git("show", "HEAD:.env"), "PORT=1");
   }));
 
 test("a reviewer's open question goes into the commit, and an answer settles it afterwards", () =>

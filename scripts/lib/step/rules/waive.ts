@@ -28,7 +28,7 @@ function standingKeys(ledger: Ledger, step: Step | undefined): string[] {
 /** All that has been held against the step or, outside one, against a merge, an adopted commit or the finish. */
 function raisedObjections(ledger: Ledger, step: Step | undefined, tree: WorkingTree): Objection[] {
   const findings = step ? findingsWithFates(ledger, step) : [];
-  // A withheld file stops the gates from running, so once it is parked only the unattended run's record names it.
+  // The report offers to waive the withheld files that a run has recorded, whatever became of them since.
   const sessions = (ledger.runs ?? []).flatMap((run) => run.sessions).filter((session) => session.step === step?.id);
   return [
     ...sessions.flatMap(({ withheld }) => withheld),
