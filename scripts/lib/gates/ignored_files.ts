@@ -7,7 +7,7 @@ import { isOurs } from "../ledger/rules/own_files.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { statOf } from "../system/file_tree.ts";
 import { ignoredPaths, onDisk } from "../worktree/ignored.ts";
-import { madeByCommands } from "../worktree/made_by_commands.ts";
+import { madeByCommands, recordEditsAmong } from "../worktree/made_by_commands.ts";
 import type { Candidate } from "./checks/check.ts";
 import { isCache, isInstalled } from "./rules/ignored_kinds.ts";
 
@@ -29,6 +29,14 @@ async function ignoredFiles(root: string): Promise<string[]> {
   };
   for (const path of await ignoredPaths(root)) await visit(path.replace(/\/$/, ""));
   return found;
+}
+
+let editsRecorded: Promise<void> | undefined;
+
+/** Once for each verb, ahead of its first command. */
+export function recordHandEdits(work: OpenPlan): Promise<void> {
+  editsRecorded ??= ignoredFiles(work.root).then((paths) => recordEditsAmong(work, paths));
+  return editsRecorded;
 }
 
 export function changedSince(root: string, path: string, time: string | null | undefined): boolean {

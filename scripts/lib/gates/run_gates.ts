@@ -6,6 +6,7 @@ import { DRAFT, LEDGER, SCRATCH } from "../ledger/rules/own_files.ts";
 import { type OpenPlan, withLedgerLock } from "../ledger/store.ts";
 import { withOwnFilesAside } from "../worktree/hide_own_files.ts";
 import { recordingWhatItMakes } from "../worktree/made_by_commands.ts";
+import { recordHandEdits } from "./ignored_files.ts";
 import { type GateCommand, type GateRun, runInFolder } from "./run_command.ts";
 import type { GateSite } from "./run_in_order.ts";
 
@@ -18,6 +19,7 @@ export function worktreeSite(work: OpenPlan): GateSite {
 }
 
 export async function runCommand(work: OpenPlan, gate: GateCommand): Promise<GateRun> {
+  await recordHandEdits(work);
   const restoreOwnFiles = rememberOwnFiles(work);
   const logFolder = join(ownPath(work, SCRATCH), "logs");
   const run = await recordingWhatItMakes(work, () => runInFolder({ folder: work.root, logFolder }, gate));

@@ -12,9 +12,10 @@ import { say } from "../system/cli.ts";
 import { copyPath, movePath, statOf } from "../system/file_tree.ts";
 import { gitLine, gitList } from "../system/git.ts";
 import { ignoredAmong } from "../system/git_queries.ts";
-import { plural } from "../system/rules/text.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { listed, plural } from "../system/rules/text.ts";
 import { filesInTheWay, restoreFiles } from "../worktree/safekeeping/files.ts";
-import { keepRef } from "../worktree/safekeeping/refs.ts";
+import { keepRef, keepStagedVersions } from "../worktree/safekeeping/refs.ts";
 import { stage } from "../worktree/working_tree.ts";
 import { unpark } from "./unpark.ts";
 
@@ -39,8 +40,10 @@ export async function takeEditsOut(
 ): Promise<string | undefined> {
   const { root } = work;
   const edits = stepId === undefined ? "the uncommitted edits" : `step ${stepId}'s edits`;
+  await keepStagedVersions(work);
   const { hash, changed, unhashable } = await stage(work, { includeWithheld: true });
   if (unhashable) throw refusalUntil(`park ${edits}`, unhashable);
+  refuseUnreadableNames(edits, changed);
   if (changed.length === 0) {
     await record?.(undefined);
     return undefined;
@@ -59,6 +62,14 @@ export async function takeEditsOut(
   const copies = existsSync(shelf) ? `, with exact copies in ${shelf}` : "";
   say(`Parked ${edits} (${plural(changed.length, "file")}) under ${ref}${copies}.`);
   return ref;
+}
+
+/** Once read as text, such a name no longer leads to its file. */
+function refuseUnreadableNames(edits: string, paths: string[]): void {
+  const unreadable = paths.filter((path) => path.includes("\ufffd"));
+  if (unreadable.length === 0) return;
+  const why = `Cannot park ${edits}: a file's name is not UTF-8. A person renames ${listed(unreadable)}`;
+  throw new CliError(EXIT.person, why, "git status");
 }
 
 /** A step that drops a rule from `.gitignore` takes in files such as `.env`, which the other steps still need. */

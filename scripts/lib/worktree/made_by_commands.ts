@@ -14,6 +14,26 @@ function runsFile({ gitDir }: Checkout): string {
   return join(gitDir, "dev-loop-runs");
 }
 
+/** The paths of files that a command made and someone has edited, each ended by NUL. */
+function editsFile({ gitDir }: Checkout): string {
+  return join(gitDir, "dev-loop-edits");
+}
+
+/** Before a command runs. It may write to an edited file again, and then the file's times tell nothing of the edit. */
+export function recordEditsAmong(checkout: Checkout, paths: string[]): void {
+  const wasRunning = runTimes(checkout);
+  const known = recordedEdits(checkout);
+  const edited = paths.filter((path) => {
+    const stat = statOf(join(checkout.root, path));
+    return stat && !known.has(path) && wasRunning(stat.birthtimeMs) && !wasRunning(stat.ctimeMs);
+  });
+  if (edited.length > 0) appendFileSync(editsFile(checkout), `${edited.join("\0")}\0`);
+}
+
+function recordedEdits(checkout: Checkout): Set<string> {
+  return new Set(readIfExists(editsFile(checkout))?.split("\0"));
+}
+
 /** Runs a command of the project's own in the checkout, and records when it ran. */
 export async function recordingWhatItMakes<T>(checkout: Checkout, command: () => Promise<T>): Promise<T> {
   const start = Date.now() - FILE_CLOCK_LAG_MS;
@@ -25,11 +45,12 @@ export async function recordingWhatItMakes<T>(checkout: Checkout, command: () =>
 /** Answers whether a file or folder was made, and last changed, while a command ran. */
 export function madeByCommands(checkout: Checkout): (path: string) => boolean {
   const wasRunning = runTimes(checkout);
+  const [firstStart = 0] = runsOf(checkout)[0] ?? [];
   return (path) => {
     const stat = statOf(join(checkout.root, path));
     if (!stat) return false;
     // pnpm and uv link to the files in their store, which have the store's times.
-    if (stat.isFile() && stat.nlink > 1) return true;
+    if (stat.isFile() && stat.nlink > 1) return stat.mtimeMs < firstStart || wasRunning(stat.mtimeMs);
     return wasRunning(stat.birthtimeMs) && wasRunning(stat.ctimeMs);
   };
 }
@@ -41,11 +62,18 @@ export function madeByCommands(checkout: Checkout): (path: string) => boolean {
 export function canBeMadeAgain(checkout: Checkout): (path: string) => boolean {
   const wasRunning = runTimes(checkout);
   const isMade = madeByCommands(checkout);
-  return (path) => isMade(path) && wasRunning(statOf(join(checkout.root, dirname(path)))?.birthtimeMs ?? 0);
+  const edited = recordedEdits(checkout);
+  const isInMadeFolder = (path: string): boolean =>
+    wasRunning(statOf(join(checkout.root, dirname(path)))?.birthtimeMs ?? 0);
+  return (path) => isMade(path) && isInMadeFolder(path) && !edited.has(path);
+}
+
+function runsOf(checkout: Checkout): number[][] {
+  const lines = (readIfExists(runsFile(checkout)) ?? "").split("\n").filter(Boolean);
+  return lines.map((line) => line.split(" ").map(Number));
 }
 
 function runTimes(checkout: Checkout): (time: number) => boolean {
-  const lines = (readIfExists(runsFile(checkout)) ?? "").split("\n").filter(Boolean);
-  const runs = lines.map((line) => line.split(" ").map(Number));
+  const runs = runsOf(checkout);
   return (time) => runs.some(([start = 0, end = 0]) => start <= time && time <= end);
 }

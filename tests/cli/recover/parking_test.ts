@@ -89,3 +89,20 @@ test("a step whose parked ref was deleted still starts, and the copies are named
     const [, shelf] = /Copies of their files are in (.*)/.exec((await work.dl("start 1")).out);
     await work.sh(`grep mine '${shelf}/b'`, 0);
   }));
+
+test("a version that is only staged is kept", () =>
+  withPlan({}, async ({ repo, work }) => {
+    await work.sh("dev-loop start && echo staged > c && git add c && echo later > c", 0);
+    commitFiles(repo, { theirs: "x" });
+    const { out } = await work.dl("sync");
+    assert.equal(work.git("show", `${/refs\S+staged-\w+/.exec(out)}:c`), "staged");
+    assert.equal(work.read("c"), "later\n");
+  }));
+
+test("a name that is not UTF-8 is refused before anything is parked", () =>
+  withPlan({}, async ({ repo, work }) => {
+    await work.sh("dev-loop start && echo mine > $(printf 'caf\\351')", 0);
+    commitFiles(repo, { theirs: "x" });
+    assert.match((await work.dl("sync", 4)).out, /not UTF-8\. A person renames caf/);
+    await work.sh("mv caf* cafe && dev-loop sync && grep mine cafe", 0);
+  }));

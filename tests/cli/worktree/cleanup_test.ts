@@ -52,3 +52,23 @@ test("an ignored file of over 2 GiB is moved, and a copy of the main checkout's 
     await work.dl("finish discard --yes");
     assert.deepEqual(await savedFiles(repo), ["./large.db"]);
   }));
+
+test("a file of a gate's that someone edited is saved, although the gate wrote to it again, and so is a hard link", () => {
+  const flags = "--no-review --gate 'test=mkdir -p made && echo run | tee -a made/log made/data'";
+  return withPlan({ files: { ".gitignore": "made/\n" }, flags }, async ({ repo, work }) => {
+    await work.sh("echo mine >> made/data && echo mine > made/one && ln made/one made/two", 0);
+    await work.doStep({ b: "x" });
+    await work.dl("finish discard --yes");
+    assert.deepEqual(await savedFiles(repo), ["./made/data", "./made/one", "./made/two"]);
+  });
+});
+
+test("discard keeps what only git's own files hold: an autostash, and a version that is only staged", () =>
+  withPlan({ files: { a: "a\n" } }, async ({ repo, work }) => {
+    await work.doStep({ b: "x" });
+    await work.sh("echo stashed > a && git rebase --autostash --exec false HEAD~", 1);
+    await work.sh("echo staged > c && git add c && echo later > c", 0);
+    const { out } = await work.dl("finish discard --yes");
+    assert.equal(repo.git("show", `${/refs\S+autostash-\w+/.exec(out)}:a`), "stashed");
+    assert.equal(repo.git("show", `${/refs\S+staged-\w+/.exec(out)}:c`), "staged");
+  }));

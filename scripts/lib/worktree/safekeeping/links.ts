@@ -10,7 +10,7 @@ import { movePath } from "../../system/file_tree.ts";
 import { git } from "../../system/git.ts";
 import { branchOf, headOf } from "../../system/head.ts";
 import { declaredSubmodules } from "../submodules.ts";
-import { keepCommit } from "./refs.ts";
+import { keepAutostash, keepCommit } from "./refs.ts";
 
 /** Makes the folder and the git directory point at each other, and likewise each submodule and its repository. */
 export async function linkWorktree(worktree: Checkout): Promise<void> {
@@ -52,6 +52,7 @@ export async function registerAgain(place: PlanLocation, folder: string, branch:
 /** Takes a worktree whose folder is gone off git's record. Returns where its git directory is kept. */
 export async function setGitDirectoryAside(place: PlanLocation, lost: Checkout): Promise<string> {
   if (branchOf(lost) === null) await keepCommit(place, headOf(lost));
+  await keepAutostash(place, lost);
   const kept = `${archiveFolder(place, place.slug)}-git-directory`;
   movePath(lost.gitDir, kept);
   return kept;

@@ -1,9 +1,13 @@
-// The door for deleting a branch or moving one back. A commit that no other ref holds gets a ref of its own first.
+// The door for deleting a branch, moving one back or dropping what git holds. What no ref holds gets one first.
 import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { type PlanLocation, shelfOf } from "../../ledger/paths.ts";
+import type { Checkout } from "../../system/checkout.cjs";
 import { say } from "../../system/cli.ts";
-import { git, gitLine, tryGit } from "../../system/git.ts";
+import { readIfExists } from "../../system/files.ts";
+import { git, gitLine, gitList, tryGit } from "../../system/git.ts";
 import { commitOf } from "../../system/git_queries.ts";
+import { listed } from "../../system/rules/text.ts";
 
 /** Keeps a commit alive under `refs/dev-loop/<slug>/`. */
 export async function keepRef({ root, slug }: PlanLocation, name: string, commit: string): Promise<string> {
@@ -25,6 +29,25 @@ export async function keepCommit(place: PlanLocation, commit: string, leaving?: 
   say(
     `Commit ${commit.slice(0, 7)} is on no other branch, so it is kept under ${await keepRef(place, "kept", commit)}`,
   );
+}
+
+/** A rebase or a merge under way may hold the user's edits in a stash that only this git directory knows of. */
+export async function keepAutostash(place: PlanLocation, { gitDir }: Checkout): Promise<void> {
+  for (const file of ["rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH"]) {
+    const stash = readIfExists(join(gitDir, file))?.trim();
+    if (stash) say(`Edits that git had stashed are kept under ${await keepRef(place, "autostash", stash)}`);
+  }
+}
+
+/** Before the index is overwritten or removed. A file that was staged and edited again has a version only there. */
+export async function keepStagedVersions(place: PlanLocation): Promise<void> {
+  const { root } = place;
+  const staged = new Set(await gitList(root)`diff --cached -z --name-only --no-renames --diff-filter=AMT`);
+  const editedSince = (await gitList(root)`diff -z --name-only --no-renames`).filter((path) => staged.has(path));
+  const tree = editedSince.length > 0 ? await tryGit(root)`write-tree` : undefined;
+  if (!tree?.ok) return;
+  const commit = await gitLine(root)`commit-tree --no-gpg-sign -m 'Staged files' ${tree.stdout.trim()}`;
+  say(`The staged versions of ${listed(editedSince)} are kept under ${await keepRef(place, "staged", commit)}`);
 }
 
 /** False where there is no such branch, or git refuses because it is checked out. */

@@ -16,7 +16,7 @@ import { canBeMadeAgain } from "../made_by_commands.ts";
 import { checkedOutSubmodules, hasOwnSubmoduleCommits } from "../submodules.ts";
 import { untouchedSinceCheckout } from "../worktree.ts";
 import { notKeptIn } from "./proof.ts";
-import { keepCommit } from "./refs.ts";
+import { keepAutostash, keepCommit, keepStagedVersions } from "./refs.ts";
 
 interface Removal {
   /** A ref that holds the worktree's uncommitted files. */
@@ -32,6 +32,8 @@ export async function removeWorktree(place: PlanLocation, removal: Removal = {})
   const { root } = place;
   const { keptUnder = "HEAD", archive = archiveFolder(place, place.slug), archived = [] } = removal;
   if (branchOf(place) === null) await keepCommit(place, headOf(place));
+  await keepAutostash(place, place);
+  await keepStagedVersions(place);
 
   const ignored = await ignoredEntries(place);
   const ignoredFiles = ignored.flatMap(({ files }) => files).filter((path) => !isOurs(path));
