@@ -1,6 +1,6 @@
 // Finds the plans' worktrees again after they, or the repository, were moved, copied or pruned.
 import { existsSync, readdirSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
 import { followSubmodules } from "../gates/prepare_checkout.ts";
 import { plansOf } from "../ledger/list_plans.ts";
@@ -37,7 +37,7 @@ export function startingPoint(): Checkout {
 function spareCopyError(copy: Checkout): CliError {
   const original = recordedWorktrees(copy).find(({ gitDir }) => gitDir === copy.gitDir)?.root ?? copy.commonDir;
   const why = `Cannot resume here: this is a copy of the worktree ${original}, and has no repository of its own`;
-  const task = "A person goes on in the original, and carries over any edits that were made here";
+  const task = "A person goes on in the original, or runs `dev-loop resume` in the repository's copy if there is one";
   return new CliError(EXIT.person, `${why}. ${task}`, `${command("cd", original)} && dev-loop status`);
 }
 
@@ -57,10 +57,7 @@ export async function reconnectWorktrees(checkout: Checkout): Promise<void> {
 async function takeBackPruned(checkout: Checkout, ledger: Ledger): Promise<void> {
   const { branch, slug } = ledger;
   if (branch === null || (await checkoutOfBranch(checkout, branch))) return;
-  const holdsPlan = ({ root, gitDir }: Checkout): boolean => {
-    const found = findLedger(join(root, LEDGER));
-    return found?.kind === "ours" ? found.ledger.slug === slug : basename(gitDir) === slug;
-  };
+  const holdsPlan = (folder: Checkout): boolean => (ledgerIn(folder)?.slug ?? basename(folder.gitDir)) === slug;
   const pruned = strayFolders(checkout, ledger.worktree).find(holdsPlan);
   if (!pruned) return;
 
@@ -72,6 +69,7 @@ async function takeBackPruned(checkout: Checkout, ledger: Ledger): Promise<void>
   await writeAtomically(slugFile(worktree), `${slug}\n`);
   await followSubmodules(worktree.root);
   say(`Took back the worktree ${worktree.root}, which git had pruned. Its files are as you left them.`);
+  say(`It is on ${branch}. If you had another branch checked out there, its files now show as edits.`);
 }
 
 /** The folders nearby that were worktrees of this repository, and that no git directory of it has on record. */
@@ -83,11 +81,22 @@ function strayFolders(checkout: Checkout, lastSeen: string): Checkout[] {
     const link = linkOf(folder);
     const isSpareCopy = link === "copy" && folder.commonDir === checkout.commonDir;
     if (link === "sound" || isSpareCopy) return false;
-    // A worktree outside a repository that has moved cannot tell whose it is. Only our record can.
-    const repository = repositoryOf(folder);
-    return repository === checkout.commonDir || (link === "cut" && folder.root === lastSeen);
+    if (repositoryOf(folder) === checkout.commonDir || cameAlong(folder, checkout, lastSeen)) return true;
+    // A worktree outside a repository that has moved cannot tell whose it is. Only our records can.
+    return link === "cut" && [folder.root, ledgerIn(folder)?.worktree].includes(lastSeen);
   };
   return [...likeliest, ...foldersBelow(parents)].flatMap((folder) => checkoutAt(folder) ?? []).filter(isStray);
+}
+
+/** Whether a folder around both was moved or copied, so that this one lies to the repository as the worktree did. */
+function cameAlong({ root, gitDir }: Checkout, { commonDir }: Checkout, lastSeen: string): boolean {
+  const formerRepository = dirname(dirname(gitDir));
+  return formerRepository !== commonDir && relative(formerRepository, lastSeen) === relative(commonDir, root);
+}
+
+function ledgerIn({ root }: Checkout): Ledger | undefined {
+  const found = findLedger(join(root, LEDGER));
+  return found?.kind === "ours" ? found.ledger : undefined;
 }
 
 /** Nearest first. It enters no hidden folder, no `node_modules` and no other checkout. */

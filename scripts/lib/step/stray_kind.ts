@@ -10,7 +10,8 @@ import { type PastCommit, stepIdsIn } from "./rules/past_commit.ts";
 
 export async function strayKindOf(work: OpenPlan, head: string): Promise<StrayKind> {
   const { root, ledger } = work;
-  if (!(await commitOf(root, ledger.head))) return "adopt";
+  // A branch that has no commit yet has no HEAD.
+  if (!head || !(await commitOf(root, ledger.head))) return "adopt";
   const gained = await hashesIn(root, `${ledger.head}..${head}`);
   const oldestGained = gained.at(-1);
   if (!oldestGained) return "undo";

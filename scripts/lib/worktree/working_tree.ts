@@ -13,6 +13,7 @@ import { statOf } from "../system/file_tree.ts";
 import { git, gitLine, gitList, tryGit } from "../system/git.ts";
 import { ADD, except } from "../system/git_index.ts";
 import { changedPaths } from "../system/git_queries.ts";
+import { headOf } from "../system/head.ts";
 import { reasonToWithhold, reasonToWithholdLink } from "./rules/withheld_files.ts";
 import { copyIndex } from "./staged_for_gates.ts";
 import { statusEntries, type StatusEntry } from "./status_entries.ts";
@@ -67,8 +68,9 @@ async function stageEntries(
   const index = indexOf(options);
   const isOwn = ({ path }: StatusEntry): boolean => path === ledger.planDoc || isLocalState(path);
   const theirs = entries.filter((entry) => !isOwn(entry));
+  const head = headOf(work) || ledger.head; // A branch that has no commit yet has no HEAD.
   if (theirs.length === 0 && options.indexFile) {
-    return { hash: await gitLine(root)`rev-parse HEAD^{tree}`, changed: [], withheld: [] };
+    return { hash: await gitLine(root)`rev-parse ${head}^{tree}`, changed: [], withheld: [] };
   }
 
   const { withheld, leftOut } = await withheldEntries(work, options.includeWithheld ? [] : theirs);
@@ -84,7 +86,7 @@ async function stageEntries(
   await git(root, index)`${ADD} -A ${except(neverAdded)}`;
   await updateIndex(root, index, "--index-info", asInHead);
   const hash = await gitLine(root, index)`write-tree`;
-  return { hash, changed: await changedPaths(root, "HEAD", hash), withheld, unhashable };
+  return { hash, changed: await changedPaths(root, head, hash), withheld, unhashable };
 }
 
 /** Files that a person should see first. `leftOut` also has those that were staged and have been ignored since. */

@@ -1,5 +1,6 @@
 // `resume` repairs a worktree that was moved, copied or pruned, and asks before it gives up on one.
 import assert from "node:assert/strict";
+import { basename } from "node:path";
 import { test } from "../../support/harness.ts";
 import { GATE, withPlan, workAt } from "../../support/plan.ts";
 import { makeRepo } from "../../support/sandbox.ts";
@@ -112,4 +113,23 @@ test("in a spare copy of the worktree alone, resume asks, and leaves the origina
     assert.match(asked.out, /this is a copy of the worktree/);
     await box.at("spare").sh(asked.next, 0);
     await work.sh("touch b && dev-loop gate && dev-loop commit", 0);
+  }));
+
+for (const verb of ["mv", "cp -a"]) {
+  test(`a worktree beside the repository comes along with ${verb} of the folder around both`, () =>
+    withPlan({ flags: `${GATE} --no-review --worktree-dir ../trees` }, async ({ box, repo, work }) => {
+      await work.sh("dev-loop start && echo mine > b", 0);
+      await box.at().sh(`mkdir -p there/too && ${verb} '${repo.dir}' trees there/too`, 0);
+      const moved = box.at(`there/too/${basename(repo.dir)}`);
+      assert.equal((await moved.dl("resume --json")).json.worktree, box.at("there/too/trees/demo").dir);
+      await box.at("there/too/trees/demo").sh("dev-loop gate && dev-loop commit", 0);
+      assert.equal(moved.git("show", "dev-loop/demo:b"), "mine");
+    }));
+}
+
+test("from a branch that has no commit yet, Next: leads back to the plan's", () =>
+  withPlan({}, async ({ work }) => {
+    await work.sh("git switch -q --orphan pages", 0);
+    await work.sh((await work.dl("status")).next, 0);
+    await work.doStep({ b: "x" });
   }));
