@@ -26,4 +26,5 @@ await update(work, (ledger) => {
   stepInTree(ledger)?.learnings.push(text);
 });
 say("Noted.");
+if (work.ledger.closed) say("The plan is closed, so only `finish merge` or `finish pr` will commit it.");
 done((await nextFor(work)).command);

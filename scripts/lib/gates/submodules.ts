@@ -2,8 +2,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { progress } from "../system/cli.ts";
-import { git, gitList, tryGit } from "../system/git.ts";
-import { listed } from "../system/rules/text.ts";
+import { gitFailure, gitList, tryGit } from "../system/git.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { command, listed } from "../system/rules/text.ts";
+import { waitForRemote } from "../system/waiting.ts";
 
 /** The paths that are both in `.gitmodules` and in the index. */
 export async function listedSubmodules(root: string): Promise<string[]> {
@@ -23,5 +25,12 @@ export async function initSubmodules(root: string): Promise<void> {
 }
 
 export async function updateSubmodules(root: string, paths: string[]): Promise<void> {
-  if (paths.length > 0) await git(root)`submodule update --init --recursive -- ${paths}`;
+  if (paths.length === 0) return;
+  const limit = waitForRemote("the submodules' remotes");
+  const result = await tryGit(root, { limit })`submodule update --init --recursive -- ${paths}`;
+  if (result.timedOut) {
+    const why = `Cannot check out ${listed(paths)}: no answer in ${limit.seconds} s. A person fetches the submodules`;
+    throw new CliError(EXIT.person, why, command("git", "-C", root, "submodule", "update", "--init", "--recursive"));
+  }
+  if (!result.ok) throw gitFailure(result);
 }

@@ -14,8 +14,8 @@ import type { WaitLimit } from "../system/waiting.ts";
 const SIGNER_SECONDS = 60;
 /** Git's words when it cannot sign, with gpg, gpgsm or ssh-keygen. */
 const SIGNING_FAILED = /^fatal: (?:failed to write commit object|either user\.signingkey)|gpg failed to sign/m;
-/** In git's trace, the start of gpg or gpgsm (`-bsau`) or of ssh-keygen (`-Y sign`), with nothing after it. */
-const SIGNER_IS_RUNNING = /child_start.* (?:-bsau|-Y sign) .*\n$/;
+/** In git's trace, the start of gpg or gpgsm (`-bsau`) or of ssh-keygen (`-Y sign`). */
+const SIGNER_START = /child_start\[(\d+)\].* (?:-bsau|-Y sign) /g;
 /** Signs a commit that nothing refers to. In a terminal, that lets the signer ask for its passphrase. */
 const TRY_SIGNING = "git commit-tree -S -m test 'HEAD^{tree}'";
 
@@ -30,17 +30,27 @@ export function signingGit({ root, ledger }: OpenPlan, options: CommandOptions =
     const folder = mkdtempSync(join(tmpdir(), "dev-loop-"));
     // The user's hooks run in the same command, and may take their time. The trace tells whose turn it is.
     const trace = join(folder, "trace");
-    const isWaiting = (): boolean => SIGNER_IS_RUNNING.test(readIfExists(trace) ?? "");
+    const isWaiting = (): boolean => signerState(trace) === "running";
     const limit = { ...signerLimit(ledger.gateTimeout), isWaiting };
     try {
       const env = { ...options.env, GIT_TRACE2: trace };
       const result = await tryGit(root, { ...options, env, limit })(text, ...values);
-      if (result.ok || !(result.timedOut || SIGNING_FAILED.test(result.stderr))) return result;
+      const signerFailed = signerState(trace) === "failed" || SIGNING_FAILED.test(result.stderr);
+      if (result.ok || !(result.timedOut || signerFailed)) return result;
       throw new CliError(EXIT.person, `Cannot commit: ${signerTrouble(result)}`, TRY_SIGNING);
     } finally {
       rmSync(folder, { recursive: true, force: true });
     }
   };
+}
+
+function signerState(traceFile: string): "running" | "failed" | "idle" {
+  const trace = readIfExists(traceFile) ?? "";
+  const start = [...trace.matchAll(SIGNER_START)].at(-1);
+  if (!start) return "idle";
+  const exit = new RegExp(`child_exit\\[${start[1]}\\] pid:\\S+ code:(\\S+)`).exec(trace.slice(start.index));
+  if (!exit) return "running";
+  return exit[1] === "0" ? "idle" : "failed";
 }
 
 /** Tries the signer ahead of any work. Undefined where commits are not signed, or signing works. */

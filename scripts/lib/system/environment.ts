@@ -56,6 +56,7 @@ const PINNED_SETTINGS = [
   "log.follow=false",
   "log.showRoot=true",
   "log.showSignature=false",
+  "pull.twohead=ort",
   "status.branch=false",
   "status.showStash=false",
   "status.showUntrackedFiles=normal",

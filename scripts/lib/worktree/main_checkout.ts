@@ -1,6 +1,6 @@
 // Notices when the repository's own hooks damage its main checkout. In a linked worktree git hands a hook GIT_DIR,
 // so tests that make a scratch repository with `git init` and `git config` change the real one instead.
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { hadMainFile } from "../ledger/paths.ts";
 import type { Checkout } from "../system/checkout.cjs";
@@ -31,26 +31,41 @@ export async function watchingHooks<T>(checkout: Checkout, body: () => Promise<T
 }
 
 async function putSettingsBack(checkout: Checkout, before: string, after: string): Promise<void> {
-  const valueIn = async (input: string, key: string): Promise<string> =>
-    (await tryGit("/", { input })`config --file - ${key}`).stdout.trim();
-  const repairs: string[] = [];
-  for (const key of WATCHED_SETTINGS) {
-    const was = await valueIn(before, key);
-    const is = await valueIn(after, key);
-    if (is === was) continue;
-    const change = was ? [key, was] : ["--unset", key];
-    await git("/")`config --file ${configFile(checkout)} ${change}`;
-    repairs.push(
-      `  ${key} had become ${visible(is) || "unset"}; repaired with: ${command("git", "config", ...change)}`,
-    );
+  const was = await settingsIn(before);
+  const is = await settingsIn(after);
+  const changed = [...new Set([...was.keys(), ...is.keys()])].filter((key) => was.get(key) !== is.get(key));
+  // Hooks have reasons to change other settings, so those are left for a person to judge.
+  if (!changed.some((key) => WATCHED_SETTINGS.includes(key))) return;
+
+  say("Warning: a git hook changed the repository's settings.");
+  for (const key of changed) {
+    const value = was.get(key);
+    const change = value === undefined ? ["--unset", key] : [key, value];
+    const isWatched = WATCHED_SETTINGS.includes(key);
+    if (isWatched) await git("/")`config --file ${configFile(checkout)} ${change}`;
+    const repair = `${isWatched ? "repaired with" : "to undo that"}: ${command("git", "config", ...change)}`;
+    say(`  ${visible(key)} had become ${visible(is.get(key) ?? "unset")}; ${repair}`);
   }
-  if (repairs.length > 0) say("Warning: a git hook changed the repository's settings.", ...repairs, MEND_THE_HOOK);
+  say(MEND_THE_HOOK);
+}
+
+async function settingsIn(input: string): Promise<Map<string, string>> {
+  const { stdout } = await tryGit("/", { input })`config --file - --list -z`;
+  return new Map([...stdout.matchAll(/([^\n\0]+)\n([^\0]*)\0/g)].map(([, key = "", value = ""]) => [key, value]));
+}
+
+function isBare(checkout: Checkout): boolean {
+  return /^\s*bare = true$/m.test(readIfExists(configFile(checkout)) ?? "");
+}
+
+/** When a plan moves into a checkout, so that `bareMainError` can tell damage from a repository that was always bare. */
+export function recordMainCheckout(checkout: Checkout): void {
+  if (checkout.gitDir !== checkout.commonDir && !isBare(checkout)) writeFileSync(hadMainFile(checkout), "");
 }
 
 /** For damage that we did not see happen, as in a commit made by hand. */
 export function bareMainError(checkout: Checkout): CliError | undefined {
-  const isBare = /^\s*bare = true$/m.test(readIfExists(configFile(checkout)) ?? "");
-  if (!isBare || !existsSync(hadMainFile(checkout))) return undefined;
+  if (!isBare(checkout) || !existsSync(hadMainFile(checkout))) return undefined;
   const message = [
     "The main checkout has stopped working: core.bare became true while this plan ran, probably in a git hook.",
     MEND_THE_HOOK,

@@ -1,14 +1,14 @@
 // Makes worktrees, and finds who holds a branch.
 import { writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
-import { hadMainFile, madeFile, mainRoot, requireCheckout } from "../ledger/paths.ts";
+import { madeFile, mainRoot, requireCheckout } from "../ledger/paths.ts";
 import { exclude } from "../ledger/registry.ts";
 import { WORKTREES } from "../ledger/rules/own_files.ts";
 import { type Checkout, realPath } from "../system/checkout.cjs";
 import { progress } from "../system/cli.ts";
 import { statOf } from "../system/file_tree.ts";
 import { readIfExists } from "../system/files.ts";
-import { git, gitLine, tryGit } from "../system/git.ts";
+import { git, gitLine } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { watchingHooks } from "./main_checkout.ts";
 
@@ -38,14 +38,12 @@ export async function addWorktree(
   start?: string,
 ): Promise<Checkout> {
   const isBare = (await gitLine(checkout.root)`rev-parse --is-bare-repository`) === "true";
-  const hasMain = (await tryGit(checkout.root)`config --type=bool core.bare`).stdout.trim() !== "true";
   if (!isBare) await ignoreWorktree(checkout, folder);
   progress(`Creating the worktree ${folder}`);
   const where = start ? ["--no-track", "-b", branch, folder, start] : [folder, branch];
   await watchingHooks(checkout, () => git(checkout.root)`worktree add -q ${where}`);
   const made = requireCheckout(realPath(folder));
   markAsMadeByUs(made, new Date());
-  if (hasMain) writeFileSync(hadMainFile(made), "");
   return made;
 }
 

@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { test } from "../../support/harness.ts";
-import { addOrigin, clone, GATE, withPlan } from "../../support/plan.ts";
-import { isAlive, until } from "../../support/sandbox.ts";
+import { addOrigin, clone, GATE, planOf, startPlan, withPlan } from "../../support/plan.ts";
+import { isAlive, until, makeRepo, withSandbox } from "../../support/sandbox.ts";
 
 const READY_TO_COMMIT = "dev-loop start && echo x > b && dev-loop gate";
 
@@ -28,7 +28,7 @@ test("a signer that waits is shown, and ended at its limit", () =>
   withPlan({}, async ({ box, work }) => {
     work.editLedger((ledger) => (ledger.gateTimeout = 3));
     await work.sh(READY_TO_COMMIT, 0);
-    useSigner(box, work, 'echo $$ > "$HOME/pid"; sleep 100');
+    useSigner(box, work, 'echo $$ > "$HOME/pid"; git config user.name; sleep 100');
     const { out } = await work.dl("commit", 4);
     assert.match(out, /Waiting for the signer[^]*the signer did not answer/);
     await until(() => !isAlive(box.at("home").read("pid")), "the signer ended");
@@ -44,6 +44,26 @@ test("a slow hook does not count against the signer, and the commit is signed", 
     assert.match(work.git("cat-file", "commit", "HEAD"), /BEGIN SSH SIGNATURE/);
   }));
 
+test("an ssh key that cannot sign a squash is named as the signer's failure", () =>
+  withPlan({ plan: planOf("") }, async ({ work }) => {
+    await work.doStep({ b: "x" });
+    await work.sh("git config gpg.format ssh && git config user.signingKey ~/no && git config commit.gpgSign true", 0);
+    assert.match((await work.dl("finish merge --squash", 4)).out, /the signer failed/);
+  }));
+
+test("a submodule's remote that does not answer is given up on", () =>
+  withSandbox(async (box) => {
+    const repo = makeRepo(box);
+    repo.git("config", "--global", "protocol.file.allow", "always");
+    repo.git("submodule", "add", "-q", makeRepo(box, { f: "f" }, "lib").dir, "lib");
+    repo.git("commit", "-qm", "Add lib");
+    repo.git("config", "submodule.lib.url", `file://${box.at("lib").dir}`);
+    repo.git("config", "--global", "uploadpack.packObjectsHook", "sleep 100 #");
+    const env = { DEV_LOOP_REMOTE_TIMEOUT: "1" };
+    const { out } = await repo.dl(`init --plan - ${GATE}`, 4, { input: planOf(""), env });
+    assert.match(out, /Cannot check out lib: no answer in 1 s/);
+  }));
+
 test("a remote that does not answer is shown, and given up on", () =>
   withPlan({ before: addOrigin }, async ({ work }) => {
     work.git("config", "remote.origin.uploadpack", "sleep 100 #");
@@ -56,15 +76,19 @@ const DAMAGING_HOOK =
 
 test("settings that a hook's tests change are put back, and the cause is named", () =>
   withPlan({}, async ({ repo, work }) => {
-    repo.write(".git/hooks/pre-commit", DAMAGING_HOOK, 0o755);
+    repo.write(".git/hooks/pre-commit", `${DAMAGING_HOOK}git config tests.run $$\n`, 0o755);
     const { out } = await work.doStep({ b: "x" });
+    assert.match(out, /tests\.run had become \d+; to undo that: git config/);
     assert.match(out, /core\.bare had become true[^]*unset \$\(git rev-parse --local-env-vars\)/);
     assert.equal(repo.git("config", "core.bare"), "false");
     assert.equal(work.git("log", "-1", "--format=%ae"), "test@example.invalid");
   }));
 
 test("damage from a commit made by hand stops the next verb, whose Next: line repairs it", () =>
-  withPlan({}, async ({ repo, work }) => {
+  withSandbox(async (box) => {
+    const repo = makeRepo(box);
+    repo.git("worktree", "add", "-q", box.at("own").dir);
+    const work = await startPlan(box.at("own"));
     repo.write(".git/hooks/pre-commit", DAMAGING_HOOK, 0o755);
     work.git("commit", "-q", "--allow-empty", "-m", "by hand");
     await work.sh((await work.dl("start", 4)).next, 0);
