@@ -18,7 +18,7 @@ import { command } from "../system/rules/text.ts";
 import { checkoutAt, isInPlace, linkOf, recordedWorktrees } from "../system/worktree_links.ts";
 import { setGitDirectoryAside } from "../worktree/safekeeping/links.ts";
 import { hasOwnSubmoduleCommits } from "../worktree/submodules.ts";
-import { addWorktree, checkoutOfBranch, pathInside, worktreesFolder } from "../worktree/worktree.ts";
+import { addWorktree, checkoutOfBranch, hasLostItsFolder, pathInside, worktreesFolder } from "../worktree/worktree.ts";
 
 interface Options {
   /** The branch's ref, where only the remote has it. */
@@ -72,10 +72,11 @@ async function giveUp(place: PlanLocation, lost: Checkout, { recreate }: Options
   return kept;
 }
 
-async function reasonToAsk(checkout: Checkout, { root, gitDir }: Checkout): Promise<string | undefined> {
+async function reasonToAsk(checkout: Checkout, lost: Checkout): Promise<string | undefined> {
+  const { root, gitDir } = lost;
   if (existsSync(join(gitDir, "locked"))) return "it is locked";
   const isInRepository = pathInside({ ...checkout, root: dirname(checkout.commonDir) }, root) !== undefined;
-  if (!isInRepository && !existsSync(dirname(root))) return "the folder around it is missing too";
+  if (!isInRepository && hasLostItsFolder(lost)) return "the folder around it is missing too";
   if (await hasOwnSubmoduleCommits(gitDir)) return "its submodules have commits that are on no remote";
   return undefined;
 }

@@ -63,7 +63,19 @@ async function ignoreWorktree(checkout: Checkout, folder: string): Promise<void>
 /** `checkedOut` is the time at which git had written all of its files, if that is known. */
 export function markAsMadeByUs(worktree: Checkout, checkedOut?: Date): void {
   const note = "dev-loop made this worktree, and may remove it when its plan is finished.";
-  writeFileSync(madeFile(worktree), `${note}\n${checkedOut?.toISOString() ?? ""}\n`);
+  const lines = [note, checkedOut?.toISOString() ?? "", inodeAround(worktree)];
+  writeFileSync(madeFile(worktree), `${lines.join("\n")}\n`);
+}
+
+/** Whether the folder around the worktree is gone or is another one now, as a mount point is without its drive. */
+export function hasLostItsFolder(worktree: Checkout): boolean {
+  const [, , inode] = (readIfExists(madeFile(worktree)) ?? "").split("\n");
+  const inodeNow = inodeAround(worktree);
+  return inode ? inode !== inodeNow : inodeNow === "";
+}
+
+function inodeAround({ root }: Checkout): string {
+  return String(statOf(dirname(root))?.ino ?? "");
 }
 
 /** Answers whether a file last changed while git was making the worktree. No, where that time is not known. */

@@ -47,6 +47,8 @@ test("a worktree on an absent drive is not replaced without asking", () =>
     const asked = await repo.dl("resume", 4);
     assert.match(asked.out, /connects its drive/);
     assert.equal(asked.next, "dev-loop resume demo --recreate");
+    await box.at().sh("mkdir -p drive/trees", 0); // An empty mount point.
+    await repo.dl("resume", 4);
   }));
 
 test("in a copy of the repository, verbs wait for resume, and the original stays as it is", () =>
