@@ -1,7 +1,7 @@
 #!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Close the plan: sync with the base, run every gate, then merge, open a pull request, keep or discard.
 //
-// Usage: dev-loop finish [merge|pr|keep|discard] [--squash] [--no-plan] [--draft] [--yes] [--base BRANCH]
+// Usage: dev-loop finish [merge|pr|keep|discard] [--squash] [--no-plan] [--draft] [--yes] [--base BRANCH] [--slug SLUG]
 //   (none)     sync and gate, then list the choices
 //   merge      land on the local base, and remove the worktree if dev-loop made it (a person's decision)
 //   pr         push, and open or refresh the pull request; the worktree stays (a person's decision)
@@ -11,7 +11,8 @@
 //   --no-plan  for merge and pr: leave the plan file out
 //   --draft    for pr: open it as a draft
 //   --base     the base's new name, where it was renamed or deleted
-// It also works from the main checkout, where that has one plan.
+//   --slug     the plan, where the repository has several
+// It also works from the main checkout.
 import { listChoices, requireAvailable } from "./lib/finish/choices.ts";
 import { discardPlan } from "./lib/finish/discard.ts";
 import { closePlan, endPlan } from "./lib/finish/end_plan.ts";
@@ -31,13 +32,14 @@ const { flags, args } = cli(
     draft: { type: "boolean" },
     yes: { type: "boolean" },
     base: { type: "string" },
+    slug: { type: "string" },
   },
   1,
 );
 const choice = args[0] === undefined ? undefined : oneOf("the choice", args[0], ["merge", "pr", "keep", "discard"]);
 const request = finishRequestOf(choice, flags);
 if (choice && choice !== "keep") requirePerson(`finish with ${choice}`);
-const work = await openWithWorkLock();
+const work = await openWithWorkLock(flags.slug);
 if (flags.base !== undefined) await changeBase(work, flags.base);
 await requireAvailable(work, choice);
 

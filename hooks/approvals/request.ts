@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { Payload } from "../../schema/hooks.ts";
 import { planLocationOf, requireCheckout } from "../../scripts/lib/ledger/paths.ts";
-import { planFromAfar } from "../../scripts/lib/ledger/plan_from_afar.ts";
+import { planFromAfar, planNamed } from "../../scripts/lib/ledger/plan_from_afar.ts";
 import type { OpenPlan } from "../../scripts/lib/ledger/store.ts";
 import { type Args, hasFlag, splitArgs, UNKNOWN, valuesOf } from "../../scripts/lib/shell/args.ts";
 import type { Decision } from "../../scripts/lib/shell/decisions.ts";
@@ -44,9 +44,12 @@ export function has({ args }: Request, flag: string): boolean {
 }
 
 /** The plan that the verb would work on. Its ledger is a copy in memory, which nothing stores. */
-export async function planOf({ cwd, verb, session }: Request): Promise<OpenPlan> {
+export async function planOf(request: Request): Promise<OpenPlan> {
+  const { cwd, verb, session } = request;
   const checkout = requireCheckout(cwd);
-  const place = planLocationOf(checkout) ?? planFromAfar(checkout, verb, session);
+  const slug = verb === "finish" ? flagValue(request, "--slug") : undefined;
+  const named = slug === undefined ? undefined : planNamed(checkout, slug);
+  const place = named ?? planLocationOf(checkout) ?? planFromAfar(checkout, verb, session);
   const work = await openReadOnly(place ?? checkout);
   if (!work) throw new Error("no plan runs here");
   return work;

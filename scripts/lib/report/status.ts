@@ -1,4 +1,5 @@
 // What `status` tells, in a checkout with a plan and in one without.
+import { commandFor } from "../ledger/plan_from_afar.ts";
 import { ledgerSettingWarnings } from "../ledger/rules/settings_keys.ts";
 import { currentStepOf } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
@@ -78,7 +79,8 @@ export async function statusWithoutPlan(checkout: Checkout, plans: PlanGlance[])
   const needsYou = plans.flatMap((plan) => plan.needsYou.map((need) => ({ plan: plan.slug, ...need })));
   const running = plans.some((plan) => plan.running);
   const fields = { currentStep: null, percent: null, running, needsYou, steps: [], plans };
-  const first = plans.find(hasNews) ?? plans.find(({ closed }) => !closed) ?? plans[0];
+  const first =
+    plans.find(hasNews) ?? plans.find(({ landed }) => landed) ?? plans.find(({ closed }) => !closed) ?? plans[0];
   if (first) {
     const lines = [
       "This checkout holds no plan. The repository's plans:",
@@ -105,7 +107,7 @@ function hasNews({ needsYou, running }: PlanGlance): boolean {
 
 function wayTo(plan: PlanGlance): string {
   if (!plan.worktree) return command("dev-loop", "resume", plan.slug);
-  if (plan.landed) return `${command("cd", plan.worktree)} && dev-loop finish merge`;
+  if (plan.landed) return commandFor(plan.worktree, "dev-loop finish merge");
   // Inside Claude Code a `cd` may be refused, and leaves the project's deny rules behind.
   if (hasNews(plan) || thisSession()) return command("dev-loop", "report", plan.slug);
   return `${command("cd", plan.worktree)} && dev-loop status`;

@@ -10,7 +10,7 @@ import { type Checkout, slugsOf } from "../system/checkout.cjs";
 import { notice, say, verbName } from "../system/cli.ts";
 import { lock } from "../system/lock.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
-import { command } from "../system/rules/text.ts";
+import { command, listed } from "../system/rules/text.ts";
 import { thisSession } from "../system/session.ts";
 import { linkOf } from "../system/worktree_links.ts";
 import { putBack } from "../worktree/hide_own_files.ts";
@@ -39,8 +39,8 @@ export async function openWithoutWorkLock(): Promise<OpenPlan> {
 }
 
 /** For work on the tree or the branch. One such verb runs at a time, so a suite never runs twice at once. */
-export async function openWithWorkLock(): Promise<OpenPlan> {
-  const place = await requirePlanLocation();
+export async function openWithWorkLock(slug?: string): Promise<OpenPlan> {
+  const place = await requirePlanLocation(slug);
   const damage = bareMainError(place);
   if (damage) throw damage;
   await takeWorkLock(place);
@@ -62,9 +62,10 @@ export async function takeWorkLock(place: PlanLocation): Promise<void> {
   await putBack(place);
 }
 
-async function requirePlanLocation(): Promise<PlanLocation> {
+async function requirePlanLocation(slug?: string): Promise<PlanLocation> {
   const checkout = requireCheckout();
-  const place = planLocationOf(checkout) ?? (await unregistered(checkout, "write")) ?? reachPlan(checkout);
+  const here = planLocationOf(checkout) ?? (await unregistered(checkout, "write"));
+  const place = here && [undefined, here.slug].includes(slug) ? here : reachPlan(checkout, slug);
   if (!place) throw noPlanHereError(checkout);
   return place;
 }
@@ -74,7 +75,15 @@ function noPlanHereError(checkout: Checkout): CliError {
   if (slugsOf(checkout).length === 0) {
     return new CliError(EXIT.refused, `${cannot}: there is no plan. /plan-init makes one`, "dev-loop status");
   }
-  const running = planLocationsOf(checkout).filter(readLedgerHeader);
+  const places = planLocationsOf(checkout);
+  if (verbName() === "finish" && places.length > 1) {
+    const slugs = listed(
+      places.map(({ slug }) => slug),
+      20,
+    );
+    return new CliError(EXIT.refused, `${cannot}: name the plan with --slug, as one of ${slugs}`, "dev-loop status");
+  }
+  const running = places.filter(readLedgerHeader);
   const [only] = running;
   if (only && running.length === 1) {
     const args = process.argv.slice(2).filter((arg) => arg !== "--json");

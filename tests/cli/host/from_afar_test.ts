@@ -2,11 +2,11 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { test } from "../../support/harness.ts";
-import { GATE, hook, inSession, planOf, startPlan, withPlan } from "../../support/plan.ts";
+import { bash, GATE, hook, inSession, planOf, startPlan, withPlan } from "../../support/plan.ts";
 
 const SESSION = inSession("A");
 
-test("with several plans, a session reaches only the one whose step it owns", () =>
+test("with several plans, a session reaches only the one whose step it owns, and finish the one that it names", () =>
   withPlan({}, async ({ repo, work }) => {
     const other = await startPlan(repo, planOf(""), `${GATE} --no-review --slug other`);
     assert.match((await repo.dl("start", 3, SESSION)).out, /demo runs in[^]*other runs in[^]*EnterWorktree/);
@@ -14,7 +14,14 @@ test("with several plans, a session reaches only the one whose step it owns", ()
     other.write("b", "x");
     assert.equal((await repo.dl("gate", 0, SESSION)).next, "dev-loop commit");
     await repo.dl("commit", 3, inSession("B"));
-    assert.equal((await repo.dl("commit", 0, SESSION)).next, `cd '${other.dir}' && dev-loop finish`);
+    assert.equal((await repo.dl("commit", 0, SESSION)).next, "dev-loop finish --slug other");
+
+    await repo.dl("finish keep --slug other");
+    assert.match((await repo.dl("finish merge", 3)).out, /--slug, as one of demo, other/);
+    assert.match((await work.dl("finish merge --slug otter", 2)).out, /the plans are demo, other/);
+    assert.match((await bash(work, "dev-loop finish merge --slug other")).text, /merges plan other/);
+    await work.dl("finish merge --slug other");
+    assert.equal(repo.read("b"), "x");
     assert.deepEqual(work.statuses(), ["pending", "pending"]);
   }));
 
