@@ -43,9 +43,15 @@ function textOf(blocks: Block[]): string {
 function withSafeLines(block: DraftBlock): DraftBlock {
   const text = neutralize(block.text).replace(LONG_LINE, (line) => line.replace(PIECE, "$&\n"));
   if (block.isCode || block.isOurs) return { ...block, text };
-  if (text.includes("\n")) return asCode(text);
+  if (text.includes("\n") || opensFenceInItem(text)) return asCode(text);
   if (/^=+$/.test(text.trim())) return { ...block, text: `> ${text}` };
   return { ...block, text: /^-+$/.test(text.trim()) ? `\n${text}` : text };
+}
+
+/** Our reader would end this fence at a line that the source's blocks take for the start of one. */
+function opensFenceInItem(text: string): boolean {
+  const container = markLines([text], 1).blocks[0]?.container;
+  return container !== undefined && !container.startsWith(">");
 }
 
 function asPlainText(block: Block): Block {

@@ -1,12 +1,14 @@
 // Reads a step's Check. It will be run, so new input must hold one command and nothing else.
-import { type Field, fieldText, isTableRow } from "./fields.ts";
-import { isPlainlyCommand } from "./plain_command.ts";
+import { adjoins, type Field, fieldText } from "./fields.ts";
+import { indentOf, isTableRow } from "./lines.ts";
+import { isPlainlyCommand, OUTCOME } from "./plain_command.ts";
 import { pastedCharacterIn, type Problem, quoted } from "./problem.ts";
 
 const NO_CHECK = /^(?:none|n\/a|なし|[-–—])?\.?$/i;
 const CODE_SPAN = /(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)/gs;
 const FENCE = /^(?:```|~~~)/;
-const SHELL_FENCE = /^(?:`+|~+)\s*(?:sh|bash|zsh|shell|console|text)?$/i;
+const SHELL_FENCE = /^(?:`+|~+)\s*(?:sh|bash|zsh|shell|console)?$/i;
+const TEXT_FENCE = /^(?:`+|~+)\s*text$/i;
 
 interface Reading {
   /** Undefined where there is no telling what the command is. */
@@ -17,7 +19,7 @@ interface Reading {
 
 export function readCheck(field: Field, id: number, problems: Problem[]): string | null {
   const text = fieldText(field);
-  const code = field.below.filter((line) => line.code).map((line) => line.text.trim());
+  const code = codeOf(field);
   const hasFence = code.some((line) => !FENCE.test(line));
   if (!hasFence && NO_CHECK.test(text)) return null;
 
@@ -31,6 +33,14 @@ export function readCheck(field: Field, id: number, problems: Problem[]): string
     refuse(
       "must be one command in backticks and nothing else; join commands with &&, and put prose under Verification",
     );
+  } else if (field.isDoubtful) {
+    refuse(
+      "may be part of an example; put an example in a code fence, and a real check beside the step's other fields",
+    );
+  } else if (goesOn(field)) {
+    refuse(
+      `seems to go on in line ${field.next?.number}; join commands with &&, and put other text under its own label`,
+    );
   } else if (pasted) {
     refuse(pasted);
   } else if (command.startsWith("$ ")) {
@@ -41,11 +51,35 @@ export function readCheck(field: Field, id: number, problems: Problem[]): string
   return command ?? null;
 }
 
+/** Without the marks of a quote or a list item that holds the fence. */
+function codeOf({ below }: Field): string[] {
+  const code = below.filter((line) => line.code).map((line) => line.text.trim());
+  const marks = code[0]?.startsWith(">") ? /^[> ]+/ : /^(?:[-*+]|\d+[.)]) +(?=```|~~~)/;
+  return code.map((line) => line.replace(marks, ""));
+}
+
+/** A second command, or the rest of a sentence. A new sentence, item or label is the step's own text. */
+function goesOn(field: Field): boolean {
+  const { next } = field;
+  if (!next) return false;
+  const text = next.text.trim();
+  const [, span] = /^(?:[-*+] +|\d+[.)] +)?`([^`]+)`$/.exec(text) ?? [];
+  if (span && isPlainlyCommand(span)) return true;
+
+  const isAttached = adjoins(field, next) || indentOf(next) > indentOf(field.line);
+  const hasLabel = /^[\p{L} ]{1,24}[:：](?:\s|$)/u.test(text);
+  if (!isAttached || hasLabel) return false;
+  const [firstWord = ""] = text.split(" ");
+  return /^(?:[`(&\p{Ll}]|~~~)/u.test(text) || OUTCOME.test(firstWord) || isPlainlyCommand(text);
+}
+
 function fromFence(code: string[], prose: string): Reading {
   const lines = code.filter((line) => !FENCE.test(line));
   // Of several commands on several lines, only the last would decide.
   const isOneCommand = lines.slice(0, -1).every((line) => /(?:\\|&&|\|)$/.test(line));
-  const exact = prose === "" && SHELL_FENCE.test(code[0] ?? "");
+  const [opening = ""] = code;
+  const isShell = SHELL_FENCE.test(opening) || (TEXT_FENCE.test(opening) && isPlainlyCommand(lines.join(" ")));
+  const exact = prose === "" && isShell;
   return { command: isOneCommand ? lines.join("\n") : undefined, exact };
 }
 

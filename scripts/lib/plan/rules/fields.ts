@@ -1,12 +1,17 @@
 // Finds the labelled fields among a step's lines, however people type the labels: bold or not, bulleted or not.
 import { oneLine } from "../../system/rules/text.ts";
-import type { PlanLine } from "./lines.ts";
+import { rolesOf } from "./examples.ts";
+import { indentOf, isTableRow, type PlanLine } from "./lines.ts";
 import { isPlainlyCommand } from "./plain_command.ts";
 
 type Kind = "goal" | "check" | "depends" | "mayDepend" | "files";
 
 const FILES =
   /^(?:(?:affected|changed|critical|key|modified|new|relevant|target) )?files?(?: (?:to \w+(?:(?:\/| or | and )\w+)?|affected|changed|involved|modified|touched))?$|^想定変更ファイル$/;
+
+/** The files whose names are plain words, and so look like a label in `Makefile: add a target`. */
+export const FILE_AS_LABEL =
+  /^[\s*_-]{0,20}((?:Brew|Container|Docker|Gem|Jenkins|[Jj]ust|Make|Pip|Proc|Rake|Vagrant)file|CHANGELOG|CODEOWNERS|LICENSE|README)[*_]{0,2}:[*_]{0,2}/;
 
 const LABELS: [Kind, RegExp][] = [
   ["goal", /^(?:goals?|objective|ゴール|目的|目標)$/],
@@ -36,21 +41,39 @@ export interface Field {
   below: PlanLine[];
   /** For a table of files: the column that holds them. */
   column?: number;
+  /** The first line after it, unless that opens a field. */
+  next?: PlanLine;
+  /** It may as well be part of an example. */
+  isDoubtful?: boolean;
 }
 
 export function readFields(lines: PlanLine[]): Field[] {
-  const fields: Field[] = [];
+  const fields = openedFields(lines);
+  const fieldOn = new Map(fields.map((field) => [field.line, field]));
   let open: Field | undefined;
   for (const [index, line] of lines.entries()) {
     if (line.text.trim() === "") continue;
-    const isHeader = isTableHeader(lines, index);
-    const field = isHeader ? fileColumnOf(line) : fieldAt(line);
-    if (field) fields.push(field);
-    if (field || isHeader) open = field;
-    else if (open && continues(open, line)) open.below.push(line);
-    else open = undefined;
+    const field = fieldOn.get(line);
+    if (field || isTableHeader(lines, index)) {
+      open = field;
+    } else if (open && continues(open, line)) {
+      open.below.push(line);
+    } else if (open) {
+      open.next = line;
+      open = undefined;
+    }
   }
   return fields;
+}
+
+function openedFields(lines: PlanLine[]): Field[] {
+  const labelled = lines.flatMap(
+    (line, index) => (isTableHeader(lines, index) ? fileColumnOf(line) : fieldAt(line)) ?? [],
+  );
+  const roles = rolesOf(lines, new Map(labelled.map(({ line, kind }) => [line, kind])));
+  return labelled
+    .filter(({ line }) => roles.get(line) !== "example")
+    .map((field) => ({ ...field, isDoubtful: roles.get(field.line) === "doubtful" }));
 }
 
 /** The field that the line opens, if it starts with one of our labels. A criterion's checkbox opens none. */
@@ -70,10 +93,6 @@ function kindOf(label: string): Kind | undefined {
   if (label === "" || label.length > 200) return undefined;
   const name = oneLine(label.replace(/^[*_]+|\(.*\)|[*:：]|_+\s*$/g, "")).toLowerCase();
   return LABELS.find(([, pattern]) => pattern.test(name))?.[0];
-}
-
-export function isTableRow({ text }: PlanLine): boolean {
-  return text.trimStart().startsWith("|");
 }
 
 export function cellsOf({ text }: PlanLine): string[] {
@@ -109,12 +128,16 @@ function continues(field: Field, line: PlanLine): boolean {
   if (kind === "depends" && /^\s*(?:[-*+] +)?[*_`]*(?:and |step |task |#)?\d(?!\d*[.)] )/i.test(text)) return true;
   if (kind === "files" && isFileListItem(field, line)) return true;
 
-  const adjoins = line.number === (below.at(-1) ?? field.line).number + 1;
-  if (!adjoins && (value !== "" || below.length > 0)) return false;
+  if (!adjoins(field, line) && (value !== "" || below.length > 0)) return false;
   if (indentOf(line) > indentOf(field.line)) return true;
+  const isWrappedList = kind === "files" && (below.at(-1)?.text ?? value).trimEnd().endsWith(",");
   const isAnotherLabel = /^\s*(?:[-*+] +)?(?:\*\*|__|#|---|<|[\p{L} ]{1,24}[:：])/u.test(text);
   const isWrappedGoal = kind === "goal" && !/^\s*[-*+] /.test(text);
-  return !isAnotherLabel && (value === "" || isWrappedGoal);
+  return !isAnotherLabel && (value === "" || isWrappedGoal || isWrappedList);
+}
+
+export function adjoins(field: Field, line: PlanLine): boolean {
+  return line.number === (field.below.at(-1) ?? field.line).number + 1;
 }
 
 /** Under `**Files:**` a list's items may have labels of their own, such as `- Modify: src/a.js`. */
@@ -122,13 +145,11 @@ function isFileListItem({ line: label, value }: Field, item: PlanLine): boolean 
   const bullet = /^\s*(?:[-*+]|\d+[.)]) +(?!\[[ xX]\])/;
   if (value !== "" || !bullet.test(item.text)) return false;
   const isBelowLabel = !bullet.test(label.text) || indentOf(item) > indentOf(label);
-  const isAction = /^\W*(?:add|change|create|delete|edit|modify|new|remove|rename|tests?|update)\W*:/i.test(item.text);
-  const hasLabel = /^\W*[\p{L} ]{1,24}[*_]*[:：]/u.test(item.text);
-  return isAction || (isBelowLabel && !hasLabel);
-}
-
-function indentOf({ text }: PlanLine): number {
-  return text.search(/\S/);
+  const start = oneLine(item.text).slice(0, 200);
+  const isAction = /^\W*(?:add|change|create|delete|edit|modify|new|remove|rename|tests?|update)\W*:/i.test(start);
+  const hasLabel = /^\W*[\p{L} ]{1,24}[*_]*[:：]/u.test(start) && !FILE_AS_LABEL.test(start);
+  const labelsPath = /^\W*[\p{L} /]{1,24}[*_]*[:：][*_ ]*`?[\w@-]*[./][\w[(*]/u.test(start);
+  return isAction || (isBelowLabel && (!hasLabel || labelsPath));
 }
 
 /** The field's value and the prose that continues it, without bullets. */

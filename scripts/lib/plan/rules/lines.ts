@@ -16,27 +16,36 @@ export interface CodeBlock {
   fence: string | undefined;
   lines: PlanLine[];
   closed: boolean;
+  /** The marks of the quote or the list item that a fence opens in. */
+  container?: string;
 }
 
 const FENCE = /^(?:`{3,}(?=[^`]*$)|~{3,})/;
+const CONTAINER = /^(?:> *|[-*+] +|\d{1,3}[.)] +){1,4}/;
 const HEADING = /^#{1,6}(?=[ \t]|$)/;
 const UNDERLINE = /^(?:=+|-+)$/;
 const RULE = /^(?:-{3,}|\*{3,}|_{3,})$/;
 
-export function markLines(texts: string[], firstLine: number): { lines: PlanLine[]; blocks: CodeBlock[] } {
+export function markLines(
+  texts: string[],
+  firstLine: number,
+  { inContainers } = { inContainers: true },
+): { lines: PlanLine[]; blocks: CodeBlock[] } {
   const lines: PlanLine[] = texts.map((text, index) => ({ number: firstLine + index, text, code: false }));
   const blocks: CodeBlock[] = [];
   let paragraph: PlanLine[] = [];
   for (const line of lines) {
     const text = line.text.replaceAll("\u00a0", " ").trim();
     const open = blocks.at(-1);
-    const fence = FENCE.exec(text)?.[0];
+    const container = inContainers ? CONTAINER.exec(text)?.[0] : undefined;
+    const fence = FENCE.exec(text.slice(container?.length))?.[0];
     const marks = /^ {4}|^\t/.test(line.text) ? undefined : HEADING.exec(text)?.[0];
+    if (open && leavesContainer(open, line)) open.closed = true;
     if (open && !open.closed) {
       open.lines.push(line);
-      open.closed = open.fence ? closesFence(text, open.fence) : text.includes("-->");
+      open.closed = closes(open, text);
     } else if (fence || text.startsWith("<!--")) {
-      blocks.push({ fence, lines: [line], closed: !fence && text.includes("-->") });
+      blocks.push({ fence, lines: [line], closed: !fence && text.includes("-->"), container });
     } else if (marks) {
       line.depth = marks.length;
     } else if (paragraph.length > 0 && UNDERLINE.test(text)) {
@@ -48,11 +57,47 @@ export function markLines(texts: string[], firstLine: number): { lines: PlanLine
     paragraph = [];
   }
   for (const line of blocks.flatMap((block) => block.lines)) line.code = true;
+  markLateComments(lines);
   return { lines, blocks };
 }
 
-function closesFence(text: string, fence: string): boolean {
-  return text.startsWith(fence) && /^(?:`+|~+)$/.test(text);
+function closes({ fence, container }: CodeBlock, text: string): boolean {
+  if (!fence) return text.includes("-->");
+  const marks = container ? text.replace(/^[> ]+/, "") : text;
+  return marks.startsWith(fence) && /^(?:`+|~+)$/.test(marks);
+}
+
+function leavesContainer({ container, lines: [opening] }: CodeBlock, line: PlanLine): boolean {
+  if (!container || !opening) return false;
+  if (container.startsWith(">")) return !line.text.trimStart().startsWith(">");
+  return line.text.trim() !== "" && indentOf(line) <= indentOf(opening);
+}
+
+/** A comment that opens in mid-line hides the lines below it, if it closes before a heading or a fence. */
+function markLateComments(lines: PlanLine[]): void {
+  let hidden: PlanLine[] | undefined;
+  for (const line of lines) {
+    if (line.code || line.depth) hidden = undefined;
+    hidden?.push(line);
+    if (hidden && line.text.includes("-->")) {
+      for (const inside of hidden) inside.code = true;
+      hidden = undefined;
+    }
+    const prose = line.code ? "" : line.text.replace(/`[^`]*`/g, "");
+    if (prose.lastIndexOf("<!--") > prose.lastIndexOf("-->")) hidden ??= [];
+  }
+}
+
+export function indentOf({ text }: PlanLine): number {
+  return text.search(/\S/);
+}
+
+export function isTableRow({ text }: PlanLine): boolean {
+  return text.trimStart().startsWith("|");
+}
+
+export function isListItem({ text }: PlanLine): boolean {
+  return /^\s*(?:[-*+•–]|\d{1,3}[.)])\s/.test(text);
 }
 
 /** An underlined heading counts only when it is one line: a `---` below a list or a field is meant as a rule. */

@@ -23,9 +23,7 @@ const SPELLED = /^(?:step|task) (one|two|three|four|five|six|seven|eight|nine|te
 const SEPARATOR = /^(?:[ :：)\]—–―−]|(?<! )\.|\.(?![\w/])|-(?!-?\w)|-(?=\p{Lu}))+|^-(?!-)/u;
 
 export function outline(texts: string[], firstLine: number, problems: Problem[]): Outline {
-  const { lines, blocks } = markLines(texts, firstLine);
-  refuseSwallowedSteps(blocks, problems);
-
+  const lines = readLines(texts, firstLine, problems);
   const found: Outline = { title: "", background: [], sections: [] };
   let open: StepSection | undefined;
   for (const [index, line] of lines.entries()) {
@@ -47,6 +45,17 @@ export function outline(texts: string[], firstLine: number, problems: Problem[])
     }
   }
   return found;
+}
+
+/** Version 0.1.0 saw no fence in a quote or after a bullet. A plan whose fences pair up only in that way still opens. */
+function readLines(texts: string[], firstLine: number, problems: Problem[]): PlanLine[] {
+  const { lines, blocks } = markLines(texts, firstLine);
+  const swallowed = swallowedSteps(blocks);
+  if (swallowed.length === 0) return lines;
+  const asReleased = markLines(texts, firstLine, { inContainers: false });
+  const didOpen = swallowedSteps(asReleased.blocks).length === 0;
+  for (const found of swallowed) problems.push(didOpen ? { ...found, newInputOnly: true } : found);
+  return didOpen ? asReleased.lines : lines;
 }
 
 function depthOf(section: StepSection | undefined): number {
@@ -90,7 +99,8 @@ function looksLikeStep(line: PlanLine, below: PlanLine[]): boolean {
 }
 
 /** A fence left open hides the rest of the file, or pairs up with the next step's fence and hides what lies between. */
-function refuseSwallowedSteps(blocks: CodeBlock[], problems: Problem[]): void {
+function swallowedSteps(blocks: CodeBlock[]): Problem[] {
+  const problems: Problem[] = [];
   const anyOpen = blocks.some(({ closed }) => !closed);
   for (const { fence, lines } of blocks) {
     const step = lines.find(({ text }) => /^\s*#{1,6}\s/.test(text) && STEP.test(oneLine(text)));
@@ -99,4 +109,5 @@ function refuseSwallowedSteps(blocks: CodeBlock[], problems: Problem[]): void {
     const cause = `this ${fence ? "code fence" : "comment"} is not closed, and swallows the step on line ${step.number}`;
     problems.push({ line: lines[0]?.number ?? 1, cause });
   }
+  return problems;
 }

@@ -12,12 +12,23 @@ const PROGRAMS = setOf(`[ bash bazel biome bun bundle bunx cargo cat cd cmake cm
 const USUAL_WORDS = setOf(`all app bench build check ci clippy compile compose coverage docs exec fmt format install
   integration lib lint nextest run spec src status task test tests typecheck unit unittest verify vet`);
 
-/** What a sentence says of a command. After a flag, any other word passes for the flag's value. */
-const OUTCOME =
-  /^(?:and|exits|fail(?:s|ed|ing)?|green|is|must|ok|or|pass(?:es|ed|ing)?|prints|should|succeeds|works)$/i;
+/** After these, a word is a value. Most long flags take none, so only the known ones count. */
+const TAKES_VALUE =
+  /^(?:-\w+|--(?:bin|config|features|filter|grep|group|package|profile|project|reporter|target|test|workspace)?|run|exec|npx|cd)$/;
+
+/** Any other `>` may be a comparison, and `&` an "and". */
+const SILENCING = / (?:[12&]?> ?\/dev\/null|2>&1)/g;
+
+/** Another absolute path may be a URL's, such as `/api/users`. */
+const SCRIPT =
+  /^(?:\.{1,2}|(?:\/usr|\/usr\/local)?\/bin|bin|scripts?|tools|vendor\/bin|node_modules\/\.bin)\/[\w./-]*\w$|^\/[\w./-]+\.sh$/;
+
+/** What a sentence says of a command. */
+export const OUTCOME =
+  /^(?:and|clean|empty|exits|fail(?:s|ed|ing)?|green|is|must|ok|or|pass(?:es|ed|ing)?|prints|should|succeeds|works)$/i;
 
 export function isPlainlyCommand(line: string): boolean {
-  const unquoted = line.replace(/"[^"]*"|'[^']*'/g, "$0");
+  const unquoted = line.replace(/"[^"]*"|'[^']*'/g, "$0").replace(SILENCING, "");
   return !line.includes("\n") && unquoted.split(/&&|\|\|?|;/).every(isSimpleCommand);
 }
 
@@ -25,17 +36,20 @@ function isSimpleCommand(text: string): boolean {
   const words = text.trim().split(/ +/);
   const start = words.findIndex((word) => !/^(?:!|[A-Z_]\w*=\S*)$/.test(word));
   const [program = "", ...args] = words.slice(Math.max(start, 0));
-  const isScript = /^(?:\.{0,2}\/|(?:bin|scripts?|tools|vendor\/bin|node_modules\/\.bin)\/)[\w./-]*\w$/.test(program);
+  // Without an operator, `test coverage` is a sentence, and would always pass.
+  if (program === "test" && !args.some((word) => /^(?:-|!?=)/.test(word))) return false;
   return (
-    (PROGRAMS.has(program) || isScript) && args.every((word, index) => isArgument(word, args[index - 1] ?? program))
+    (PROGRAMS.has(program) || SCRIPT.test(program)) &&
+    args.every((word, index) => isArgument(word, args[index - 1] ?? program))
   );
 }
 
 function isArgument(word: string, before: string): boolean {
   if (/^[a-z]+$/i.test(word)) {
-    const isExpected = /^(?:-\S+|run|exec|npx|cd|>>?)$/.test(before) && !OUTCOME.test(word);
+    const isExpected = TAKES_VALUE.test(before) && !OUTCOME.test(word);
     return isExpected || USUAL_WORDS.has(word) || PROGRAMS.has(word);
   }
-  const endsClause = /\w[.,:!?]$|^[-=]>$/.test(word);
-  return !endsClause && /^[\w@%+=:,./*~$!{}[\]<>&-]+$/.test(word);
+  if (/^\d[\d.]*%?$/.test(word)) return /^(?:-\S+|!?=|exit|sleep)$/.test(before);
+  const endsClause = /\w[.,:!?]$/.test(word);
+  return !endsClause && /^[\w@%+=:,./*~$!{}[\]-]+$/.test(word);
 }

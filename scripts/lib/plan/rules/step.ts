@@ -6,6 +6,7 @@ import { readDependencies } from "./dependencies.ts";
 import { fieldText, readFields } from "./fields.ts";
 import { readFiles } from "./files.ts";
 import { textOfLines } from "./lines.ts";
+import { missedChecks } from "./missed_checks.ts";
 import type { StepSection } from "./outline.ts";
 import type { Problem } from "./problem.ts";
 
@@ -21,6 +22,7 @@ export function readStep(section: StepSection, problems: Problem[]): PlanStep {
   for (const { line } of otherChecks) {
     problems.push({ line: line.number, cause: `step ${id} has two Check lines; join the commands with &&` });
   }
+  for (const missed of missedChecks(section)) problems.push(missed);
   return {
     id,
     title,

@@ -23,9 +23,10 @@ export function wordingOf(markdown: string): string {
   return JSON.stringify([...parts, proseWording(texts.slice(proseStart))]);
 }
 
-function fenceWording({ lines, closed }: CodeBlock): string[] {
-  const [opening = "", ...code] = lines.slice(0, closed ? -1 : undefined).map(({ text }) => text);
-  const language = /\w+/.exec(opening)?.[0].toLowerCase() ?? "";
+function fenceWording({ lines }: CodeBlock): string[] {
+  const [opening = "", ...code] = lines.map(({ text }) => text);
+  if (/^[\s>]*(?:```|~~~)/.test(code.at(-1) ?? "")) code.pop();
+  const language = /[a-z]\w*/i.exec(opening)?.[0].toLowerCase() ?? "";
   const isMarkdown = language === "md" || language === "markdown";
   return isMarkdown ? proseWording(code) : codeWording(language, code);
 }
