@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { changedSteps } from "../../../scripts/lib/plan/rules/changes.ts";
-import { parseNewPlan, withBullets } from "../../../scripts/lib/plan/rules/parse.ts";
+import { parseNewPlan, parsePlan, withBullets } from "../../../scripts/lib/plan/rules/parse.ts";
 import { slugOf } from "../../../scripts/lib/plan/rules/slug.ts";
 import { CliError } from "../../../scripts/lib/system/rules/cli_error.ts";
 import { test } from "../../support/harness.ts";
@@ -83,6 +83,12 @@ test("a step heading in a code fence or a comment is no step", () => {
   assert.deepEqual(readingOf(CLEAN.replace("\n### Step 2", `${hidden}\n### Step 2`)), readingOf(CLEAN));
 });
 
+test("a stored plan keeps its steps where a stray fence follows one in a list", () => {
+  const text = CLEAN.replace("none", "none\n- ```\n  a\n  ```\n```");
+  assertRefused(text, /line 9: this code fence is not closed/);
+  assert.equal(parsePlan(text).steps.length, 3);
+});
+
 test("what is wrong or ambiguous is refused with its line, and no dependency is dropped", () => {
   const refusals = [
     ["# Only prose\n", /line 1: it has no steps/],
@@ -115,6 +121,26 @@ test("what is wrong or ambiguous is refused with its line, and no dependency is 
     [Array.from({ length: 2001 }, (_, id) => `## Step ${id} x\nGoal: y\n`).join(""), /limit of 2000 steps/],
   ];
   for (const [text, pattern] of refusals) assertRefused(text, pattern);
+});
+
+test("settings that are not in the front matter are refused, and a stored plan still opens", () => {
+  const underTitle = (text) => CLEAN.replace("\n\n", `\n\n${text}\n\n`);
+  const misplaced = [
+    `setup: npm ci\n---\n${CLEAN}`,
+    `--\nsetup: npm ci\n--\n${CLEAN}`,
+    `<!-- draft -->\n---\nowner: me\nsetup: npm ci\n---\n${CLEAN}`,
+    underTitle("---\nreview: false\n---"),
+    underTitle("gates:\n  test: npm test"),
+    `${CLEAN}\n---\nsetup: npm ci\n---\n`,
+  ];
+  for (const text of misplaced) {
+    assertRefused(text, /the setting "\w+" would be ignored/);
+    assert.equal(parsePlan(text).steps.length, 3);
+  }
+  assertRefused(`---\nsetup: a\nSetup: b\n---\n${CLEAN}`, /line 3: .*Setup/);
+  for (const text of ["review: by the team", "```yaml\n---\nsetup: npm ci\n---\n```"]) {
+    assert.deepEqual(readingOf(underTitle(text)), readingOf(CLEAN));
+  }
 });
 
 test("all of a plan's problems are reported at once, in the order of their lines", () => {
@@ -163,6 +189,36 @@ test("what was meant as a step is refused where it would be dropped", () => {
   assertRefused(CLEAN.replace("\n", "\n- **Check**: `npm test`\n"), /line 2: this Check stands outside every step/);
 });
 
+test("a step with a miswritten heading is refused even without a goal, and a stored plan still opens", () => {
+  const lost = [
+    "### Step-4 — Fourth",
+    "### Setp 4 Fourth",
+    "#### Setp 4 — Fourth",
+    "### Step: 4",
+    "### Step — Fourth",
+    "Step 4 — Fourth",
+    "<summary>Step 4: Fourth</summary>",
+    "### Docs\n- **Depends on**: 3",
+  ];
+  for (const section of lost) {
+    const text = `${CLEAN}\n${section}\nSome prose.\n`;
+    assertRefused(text, /plan: line 1[67]: .*opens no step/);
+    assert.equal(parsePlan(text).steps.length, 3);
+  }
+});
+
+test("a step's own parts, a mention of a step and a date are no lost steps", () => {
+  const texts = [
+    "Step 1: write the test\nStep 4: make it pass",
+    "Step 4 of the tutorial explains it.",
+    "Step 2: left this undone.",
+    "## Log\n#### Sep 12: agreed",
+    "### Libraries\n- Dependencies: React 18",
+    "## Notes\nThe old plan said:\n> Check: `make`",
+  ];
+  for (const text of texts) assert.deepEqual(readingOf(`${CLEAN}\n${text}\n`), readingOf(CLEAN), text);
+});
+
 test("the plan's own goal, a phase's goal and its other sections are background", () => {
   const above = "**Goal:** all of it\n\n## Goal\nIn more words.\n\n## 1. Risks\n\n## Phase 1\nGoal: the first half";
   const below = "## Checks\nBy hand.\n\n### Option 2\n| Check | Result |\n|---|---|";
@@ -180,12 +236,19 @@ test("lists of files are read as people write them", () => {
     "Files to modify: [a](src/a.js#L3) and [b](src/b.js)",
     "Affected files: src\\a.js; src\\b.js",
     "#### Files\n1. **src/a.js**\n2. `src/b.js`: rename `x`",
+    "Files: `src/a.js` — the parser, `src/b.js` — its caller",
+    "Files: src/a.js: the parser; src/b.js: its caller",
+    "**Files:**\n- Moved: `src/a.js`\n- Docs: src/b.js\n- Run: `npm test`",
+    "Files: `src/a.js`,\n`src/b.js`",
+    "| Files | src/a.js<br>src/b.js |",
     "Files:\n```\nsrc/a.js\nsrc/b.js\n```",
     "| File | Change |\n|---|---|\n| `src/a.js` | new |\n| src/b.js | uses `a.js` |",
     "**Files**\n\n| # | Path | Why |\n|-|-|-|\n| 1 | `src/a.js` | x |\n| 2 | `src/b.js` | y |",
   ];
   for (const list of lists) assert.deepEqual(stepWith(list).files, ["src/a.js", "src/b.js"], list);
   assert.deepEqual(stepWith("Files: Makefile, `my docs/`, src/**/*.js").files, ["Makefile", "my docs/", "src/**/*.js"]);
+  assert.deepEqual(stepWith("Files:\n- Makefile: a new target\n- a.js").files, ["Makefile", "a.js"]);
+  assert.deepEqual(stepWith("Files: `app/(auth)`, `run()`").files, ["app/(auth)"]);
   assert.deepEqual(stepWith("Files: none").files, []);
 });
 

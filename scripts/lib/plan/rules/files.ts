@@ -1,12 +1,17 @@
 // Reads the paths out of a list of files as people write it: with verbs, remarks, links and line numbers.
-import { cellsOf, type Field } from "./fields.ts";
+import { cellsOf, type Field, FILE_AS_LABEL } from "./fields.ts";
 
 const REMARK = /(?<=\s)\([^()]*\)|\s[-–—]\s.*|(?<=`):\s.*/g;
 const CODE_SPAN = /`([^`]+)`/g;
+/** A remark runs to the end of its line, or to the next path that has a remark of its own. */
+const NEXT_ENTRY =
+  /<br ?\/?>|[,;] (?=`[^`\s]{0,200}[./][^`\s()]{0,200}`(?::| [-–—]) |[\w.-]{1,100}\/[\w./-]{1,200}(?::| [-–—]) )/i;
 
 export function readFiles({ value, below, column }: Field): string[] {
   const lines = below.map((line) => (column === undefined ? line.text : (cellsOf(line)[column] ?? "")));
-  const items = [value, ...lines].map((line) => line.trim().replace(/^(?:[-*+]|\d+[.)]) +/, ""));
+  const items = [value, ...lines]
+    .flatMap((line) => line.split(NEXT_ENTRY))
+    .map((line) => line.trim().replace(/^(?:[-*+]|\d+[.)]) +/, ""));
   return items
     .filter((item) => !/^(?:```|~~~|<!--)/.test(item))
     .flatMap(namesIn)
@@ -16,12 +21,12 @@ export function readFiles({ value, below, column }: Field): string[] {
 
 /** In the list itself any code span or lone word is a file, such as `Makefile`. In prose only what looks like a path is. */
 function namesIn(item: string): string[] {
-  const withoutLinks = item.replace(/\[[^[\]]*\]\(([^()\s]+)\)/g, "`$1`");
+  const withoutLinks = item.replace(/\[[^[\]]*\]\(([^()\s]+)\)/g, "`$1`").replace(FILE_AS_LABEL, "`$1`:");
   const list = withoutLinks.replace(/^[*_]*[\p{L} /]{1,24}[*_]*[:：][*_]*(?=\s|$)/u, "").replace(REMARK, "");
   const parts = list.split(CODE_SPAN);
   // Splitting keeps the captured spans, at the odd places.
   return parts.flatMap((part, index) => {
-    if (index % 2 === 1) return /\(.{0,200}\)$/.test(part) ? [] : [part];
+    if (index % 2 === 1) return /(?<!\/)\(.{0,200}\)$/.test(part) ? [] : [part];
     const entries = part.split(/[,;、]| and /);
     return entries.flatMap((entry, place) => {
       const words = entry.trim().split(/\s+/).map(withoutPunctuation);

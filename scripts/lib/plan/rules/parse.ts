@@ -8,6 +8,7 @@ import { lostSteps } from "./lost_steps.ts";
 import { outline } from "./outline.ts";
 import { MAX_STEPS, type Problem, problem, unreadable } from "./problem.ts";
 import { readStep } from "./step.ts";
+import { straySettings } from "./stray_settings.ts";
 
 const MAX_LINE_LENGTH = 20_000;
 
@@ -48,7 +49,8 @@ function readWithProblems(source: string): { plan: Plan; problems: Problem[] } {
   const faults = graphFaults(steps).map(({ step, cause }) => ({ line: lineOf.get(step) ?? bodyLine, cause }));
   const title = found.title || (steps[0]?.title ?? "");
   const background = textOfLines(found.background).replace(/^=+\s*/, "");
-  return { plan: { title, frontMatter, background, steps }, problems: [...problems, ...faults, ...lostSteps(found)] };
+  const plan: Plan = { title, frontMatter, background, steps };
+  return { plan, problems: [...problems, ...faults, ...lostSteps(found), ...straySettings(found)] };
 }
 
 function refuseUnfitLines(body: string[], bodyLine: number): void {

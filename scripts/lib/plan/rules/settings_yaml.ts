@@ -80,11 +80,11 @@ function notYaml(message: string, fix = "quote the value"): string {
   return `this is not YAML (${message.replace(/; please use .*/, "")}); ${fix}`;
 }
 
-/** The letter case of the keys at the top is free. */
+/** The letter case of the keys at the top is free. A second spelling is left, to be refused as a slip. */
 function respellKeys(document: Document): void {
   for (const { key } of pairsOf(document.contents)) {
     const ours = OUR_KEYS.find((known) => known.toLowerCase() === String(key).toLowerCase());
-    if (ours && isScalar(key)) key.value = ours;
+    if (ours && isScalar(key) && !document.has(ours)) key.value = ours;
   }
 }
 
