@@ -5,7 +5,7 @@ import { type Block, indentOf } from "./blocks.ts";
 import type { TaskSpan } from "./foreign_plan.ts";
 import { withoutMarks } from "./numbering.ts";
 import { type DocumentSection, lineageOf, sectionAtEachBlock } from "./sections.ts";
-import { OTHER_SECTION } from "./words.ts";
+import { onlyBeginsAs, OTHER_SECTION } from "./words.ts";
 
 export interface Box {
   isTicked: boolean;
@@ -43,7 +43,13 @@ export function checkboxTasks(blocks: Block[], sections: DocumentSection[], also
     return box?.text ? [{ ...box, at, indent: indentOf(block), section: sectionAt[at] }] : [];
   });
   const isOther = ({ text }: DocumentSection): boolean => OTHER_SECTION.test(text) && !alsoUnder?.test(text);
-  const work = boxes.filter(({ id, section }) => id !== undefined || !lineageOf(section).some(isOther));
+  const sure = boxes.filter(({ id, section }) => id !== undefined || !lineageOf(section).some(isOther));
+  // Between two groups of work, "Background jobs" is a third.
+  const isAmongWork = ({ start, end, text }: DocumentSection): boolean =>
+    (sure[0]?.at ?? Infinity) < start && end <= (sure.at(-1)?.at ?? 0) && onlyBeginsAs(OTHER_SECTION, text);
+  const work = boxes.filter(
+    ({ id, section }) => id !== undefined || lineageOf(section).filter(isOther).every(isAmongWork),
+  );
   const parents = topBoxes(work);
   const groups = parents.length < work.length && parents.some(({ id }) => id) ? [] : groupsOf(parents);
   if (groups.length > 1) return groups.map(({ start, end, text }) => ({ start, end, title: withoutMarks(text) }));

@@ -1,4 +1,5 @@
 // Lays out a foreign plan as one of ours: the background first, then a step for each open task.
+import { quoted } from "../plan/rules/problem.ts";
 import { clip, oneLine } from "../system/rules/text.ts";
 import { type Block, blocksOf, endOfItem, headingOf, isBlank } from "./blocks.ts";
 import { boxOf } from "./checkboxes.ts";
@@ -11,7 +12,7 @@ const MAX_TITLE_LENGTH = 100;
 const TITLE_NOISE =
   /\[(?:P|US\d+)\]|\(P\)|\(depends on[^()]*\)|\(Priority: \w+\).*|\*\*|[\p{Extended_Pictographic}\ufe0f]/giu;
 
-export function layOut(plan: Required<ForeignPlan>, sourceNote: string[]): DraftBlock[] {
+export function layOut(plan: ForeignPlan & { title: string }, sourceNote: string[]): DraftBlock[] {
   const dependencies = dependenciesOfSteps(plan.tasks);
   const done = plan.tasks.filter(({ isDone }) => isDone).flatMap(doneWork);
   const steps = plan.tasks
@@ -25,9 +26,17 @@ export function layOut(plan: Required<ForeignPlan>, sourceNote: string[]): Draft
     ours(`# ${plan.title}`, ""),
     ...paragraph(plan.background),
     ...(sourceNote.length > 0 ? [ours("## Source", ""), ...paragraph(blocksOf(sourceNote.join("\n")))] : []),
+    ...passedOverNote(plan.passedOver ?? []),
     ...(done.length > 0 ? [ours("## Already done", ""), ...done] : []),
     ...steps.flat(),
   ];
+}
+
+function passedOverNote(headings: string[]): DraftBlock[] {
+  if (headings.length === 0) return [];
+  const names = headings.map((heading) => quoted(heading)).join(", ");
+  const note = `These parts of the source were kept as background. Make a step of any that is work: ${names}`;
+  return [ours("## In no step", ""), ...paragraph(blocksOf(note))];
 }
 
 function doneWork({ goal, body }: ForeignTask): DraftBlock[] {

@@ -20,6 +20,8 @@ export interface ForeignPlan {
   title?: string;
   background: Block[];
   tasks: ForeignTask[];
+  /** The titles of what is in the background and yet may be work. */
+  passedOver?: string[];
 }
 
 /** Where a task lies among a document's blocks. */

@@ -2,7 +2,7 @@
 // A document numbers many things, so each series of like headings is ranked by how surely it is the work.
 import { groupBy } from "../toolchains/collections.ts";
 import type { TaskSpan } from "./foreign_plan.ts";
-import { type Numbered, numberedOf } from "./numbering.ts";
+import { type Numbered, numberedOf, withoutMarks } from "./numbering.ts";
 import { type DocumentSection, lineageOf } from "./sections.ts";
 import { OTHER_NUMBERED, OTHER_SECTION, STEP_WORD, WORK_SECTION } from "./words.ts";
 
@@ -27,7 +27,30 @@ export function numberedHeadings(sections: DocumentSection[]): TaskSpan[] {
   const all = candidates.filter((series) => rankOf(series) > 0).slice(0, MAX_SERIES);
   const outermost = all.filter((series) => !all.some((other) => holds(other, series)));
   const [best] = outermost.toSorted((a, b) => rankOf(b) - rankOf(a));
-  return best ? bestGrain(best, all) : [];
+  if (!best) return [];
+  const steps = bestGrain(best, all);
+  const others = [...phasesWithoutTasks(best, steps), ...finalStep(steps, sections)];
+  return [...steps, ...others].toSorted((a, b) => a.start - b.start);
+}
+
+/** Where the tasks of the phases are the steps, a phase that has none is a step itself. Its number is not a task's. */
+function phasesWithoutTasks(phases: Series, steps: Series): TaskSpan[] {
+  if (phases === steps || !STEP_WORD.test(phases[0]!.label)) return [];
+  const taken = new Set(steps.flatMap((step) => lineageOf(step).map(({ start }) => start)));
+  const stepStarts = new Set(steps.map(({ start }) => start));
+  const isApart = (phase: NumberedSection): boolean =>
+    !taken.has(phase.start) && !lineageOf(phase).some(({ start }) => stepStarts.has(start));
+  return phases.filter(isApart).map(({ start, end, title }) => ({ start, end, title }));
+}
+
+/** "Final step: clean up", straight after the last numbered one. */
+function finalStep(steps: Series, sections: DocumentSection[]): TaskSpan[] {
+  const last = steps.at(-1)!;
+  const next = sections.find(({ start, depth }) => start === last.end && depth === last.depth);
+  const text = withoutMarks(next?.text ?? "");
+  const [, word = "", title] = /^(?:final|last) (\p{L}+)[\s:：.—–-]*(.*)/iu.exec(text) ?? [];
+  const isStep = next && word !== "" && word.toLowerCase() === (last.label || "step");
+  return isStep ? [{ start: next.start, end: next.end, title: title || text }] : [];
 }
 
 function isUnderOtherSection({ parent }: DocumentSection): boolean {

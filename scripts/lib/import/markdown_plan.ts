@@ -1,17 +1,15 @@
 // Reads a plan in Markdown: finds where its tasks lie, which are done, and what each waits for.
 import { type Block, headingOf } from "./blocks.ts";
 import { boxOf, checkboxTasks } from "./checkboxes.ts";
+import { isTickedOff } from "./done_marks.ts";
 import type { ForeignPlan, ForeignTask, TaskSpan } from "./foreign_plan.ts";
 import { numberedHeadings } from "./headings.ts";
 import { numberedOf } from "./numbering.ts";
+import { passedOver } from "./passed_over.ts";
 import { sectionsOf } from "./sections.ts";
 import { statedNeeds } from "./stated_needs.ts";
 import { namedHeadings, numberedList, numberedParagraphs } from "./unmarked_steps.ts";
-import { CLOSING_CHAPTER } from "./words.ts";
-
-const DONE_MARK =
-  /[✅✔✓☑]|^#+ +(?:\[[xX]\]|~~)|\b(?:DONE|COMPLETED?)\W*$|[([]\s*(?:[Dd]one|[Cc]ompleted?|完了|已完成)\s*[)\]]/u;
-const DONE_STATUS = /^\W{0,6}status\W{1,8}(?:done|completed?)\W{0,4}$/i;
+import { CLOSING_CHAPTER, onlyBeginsAs } from "./words.ts";
 
 export function readMarkdownPlan(blocks: Block[]): ForeignPlan {
   const spans = taskSpans(blocks);
@@ -19,16 +17,15 @@ export function readMarkdownPlan(blocks: Block[]): ForeignPlan {
     blocks.slice(spans[at - 1]?.end, start),
   );
   const progress = progressList(background);
-  return { background, tasks: spans.map((span) => taskOf(span, blocks.slice(span.start, span.end), progress)) };
+  const tasks = spans.map((span) => taskOf(span, blocks.slice(span.start, span.end), progress));
+  return { background, tasks, passedOver: passedOver(spans, blocks) };
 }
 
 /** From the surest sign of a task to the weakest. */
 function taskSpans(blocks: Block[]): TaskSpan[] {
   const sections = sectionsOf(blocks);
-  const isNoChapter = ({ label, title, start, end }: TaskSpan): boolean =>
-    label !== "" || !CLOSING_CHAPTER.test(title) || blocks.slice(start, end).some(boxOf);
   const readers = [
-    () => holdingTheBoxes(numberedHeadings(sections).filter(isNoChapter), blocks),
+    () => holdingTheBoxes(withoutChapters(numberedHeadings(sections), blocks), blocks),
     () => holdingTheBoxes(numberedParagraphs(blocks, sections), blocks),
     () => checkboxTasks(blocks, sections),
     () => namedHeadings(sections),
@@ -40,6 +37,16 @@ function taskSpans(blocks: Block[]): TaskSpan[] {
     if (spans.length > 0) return spans;
   }
   return [];
+}
+
+function withoutChapters(spans: TaskSpan[], blocks: Block[]): TaskSpan[] {
+  const isWork = ({ label, title, start, end }: TaskSpan): boolean =>
+    label !== "" || !CLOSING_CHAPTER.test(title) || blocks.slice(start, end).some(boxOf);
+  const first = spans.findIndex(isWork);
+  const last = spans.findLastIndex(isWork);
+  return spans.filter(
+    (span, at) => isWork(span) || (first < at && at < last && onlyBeginsAs(CLOSING_CHAPTER, span.title)),
+  );
 }
 
 /** Where boxes have ids, they are the work: a heading without any box is no task, and headings that miss most are none. */
@@ -74,17 +81,4 @@ function taskOf({ title, id, label }: TaskSpan, body: Block[], progress: Map<str
     ids: [id ?? "", ...partIds],
     ...statedNeeds(body),
   };
-}
-
-function isTickedOff(body: Block[]): boolean {
-  const first = body[0]!;
-  const own = boxOf(first);
-  if (own) return own.isTicked;
-  const boxes = body.flatMap((block) => boxOf(block) ?? []).filter((box) => box.isTicked || !box.isOptional);
-  // Where all boxes are open, a ✅ in the heading is only decoration.
-  if (boxes.length > 0 && boxes.every((box) => !box.isTicked) && /[✅✔✓☑]\W*$/u.test(first.text)) return false;
-  if (DONE_MARK.test(first.text.slice(0, 300)) || body.slice(1, 6).some(({ text }) => DONE_STATUS.test(text))) {
-    return true;
-  }
-  return boxes.length > 0 && boxes.every((box) => box.isTicked);
 }

@@ -15,7 +15,7 @@ const GENERIC_TITLE = new RegExp(
 const OPENS_A_STEP = /^\P{L}*(?:step|task|ステップ)(?: ?#?\p{N}| \w)/iu;
 
 /** The plan with a title that says something. Its own title line stays in the background, unless the two are the same. */
-export function withTitle(plan: ForeignPlan, path = ""): Required<ForeignPlan> {
+export function withTitle(plan: ForeignPlan, path = ""): ForeignPlan & { title: string } {
   const heading = plan.background.find((block) => headingOf(block)?.depth === 1);
   const given = oneLine(plan.title ?? (heading && headingOf(heading)?.text) ?? "").replace(GENERIC_TITLE, "");
   const name = clip(given || nameFromPath(path) || "Imported plan", 200);

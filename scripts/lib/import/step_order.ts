@@ -11,8 +11,8 @@ export function dependenciesOfSteps(tasks: ForeignTask[]): number[][] {
   const resolve = resolver(tasks);
   const wanted = open.map((task, at) => {
     const { needs, partsNeed = [] } = task;
-    const stated = resolve(needs ?? []).filter((needed) => needed !== task);
-    const steps = [...stated, ...resolve(partsNeed)].flatMap((needed) => stepOf.get(needed) ?? []);
+    const stated = resolve(task, needs ?? []).filter((needed) => needed !== task);
+    const steps = [...stated, ...resolve(task, partsNeed)].flatMap((needed) => stepOf.get(needed) ?? []);
     const followsPrevious = at > 0 && stated.length === 0 && needs?.length !== 0;
     return { step: at + 1, steps: [...new Set(steps)], followsPrevious };
   });
@@ -35,18 +35,54 @@ export function dependenciesOfSteps(tasks: ForeignTask[]): number[][] {
   return dependencies.map((ids) => [...ids].sort((a, b) => a - b));
 }
 
-/** An id names a task before it names a part of one. "2.3" with no such part names task 2. */
-function resolver(tasks: ForeignTask[]): (ids: string[]) => ForeignTask[] {
-  const ofParts = tasks.flatMap(({ ids }, at) => ids.map((id) => [id, at] as const));
-  const ofTasks = tasks.map(({ ids }, at) => [ids[0] ?? "", at] as const);
-  const places = new Map([...ofParts.reverse(), ...ofTasks.reverse()]);
-  places.delete("");
-  const placeOf = (id: string): number | undefined => places.get(id) ?? places.get(id.split(".")[0]!);
-  return (ids) =>
-    ids.flatMap((id) => {
+/** Where the numbers start again in each section, an id names a task of the same section before any other. */
+function resolver(tasks: ForeignTask[]): (asker: ForeignTask, ids: string[]) => ForeignTask[] {
+  const placeOfTask = new Map(tasks.map((task, at) => [task, at]));
+  const inPlan = tasksById(tasks);
+  const inSeriesOf = new Map(
+    seriesOf(tasks).flatMap((series) => {
+      const byId = tasksById(series);
+      return series.map((task) => [task, byId] as const);
+    }),
+  );
+  return (asker, ids) => {
+    const inSeries = inSeriesOf.get(asker)!;
+    const find = (id: string): ForeignTask | undefined => inSeries.get(id) ?? inPlan.get(id);
+    // "2.3" with no such part names task 2, and so does "T2".
+    const placeOf = (id: string): number | undefined => {
+      const task = find(id) ?? find(id.split(".")[0]!) ?? find(id.replace(/^t(?=\d)/, ""));
+      return task && placeOfTask.get(task);
+    };
+    return ids.flatMap((id) => {
       const [first, last = first] = id.split("..").map(placeOf);
       return first === undefined || last === undefined ? [] : tasks.slice(first, last + 1);
     });
+  };
+}
+
+/** An id names a task before it names a part of one. */
+function tasksById(tasks: ForeignTask[]): Map<string, ForeignTask> {
+  const ofParts = tasks.flatMap((task) => task.ids.map((id) => [id, task] as const));
+  const ofTasks = tasks.map((task) => [task.ids[0] ?? "", task] as const);
+  const byId = new Map([...ofParts.reverse(), ...ofTasks.reverse()]);
+  byId.delete("");
+  return byId;
+}
+
+/** A new series begins where an id comes round again. */
+function seriesOf(tasks: ForeignTask[]): ForeignTask[][] {
+  const series: ForeignTask[][] = [[]];
+  const seen = new Set<string>();
+  for (const task of tasks) {
+    const [id = ""] = task.ids;
+    if (seen.has(id)) {
+      series.push([]);
+      seen.clear();
+    }
+    if (id !== "") seen.add(id);
+    series.at(-1)!.push(task);
+  }
+  return series;
 }
 
 function leadsTo(dependencies: Set<number>[], from: number, to: number): boolean {

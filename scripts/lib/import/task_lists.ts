@@ -11,21 +11,28 @@ const TITLE_KEYS = ["title", "name", "content", "subject", "task", "summary", "d
 const GOAL_KEYS = ["goal", "objective", "done", "description"];
 const NEEDS_KEY = /^(?:depends_?on|dependencies|deps|blocked_?by|needs|requires)$/i;
 const CRITERIA_KEY = /criteria|^acceptance$|^sub_?tasks$|^tasks$/i;
-const DONE_STATUS = /^(?:done|completed?|closed|finished|passed|cancell?ed|dropped|skipped|deferred|wont.?do)$/i;
+const DONE_STATUS = /^(?:true|done|completed?|closed|finished|passed)$/i;
+const GIVEN_UP = /^(?:cancell?ed|dropped|skipped|deferred|wont.?do)$/i;
 const MAX_DEPTH = 30;
 
 /** Undefined where the data holds no list of tasks. */
 export function readTaskList(data: unknown): ForeignPlan | undefined {
   const lists = listsIn(data, "tasks", 0);
   // Taskmaster keeps a list for each tag.
-  const list = lists.find((items) => !items.map(asTask).every(isDone)) ?? lists[0];
+  const [list = lists[0], ...otherLists] = lists.filter((items) => !items.map(asTask).every(isDone));
   if (!list) return undefined;
   const titleKey = firstText(asObject(data), ["title", "name", "project"]);
   return {
     title: titleKey && String(asObject(data)[titleKey]),
     background: blocksOf(linesOf(data, list).join("\n")),
     tasks: inOrder(list.map(asTask)).map(taskOf),
+    passedOver: otherLists.flatMap(openTitles),
   };
+}
+
+function openTitles(list: unknown[]): string[] {
+  const open = list.map(asTask).filter((task) => !isDone(task));
+  return open.map((task) => textOf(task[firstText(task, TITLE_KEYS) ?? ""]));
 }
 
 function listsIn(value: unknown, key: string, depth: number): unknown[][] {
@@ -50,11 +57,25 @@ function firstText(fields: JsonObject, keys: string[]): string | undefined {
   return keys.find((key) => typeof fields[key] === "string" && !/^(?:true|false|\s*)$/.test(fields[key]));
 }
 
-function isDone({ status, state, passes, done, completed }: JsonObject): boolean {
-  return (
-    [passes, done, completed].some((flag) => flag === true || flag === "true") ||
-    DONE_STATUS.test(textOf(status ?? state))
-  );
+/** Where a task and its parts disagree, it is open. One with no state of its own is done when all its parts are. */
+function isDone(task: JsonObject): boolean {
+  if (isGivenUp(task)) return true;
+  const parts = [task.tasks ?? task.subtasks ?? []].flat().map((part) => statedDone(asObject(part)));
+  const own = statedDone(task);
+  return own === undefined ? parts.length > 0 && parts.every(Boolean) : own && !parts.includes(false);
+}
+
+function isGivenUp({ status, state }: JsonObject): boolean {
+  return GIVEN_UP.test(textOf(status ?? state));
+}
+
+/** Undefined where the task says nothing of its state. */
+function statedDone(task: JsonObject): boolean | undefined {
+  if (isGivenUp(task)) return true;
+  // `done` may also hold the goal, and `completed` a date.
+  const flags = [task.passes, task.done, task.completed].map(textOf).filter((flag) => /^(?:true|false)$/.test(flag));
+  const signs = [textOf(task.status ?? task.state), ...flags].filter((sign) => sign !== "");
+  return signs.length > 0 ? signs.every((sign) => DONE_STATUS.test(sign)) : undefined;
 }
 
 /** Ralph gives the order as a number. Other tools' priorities are words, and say nothing of order. */
@@ -77,16 +98,16 @@ function taskOf(task: JsonObject): ForeignTask {
     body: blocksOf(linesOf(Object.fromEntries(others)).join("\n")),
     isDone: isDone(task),
     ids: [(textOf(task.id) || (numbered?.id ?? title)).toLowerCase()],
-    needs:
-      needs === undefined
-        ? undefined
-        : [needs].flat().flatMap(
-            (id) =>
-              textOf(id)
-                .toLowerCase()
-                .match(/[^,\s][^,]*/g) ?? [],
-          ),
+    needs: needs === undefined ? undefined : [needs].flat().flatMap(idsNamedBy),
   };
+}
+
+/** An object without an id gives one that names no task, so that it does not pass for "waits for nothing". */
+function idsNamedBy(need: unknown): string[] {
+  const fields = asObject(need);
+  if (Object.keys(fields).length > 0) return [textOf(fields.id ?? fields.taskId ?? fields.task_id).toLowerCase()];
+  const text = textOf(need).toLowerCase();
+  return text.match(/[^,\s][^,]*/g) ?? [];
 }
 
 /** Empty for anything but a scalar. */

@@ -52,3 +52,14 @@ export const CLOSING_CHAPTER = new RegExp(
   (?:success|acceptance)_criteria definition_of_done rollback_plan`)})\\b`,
   "i",
 );
+
+const STILL_THE_TOPIC =
+  anyOf(`and or of for to in on from per after before analysis approach assessment checklists? checks?
+  commands criteria estimates? gates? graph log metrics mitigations? notes opportunities order plan results statement
+  steps strategy summary tests? tracking`);
+const ANOTHER_NOUN = new RegExp(`^ (?!(?:${STILL_THE_TOPIC})\\b)\\p{L}`, "iu");
+
+/** "Background jobs" and "Timeline view" are things to build. "Risks and limits" and "Verification plan" are not. */
+export function onlyBeginsAs(topic: RegExp, title: string): boolean {
+  return ANOTHER_NOUN.test(title.replace(topic, ""));
+}

@@ -11,6 +11,7 @@ const sample = (name) => readFileSync(new URL(name, FOLDER), "utf8");
 const planOf = (text, path?, siblings?) => parseNewPlan(importPlan({ text, path, siblings }).draft);
 const titlesOf = (text) => planOf(text).steps.map(({ title }) => title);
 const orderOf = (text) => planOf(text).steps.map(({ dependsOn }) => dependsOn);
+const tasksWith = (...lines) => lines.map((line, at) => `### Task ${at + 1}: T\n${line}\n`).join("");
 
 /** For each sample: its steps, and a text that belongs to the background. */
 const SAMPLES = {
@@ -85,20 +86,71 @@ test("steps are found in any language, and in lists without headings", () => {
 });
 
 test("stated dependencies are kept under the new numbers, and other steps follow the one before", () => {
-  const tasks = (...lines) => lines.map((line, at) => `### Task ${at + 1}: T\n${line}\n`).join("");
-  assert.deepEqual(orderOf(tasks("- [x] a", "", "**Depends on:** Task 1", "Depends on: Tasks 2-3", "")), [
+  assert.deepEqual(orderOf(tasksWith("- [x] a", "", "**Depends on:** Task 1", "Depends on: Tasks 2-3", "")), [
     [],
     [],
     [1, 2],
     [3],
   ]);
-  assert.deepEqual(orderOf(tasks("", "Dependencies: none", "Dependencies: Python 1")), [[], [], [2]]);
+  assert.deepEqual(orderOf(tasksWith("", "Dependencies: none", "Dependencies: Python 1")), [[], [], [2]]);
   assert.deepEqual(orderOf("- [ ] T001 a\n- [ ] T002 b\n- [ ] T003 c (depends on T001)\n"), [[], [1], [1]]);
   const list = (...needs) =>
     JSON.stringify({ tasks: needs.map((dependencies, at) => ({ id: at + 7, title: "T", dependencies })) });
   assert.deepEqual(orderOf(list([], [], ["7.2", 8], [99])), [[], [], [1, 2], [3]]);
   assert.deepEqual(orderOf(list([8], undefined)), [[2], []]);
   assert.deepEqual(orderOf(list([8], [7])), [[], [1]]);
+});
+
+test("a dependency is read however it is written, and within its own phase", () => {
+  assert.deepEqual(orderOf(tasksWith("", "", "", "**Depends on:**\n\n- Task 1\n- Task 2")).at(-1), [1, 2]);
+  assert.deepEqual(orderOf(tasksWith("", "", "Dependencies:\n- 1 new package")).at(-1), [2]);
+  const spellings = ["[Task 1](#a) / Task 2", "Task 1 through Task 2", "T1, T2", "1 and 2", "\n1. Task 1\n2. Task 2"];
+  for (const line of [...spellings.map((needs) => `Depends on: ${needs}`), "| Depends on | 1, 2 |"]) {
+    assert.deepEqual(orderOf(tasksWith("", "", "", line)).at(-1), [1, 2], line);
+  }
+  assert.deepEqual(orderOf(tasksWith("", "", "Requires: 1 GB of memory")).at(-1), [2]);
+  const list = (need) =>
+    JSON.stringify({ tasks: [1, 2, 3].map((id) => ({ id, title: "T", dependencies: id === 3 ? [need] : [] })) });
+  assert.deepEqual(orderOf(list({ id: 1, why: "first" })).at(-1), [1]);
+  assert.deepEqual(orderOf(list({ why: "unknown" })).at(-1), [2]);
+  const phase = "- [ ] 1. a\n- [ ] 2. b\n- [ ] 3. c (depends on 1)\n  - [ ] part\n";
+  assert.deepEqual(orderOf(`## One\n${phase}## Two\n${phase}`).at(-1), [4]);
+});
+
+test("open work is never taken for done", () => {
+  const titles = ["Move orders from PENDING to DONE", "Show ✓ next to a paid order", "Show a ✓", "Export — NOT DONE"];
+  for (const title of titles) assert.equal(titlesOf(`## Step 1: Um\n## Step 2: ${title}\n`).length, 2, title);
+  const sources = [
+    "- [x] 1. Um\n  - [x] 1.1 a\n  - [ ] 1.2 b\n- [x] 2. X\n  - [ ]* 2.1 optional\n",
+    "## Step 1: Um\n## Step 2: X ✅ done\n## Step 3: X — DONE\n",
+    "## Step 1: Um\n### Part A\nStatus: done\n### Part B\nStatus: open\n## Step 2: X\nStatus: done\n",
+    "## Step 1: Um\nPrerequisites:\n- [x] Node\n\nWrite it.\n## Step 2: X ✅\n",
+    '[{ "title": "Um", "status": "done", "subtasks": [{ "status": "pending" }] }]',
+    '[{ "title": "Um", "status": "open", "done": true }, { "title": "X", "status": "skipped", "passes": false }]',
+    "## Step 1: Um ✅\n- [x] a\n- [ ] b\n## Step 2: X\n- [x] c\n",
+    '{ "phases": [{ "name": "X", "tasks": [{ "done": true }] }, { "name": "Um", "tasks": [{ "done": true }, "b"] }] }',
+  ];
+  for (const source of sources) assert.deepEqual(titlesOf(source), ["Um"], source);
+});
+
+test("open work is not left in the background", () => {
+  const sources = [
+    ["## Um\n- [ ] a\n## Background jobs\n- [ ] b\n## Dois\n- [ ] c\n", ["Um", "Background jobs", "Dois"]],
+    ["## 1. Um\n## 2. Timeline view\n## 3. Risks and limits\n## 4. Dois\n", ["Um", "Timeline view", "Dois"]],
+    ["## Phase 1: X\n### Task 1: Um\n### Task 2: Dois\n## Phase 2: Três\n", ["Um", "Dois", "Três"]],
+    ["## Step 1: Um\n## Step 2: Dois\n## Final step: Três\n## Final notes\n", ["Um", "Dois", "Três"]],
+    ["## Step 1: Um\n1. ```sh\n   make\n   ```\n## Step 2: Dois\n```sh\nmake\n```\n", ["Um", "Dois"]],
+  ];
+  for (const [source, titles] of sources) assert.deepEqual(titlesOf(source), titles, source);
+});
+
+test("what may be work and is in no step is named", () => {
+  const sources = [
+    "## Step 1: Um\n## Move the data\n### How\n## Step 2: Dois\n## Risks\n",
+    "## Step 1: Um\n## Step 2: Dois\n## Move the data\n- [ ] a\n## Acceptance criteria\n- [ ] b\n",
+    '{ "api": { "tasks": ["Um"] }, "db": { "tasks": ["Move the data"] } }',
+  ];
+  for (const source of sources) assert.match(planOf(source).background, /## In no step\n\n.*: "Move the data"$/);
 });
 
 test("no text becomes a Check, a gate or a setup", () => {
