@@ -3,7 +3,7 @@
 /** @param {string} line */
 function mentionsCommit(line) {
   return (
-    /\bgit\b/.test(line) &&
+    /\bgit\b/i.test(line) &&
     /(?<![\w-])(?<!dev-loop )(?:commit|merge|rebase|cherry-pick|revert|pull|am)(?![\w-])/.test(line)
   );
 }

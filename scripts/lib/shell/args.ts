@@ -1,5 +1,5 @@
 // A program's arguments: flags and operands as getopt splits them, and paths, where parts may be unknown.
-import { isAbsolute, resolve } from "node:path";
+import { basename, isAbsolute, resolve } from "node:path";
 
 /** Stands for text that only running the line would reveal. No real argument can hold this character. */
 export const UNKNOWN = "\0";
@@ -11,6 +11,13 @@ export function known(text: string | undefined): string | undefined {
 export function pathFrom(dir: string | undefined, path: string): string | undefined {
   if (path.includes(UNKNOWN)) return undefined;
   return isAbsolute(path) ? resolve(path) : dir && resolve(dir, path);
+}
+
+/** Where file names ignore case, as on macOS, `Git` starts git. So does `git.exe` under WSL. */
+export function programName(word = ""): string {
+  return basename(word)
+    .toLowerCase()
+    .replace(/\.exe$/, "");
 }
 
 export interface Args {

@@ -1,6 +1,6 @@
 // Finds the calls to our own verbs that only a person may decide, through any entry point.
 import { basename } from "node:path";
-import { known, pathFrom, splitLeadingFlags } from "./args.ts";
+import { known, pathFrom, programName, splitLeadingFlags } from "./args.ts";
 import { DECISIONS } from "./decision_list.cjs";
 import type { Call } from "./read.ts";
 
@@ -39,7 +39,7 @@ export function decisionOf(call: Call): Decision | undefined {
 function ownArguments({ argv, cwd }: Call): string[] {
   // Twice, for `node node_modules/.bin/tsx script`.
   const [program = "", ...args] = withoutRuntime(withoutRuntime(argv));
-  if (/^dev-loop(?:@.*)?$/.test(basename(program))) return args;
+  if (/^dev-loop(?:@.*)?$/.test(programName(program))) return args;
   const script = /(?:^|\/)scripts\/(\w+)\.ts$/.exec(pathFrom(cwd, program) ?? program)?.[1];
   // A project may well have a script of its own by this name.
   if (script === "install" && !program.includes("dev-loop")) return [];

@@ -1,6 +1,16 @@
 // Finds the calls that would add a commit to a checked-out branch.
 import { basename, dirname } from "node:path";
-import { type Args, hasFlag, known, pathFrom, splitArgs, splitLeadingFlags, UNKNOWN, valuesOf } from "./args.ts";
+import {
+  type Args,
+  hasFlag,
+  known,
+  pathFrom,
+  programName,
+  splitArgs,
+  splitLeadingFlags,
+  UNKNOWN,
+  valuesOf,
+} from "./args.ts";
 import { type Call, readShell } from "./read.ts";
 
 export interface CommitCall {
@@ -53,7 +63,7 @@ export function commitCallsIn(
   let lookUps = 0;
 
   function commitsOf(call: Call): CommitCall[] {
-    if (basename(call.argv[0] ?? "") !== "git") return [];
+    if (programName(call.argv[0]) !== "git") return [];
     const global = splitLeadingFlags(call.argv.slice(1), GLOBAL_VALUED);
     const [name, ...rest] = global.operands;
     if (!name || !known(name) || BUILTINS.includes(name) || hasFlag(global, "-h --help -v --version")) return [];

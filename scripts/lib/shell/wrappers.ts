@@ -1,6 +1,7 @@
 // Programs that run another command. Only common ones belong here: reconciliation catches what the rest commit.
 import { basename } from "node:path";
-import { hasFlag, pathFrom, splitLeadingFlags, UNKNOWN, valuesOf } from "./args.ts";
+import { hasFlag, pathFrom, programName, splitLeadingFlags, UNKNOWN, valuesOf } from "./args.ts";
+import { asPosixLine } from "./powershell.ts";
 import type { Call } from "./read.ts";
 
 /** Each text is a list of flags. */
@@ -80,11 +81,22 @@ export function inlineScriptOf({
   argv: [program = "", ...rest],
   input,
 }: Call): { text: string; args: string[] } | undefined {
-  if (!/^(?:ba|da|k|z)?sh$/.test(basename(program))) return undefined;
+  const shell = programName(program);
+  if (shell === "pwsh" || shell === "powershell") {
+    return { text: asPosixLine(powerShellCommand(shell, rest)), args: [] };
+  }
+  if (!/^(?:ba|da|k|z)?sh$/.test(shell)) return undefined;
   const args = splitLeadingFlags(rest, "-o -O --rcfile");
   const [first, ...others] = args.operands;
   if (hasFlag(args, "-n")) return undefined;
   if (hasFlag(args, "-c")) return { text: first ?? "", args: others };
   const readsInput = first === undefined || first === "-" || hasFlag(args, "-s");
   return readsInput && input ? { text: input, args: [program, ...args.operands] } : undefined;
+}
+
+/** All that follows `-Command`. Without that flag `pwsh` takes a file, and Windows PowerShell still a command. */
+function powerShellCommand(shell: string, args: string[]): string {
+  const flagAt = args.findIndex((arg) => /^--?c(?:om\w*)?$/i.test(arg));
+  if (flagAt >= 0) return args.slice(flagAt + 1).join(" ");
+  return shell === "powershell" ? (args.at(-1) ?? "") : "";
 }

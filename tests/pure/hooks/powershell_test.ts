@@ -21,6 +21,16 @@ test("a commit is found, with its folder, however it is grouped or called", () =
     "git add -A; if ($?) { git commit -m x } else { Write-Host no }": "/work",
     "& git.exe commit -m x 2>&1 | Out-Null": "/work",
     "$out = git commit -m x": "/work",
+    "$script:out = Git commit -m x": "/work",
+    "$log.lines += git commit -m x": "/work",
+    "${out} = git commit -m x": "/work",
+    "$out['a'] = git commit -m x": "/work",
+    "& '/opt/my tools/GIT.EXE' commit -m x": "/work",
+    'powershell -Command "git commit -m x"': "/work",
+    'PowerShell.exe -NoProfile "git commit -m x"': "/work",
+    "pwsh -ExecutionPolicy Bypass -c 'Set-Location sub; $out = git commit -m x'": "/work/sub",
+    "pwsh -Command { git commit -m x }": "/work",
+    "pwsh -c 'Set-Location sub'; git commit -m x": "/work",
     "Write-Output (git commit -m x)": "/work",
     "1..2 | ForEach-Object { git commit -m x }": "/work",
     "try { git commit -m x } finally { Pop-Location }": "/work",
@@ -43,6 +53,15 @@ test("a commit that is only mentioned is none", () => {
   for (const line of lines) assert.deepEqual(commitsOf(line), [], line);
 });
 
+test("PowerShell is followed from a Bash line too, but not into a script file", () => {
+  const commitsInBash = (command) => {
+    const { calls } = shellLineOf({ cwd: "/work", tool_name: "Bash", tool_input: { command } });
+    return commitCallsIn(calls, () => undefined, "/home").length;
+  };
+  assert.equal(commitsInBash("pwsh -Command 'if ($?) { git commit -m x }'"), 1);
+  assert.equal(commitsInBash("pwsh notes.ps1 'git commit -m x'"), 0);
+});
+
 test("a here-string is a commit's message", () => {
   assert.equal(commitsOf("git commit -m @'\nStep 1: It's (done)\n'@")[0].message, "Step 1: It's (done)");
 });
@@ -58,5 +77,5 @@ test("cmdlets that write a file are seen to", () => {
 });
 
 test("a person's decision is found", () => {
-  assert.deepEqual(decisionsIn(callsOf("if ($true) { & dev-loop finish merge }")), ["finish merge"]);
+  assert.deepEqual(decisionsIn(callsOf("if ($true) { & Dev-Loop finish merge }")), ["finish merge"]);
 });

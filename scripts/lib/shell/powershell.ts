@@ -1,9 +1,13 @@
 // Rewrites a PowerShell line as the POSIX line that runs the same commands, so that one guard reads both.
 // It knows how people quote, group, change folder and write files. It is no parser: the rest is left as it is.
 
-/** Here-strings, quoted strings, escapes, comments, and the marks that group or call commands. */
-const TOKEN =
-  /@'[^]*?\n'@|@"[^]*?\n"@|'(?:[^']|'')*'|"(?:`[^]|[^"`])*"|`[^]|(?<!\S)#.*|\$\w+\s*=|[$@]?\(|[){}\\]|&&|>&|&/g;
+const STRING = /@'[^]*?\n'@|@"[^]*?\n"@|'(?:[^']|'')*'|"(?:`[^]|[^"`])*"/;
+const ESCAPE_OR_COMMENT = /`[^]|(?<!\S)#.*/;
+/** Up to its `=` or `+=`. The variable may have a scope, a member or an index. */
+const ASSIGNMENT = /\$(?:\{[\w:]+\}|[\w:.]+)(?:\[[^\]\n]{1,80}\])?\s*[+?]{0,2}=/;
+/** The marks that group or call commands, and the backslash of a path. */
+const MARK = /[$@]?\(|[){}\\]|&&|>&|&/;
+const TOKEN = new RegExp([STRING, ESCAPE_OR_COMMENT, ASSIGNMENT, MARK].map(({ source }) => source).join("|"), "g");
 
 const CMDLETS: [RegExp, string][] = [
   [/Set-Location|chdir|sl/, "cd"],
@@ -13,8 +17,7 @@ const CMDLETS: [RegExp, string][] = [
   [/Remove-Item|del/, "rm"],
   [/Move-Item|Rename-Item/, "mv"],
   [/Copy-Item/, "cp"],
-  [/Invoke-Expression|iex|pwsh(?: +-\w+)* +-c(?:ommand)?/, "eval"],
-  [/git\.exe/, "git"],
+  [/Invoke-Expression|iex/, "eval"],
   // What these govern is in braces or brackets, and so becomes a command of its own.
   [/if|elseif|else|for|while|do|until|function/, ":"],
 ];
