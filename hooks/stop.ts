@@ -14,7 +14,7 @@ import { CliError } from "../scripts/lib/system/rules/cli_error.ts";
 import { hash } from "../scripts/lib/system/rules/hash.ts";
 import { neutralize } from "../scripts/lib/system/rules/text.ts";
 import { nextLine } from "./lib/next_line.ts";
-import { endsWithQuestion } from "./lib/questions.ts";
+import { asksUser } from "./lib/questions.ts";
 import { reconciled } from "./lib/reconciled_plan.ts";
 import { owns, sessionPlan } from "./lib/session_plans.ts";
 
@@ -46,7 +46,7 @@ export async function answer(input: unknown): Promise<Answer> {
 /** For a subagent, or for the user's answer. In an unattended run there is no user to wait for. */
 function isWaiting({ background_tasks: tasks = [], last_assistant_message: message }: Payload): boolean {
   if (tasks.some(({ status, agent_type: agent }) => agent && status === "running")) return true;
-  return unattendedStepId() === undefined && endsWithQuestion(message ?? "");
+  return unattendedStepId() === undefined && asksUser(message ?? "");
 }
 
 function advice(): string {
