@@ -40,6 +40,19 @@ for (const line of [
   "if not hmac.compare_digest(expected, given):",
   "const claims = decode(accessToken);",
   'ip := r.Header.Get("X-Forwarded-For")',
+  "if (signature !== expected) return false;",
+  "if given == self.token:",
+  "if not is_valid_signature(body):",
+  "return checkToken(given);",
+  "ok := rsa.VerifyPKCS1v15(pub, hash, sum, given)",
+  "const claims = JWTDecoder.decode(text);",
+  'const given = req.get("X-Hub-Signature-256");',
+  'const user = req.headers["x-user-id"];',
+  "if (allowed.has(req.headers.origin)) return next();",
+  "*ip = r.RemoteAddr",
+  "raise HTTPRedirect(target)",
+  "res.writeHead(302, { Location: next });",
+  "window.location.href = next;",
   "res.redirect(req.query.next);",
   'w.Header().Set("Location", next)',
   "tls.Config{InsecureSkipVerify: true}",
@@ -52,6 +65,9 @@ for (const line of [
 for (const [path, line] of [
   ["src/digits.js", "const digits = /\\d+/.exec(text);"],
   ["src/lexer.js", "const token = tokens.shift();"],
+  ["src/lexer.js", 'if (token === "(" || token === Kind.Comma || token == null) depth++;'],
+  ["src/client.js", 'headers["Content-Type"] = "text/plain";'],
+  ["src/a.js", " * Checks the token."],
   ["src/types.py", "signature = inspect.signature(function)"],
   ["src/authors.js", "let a;"],
   ["src/a.js", "// never log the password"],
@@ -59,6 +75,14 @@ for (const [path, line] of [
 ]) {
   test(`security is not called for ${path}: ${line}`, () => assert.equal(pick({ [path]: line }), "correctness"));
 }
+
+test("security looks at any change inside a function that checks a signature, and not at the next function", () => {
+  const pickFor = (hunk) =>
+    pickPerspectives(["a.js"], `diff --git a/a.js b/a.js\n@@ -9 +9 @@${hunk}\n+  return true;\n`, []);
+  assert.deepEqual(pickFor(" function verifySignature(body) {\n   let a;"), ["correctness", "security"]);
+  assert.deepEqual(pickFor("\n function verifySignature(body) {"), ["correctness", "security"]);
+  assert.deepEqual(pickFor(" function verifySignature(body) {\n }\n function isEven(n) {"), ["correctness"]);
+});
 
 test("the questions on tests and stubs go to correctness wherever their own reviewer is absent", () => {
   assert.deepEqual(checklistsFor("correctness", ["correctness"]), ["correctness", "testing", "ai-generated"]);

@@ -8,6 +8,9 @@ const SMALL_DOCS_LINES = 100;
 const SMALL_LINES = 60;
 const MEDIUM_LINES = 400;
 
+/** As git sees it: a line of the diff's context that is not indented. */
+const OPENS_DEFINITION = /^ [A-Za-z_$].*/gm;
+
 /** Their questions, on tests and on stubs, are always asked: of `correctness`, in a round without them. */
 const ALWAYS_ASKED = ["testing", "ai-generated"];
 
@@ -52,12 +55,18 @@ export function checklistsFor(perspective: string, panel: string[]): string[] {
 
 /** A file that the diff leaves out, such as a lockfile, has no lines. */
 function changesIn(paths: string[], diff: string): ChangedFile[] {
-  const linesByPath = new Map(paths.map((path): [string, string[]] => [path, []]));
+  const changes = new Map(paths.map((path): [string, ChangedFile] => [path, { path, lines: [], headings: [] }]));
   for (const patch of diff.split(/^diff --git /m).slice(1)) {
-    const [header = "", ...hunks] = patch.split(/^@@.*\n/m);
+    const [header = "", ...hunks] = patch.split(/^@@ .*? @@/m);
     const path = /^.* "?b\/(.*?)"?$/m.exec(header)?.[1] ?? "";
-    const changed = hunks.join("").match(/(?<=^[+-]).*/gm) ?? [];
-    linesByPath.set(path, changed);
+    const lines = hunks.join("").match(/(?<=^[+-]).*/gm) ?? [];
+    changes.set(path, { path, lines, headings: hunks.flatMap(headingOf) });
   }
-  return [...linesByPath].map(([path, lines]) => ({ path, lines }));
+  return [...changes.values()];
+}
+
+/** git names the last such line before the hunk, and a nearer one may be among the hunk's first, unchanged lines. */
+function headingOf(hunk: string): string[] {
+  const [above = ""] = hunk.split(/^[+-]/m, 1);
+  return above.match(OPENS_DEFINITION)?.slice(-1) ?? [];
 }
