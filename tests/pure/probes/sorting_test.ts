@@ -20,6 +20,13 @@ test("a workflow, a page or source with test in its name does not belong to the 
   assert.deepEqual(paths.filter(belongsToTests), []);
 });
 
+test("a page that a test expects belongs to the tests, and one about tests does not", () => {
+  const expected = words(`test/report.md tests/cases/a/README.md expected/a.md src/a.snap.md src/a.test.js.md
+    src/__file_snapshots__/a.md .snapshots/a.md Report.approved.md`);
+  assert.deepEqual(expected.filter(belongsToTests), expected);
+  assert.deepEqual(words("docs/tests/writing.md specs/001/spec.md docs/snapshots.md").filter(belongsToTests), []);
+});
+
 test("settings, declarations, samples and shell scripts are never made unparsable", () => {
   const paths = words("package.json vite.config.ts .eslintrc.js setup.py index.d.ts examples/a.go docs/conf.py run.sh");
   assert.deepEqual(paths.filter(isLoadableCode), []);

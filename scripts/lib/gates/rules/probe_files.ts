@@ -1,8 +1,12 @@
 // Sorts changed files by what they are to a test run, from their paths alone.
 
 const DOCS = /\.(?:mdx?|rst|adoc)$|(?:^|\/)(?:README|CHANGELOG|LICENSE|NOTICE|AUTHORS)(?:\.txt)?$|^docs?\/.*\.txt$/i;
-const TEST_DATA =
-  /(?:^|\/)_*(?:test-?data|fixtures?|snapshots?|goldens?)_*\/|(?:^|\/)__mocks__\/|\.(?:snap|ambr|golden)$/i;
+const DATA_FOLDER =
+  /(?:^|\/)[._]*(?:test[_-]?data|fixtures?|(?:\w+[_-])?snapshots?|goldens?|expected)_*\/|(?:^|\/)__mocks__\//i;
+const SNAPSHOT =
+  /\.(?:snap|ambr|golden)$|[._-](?:snap|snapshot|golden|expected|approved|verified|test\.\w+)\.(?:md|txt)$/i;
+/** A page among tests is what one of them reads or expects. Not so in `specs/`, which often holds prose. */
+const PAGE_AMONG_TESTS = /^(?!docs?\/)(?:.*\/)?_*(?:tests?|e2e)_*\/(?!(?:README|CONTRIBUTING|CLAUDE|AGENTS)\b)/i;
 const TEST_FOLDER = /(?:^|\/)_*(?:tests?|specs?|e2e)_*\//i;
 const TEST_NAME =
   /(?:^|[/._-])(?:test|spec)\.\w+$|(?:^|\/)test_[^/]*\.(?:py|rb)$|[a-z]Tests?\.(?:java|kt|cs|php|swift)$/;
@@ -20,13 +24,18 @@ const NOT_FOR_TESTS = [
 ];
 
 export function isDocumentation(path: string): boolean {
-  return DOCS.test(path) && !TEST_DATA.test(path);
+  return DOCS.test(path) && !isTestData(path) && !PAGE_AMONG_TESTS.test(path);
+}
+
+function isTestData(path: string): boolean {
+  return DATA_FOLDER.test(path) || SNAPSHOT.test(path);
 }
 
 /** A test, or a file that changes what a test means: a fixture, a snapshot, a helper or a setup file. */
 export function belongsToTests(path: string): boolean {
+  if (isTestData(path)) return true;
   if (isDocumentation(path) || HIDDEN.test(path)) return false;
-  return [TEST_DATA, TEST_FOLDER, TEST_NAME, TEST_SETUP].some((pattern) => pattern.test(path));
+  return [TEST_FOLDER, TEST_NAME, TEST_SETUP].some((pattern) => pattern.test(path));
 }
 
 /** Test runners load such a file by themselves, so even a new one changes what the old tests mean. */
@@ -40,5 +49,5 @@ export function isNamedAsTest(path: string): boolean {
 
 /** Code, of the product or its tests, that a test run fails on once it cannot be parsed. */
 export function isLoadableCode(path: string): boolean {
-  return PARSED_WHOLE.test(path) && ![HIDDEN, TEST_DATA, ...NOT_FOR_TESTS].some((pattern) => pattern.test(path));
+  return PARSED_WHOLE.test(path) && ![HIDDEN, DATA_FOLDER, ...NOT_FOR_TESTS].some((pattern) => pattern.test(path));
 }
