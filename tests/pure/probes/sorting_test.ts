@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { belongsToTests, isLoadableCode } from "../../../scripts/lib/gates/rules/probe_files.ts";
 import { gatesToProbe } from "../../../scripts/lib/gates/rules/probe_gates.ts";
+import { namesFile } from "../../../scripts/lib/gates/rules/probe_names.ts";
 import { test } from "../../support/harness.ts";
 
 const words = (text) => text.split(/\s+/);
@@ -30,6 +31,13 @@ test("a page that a test expects belongs to the tests, and one about tests does 
 test("settings, declarations, samples and shell scripts are never made unparsable", () => {
   const paths = words("package.json vite.config.ts .eslintrc.js setup.py index.d.ts examples/a.go docs/conf.py run.sh");
   assert.deepEqual(paths.filter(isLoadableCode), []);
+});
+
+test("output that names one file does not name another whose path is part of it", () => {
+  const files = words("a.test.js data.test.js test/b.js pkg/test/b.js c.test.ts c.test.tsx x/d.go y/d.go x/e.go");
+  const output = "PASS data.test.js\nPASS /repo/pkg/test/b.js\nPASS c.test.tsx\n./d.go:3: bad\n./e.go:3: bad";
+  const named = files.filter((path) => namesFile(output, path, files));
+  assert.deepEqual(named, words("data.test.js pkg/test/b.js c.test.tsx x/e.go"));
 });
 
 function gate(name, { seconds = 1, outcome = "passed", ...more } = {}) {

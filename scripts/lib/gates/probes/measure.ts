@@ -1,10 +1,12 @@
 // Decides which probes a step calls for, and runs them. One that changes only docs or settings calls for none.
 import type { ProbeResults } from "../../../../schema/probes.ts";
+import { gitList } from "../../system/git.ts";
 import { CliError } from "../../system/rules/cli_error.ts";
 import { hash } from "../../system/rules/hash.ts";
 import { clip, listed, oneLine } from "../../system/rules/text.ts";
 import type { CheckInput } from "../checks/check.ts";
 import { gatesToProbe, isStepCheck, type JudgedGate, type ProbedGates } from "../rules/probe_gates.ts";
+import { namesFile } from "../rules/probe_names.ts";
 import { found, NOTHING_FOUND, notMeasured, together } from "../rules/probe_verdict.ts";
 import { probeChangedTests } from "./changed_tests.ts";
 import { type StepChanges, stepChanges } from "./changes.ts";
@@ -18,14 +20,16 @@ export async function measure({ work, from, tree }: CheckInput, judged: JudgedGa
   // The step's Check is no test gate: a test that only it runs will never run again.
   const gates = gatesToProbe(judged.filter((gate) => !isStepCheck(ledger, gate)));
   const commands = hash(gates.tests.map(({ command }) => command));
-  const probing: Probing = { work, tree: tree.hash, gates, runs: 0, noticedSource: ledger.seenToNotice === commands };
+  const files = await gitList(work.root)`ls-tree -r -z --name-only ${tree.hash}`;
+  const noticedSource = ledger.seenToNotice === commands;
+  const probing: Probing = { work, tree: tree.hash, files, gates, runs: 0, noticedSource };
 
   const noTests = ranNoTest(gates, changes);
   const changed = await changedTests(probing, from, changes);
   // Old tests that fail only on the new code have seen that code.
   if (changed.probes.length > 0 && changes.source.length > 0) probing.noticedSource = true;
   const source = noTests.probes.length > 0 ? [] : unprovenSource(probing, changes);
-  const unparsable = await unparsableFiles(probing, [...source, ...unprovenTests(changes, gates)]);
+  const unparsable = await unparsableFiles(probing, [...source, ...unprovenTests(probing, changes)]);
 
   if (probing.noticedSource) ledger.seenToNotice = commands;
   return together(noTests, unparsable, changed, inlineTests(changes));
@@ -59,9 +63,9 @@ function unprovenSource({ gates, noticedSource }: Probing, { source }: StepChang
 }
 
 /** A runner that lists a file in its own output has run it. npm's echo of a script, after `> `, does not count. */
-function unprovenTests({ newTests }: StepChanges, { tests }: ProbedGates): ProbedFile[] {
-  const outputs = tests.filter(({ testsRan }) => testsRan).map(({ output }) => output.replace(/^> .*/gm, ""));
-  const unlisted = newTests.filter((path) => !outputs.some((output) => output.includes(path)));
+function unprovenTests({ gates, files }: Probing, { newTests }: StepChanges): ProbedFile[] {
+  const outputs = gates.tests.filter(({ testsRan }) => testsRan).map(({ output }) => output.replace(/^> .*/gm, ""));
+  const unlisted = newTests.filter((path) => !outputs.some((output) => namesFile(output, path, files)));
   return unlisted.map((path) => ({ kind: "unrun-test", paths: [path] }));
 }
 

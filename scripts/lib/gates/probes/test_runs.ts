@@ -12,6 +12,8 @@ import { runInOrder } from "../run_in_order.ts";
 export interface Probing {
   work: OpenPlan;
   tree: string;
+  /** The paths in `tree`. */
+  files: string[];
   gates: ProbedGates;
   /** How often the test gates have run. */
   runs: number;

@@ -1,11 +1,12 @@
 // The `blind-gate` and `unrun-test` probes: a gate that stays green when a file cannot be parsed does not load it.
 import { appendFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import type { Probe, ProbeResults } from "../../../../schema/probes.ts";
 import { hash } from "../../system/rules/hash.ts";
 import { listed } from "../../system/rules/text.ts";
 import { compare } from "../../toolchains/failures/compare.ts";
 import type { ProbedGates } from "../rules/probe_gates.ts";
+import { namesFile, spellingsOf } from "../rules/probe_names.ts";
 import { found, notMeasured, together } from "../rules/probe_verdict.ts";
 import { type Outcome, type Probing, runAltered, whyRedProvesNothing } from "./test_runs.ts";
 
@@ -33,8 +34,10 @@ export async function probeUnparsable(probing: Probing, suspects: ProbedFile[]):
     if (worse.length === 0) return together(...inDoubt.map((suspect) => unnoticed(suspect, probing.gates)));
 
     const sourceShows = probing.control !== undefined && failsElsewhere(worse, paths);
+    const isNamed = (path: string): boolean =>
+      output.includes(markerOf(path)) || namesFile(output, path, probing.files);
     const shows = (suspect: ProbedFile): boolean =>
-      (suspect.kind === "blind-gate" && sourceShows) || suspect.paths.some((path) => isNamedIn(output, path));
+      (suspect.kind === "blind-gate" && sourceShows) || suspect.paths.some(isNamed);
     const named = inDoubt.filter(shows);
     const doubt = named.length === 0 && (await whyUnnamedProvesNothing(probing, inDoubt));
     if (doubt) return cannotTell(inDoubt, doubt);
@@ -62,16 +65,12 @@ function markerOf(path: string): string {
   return `unparsable_${hash(path, 8)}`;
 }
 
-/** By the broken line, by its path, or as `cart.go:12` from a tool that runs in the file's folder. */
-function isNamedIn(output: string, path: string): boolean {
-  return [markerOf(path), path, `./${basename(path)}:`].some((name) => output.includes(name));
-}
-
 /** A test in a file that is whole has begun to fail, which only the broken source can have done. */
 function failsElsewhere(worse: Outcome["worse"], broken: string[]): boolean {
+  const names = broken.flatMap((path) => [markerOf(path), ...spellingsOf(path)]);
   return worse.some(({ gate, red }) => {
     const failures = gate.result.known ? compare(gate.result.known, red.reading).fresh : red.reading.failures;
-    return failures.some(({ text }) => !broken.some((path) => isNamedIn(text, path)));
+    return failures.some(({ text }) => !names.some((name) => text.includes(name)));
   });
 }
 
