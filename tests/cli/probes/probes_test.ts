@@ -99,6 +99,27 @@ test("tests that run from a build are probed after it, and in the gate's quick f
   });
 });
 
+test("a new test file is not called unrun where a gate of another name runs it", () => {
+  const gates = { test: RUNNER, smoke: 'for file in smoke/*.js; do node "$file" || exit 1; done' };
+  return withStep({ settings: { gates }, files: { "smoke/a.js": "" } }, async ({ work, gate }) => {
+    const { probes, notMeasured } = await gate({ "smoke/b.test.js": "require('../a.js');\n" });
+    assert.deepEqual(probes, []);
+    assert.match(notMeasured.join("\n"), /unrun-test: not measured, since gate smoke may run smoke\/b/);
+    work.remove("smoke/b.test.js");
+    assert.deepEqual((await gate({ "test/deep/b.test.js": testOf(1) })).kinds, ["unrun-test"]);
+  });
+});
+
+test("a new test file is not called unrun where only the quick form skips it", () =>
+  withStep(
+    { settings: { gates: { test: { run: RUNNER, quick: "node --test test/a.test.js" } } } },
+    async ({ gate }) => {
+      const { probes, notMeasured } = await gate({ "test/b.test.js": testOf(1) });
+      assert.deepEqual(probes, []);
+      assert.match(notMeasured.join("\n"), /unrun-test: not measured, since only the quick form/);
+    },
+  ));
+
 test("a test that fails in a clean checkout anyway is not blamed on the step", () => {
   const files = {
     "test/env.test.js":

@@ -1,7 +1,7 @@
 // Which files and which gates the probes take for what.
 import assert from "node:assert/strict";
 import { belongsToTests, isLoadableCode } from "../../../scripts/lib/gates/rules/probe_files.ts";
-import { gatesToProbe } from "../../../scripts/lib/gates/rules/probe_gates.ts";
+import { gatesToProbe, otherGatesToProbe } from "../../../scripts/lib/gates/rules/probe_gates.ts";
 import { namesFile } from "../../../scripts/lib/gates/rules/probe_names.ts";
 import { test } from "../../support/harness.ts";
 
@@ -59,4 +59,10 @@ test("a test gate that takes over five minutes is left out, with the reason", ()
   const { tests, leftOut } = gatesToProbe([gate("test"), gate("e2e", { seconds: 301 })]);
   assert.deepEqual(namesOf(tests), ["test"]);
   assert.equal(leftOut, "gate e2e takes over five minutes");
+});
+
+test("a gate that is no linter, build or test gate may run tests too, after the builds", () => {
+  const { tests, inOrder } = otherGatesToProbe(words("lint build test smoke").map((name) => gate(name)));
+  assert.deepEqual(namesOf(tests), ["smoke"]);
+  assert.deepEqual(namesOf(inOrder), ["build", "smoke"]);
 });

@@ -5,7 +5,13 @@ import { CliError } from "../../system/rules/cli_error.ts";
 import { hash } from "../../system/rules/hash.ts";
 import { clip, listed, oneLine } from "../../system/rules/text.ts";
 import type { CheckInput } from "../checks/check.ts";
-import { gatesToProbe, isStepCheck, type JudgedGate, type ProbedGates } from "../rules/probe_gates.ts";
+import {
+  gatesToProbe,
+  isStepCheck,
+  type JudgedGate,
+  otherGatesToProbe,
+  type ProbedGates,
+} from "../rules/probe_gates.ts";
 import { namesFile } from "../rules/probe_names.ts";
 import { found, NOTHING_FOUND, notMeasured, together } from "../rules/probe_verdict.ts";
 import { probeChangedTests } from "./changed_tests.ts";
@@ -18,11 +24,13 @@ export async function measure({ work, from, tree }: CheckInput, judged: JudgedGa
   const { ledger } = work;
   const changes = await stepChanges(work.root, from, tree.hash);
   // The step's Check is no test gate: a test that only it runs will never run again.
-  const gates = gatesToProbe(judged.filter((gate) => !isStepCheck(ledger, gate)));
+  const ofPlan = judged.filter((gate) => !isStepCheck(ledger, gate));
+  const gates = gatesToProbe(ofPlan);
+  const otherGates = otherGatesToProbe(ofPlan);
   const commands = hash(gates.tests.map(({ command }) => command));
   const files = await gitList(work.root)`ls-tree -r -z --name-only ${tree.hash}`;
   const noticedSource = ledger.seenToNotice === commands;
-  const probing: Probing = { work, tree: tree.hash, files, gates, runs: 0, noticedSource };
+  const probing: Probing = { work, tree: tree.hash, files, gates, otherGates, runs: 0, noticedSource };
 
   const noTests = ranNoTest(gates, changes);
   const changed = await changedTests(probing, from, changes);

@@ -15,6 +15,7 @@ export interface Probing {
   /** The paths in `tree`. */
   files: string[];
   gates: ProbedGates;
+  otherGates: ProbedGates;
   /** How often the test gates have run. */
   runs: number;
   /** The test gates have been seen to fail because of the changed source. */

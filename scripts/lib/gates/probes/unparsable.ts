@@ -5,7 +5,7 @@ import type { Probe, ProbeResults } from "../../../../schema/probes.ts";
 import { hash } from "../../system/rules/hash.ts";
 import { listed } from "../../system/rules/text.ts";
 import { compare } from "../../toolchains/failures/compare.ts";
-import type { ProbedGates } from "../rules/probe_gates.ts";
+import { gateNames } from "../rules/probe_gates.ts";
 import { namesFile, spellingsOf } from "../rules/probe_names.ts";
 import { found, notMeasured, together } from "../rules/probe_verdict.ts";
 import { type Outcome, type Probing, runAltered, whyRedProvesNothing } from "./test_runs.ts";
@@ -30,8 +30,8 @@ export async function probeUnparsable(probing: Probing, suspects: ProbedFile[]):
   let isWorthARun = true;
   while (isWorthARun) {
     const paths = inDoubt.flatMap((suspect) => suspect.paths);
-    const { worse, output } = await runAltered(probing, { paths, apply: (folder) => breakFiles(folder, paths) });
-    if (worse.length === 0) return together(...inDoubt.map((suspect) => unnoticed(suspect, probing.gates)));
+    const { worse, output } = await runBroken(probing, paths);
+    if (worse.length === 0) return unnoticed(probing, inDoubt);
 
     const sourceShows = probing.control !== undefined && failsElsewhere(worse, paths);
     const isNamed = (path: string): boolean =>
@@ -57,8 +57,11 @@ function deservesAnotherRun({ runs }: Probing, inDoubt: ProbedFile[], worse: Out
 }
 
 /** The line goes at the end, so that a build tag at the top still keeps the file out. */
-function breakFiles(folder: string, paths: string[]): void {
-  for (const path of paths) appendFileSync(join(folder, path), `\n)]} ${markerOf(path)}\n`);
+function runBroken(probing: Probing, paths: string[]): Promise<Outcome> {
+  const apply = (folder: string): void => {
+    for (const path of paths) appendFileSync(join(folder, path), `\n)]} ${markerOf(path)}\n`);
+  };
+  return runAltered(probing, { paths, apply });
 }
 
 function markerOf(path: string): string {
@@ -85,14 +88,29 @@ export function cannotTell(suspects: ProbedFile[], why: string): ProbeResults {
   return together(...[...kinds].map((kind) => notMeasured(kind, why)));
 }
 
-function unnoticed(suspect: ProbedFile, gates: ProbedGates): ProbeResults {
-  if (gates.leftOut) return cannotTell([suspect], gates.leftOut);
-  const names = gates.tests.map(({ name, partial }) => (partial ? `${name} (quick form)` : name));
-  return found(factOf(suspect, names.join(", ")));
+async function unnoticed(probing: Probing, suspects: ProbedFile[]): Promise<ProbeResults> {
+  const { tests, leftOut } = probing.gates;
+  if (leftOut) return cannotTell(suspects, leftOut);
+  const newTests = suspects.filter(({ kind }) => kind === "unrun-test");
+  const doubt = newTests.length > 0 && (await whyMayRunElsewhere(probing, newTests));
+  const certain = doubt ? suspects.filter((suspect) => !newTests.includes(suspect)) : suspects;
+  const facts = found(...certain.map((suspect) => factOf(suspect, gateNames(tests))));
+  return doubt ? together(facts, cannotTell(newTests, doubt)) : facts;
 }
 
-function factOf({ kind, paths }: ProbedFile, gateNames: string): Probe {
-  const fact = `with ${listed(paths, 5)} made unparsable, these gates stay green: ${gateNames}`;
+/** That no gate runs a file is said of the full forms too, and of gates that do not look like tests. */
+async function whyMayRunElsewhere(probing: Probing, newTests: ProbedFile[]): Promise<string | undefined> {
+  const { gates, otherGates } = probing;
+  const paths = newTests.flatMap((suspect) => suspect.paths);
+  const quick = [...gates.tests, ...otherGates.tests].find(({ partial }) => partial);
+  if (quick) return `only the quick form of gate ${quick.name} ran, and the full one may run ${listed(paths, 5)}`;
+  if (otherGates.leftOut || otherGates.tests.length === 0) return otherGates.leftOut;
+  const [red] = (await runBroken({ ...probing, gates: otherGates }, paths)).worse;
+  return red && `gate ${red.gate.name} may run ${listed(paths, 5)}, which the test gates do not`;
+}
+
+function factOf({ kind, paths }: ProbedFile, names: string): Probe {
+  const fact = `with ${listed(paths, 5)} made unparsable, these gates stay green: ${names}`;
   if (kind === "unrun-test") {
     return { kind, file: paths[0], message: `no gate of the plan runs this new test file: ${fact}` };
   }

@@ -8,6 +8,7 @@ const TEST_GATE = /test|spec|\bunit\b|e2e/i;
 const TEST_SCRIPT = /(?:test|spec)\S*\.(?:[cm]?[jt]s|py|rb|sh)\b/;
 /** They would notice an unparsable file without running it, and they build nothing. */
 const ONLY_READS = /lint|format|fmt|type|style|vet|clippy|audit|prettier/i;
+const ONLY_BUILDS = /build|compile|bundle/i;
 
 export interface JudgedGate extends Gate {
   result: GateResult;
@@ -32,12 +33,28 @@ export function isStepCheck({ gateCommands }: Ledger, { name }: Gate): boolean {
 export function gatesToProbe(gates: JudgedGate[]): ProbedGates {
   const recognized = gates.filter(({ name, testsRan }) => testsRan !== undefined || isNamedForTests(name));
   const runsScript = ({ name, command }: Gate): boolean => !ONLY_READS.test(name) && TEST_SCRIPT.test(command);
-  const all = recognized.length > 0 ? recognized : gates.filter(runsScript);
+  return probedAmong(gates, recognized.length > 0 ? recognized : gates.filter(runsScript));
+}
+
+/** The gates that may run tests without our knowing, such as `smoke: make smoke`, as if they were the test gates. */
+export function otherGatesToProbe(gates: JudgedGate[]): ProbedGates {
+  const { tests } = gatesToProbe(gates);
+  const mayRunTests = ({ name }: Gate): boolean => !ONLY_READS.test(name) && !ONLY_BUILDS.test(name);
+  const others = gates.filter((gate) => !tests.includes(gate) && mayRunTests(gate));
+  const probed = probedAmong(gates, others);
+  return { ...probed, inOrder: probed.inOrder.filter((gate) => !tests.includes(gate)) };
+}
+
+function probedAmong(gates: JudgedGate[], all: JudgedGate[]): ProbedGates {
   const tests = all.filter((gate) => !whyLeftOut(gate));
   const last = gates.findLastIndex((gate) => tests.includes(gate));
   const builds = (gate: JudgedGate): boolean => !ONLY_READS.test(gate.name) && !whyLeftOut(gate);
   const inOrder = gates.filter((gate, at) => tests.includes(gate) || (at < last && builds(gate)));
   return { tests, inOrder, leftOut: all.map(whyLeftOut).find(Boolean) };
+}
+
+export function gateNames(gates: Gate[]): string {
+  return gates.map(({ name, partial }) => (partial ? `${name} (quick form)` : name)).join(", ");
 }
 
 function isNamedForTests(name: string): boolean {
