@@ -82,11 +82,24 @@ test("a gate that tests the main checkout's copy is called blind", () =>
     assert.deepEqual((await gate({ "a.js": source(2) })).kinds, ["blind-gate"]);
   }));
 
-test("a gate that ran no test is called blind, at no extra run", () =>
-  withStep({ command: "echo 'No tests found, exiting with code 0'" }, async ({ gate }) => {
-    const { probes, runs } = await gate({ "a.js": source(2) });
-    assert.match(probes[0].message, /ran no tests/);
-    assert.equal(runs, 1);
+const NONE_FOUND = "echo 'No tests found, exiting with code 0'";
+
+test("a runner that ran no test is called blind", () =>
+  withStep({ settings: { gates: { test: "node --test --test-name-pattern=none" } } }, async ({ gate }) => {
+    assert.match((await gate({ "a.js": source(2) })).probes[0].message, /ran no tests/);
+  }));
+
+test("a script that finds its tests only outside the worktree is called blind", () =>
+  withStep({ command: `case $PWD in */.worktrees/*) ${NONE_FOUND};; *) ${RUNNER};; esac` }, async ({ gate }) => {
+    assert.match((await gate({ "a.js": source("1 * 1") })).probes[0].message, /ran no tests/);
+  }));
+
+test("a script in which one runner finds no test is blind only if the rest load nothing either", () =>
+  withStep({ command: `${NONE_FOUND} && node test/a.test.js > /dev/null` }, async ({ gate }) => {
+    assert.deepEqual((await gate({ "b.js": source(2) })).kinds, ["blind-gate"]);
+    const { probes, notMeasured, runs } = await gate({ "a.js": source("1 * 1") });
+    assert.deepEqual({ probes, runs }, { probes: [], runs: 3 });
+    assert.match(notMeasured.join("\n"), /blind-gate: not measured, since gate test counts no tests/);
   }));
 
 test("tests that run from a build are probed after it, and in the gate's quick form", () => {

@@ -5,17 +5,12 @@ import { CliError } from "../../system/rules/cli_error.ts";
 import { hash } from "../../system/rules/hash.ts";
 import { clip, listed, oneLine } from "../../system/rules/text.ts";
 import type { CheckInput } from "../checks/check.ts";
-import {
-  gatesToProbe,
-  isStepCheck,
-  type JudgedGate,
-  otherGatesToProbe,
-  type ProbedGates,
-} from "../rules/probe_gates.ts";
+import { gatesToProbe, isLoneRunner, isStepCheck, type JudgedGate, otherGatesToProbe } from "../rules/probe_gates.ts";
 import { namesFile } from "../rules/probe_names.ts";
-import { found, NOTHING_FOUND, notMeasured, together } from "../rules/probe_verdict.ts";
+import { NOTHING_FOUND, notMeasured, together } from "../rules/probe_verdict.ts";
 import { probeChangedTests } from "./changed_tests.ts";
 import { type StepChanges, stepChanges } from "./changes.ts";
+import { countsNoTest, explainZeroCount, ranNoTest } from "./no_tests.ts";
 import type { Probing } from "./test_runs.ts";
 import { cannotTell, type ProbedFile, probeUnparsable } from "./unparsable.ts";
 
@@ -32,23 +27,29 @@ export async function measure({ work, from, tree }: CheckInput, judged: JudgedGa
   const noticedSource = ledger.seenToNotice === commands;
   const probing: Probing = { work, tree: tree.hash, files, gates, otherGates, runs: 0, noticedSource };
 
-  const noTests = ranNoTest(gates, changes);
   const changed = await changedTests(probing, from, changes);
   // Old tests that fail only on the new code have seen that code.
   if (changed.probes.length > 0 && changes.source.length > 0) probing.noticedSource = true;
-  const source = noTests.probes.length > 0 ? [] : unprovenSource(probing, changes);
-  const unparsable = await unparsableFiles(probing, [...source, ...unprovenTests(probing, changes)]);
+  const isZero = countsNoTest(gates) && changes.source.length + changes.newTests.length > 0;
+  const unloaded = await (isZero ? afterZeroCount(probing, changes) : unloadedFiles(probing, changes));
 
-  if (probing.noticedSource) ledger.seenToNotice = commands;
-  return together(noTests, unparsable, changed, inlineTests(changes));
+  if (probing.noticedSource && !isZero) ledger.seenToNotice = commands;
+  return together(unloaded, changed, inlineTests(changes));
 }
 
-/** Read from the logs of the gates' own run, so it costs nothing. */
-function ranNoTest({ tests }: ProbedGates, { source, newTests }: StepChanges): ProbeResults {
-  const changesCode = source.length + newTests.length > 0;
-  if (!changesCode || tests.length === 0 || tests.some(({ testsRan }) => testsRan !== 0)) return NOTHING_FOUND;
-  const names = tests.map(({ name }) => name).join(", ");
-  return found({ kind: "blind-gate", message: `gate ${names} passed, but ran no tests` });
+function unloadedFiles(probing: Probing, changes: StepChanges): Promise<ProbeResults> {
+  return unparsableFiles(probing, [...unprovenSource(probing, changes), ...unprovenTests(probing, changes)]);
+}
+
+/** A lone runner's count is the whole gate's. A script may also run tests whose output we cannot read. */
+async function afterZeroCount(probing: Probing, changes: StepChanges): Promise<ProbeResults> {
+  if (probing.gates.tests.every(isLoneRunner)) {
+    return together(ranNoTest(probing.gates), await unparsableFiles(probing, unprovenTests(probing, changes)));
+  }
+  probing.noticedSource = false;
+  const unloaded = await unloadedFiles(probing, changes);
+  if (unloaded.probes.some(({ kind }) => kind === "blind-gate")) return unloaded;
+  return together(await orElse(explainZeroCount(probing), (why) => notMeasured("blind-gate", why)), unloaded);
 }
 
 async function changedTests(probing: Probing, from: string, changes: StepChanges): Promise<ProbeResults> {

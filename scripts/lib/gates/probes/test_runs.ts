@@ -34,6 +34,7 @@ export interface Outcome {
   worse: { gate: JudgedGate; red: NonNullable<GateRun["red"]>; log: string }[];
   /** What the red gates printed, builds included. */
   output: string;
+  logs: string[];
 }
 
 /** It throws a `CliError` where the checkout cannot be made or set up. */
@@ -52,15 +53,20 @@ export async function runAltered(probing: Probing, alteration?: Alteration): Pro
     const gate = gates.tests.find((candidate) => candidate.name === name);
     if (gate && red && !isAsBefore(gate, red)) worse.push({ gate, red, log });
   }
-  const outcome = { worse, output: [...runs.values()].map(({ red }) => red?.output ?? "").join("\n") };
+  const output = [...runs.values()].map(({ red }) => red?.output ?? "").join("\n");
+  const outcome = { worse, output, logs: [...runs.values()].map(({ log }) => log) };
   if (worse.length === 0) probing.control ??= outcome;
   return outcome;
 }
 
+export async function controlOf(probing: Probing): Promise<Outcome> {
+  probing.control ??= await runAltered(probing);
+  return probing.control;
+}
+
 /** A red run proves nothing until the same files pass there unaltered: the clean checkout may just lack something. */
 export async function whyRedProvesNothing(probing: Probing): Promise<string | undefined> {
-  probing.control ??= await runAltered(probing);
-  const [first] = probing.control.worse;
+  const [first] = (await controlOf(probing)).worse;
   return first && `gate ${first.gate.name} fails in a clean checkout anyway. Log: ${first.log}`;
 }
 

@@ -9,6 +9,7 @@ const TEST_SCRIPT = /(?:test|spec)\S*\.(?:[cm]?[jt]s|py|rb|sh)\b/;
 /** They would notice an unparsable file without running it, and they build nothing. */
 const ONLY_READS = /lint|format|fmt|type|style|vet|clippy|audit|prettier/i;
 const ONLY_BUILDS = /build|compile|bundle/i;
+const RUNNER = /(?:^|[\s/])(?:(?:go|cargo) test|node --test|pytest|unittest|jest|vitest|mocha)(?:\s|$)/;
 
 export interface JudgedGate extends Gate {
   result: GateResult;
@@ -51,6 +52,11 @@ function probedAmong(gates: JudgedGate[], all: JudgedGate[]): ProbedGates {
   const builds = (gate: JudgedGate): boolean => !ONLY_READS.test(gate.name) && !whyLeftOut(gate);
   const inOrder = gates.filter((gate, at) => tests.includes(gate) || (at < last && builds(gate)));
   return { tests, inOrder, leftOut: all.map(whyLeftOut).find(Boolean) };
+}
+
+/** Its command is one call of a runner whose count we can read. */
+export function isLoneRunner({ command }: Gate): boolean {
+  return RUNNER.test(command) && !/[;&|\n]/.test(command.trim());
 }
 
 export function gateNames(gates: Gate[]): string {

@@ -7,12 +7,26 @@ const NO_TESTS = /(?:^|[:=] )(?:No tests found\b|No test files found\b|no tests 
 const UNITTEST = /(?:^|: )Ran (\d+) tests? in [\d.]+s\n.*\n(?:.*\bskipped=(\d+))?/gm;
 /** A Go package whose tests were all filtered out reads as one that has none. */
 const GO_FILTERED = /ok {2}(\t.*\[no tests to run\])/g;
+const CARGO_BINARY = /^ +(?:Running .*\(.*\bdeps\/.*\)|Doc-tests \S+)$/gm;
 
-/** Undefined where no runner that we know spoke. Skipped tests do not count. `go test` without -v counts packages. */
+/**
+ * Undefined where no runner that we know spoke, or a zero is in doubt. Skipped tests do not count. `go test` without -v
+ * counts packages.
+ */
 export function testsRan(output: string): number | undefined {
   const counts = toolReports(output.replace(GO_FILTERED, "?   $1")).flatMap(({ ran }) => ran ?? []);
   const plain = printable(output);
-  for (const [, total, skipped = 0] of plain.matchAll(UNITTEST)) counts.push(Number(total) - Number(skipped));
+  const ofUnittest = [...plain.matchAll(UNITTEST)].map(([, total, skipped]) => ({
+    total: Number(total),
+    skipped: Number(skipped ?? 0),
+  }));
+  counts.push(...ofUnittest.map(({ total, skipped }) => Math.max(0, total - skipped)));
   if (NO_TESTS.test(plain)) counts.push(0);
-  return counts.length > 0 ? counts.reduce((sum, count) => sum + count) : undefined;
+  const sum = counts.reduce((all, count) => all + count, 0);
+  if (sum > 0) return sum;
+
+  // unittest's skips include classes and subtests, which its total does not. A Cargo test with its own harness has no count.
+  const isInDoubt =
+    ofUnittest.some(({ total }) => total > 0) || (plain.match(CARGO_BINARY)?.length ?? 0) > counts.length;
+  return counts.length === 0 || isInDoubt ? undefined : 0;
 }
