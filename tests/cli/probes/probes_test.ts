@@ -59,6 +59,28 @@ test("a changed test is a warning, a fact in the packet, a trailer, and stays wi
     assert.deepEqual(work.ledger().steps[0].probes, probes);
   }));
 
+test("product files in folders named like tests are no changed tests, and hide none", () => {
+  const product = (key, value) => ({
+    "a.js": `exports.value = require("./src/spec/b.js").${key} * require("./src/fixtures/c.json").${key};\n`,
+    "src/spec/b.js": `exports.${key} = 1;\n`,
+    "src/fixtures/c.json": JSON.stringify({ [key]: value }),
+  });
+  const files = {
+    ...product("old", 1),
+    "test/same.test.js": testOf("require('../a.js').value + 0 || 1", "is a number"),
+  };
+  return withStep({ files }, async ({ gate }) => {
+    const { probes, notMeasured } = await gate(product("renamed", 1));
+    assert.deepEqual(probes, []);
+    assert.match(
+      notMeasured.join("\n"),
+      /old src\/fixtures\/c.json, src\/spec\/b.js, which may be part of the product/,
+    );
+    const bent = await gate({ ...product("renamed", 2), "test/a.test.js": testOf(2) });
+    assert.match(bent.probes[0].tests.join(), /^[^,]*has its value$/);
+  });
+});
+
 test("under probes: stop each fact is an objection, until it is mended or waived", () =>
   withStep({ settings: { probes: "stop" } }, async ({ work, gate }) => {
     const edits = { "a.js": source(2), "test/a.test.js": testOf(2), "test/deep/b.test.js": testOf(9) };

@@ -1,6 +1,6 @@
 // Which files and which gates the probes take for what.
 import assert from "node:assert/strict";
-import { belongsToTests, isLoadableCode } from "../../../scripts/lib/gates/rules/probe_files.ts";
+import { belongsToTests, isLoadableCode, mayBeProduct } from "../../../scripts/lib/gates/rules/probe_files.ts";
 import { gatesToProbe, otherGatesToProbe } from "../../../scripts/lib/gates/rules/probe_gates.ts";
 import { namesFile } from "../../../scripts/lib/gates/rules/probe_names.ts";
 import { test } from "../../support/harness.ts";
@@ -26,6 +26,12 @@ test("a page that a test expects belongs to the tests, and one about tests does 
     src/__file_snapshots__/a.md .snapshots/a.md Report.approved.md`);
   assert.deepEqual(expected.filter(belongsToTests), expected);
   assert.deepEqual(words("docs/tests/writing.md specs/001/spec.md docs/snapshots.md").filter(belongsToTests), []);
+});
+
+test("a name that a product may have too leaves a file in doubt", () => {
+  const doubtful = words("src/spec/parser.js django/test/client.py api/fixtures/teams.json commands/test.js");
+  const plain = words("src/a.js test/helper.js src/spec/a.test.js src/__tests__/util.js src/test/java/A.java a/a.snap");
+  assert.deepEqual([...doubtful, ...plain].filter(mayBeProduct), doubtful);
 });
 
 test("settings, declarations, samples and shell scripts are never made unparsable", () => {

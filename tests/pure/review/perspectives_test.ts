@@ -84,6 +84,10 @@ test("security looks at any change inside a function that checks a signature, an
   assert.deepEqual(pickFor(" function verifySignature(body) {\n }\n function isEven(n) {"), ["correctness"]);
 });
 
+test("security looks at code in a folder that is only named like tests", () => {
+  assert.equal(pick({ "src/spec/hooks.js": "return checkToken(given);" }), "correctness security");
+});
+
 test("the questions on tests and stubs go to correctness wherever their own reviewer is absent", () => {
   assert.deepEqual(checklistsFor("correctness", ["correctness"]), ["correctness", "testing", "ai-generated"]);
   assert.deepEqual(checklistsFor("correctness", ["correctness", "testing", "security"]), [

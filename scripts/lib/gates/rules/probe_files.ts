@@ -8,6 +8,8 @@ const SNAPSHOT =
 /** A page among tests is what one of them reads or expects. Not so in `specs/`, which often holds prose. */
 const PAGE_AMONG_TESTS = /^(?!docs?\/)(?:.*\/)?_*(?:tests?|e2e)_*\/(?!(?:README|CONTRIBUTING|CLAUDE|AGENTS)\b)/i;
 const TEST_FOLDER = /(?:^|\/)_*(?:tests?|specs?|e2e)_*\//i;
+const ONLY_FOR_TESTS = /^tests?\/|(?:^|\/)(?:__\w+__|test[_-]?data|src\/test\/(?:java|kotlin|scala|resources))\//i;
+const BARE_TEST_NAME = /(?:^|\/)(?:test|spec)\.\w+$/;
 const TEST_NAME =
   /(?:^|[/._-])(?:test|spec)\.\w+$|(?:^|\/)test_[^/]*\.(?:py|rb)$|[a-z]Tests?\.(?:java|kt|cs|php|swift)$/;
 const TEST_SETUP = /(?:^|\/)(?:conftest\.py|tests\.py|setupTests\.\w+|(?:jest|vitest|test)[._-]setup\.\w+)$/;
@@ -38,16 +40,29 @@ export function belongsToTests(path: string): boolean {
   return [TEST_FOLDER, TEST_NAME, TEST_SETUP].some((pattern) => pattern.test(path));
 }
 
+/**
+ * It belongs to the tests by a name that a product may have too, as in `src/spec/parser.js`, `api/fixtures/teams.json`
+ * or `commands/test.js`.
+ */
+export function mayBeProduct(path: string): boolean {
+  const isPlain = [ONLY_FOR_TESTS, SNAPSHOT, TEST_SETUP].some((pattern) => pattern.test(path)) || isNamedAsTest(path);
+  return belongsToTests(path) && !isPlain;
+}
+
 /** Test runners load such a file by themselves, so even a new one changes what the old tests mean. */
 export function setsUpTests(path: string): boolean {
   return TEST_SETUP.test(path) || path.includes("__mocks__/");
 }
 
 export function isNamedAsTest(path: string): boolean {
-  return TEST_NAME.test(path);
+  return TEST_NAME.test(path) && !BARE_TEST_NAME.test(path);
+}
+
+export function isCode(path: string): boolean {
+  return PARSED_WHOLE.test(path);
 }
 
 /** Code, of the product or its tests, that a test run fails on once it cannot be parsed. */
 export function isLoadableCode(path: string): boolean {
-  return PARSED_WHOLE.test(path) && ![HIDDEN, DATA_FOLDER, ...NOT_FOR_TESTS].some((pattern) => pattern.test(path));
+  return isCode(path) && ![HIDDEN, DATA_FOLDER, ...NOT_FOR_TESTS].some((pattern) => pattern.test(path));
 }

@@ -1,5 +1,5 @@
 // Which specialists a change calls for, by the files that it touches and by what its changed lines do.
-import { belongsToTests, isDocumentation } from "../../gates/rules/probe_files.ts";
+import { belongsToTests, isCode, isDocumentation, mayBeProduct } from "../../gates/rules/probe_files.ts";
 
 export interface ChangedFile {
   path: string;
@@ -65,10 +65,14 @@ const SPECIALISTS: Specialist[] = [
 ];
 
 export function specialistsFor(changes: ChangedFile[]): string[] {
-  const product = changes.filter(({ path }) => !isDocumentation(path) && !belongsToTests(path));
+  const product = changes.filter(({ path }) => countsAsProduct(path));
   const called = SPECIALISTS.filter((specialist) => product.some((change) => callsFor(specialist, change)));
   const names = called.map(({ name }) => name);
   return changes.length > MANY_FILES ? [...names, "architecture"] : names;
+}
+
+function countsAsProduct(path: string): boolean {
+  return belongsToTests(path) ? isCode(path) && mayBeProduct(path) : !isDocumentation(path);
 }
 
 function callsFor({ paths, code = [], words = [] }: Specialist, { path, lines, headings }: ChangedFile): boolean {
