@@ -1,5 +1,6 @@
 // What the decisions about a plan's branch would do: merge, push or discard it, adopt commits, replace the plan.
 import { isMadeByUs } from "../../scripts/lib/finish/cleanup.ts";
+import { landedOn } from "../../scripts/lib/finish/landed.ts";
 import { targetRemoteOf } from "../../scripts/lib/finish/remotes.ts";
 import { uncommittedPaths } from "../../scripts/lib/ledger/rules/snapshot.ts";
 import { isOpen } from "../../scripts/lib/ledger/rules/steps.ts";
@@ -14,7 +15,15 @@ import { has, planOf, type Request, section } from "./request.ts";
 export async function ofMerging(request: Request): Promise<string[]> {
   const work = await planOf(request);
   const removal = isMadeByUs(work) ? `, and removes ${work.root}` : "";
-  return [`It merges plan ${work.slug} into ${work.ledger.baseBranch}${removal}.`, ...(await whatLands(request, work))];
+  const landed = await landedOn(work);
+  if (landed) {
+    return [`The work has landed on ${landed}, so it only cleans up: it archives plan ${work.slug}${removal}.`];
+  }
+  return [
+    `It merges plan ${work.slug} into ${work.ledger.baseBranch}${removal}.`,
+    ...(work.ledger.pushed ? ["If its pull request was merged since the last fetch, it only cleans up."] : []),
+    ...(await whatLands(request, work)),
+  ];
 }
 
 export async function ofPullRequest(request: Request): Promise<string[]> {

@@ -1,7 +1,7 @@
 // Work that has landed upstream is not landed a second time, and work that has not is never taken for landed.
 import assert from "node:assert/strict";
 import { test } from "../../support/harness.ts";
-import { addOrigin, clone, commitFiles, planOf, withPlan } from "../../support/plan.ts";
+import { addOrigin, bash, clone, commitFiles, planOf, withPlan } from "../../support/plan.ts";
 
 const BRANCH = "origin/dev-loop/demo";
 
@@ -76,6 +76,7 @@ test("once the work has landed, nothing opens the plan again and pr pushes nothi
   withOpenPullRequest(async ({ work, mate }) => {
     await mate.sh(`${SQUASH} && git commit -qm Squashed && git push -q origin main :dev-loop/demo`, 0);
     assert.equal((await work.dl("add More", 3)).next, "dev-loop finish merge");
+    assert.match((await bash(work, "dev-loop finish merge")).text, /landed on origin\/main, so it only cleans up/);
     work.write("loose", "x");
     assert.match((await work.dl("add More --now", 4)).out, /has landed.*uncommitted changes/);
     work.remove("loose");
