@@ -24,7 +24,14 @@ export const ledgerFinishFields = {
   closed: z.optional(z.object({ how: z.enum(["merge", "pr", "keep", "discard"]), at: z.string() })),
   pullRequest: z.optional(z.string()),
   /** The commit that `finish pr --squash` made of the branch, and the subjects of the plain commits that went into it. */
-  squashed: z.optional(z.object({ commit: objectId, plainCommits: z.array(z.string()) })),
+  squashed: z.optional(
+    z.object({
+      commit: objectId,
+      plainCommits: z.array(z.string()),
+      /** By step, the commit that it had before, which shows that step's own change. */
+      stepCommits: z.optional(z.record(z.string(), z.string())),
+    }),
+  ),
   /** The last `finish pr`: the commit that it pushed, the remote whose base that is meant for, and `--no-plan`. */
   pushed: z.optional(z.object({ commit: objectId, baseRemote: z.string(), withoutPlan: z.boolean() })),
 };

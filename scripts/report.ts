@@ -6,6 +6,7 @@
 //   --html  write it as one page, with the diffs and a timeline, in place of printing it
 // It works from any checkout of the repository, also while a run is at work.
 import { resolve } from "node:path";
+import { landedOn } from "./lib/finish/landed.ts";
 import { requireCheckout } from "./lib/ledger/paths.ts";
 import { readDiffs } from "./lib/report/changes.ts";
 import { findPlanToReport } from "./lib/report/find_plan.ts";
@@ -17,7 +18,8 @@ import { cli, done, required, say } from "./lib/system/cli.ts";
 const { flags, args } = cli(import.meta.url, { html: { type: "string" } }, 1);
 const checkout = requireCheckout();
 const plan = await findPlanToReport(checkout, args[0]);
-const { report, changes, next } = await gatherReport(checkout, plan);
+const landed = plan.work && (await landedOn(plan.work));
+const { report, changes, next } = await gatherReport(checkout, plan, landed);
 
 if (flags.html === undefined) {
   say(reportText(report, TERMINAL), "");

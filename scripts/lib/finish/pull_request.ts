@@ -1,5 +1,6 @@
 // Pushes the plan's branch, and opens its pull request or brings that up to date.
 import { join } from "node:path";
+import { ownCommitOf } from "../ledger/rules/own_commit.ts";
 import { SCRATCH } from "../ledger/rules/own_files.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { pullRequestBody } from "../report/rules/pull_request.ts";
@@ -62,9 +63,11 @@ async function squashedBranch(work: OpenPlan, base: BaseTip | undefined): Promis
 async function replaceBranch(work: OpenPlan, squash: string, plainCommits: string[]): Promise<void> {
   const ref = await moveBranchBack(work, squash);
   await update(work, (ledger) => {
+    const done = ledger.steps.filter(({ status }) => status === "done");
+    const stepCommits = Object.fromEntries(done.map((step) => [step.id, ownCommitOf(ledger, step) ?? squash]));
     ledger.head = squash;
-    ledger.squashed = { commit: squash, plainCommits };
-    for (const step of ledger.steps.filter(({ status }) => status === "done")) {
+    ledger.squashed = { commit: squash, plainCommits, stepCommits };
+    for (const step of done) {
       Object.assign(step, { commit: squash, rebased: undefined, amended: undefined });
     }
   });

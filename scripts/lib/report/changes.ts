@@ -1,5 +1,6 @@
 // Each step's change, from git: its commit, its parked edits, or its edits in the tree.
 import type { Ledger, Step } from "../../../schema/ledger.ts";
+import { ownCommitOf } from "../ledger/rules/own_commit.ts";
 import { stepInTree } from "../ledger/rules/steps.ts";
 import { git, gitLine } from "../system/git.ts";
 import { oneLine } from "../system/rules/text.ts";
@@ -32,7 +33,7 @@ export async function changesOf(root: string, ledger: Ledger, workingTree?: stri
   const inTree = stepInTree(ledger);
   const edits = inTree && workingTree ? await commitOfEdits(root, workingTree) : undefined;
   const revisionOf = (step: Step): string | undefined =>
-    step.commit ?? step.parked ?? (step === inTree ? edits : undefined);
+    ownCommitOf(ledger, step) ?? step.parked ?? (step === inTree ? edits : undefined);
   const steps = ledger.steps.filter(revisionOf);
   if (steps.length === 0) return new Map();
 

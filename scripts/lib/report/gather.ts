@@ -8,6 +8,7 @@ import { command } from "../system/rules/text.ts";
 import { changesOf } from "./changes.ts";
 import type { FoundPlan } from "./find_plan.ts";
 import { type Changes, changeSizeOf } from "./rules/diff.ts";
+import { afterLanding } from "./rules/landing.ts";
 import { type Need, planNeed, worktreeNeeds } from "./rules/needs.ts";
 import { recordOf } from "./rules/record.ts";
 import type { FullReport, StepReport } from "./rules/report.ts";
@@ -21,8 +22,11 @@ export interface Gathered {
   next: string | null;
 }
 
-/** `checkout` is where the reader stands. From another than the plan's own, each command begins with a `cd`. */
-export async function gatherReport(checkout: Checkout, plan: FoundPlan): Promise<Gathered> {
+/**
+ * `checkout` is where the reader stands. From another than the plan's own, each command begins with a `cd`.
+ * `landed` is the base that holds the plan's work already, if one does.
+ */
+export async function gatherReport(checkout: Checkout, plan: FoundPlan, landed?: string): Promise<Gathered> {
   const { ledger, work } = plan;
   const snapshot = work && (await takeSnapshot(work));
   const action = snapshot && nextAction(snapshot);
@@ -41,6 +45,7 @@ export async function gatherReport(checkout: Checkout, plan: FoundPlan): Promise
     steps: record.steps.map((step) => stepReport(step, plan, changes)),
     worktree: work?.root ?? null,
     closed: ledger.closed?.how ?? null,
+    landed: landed ?? null,
     running,
   };
   const next = action ? nextCommand(report, action) : needs[0]?.command;
@@ -69,8 +74,8 @@ function stepReport(step: StepRecord, { folder, work }: FoundPlan, changes: Chan
 }
 
 /** A plan that was worked unattended goes on that way. */
-function nextCommand({ running, runs }: FullReport, action: Action): string | null {
+function nextCommand({ running, runs, landed }: FullReport, action: Action): string | null {
   if (running) return "dev-loop status";
   const isAgentsTurn = action.kind !== "dirty" && ["pending", "in-progress"].includes(action.step?.status ?? "");
-  return runs.length > 0 && isAgentsTurn ? "dev-loop run" : action.command;
+  return runs.length > 0 && isAgentsTurn ? "dev-loop run" : afterLanding(action, landed).command;
 }

@@ -3,7 +3,6 @@ import { commandFor } from "../ledger/plan_from_afar.ts";
 import { ledgerSettingWarnings } from "../ledger/rules/settings_keys.ts";
 import { currentStepOf } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import type { Action } from "../step/rules/action.ts";
 import { nextAction } from "../step/rules/next.ts";
 import { takeSnapshot } from "../step/snapshot.ts";
 import type { Checkout } from "../system/checkout.cjs";
@@ -11,6 +10,7 @@ import { gitLine } from "../system/git.ts";
 import { command } from "../system/rules/text.ts";
 import { thisSession } from "../system/session.ts";
 import { glanceText, isMain, type PlanGlance } from "./other_plans.ts";
+import { afterLanding, CLEAN_UP } from "./rules/landing.ts";
 import { worktreeNeeds } from "./rules/needs.ts";
 import { percentOf, tasksOf } from "./rules/overview.ts";
 import { recordOf } from "./rules/record.ts";
@@ -65,12 +65,6 @@ export async function statusOf(work: OpenPlan, others: PlanGlance[], landed?: st
   return { text: lines.join("\n"), fields, next: now.command };
 }
 
-function afterLanding(action: Action, landed: string | undefined): Pick<Action, "why" | "command"> {
-  if (!landed || !["finish", "closed"].includes(action.kind)) return action;
-  const cleanUp = "dev-loop finish merge";
-  return { why: `the work has landed on ${landed}, so \`${cleanUp}\` only cleans up`, command: cleanUp };
-}
-
 function stepFields({ id, title, status, state, dependsOn, commit, verdict, dismissed, waivers }: StepRecord): object {
   return { id, title, status, state, dependsOn, commit, verdict, dismissed, waivers };
 }
@@ -107,7 +101,7 @@ function hasNews({ needsYou, running }: PlanGlance): boolean {
 
 function wayTo(plan: PlanGlance): string {
   if (!plan.worktree) return command("dev-loop", "resume", plan.slug);
-  if (plan.landed) return commandFor(plan.worktree, "dev-loop finish merge");
+  if (plan.landed) return commandFor(plan.worktree, CLEAN_UP);
   // Inside Claude Code a `cd` may be refused, and leaves the project's deny rules behind.
   if (hasNews(plan) || thisSession()) return command("dev-loop", "report", plan.slug);
   return `${command("cd", plan.worktree)} && dev-loop status`;

@@ -124,6 +124,8 @@ test("pr --squash stays one commit through feedback, and credits a reviewer", ()
     assert.equal(origin.git("show", `${BRANCH}:b`), "suggested");
     assert.match(work.message(), /- More\n[^]*- Apply suggestion\n[^]*^Co-authored-by: Reviewer/m);
     await work.dl("verify");
+    const sizes = (await work.dl("report --json")).json.steps.map(({ change }) => change.files);
+    assert.deepEqual(sizes, [2, 1]);
     await work.dl("finish pr");
     assert.match(work.read(".dev-loop/pull-request.txt"), /no automated review: Apply suggestion/);
   }));

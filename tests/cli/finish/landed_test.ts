@@ -77,6 +77,7 @@ test("once the work has landed, nothing opens the plan again and pr pushes nothi
     await mate.sh(`${SQUASH} && git commit -qm Squashed && git push -q origin main :dev-loop/demo`, 0);
     assert.equal((await work.dl("add More", 3)).next, "dev-loop finish merge");
     assert.match((await bash(work, "dev-loop finish merge")).text, /landed on origin\/main, so it only cleans up/);
+    assert.match((await work.dl("report")).out, /has landed on origin\/main[^]*Next: dev-loop finish merge/);
     work.write("loose", "x");
     assert.match((await work.dl("add More --now", 4)).out, /has landed.*uncommitted changes/);
     work.remove("loose");

@@ -25,6 +25,8 @@ export interface FullReport extends PlanRecord {
   worktree: string | null;
   /** How it was finished, if it was. */
   closed: string | null;
+  /** The base that holds its work already, while the plan waits for its cleanup. */
+  landed: string | null;
   running: boolean;
 }
 
@@ -48,6 +50,7 @@ export function situationOf(report: FullReport): string[] {
   const lastRun = report.runs.at(-1);
   const lines: string[] = [];
   if (report.closed) lines.push(`The plan is closed (finish ${report.closed}).`);
+  if (report.landed) lines.push(`Its work has landed on ${report.landed}, so only the cleanup is left.`);
   if (report.running) lines.push(`Now ${atWorkText(report)}.`);
   else if (lastRun) lines.push(...runText(lastRun));
   return lines;
