@@ -2,15 +2,17 @@
 // Stop the step in progress, with a task for a person.
 //
 // Usage: dev-loop block --reason TEXT
-// Its edits stay in the tree. `dev-loop start ID` resumes it.
+// Its edits stay in the tree. `dev-loop start ID` resumes it, and `dev-loop handover` commits the task for a colleague.
 import { stepInTree } from "./lib/ledger/rules/steps.ts";
 import { blockStep } from "./lib/ledger/rules/transitions.ts";
 import { update } from "./lib/ledger/store.ts";
 import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { refusal } from "./lib/step/rules/action.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
+import { unattendedStepId } from "./lib/step/unattended.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
 import { oneLine } from "./lib/system/rules/text.ts";
+import { hasRemote } from "./lib/worktree/base_branch.ts";
 
 const { flags } = cli(import.meta.url, { reason: { type: "string" } });
 const reason = oneLine(required("--reason", flags.reason));
@@ -24,4 +26,7 @@ await update(work, () => {
   if (step.status !== "done") blockStep(step, "request", [...tasks]);
 });
 say(`Step ${step.id} is blocked. For a person: ${reason}`, `Afterwards, /step ${step.id} resumes it.`);
+if (unattendedStepId() === undefined && (await hasRemote(work.root, "origin"))) {
+  say("Only if a colleague is to take the plan up: `dev-loop handover` commits this task, so that a push carries it.");
+}
 done((await nextFor(work)).command, { step: step.id });

@@ -58,11 +58,15 @@ export async function commitPlanRemoval(work: OpenPlan, tips: BaseTip[], retryCo
 
   await stage(work);
   await git(root)`update-index --force-remove -- ${ledger.planDoc}`;
+  await commitOnHead(work, await gitLine(root)`write-tree`, planRemovalMessage(ledger));
+}
+
+/** For a tree that differs from HEAD's only in the plan file. The message carries the notes. */
+export async function commitOnHead(work: OpenPlan, tree: string, message: string): Promise<void> {
   const parent = headOf(work);
-  const notes = ledger.globalLearnings.length;
-  const tree = await gitLine(root)`write-tree`;
-  const commit = await makeCommit(work, { tree, parents: [parent], message: planRemovalMessage(ledger) });
-  await git(root)`update-ref -m 'dev-loop: remove the plan file' HEAD ${commit} ${parent}`;
+  const notes = work.ledger.globalLearnings.length;
+  const commit = await makeCommit(work, { tree, parents: [parent], message });
+  await git(work.root)`update-ref -m 'dev-loop: commit of the plan file' HEAD ${commit} ${parent}`;
   await acceptCommit(work, notes);
 }
 

@@ -10,7 +10,8 @@ import { howToEnter, thisSession } from "../system/session.ts";
 import { readLedgerHeader } from "./ledger_header.ts";
 import { type PlanLocation, planLocationOf, planLocationsOf, slugFile } from "./paths.ts";
 
-const PLAN_VERBS = "start gate review commit note block waive answer defer reopen amend add recover sync finish";
+const PLAN_VERBS =
+  "start gate review commit note block waive answer defer reopen amend add recover sync handover finish";
 /** After these, the agent edits files. */
 const OPENING_VERBS = ["start", "add"];
 

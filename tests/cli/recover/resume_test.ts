@@ -96,6 +96,20 @@ test("a clone resumes at step 3 once its user trusts the commands, and hands the
   );
 });
 
+test("handover gives a colleague a block that no step's commit follows, and leaves the edits here", () =>
+  withPlan({ before: addOrigin }, async ({ box, work }) => {
+    await work.sh("dev-loop start && echo half > b && git add b && dev-loop block --reason 'Ask legal'", 0);
+    await work.sh("dev-loop handover && dev-loop handover && git push -q origin HEAD", 0);
+    assert.equal(work.git("log", "--format=%s", "main.."), "Update the plan");
+    assert.equal(work.git("status", "--porcelain"), "A  b");
+
+    const theirs = workAt((await clone(box, "mate").dl("resume --trust --json")).json.worktree, box.env);
+    assert.deepEqual(theirs.ledger().steps[0].blocked.tasks, ["Ask legal"]);
+    assert.ok(!theirs.has("b"), "the edits were committed");
+    await work.doStep({}, 1);
+    await work.dl("verify");
+  }));
+
 test("doctor proves that the guards fire, and names the remedy for a damaged ledger", () =>
   withPlan({}, async ({ work }) => {
     const { checks } = (await work.dl("doctor --json")).json;
