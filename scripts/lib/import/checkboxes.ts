@@ -19,7 +19,8 @@ export interface Box {
 type PlacedBox = Box & { at: number; indent: number; section?: DocumentSection };
 
 const BOX = /^\s*(?:[-*+]|\d{1,3}[.)]) +\[([ xX~!/✓✅-])\](\\?\*(?!\*))? *(.*)/u;
-const BOX_ID = /^(?:Task )?(T\d+[a-z]?(?:\.\d+)?|\d{1,3}(?:\.\d{1,3}){0,4})(\*)?[.:)]?\s+/;
+/** In "18 tests pass" the number is an amount. */
+const BOX_ID = /^(?!\d+ [a-z])(?:Task )?(T\d+[a-z]?(?:\.\d+)?|\d{1,3}(?:\.\d{1,3}){0,4})(\*)?[.:)]?\s+/;
 
 export function boxOf({ text, isCode }: Block): Box | undefined {
   const [, mark, star, rest] = (!isCode && BOX.exec(text)) || [];

@@ -136,6 +136,7 @@ test("open work is never taken for done", () => {
 test("open work is not left in the background", () => {
   const sources = [
     ["## Um\n- [ ] a\n## Background jobs\n- [ ] b\n## Dois\n- [ ] c\n", ["Um", "Background jobs", "Dois"]],
+    ["## Phase 1: Um\n## Phase 2: Dois\n## Acceptance criteria\n- [ ] 18 tests pass\n", ["Um", "Dois"]],
     ["## 1. Um\n## 2. Timeline view\n## 3. Risks and limits\n## 4. Dois\n", ["Um", "Timeline view", "Dois"]],
     ["## Phase 1: X\n### Task 1: Um\n### Task 2: Dois\n## Phase 2: Três\n", ["Um", "Dois", "Três"]],
     ["## Step 1: Um\n## Step 2: Dois\n## Final step: Três\n## Final notes\n", ["Um", "Dois", "Três"]],
