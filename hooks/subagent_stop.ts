@@ -53,7 +53,7 @@ function assignmentOf(payload: Payload, transcript: string): Assignment | undefi
   for (const plan of planLocationsNear(payload.cwd)) {
     const work = { ...plan, ledger: readLedger(plan) };
     const round = roundsOf(work).find(({ id }) => id === named.id);
-    if (round && missingFrom(round).includes(named.perspective)) return { work, round, perspective: named.perspective };
+    if (round?.perspectives.includes(named.perspective)) return { work, round, perspective: named.perspective };
   }
   return undefined;
 }
@@ -73,7 +73,8 @@ async function sendBack({ work, round, perspective }: Assignment, reason: string
   const tries = (round.malformed[perspective] ?? 0) + 1;
   await changeRound(work, round, (now) => {
     now.malformed[perspective] = tries;
-    if (tries >= MAX_SENT_BACK) now.unavailable = `the ${perspective} reviewer ${failing}`;
+    const isAwaited = missingFrom(now).includes(perspective);
+    if (isAwaited && tries >= MAX_SENT_BACK) now.unavailable = `the ${perspective} reviewer ${failing}`;
   });
   if (tries >= MAX_SENT_BACK) return undefined;
   return { decision: "block", reason: `${reason}.\n${reportFormat(perspective)}` };

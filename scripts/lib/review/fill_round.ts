@@ -68,7 +68,7 @@ async function fillFromFile(work: OpenPlan, round: Round, path: string): Promise
   let filled = round;
   for (const report of read.reports) {
     const isIn = Object.hasOwn(round.reports, report.perspective);
-    if (isIn) notice(`The ${report.perspective} report is in already, and stands.`);
+    if (isIn) notice(`The ${report.perspective} report is in already, and stands. Any new findings are added to it.`);
     if (report.couldNotReview && !round.perspectives.includes(report.perspective)) {
       notice(
         `The ${report.perspective} reviewer, who was not asked, could not review: ${oneLine(report.couldNotReview)}`,

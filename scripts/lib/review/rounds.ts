@@ -54,23 +54,33 @@ export async function changeRound(work: OpenPlan, stale: Round, change: (round: 
   });
 }
 
-/** A perspective's first report stands, so that a reviewer cannot be asked again until it says yes. */
+/** A perspective's later report only adds findings, so that a reviewer cannot be asked again until it says yes. */
 export async function recordReport(work: OpenPlan, round: Round, report: Report): Promise<Round> {
-  // What an unasked reviewer found counts even if it did not finish, since the round does not depend on its finishing.
-  const isExtra = !round.perspectives.includes(report.perspective) && report.findings.length > 0;
+  // What an extra reviewer found counts even if it did not finish, since the round does not wait for it.
+  const isExtra = !missingFrom(round).includes(report.perspective) && report.findings.length > 0;
   if (report.couldNotReview?.trim() && !isExtra) return recordNoReview(work, round, report);
   const checked: CheckedFinding[] = [];
   for (const finding of report.findings) checked.push(await checkFinding(work, round, finding));
   return changeRound(work, round, (now) => {
-    if (Object.hasOwn(now.reports, report.perspective)) return;
     const step = reviewSubjectOf(work.ledger, now);
     const raised = [...allRounds(step), now].flatMap(({ reports }) => Object.values(reports).flat());
     const earlier = [...(step.findings ?? []), ...raised];
     const settled = settledKeys(work.ledger, step);
     const keyed = checked.map((finding) => ({ ...finding, key: keyOf(finding, earlier, settled) }));
-    now.reports[report.perspective] = keyed.map((finding) => afterAnswer(step, finding));
-    now.fruitlessCalls = 0;
+    const recorded = keyed.map((finding) => afterAnswer(step, finding));
+    addFindings(now, report.perspective, recorded);
   });
+}
+
+function addFindings(round: Round, perspective: string, findings: KeyedFinding[]): void {
+  const known = Object.hasOwn(round.reports, perspective) ? round.reports[perspective] : undefined;
+  const isNew = (finding: KeyedFinding): boolean => !known?.some((other) => isRepeat(other, finding));
+  round.reports[perspective] = [...(known ?? []), ...findings.filter(isNew)];
+  if (!known) round.fruitlessCalls = 0;
+}
+
+function isRepeat(a: KeyedFinding, b: KeyedFinding): boolean {
+  return a.key === b.key && a.label === b.label && a.summary === b.summary;
 }
 
 /** A person has decided this already. If the reviewer raises it again, the agent carries that out, or dismisses it. */

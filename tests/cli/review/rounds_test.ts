@@ -65,12 +65,13 @@ test("an edit makes the round stale, and its late report cannot fill the next on
     assert.equal((await work.dl("commit", 3)).next, "dev-loop review");
   }));
 
-test("a reviewer's first report stands, so asking again cannot turn it clean", () =>
+test("a reviewer's later report adds its findings once, and cannot turn the round clean", () =>
   withReview({}, async ({ work }) => {
     const [reviewer] = await openRound(work, 1);
-    await reviewerStops(work, reviewer, [finding("wrong")]);
-    await reviewerStops(work, reviewer, []);
+    const reports = [[], [finding("wrong")], [finding("wrong")], []];
+    for (const findings of reports) await reviewerStops(work, reviewer, findings);
     await work.dl("review", 1);
+    assert.equal(work.ledger().steps[0].evidence.rounds[0].reports.correctness.length, 1);
   }));
 
 test("a reviewer that always fails leaves the step blocked as review unavailable, and Stop lets go", () =>
