@@ -111,6 +111,6 @@ async function refreshIfOpen(
   }
   const file = join(root, BODY_FILE);
   if (problem) say(`Warning: the pull request's text is not refreshed (${problem.failure}). The new one is in ${file}`);
-  else say("Refreshed the pull request's text, keeping what people wrote there.");
+  else say("Refreshed the pull request's text. Anything that people wrote there is kept.");
   return true;
 }

@@ -35,7 +35,7 @@ export async function inCleanCheckout<T>(
   body: (site: GateSite) => Promise<T>,
   { exact = false }: { exact?: boolean } = {},
 ): Promise<T> {
-  progress(`Preparing a clean checkout of ${treeish.slice(0, 7)}`);
+  progress("Preparing a clean checkout");
   const home = await makeHome(owner);
   // Some tools take a project's name from its folder.
   const folder = join(home, "checkout", basename(mainRoot(owner) ?? owner.root));

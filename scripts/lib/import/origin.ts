@@ -39,5 +39,5 @@ export function sourceNote(path: string, siblings: string[] = []): string[] {
   const items = specs.map((name) => `- \`${posix.join(posix.dirname(path), name)}\``);
   // The path of a file outside the repository means nothing to a colleague.
   const origin = posix.isAbsolute(path) ? [] : [`Imported from \`${path}\`.`];
-  return items.length > 0 ? [...origin, "Read these, which lie beside it:", ...items] : origin;
+  return items.length > 0 ? [...origin, "The details lie beside it:", ...items] : origin;
 }

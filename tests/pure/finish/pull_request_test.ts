@@ -82,6 +82,13 @@ test("a plan of one step has no graph and no empty section", () => {
   assert.doesNotMatch(body, /mermaid/);
 });
 
+test("the body says what the plan file is, unless that was left out", () => {
+  const ledger = doneLedger();
+  assert.ok(pullRequestBody(ledger, NO_FACTS).includes(`committed too, as \`${ledger.planDoc}\``));
+  ledger.pushed = { commit: HEAD, baseRemote: "origin", withoutPlan: true };
+  assert.ok(!pullRequestBody(ledger, NO_FACTS).includes(ledger.planDoc));
+});
+
 test("no note, goal or background mentions anyone, closes an issue or breaks the body", () => {
   const pieces = [
     "@name",

@@ -2,10 +2,10 @@
 import type { PlanStep } from "../../../../schema/plan.ts";
 
 /** Ends a step that `add` or a reviewer wrote. It stands in the plan's text, so that a clone and `verify` see it too. */
-export const UNAPPROVED_LINE = "- **Origin**: added without approval, so this text permits no weaker test or gate";
+export const UNAPPROVED_LINE = "- **Origin**: added along the way, so it may not loosen a test or a gate";
 
 /** In any layout that a formatter may have given that line. */
-const UNAPPROVED = /Origin[\W_]+added\W+without\W+approval/;
+const UNAPPROVED = /Origin[\W_]+added\W+along\W+the\W+way/;
 
 /** The text in which these steps may declare weakenings. */
 export function declarationsOf(steps: PlanStep[]): string {

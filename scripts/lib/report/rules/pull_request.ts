@@ -24,7 +24,7 @@ export function pullRequestBody(ledger: Ledger, facts: BranchFacts): string {
   const done = ledger.steps.filter(({ status }) => status === "done");
   const sections = {
     Why: whySection(facts.background),
-    "What changed": paragraphs(list(done.map(stepItem), SHARES.steps), graphOf(ledger)),
+    "What changed": paragraphs(list(done.map(stepItem), SHARES.steps), planSentence(ledger), graphOf(ledger)),
     "Left out": list(leftOut(ledger).map(item), SHARES.other),
     "What to look at": list(pointsToLookAt(ledger, facts).map(item), SHARES.points),
     Notes: list(notesOf(ledger).map(item), SHARES.other),
@@ -49,6 +49,10 @@ function stepItem({ id, title, goal, reopened }: Step): string {
   if (aim && aim !== title) lines.push(item(aim));
   if (reopened) lines.push(`Redone afterwards: ${item(reopened)}`);
   return lines.join("\n  ");
+}
+
+function planSentence({ planDoc, pushed }: Ledger): string {
+  return pushed?.withoutPlan ? "" : `The plan behind these steps is committed too, as ${codeSpan(planDoc)}.`;
 }
 
 /** Only where it says more than the list does: where a step depends on another than the one before it. */

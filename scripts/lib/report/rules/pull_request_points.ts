@@ -54,7 +54,7 @@ export function pointsToLookAt(ledger: Ledger, facts: BranchFacts): string[] {
 
 function weakeningSentence({ key, file, line, message }: Weakening): string {
   const what = key.startsWith("gate-change:") ? "The checks themselves changed" : "A test was removed or loosened";
-  return `${what}: ${file}:${line}: ${message}`;
+  return `${what} at \`${file}:${line}\`: ${message}`;
 }
 
 function waiverSentence(waiver: Waiver): string {

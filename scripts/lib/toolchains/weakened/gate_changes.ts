@@ -34,7 +34,10 @@ export function gateChanges(changed: string[], trees: Sides<ProjectFiles>, reach
 /** Any change to dev-loop's own settings file, but for comments and layout. Later plans take their gates from it. */
 export function projectSettingsChange(file: string, trees: Sides<ProjectFiles>): Suspect[] {
   const watched: Watched = { file, noun: "settings", name: "", gate: "", cut: meaningfulLines };
-  return changeTo(watched, trees);
+  const suspects = changeTo(watched, trees);
+  if (trees.before.has(file)) return suspects;
+  // The first line of a new file tells nothing.
+  return suspects.map((suspect) => ({ ...suspect, message: `${subjectOf(watched)} added` }));
 }
 
 /** A folder such as `.cargo` belongs to the one that holds it. */
