@@ -4,13 +4,13 @@ const { compiled, loadBundle } = require("../scripts/lib/system/compiled.cjs");
 
 /** @param {string} name @param {unknown} payload @returns {Promise<any>} */
 async function answerOf(name, payload) {
-  const bundle = compiled(`hooks/${name}.ts`, "cjs");
+  const bundle = compiled(`hooks/${name}.ts`, "hook");
   if (!bundle) {
     (await import("tsx/esm/api")).register({ tsconfig: false });
     return (await import(`./${name}.ts`)).answer(payload);
   }
   const { exports, keepBytecode } = loadBundle(bundle);
-  const answer = await /** @type {{ answer(payload: unknown): unknown }} */ (exports).answer(payload);
+  const answer = await /** @type {{ answer(payload: unknown): unknown }} */ (await exports).answer(payload);
   keepBytecode();
   return answer;
 }

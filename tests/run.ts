@@ -13,8 +13,8 @@ import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 
 const TIERS = ["pure", "cli", "clients"];
-/** What a bare `npm test` runs. It includes one whole plan through the real launcher, and one through Claude Code. */
-const QUICK = ["pure/", "cli/step/", "cli/project/", "clients/hooks/claude_test"];
+/** What a bare `npm test` runs. It includes one whole plan through tsx, and one through Claude Code. */
+const QUICK = ["pure/", "cli/step/loop_test", "cli/project/harness_test", "clients/hooks/whole_plan_test"];
 
 const folder = process.env.TEST_FOLDER ?? fileURLToPath(new URL(".", import.meta.url));
 const words = process.argv.slice(2);

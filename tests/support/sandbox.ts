@@ -12,9 +12,6 @@ import { fileURLToPath } from "node:url";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/$/, "");
 export const BIN = join(ROOT, "bin", "dev-loop");
 
-// TEST_BIN=$PWD/bin/dev-loop runs everything through tsx instead.
-const COMPILED_BIN = process.env.TEST_BIN ?? join(ROOT, "tests", "support", "dev_loop.cjs");
-
 const TOOLS =
   `bash cat chmod cmp cp cut diff dirname env false find git grep head id ln ls make mkdir mktemp mv npm npx printf ps
   readlink rm sed seq sh sleep sort ssh-keygen tail tar tee timeout touch tr true uname wc which xargs yes`.split(
@@ -26,14 +23,18 @@ export function findProgram(name) {
   return candidates.find((path) => fs.existsSync(path));
 }
 
-/** Runs `body` with a fresh sandbox, and removes it afterwards. With `throughTsx`, `dev-loop` is the real launcher. */
-export async function withSandbox(body, { throughTsx = false } = {}) {
+/**
+ * Runs `body` with a fresh sandbox, and removes it afterwards.
+ * Verbs run from the product's cache, since tsx would add a second to each of the suite's thousands of calls.
+ */
+export async function withSandbox(body, { throughTsx = process.env.TEST_TSX === "1" } = {}) {
   const top = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "dl-test-")));
   const env = {
     PATH: join(top, "bin"),
     HOME: join(top, "home"),
     TMPDIR: tmpdir(),
     DEV_LOOP_CHECKOUTS: join(top, "checkouts"),
+    ...(!throughTsx && { DEV_LOOP_COMPILED: "1" }),
     LANG: "C.UTF-8",
     GIT_CONFIG_NOSYSTEM: "1",
     npm_config_update_notifier: "false",
@@ -41,7 +42,7 @@ export async function withSandbox(body, { throughTsx = false } = {}) {
   const link = (name, target) => fs.symlinkSync(target, join(env.PATH, name));
   fs.mkdirSync(env.PATH);
   link("node", process.execPath);
-  link("dev-loop", throughTsx ? BIN : COMPILED_BIN);
+  link("dev-loop", BIN);
   for (const name of TOOLS.filter(findProgram)) link(name, findProgram(name));
   const box = { top, env, link, at: (...parts) => place(join(top, ...parts), env) };
   box

@@ -1,9 +1,11 @@
-// Runs scripts/<verb>.ts through tsx, once it is clear that it can run here. The user's tsconfig is never read.
+// Runs scripts/<verb>.ts, through tsx or from the cache, once it is clear that it can run here.
+// The user's tsconfig is never read.
 const { existsSync } = require("node:fs");
-const { dirname, join } = require("node:path");
+const { dirname, join, relative } = require("node:path");
 const { pathToFileURL } = require("node:url");
 const { checkoutOf } = require("./checkout.cjs");
 const { refuse } = require("./cli_refusal.cjs");
+const { compiled, loadBundle } = require("./compiled.cjs");
 const { floorProblem, gitProblem, hostVersion } = require("./floors.cjs");
 const { ensurePackages } = require("./packages.cjs");
 const { PLUGIN_ROOT } = require("./plugin_root.cjs");
@@ -19,8 +21,13 @@ async function launch(word) {
   if (oldHost) console.error(`Warning: ${oldHost}, so its guards may not hold. \`claude update\` mends that.`);
   ensurePackages();
 
-  const bundle = verb === "status" && require("./compiled.cjs").compiled("scripts/status.ts", "mjs");
-  if (bundle) return import(pathToFileURL(bundle).href);
+  const isCompiled = verb === "status" || process.env.DEV_LOOP_COMPILED === "1";
+  const bundle = isCompiled && compiled(relative(PLUGIN_ROOT, scriptOf(verb)), "verb");
+  if (bundle) {
+    const { exports, keepBytecode } = loadBundle(bundle);
+    process.on("exit", keepBytecode);
+    return exports;
+  }
   // Loaded before tsx is registered, these many-file packages skip its hooks.
   const [{ register }] = await Promise.all([import("tsx/esm/api"), import("zod/mini"), import("zx/core")]);
   register({ tsconfig: false });

@@ -17,10 +17,10 @@ function stampOf(sources) {
 /**
  * The bundle of a source file, or undefined where none can be made; then tsx has to run the source.
  * @param {string} entry relative to the plugin's root
- * @param {"cjs" | "mjs"} kind CommonJS starts faster, but has no top-level await
+ * @param {"hook" | "verb"} kind a hook has exports, and a verb has top-level await
  */
 function compiled(entry, kind) {
-  const bundle = `${CACHE}/${entry.replace(/\W/g, "-")}.${kind}`;
+  const bundle = `${CACHE}/${entry.replace(/\W/g, "-")}.js`;
   try {
     if (!isFresh(bundle)) {
       const { text, sources } = require("./compiled_bundle.cjs").bundleOf(entry, kind, CACHE);
@@ -41,7 +41,7 @@ function isFresh(bundle) {
 }
 
 /**
- * Loads a CommonJS bundle with the bytecode of its last run, which halves the cost of a guard.
+ * Runs a bundle with the bytecode of its first run, which halves the cost of a guard.
  * Call `keepBytecode` after the bundle's work, when V8 has compiled the functions that it uses.
  * @param {string} bundle
  */
@@ -50,10 +50,11 @@ function loadBundle(bundle) {
   const kept = fs.existsSync(`${bundle}.v8`) ? fs.readFileSync(`${bundle}.v8`) : undefined;
   // V8 checks its own version, but of the source only the length. So the file starts with the source that it is for.
   const cachedData = kept?.subarray(0, source.length).equals(source) ? kept.subarray(source.length) : undefined;
-  const wrapped = `(function (module, exports, require, __filename) {${source.toString()}\n})`;
+  const wrapped = `(async (module, require, requireBuiltin, __filename) => {"use strict";${source.toString()}\n})`;
   const script = new (require("node:vm").Script)(wrapped, { filename: bundle, cachedData });
   const loaded = { exports: {} };
-  script.runInThisContext()(loaded, loaded.exports, require, bundle);
+  /** @type {Promise<void>} */
+  const ended = script.runInThisContext()(loaded, require, require, bundle);
 
   function keepBytecode() {
     if (cachedData && !script.cachedDataRejected) return;
@@ -63,7 +64,7 @@ function loadBundle(bundle) {
       // A cache that cannot be written only costs time.
     }
   }
-  return { exports: loaded.exports, keepBytecode };
+  return { exports: ended.then(() => loaded.exports), keepBytecode };
 }
 
 /** By rename, so that hooks which start together never read half a file. @param {string} path @param {string | Buffer} content */

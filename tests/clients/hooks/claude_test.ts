@@ -1,12 +1,10 @@
 // The plugin in the real Claude Code, against a scripted model.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { call, CLAUDE, claudeEnv, contextBytes, runClaude, startModel, textOf } from "../../support/claude.ts";
 import { CODEX, scriptedCodex } from "../../support/codex.ts";
 import { test } from "../../support/harness.ts";
-import { GATE, LEDGER, planOf, withPlan } from "../../support/plan.ts";
+import { LEDGER, withPlan } from "../../support/plan.ts";
 import { finding, openRound, readsPacket, withReview } from "../../support/review.ts";
-import { makeRepo, ROOT, withSandbox } from "../../support/sandbox.ts";
 
 const { bash, write } = call;
 const args = ["--permission-mode", "acceptEdits", "--allowedTools", "Bash"];
@@ -43,37 +41,6 @@ test("/step resolves, the guards deny, a verified commit advances the ledger, an
     assert.doesNotMatch(sentIn(run.requests.at(-1)), /Committed\./);
     assert.match(sentIn(run.requests.at(-1)), /plan demo .*1 of 2 steps done[^]*dev-loop start 2/);
   }));
-
-test("a whole plan runs on the README's permission rules, prompting only for init, the move and the merge", () =>
-  withSandbox(
-    async (box) => {
-      const repo = makeRepo(box);
-      const [, rules] = /```json\n([^]*?)```/.exec(readFileSync(`${ROOT}/README.md`, "utf8"));
-      box.at("home").write(".claude/settings.json", rules);
-      box.at("bin").remove("dev-loop");
-      const turns = [
-        write(repo.path(".dev-loop/plan.md"), planOf("")),
-        bash(`dev-loop init --plan .dev-loop/plan.md ${GATE} --no-review`),
-        call.next,
-        call.enterWorktree(repo.path(".worktrees/demo")),
-        write(repo.path(".worktrees/demo/b"), "x"),
-        ...["gate", "commit", "finish merge"].map((verb) => bash(`dev-loop ${verb}`)),
-      ];
-      const run = await runClaude(repo, {
-        prompt: "/plan-init a demo",
-        args: args.slice(0, 2),
-        turns,
-        approve: () => true,
-      });
-      assert.deepEqual(
-        run.permissionPrompts.map(({ input, tool_name: tool }) => input.command?.split(" --")[0] ?? tool),
-        ["dev-loop init", "EnterWorktree", "dev-loop finish merge"],
-      );
-      assert.equal(repo.read("b"), "x");
-      assert.equal(repo.git("status", "--porcelain"), "");
-    },
-    { throughTsx: true },
-  ));
 
 for (const mode of ["foreground", "background"]) {
   test(`reviewers in the ${mode}: a malformed report, a must finding, a fix and a clean second round`, () =>
