@@ -4,6 +4,7 @@ import { ownCommitOf } from "../ledger/rules/own_commit.ts";
 import { SCRATCH } from "../ledger/rules/own_files.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { pullRequestBody } from "../report/rules/pull_request.ts";
+import { raisedOnWholePlan } from "../review/branch.ts";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { headOf } from "../system/head.ts";
@@ -46,6 +47,7 @@ export async function publishPullRequest(work: OpenPlan, [base]: BaseTip[], requ
     ...content,
     earlierCommits,
     weakerSettings: await weakerSettings(work, base),
+    wholePlanFindings: raisedOnWholePlan(work),
   });
   await showOnGitHub(work, markedBody(body), request);
 }
@@ -82,7 +84,8 @@ async function showOnGitHub(work: OpenPlan, body: string, request: FinishRequest
   if (ledger.pullRequest && (await refreshIfOpen(work, ledger.pullRequest, { body, lastBody }))) return;
 
   const head = await headNameOf(work, requireBranch(work));
-  const byHand = `Open a pull request from ${head} into ${ledger.baseBranch} yourself; its body is in ${file}`;
+  const orUpdate = lastBody === undefined ? "" : ", or update the one that is open";
+  const byHand = `Open a pull request from ${head} into ${ledger.baseBranch} yourself${orUpdate}; its body is in ${file}`;
   if (!hasGh()) return say(`gh is not installed. ${byHand}`);
   const title = clip(oneLine(ledger.title), MAX_TITLE_CHARACTERS);
   const created = await createPullRequest(root, { base: ledger.baseBranch, head, title, body, draft: request.draft });

@@ -1,8 +1,12 @@
-// What a review of the whole plan needs from git: where the plan's changes begin, and how its merges were mended.
+// A review of the whole plan: where the plan's changes begin, how its merges were mended, and what it left open.
 import type { OpenPlan } from "../ledger/store.ts";
 import { tryGit } from "../system/git.ts";
 import { commitOf, isAncestor } from "../system/git_queries.ts";
 import { baseTips } from "../worktree/base_branch.ts";
+import { reportOnlyRounds } from "./rounds.ts";
+import { isQuestion } from "./rules/fates.ts";
+import { describeFinding, findingsOf } from "./rules/findings.ts";
+import { isGrave } from "./rules/verdict.ts";
 
 /** The commit from which the diff holds the plan's changes, and none that were merged in from the base. */
 export async function startOfPlan(work: OpenPlan): Promise<string> {
@@ -36,4 +40,11 @@ export async function mendedMergesText({ root, ledger }: OpenPlan): Promise<stri
     texts.push(ok ? `${title}\n${stdout.trimEnd()}` : title);
   }
   return texts.join("\n\n");
+}
+
+/** The questions and grave findings of the last such review. It only reports, so nothing but another one settles them. */
+export function raisedOnWholePlan(work: OpenPlan): string[] {
+  const round = reportOnlyRounds(work).find(({ stepId }) => stepId === undefined);
+  const findings = round ? findingsOf(round) : [];
+  return findings.filter((finding) => isQuestion(finding) || isGrave(work.ledger, finding)).map(describeFinding);
 }

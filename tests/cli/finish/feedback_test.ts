@@ -173,7 +173,7 @@ test("commits that the plan began on and the remote lacks are named, and new set
     assert.match((await work.dl("finish pr")).out, /before the plan, which origin\/main lacks: Add the settings/);
     const body = work.read(".dev-loop/pull-request.txt");
     assert.match(body, /before this work began.*: Add the settings/);
-    assert.match(body, /The checks themselves changed at `.dev-loop.yml:1`: .*settings added$/m);
+    assert.match(body, /`.dev-loop.yml` is new/);
     assert.doesNotMatch(body, /loosened/);
     assert.match(body, /less than the project's own settings: the review is off/);
   });

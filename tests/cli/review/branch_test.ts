@@ -1,7 +1,7 @@
 // `review --branch` shows a reviewer all of the plan's changes and nobody else's, and changes nothing.
 import assert from "node:assert/strict";
 import { test } from "../../support/harness.ts";
-import { commitFiles, GATE, LEDGER, planOf, withPlan } from "../../support/plan.ts";
+import { addOrigin, commitFiles, GATE, LEDGER, planOf, withPlan } from "../../support/plan.ts";
 import { finding, packetOf, reviewerStops } from "../../support/review.ts";
 
 async function branchReviewer(work) {
@@ -36,6 +36,28 @@ test("it only reports: a blocking finding leaves the ledger and the steps as the
     assert.match(shown.stdout, /whole plan.*1 finding to look at[^]*b is never set/);
     assert.equal(shown.next, "dev-loop finish");
     assert.equal(work.read(LEDGER), before);
+  }));
+
+test("its questions and grave findings reach the pull request, until another review of the whole plan", () =>
+  withPlan({ plan: planOf(""), before: addOrigin }, async ({ work }) => {
+    await work.doStep({ "b.js": "let b;\n" });
+    const findings = [
+      finding("Is b public?", { label: "ask" }),
+      finding("b is never set"),
+      finding("b is a poor name", { label: "nits" }),
+    ];
+    await reviewerStops(work, await branchReviewer(work), findings);
+    await work.dl("finish pr");
+    const body = () => work.read(".dev-loop/pull-request.txt");
+    assert.match(body(), /review of the whole change raised.*Is b public/);
+    assert.match(body(), /b is never set/);
+    assert.doesNotMatch(body(), /poor name/);
+
+    await work.dl("add 'Set b'");
+    await work.doStep({ "b.js": "let b = 1;\n" });
+    await reviewerStops(work, await branchReviewer(work), []);
+    assert.match((await work.dl("finish pr")).out, /or update the one that is open/);
+    assert.doesNotMatch(body(), /whole change/);
   }));
 
 test("a plan that runs on the base itself is reviewed from before its first step", () =>

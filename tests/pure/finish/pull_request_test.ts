@@ -9,7 +9,14 @@ import { pullRequestBody } from "../../../scripts/lib/report/rules/pull_request.
 import { LONG, test } from "../../support/harness.ts";
 import { HEAD, keyedFinding, ledgerOf, recordGates, TIME } from "../../support/ledgers.ts";
 
-const NO_FACTS = { background: "", plainCommits: [], earlierCommits: [], weakenings: [], weakerSettings: [] };
+const NO_FACTS = {
+  background: "",
+  plainCommits: [],
+  earlierCommits: [],
+  weakenings: [],
+  weakerSettings: [],
+  wholePlanFindings: [],
+};
 
 function doneLedger() {
   const ledger = ledgerOf();
@@ -49,6 +56,7 @@ test("the body goes from why to the checks, and says in words what to look at", 
     background: "## Background\n\nCarts get **lost**.\n\n## Steps",
     plainCommits: ["Fix a typo"],
     earlierCommits: [],
+    wholePlanFindings: [],
     weakenings: [{ key: "deleted-test:b:4d5e6f", file: "b.test.js", line: 1, message: 'test "old" deleted' }],
     weakerSettings: ["the gate lint is left out"],
   });

@@ -3,6 +3,7 @@ import type { Waiver } from "../../../../schema/gates.ts";
 import type { Ledger } from "../../../../schema/ledger.ts";
 import { listed } from "../../system/rules/text.ts";
 import type { Weakening } from "../../toolchains/weakened/finding.ts";
+import { SETTINGS_ADDED } from "../../toolchains/weakened/gate_changes.ts";
 import { recordOf } from "./record.ts";
 import { whatWasWaived } from "./waived.ts";
 
@@ -17,6 +18,8 @@ export interface BranchFacts {
   weakenings: Weakening[];
   /** Where the plan asks less than the project's settings do. */
   weakerSettings: string[];
+  /** What the last review of the whole plan asked or objected to. */
+  wholePlanFindings: string[];
 }
 
 /** Whole sentences, not escaped yet. */
@@ -31,6 +34,9 @@ export function pointsToLookAt(ledger: Ledger, facts: BranchFacts): string[] {
       ? [`The checks ran only in the author's own folder: ${ledger.checked.unchecked}`]
       : []),
     ...record.questions.map(({ step, text }) => ofStep(step, `The automated review left a question open: ${text}`)),
+    ...facts.wholePlanFindings.map(
+      (text) => `The last automated review of the whole change raised this (a later commit may settle it): ${text}`,
+    ),
     ...ledger.waivers.map(waiverSentence),
     ...record.steps.flatMap(({ id, waivers: own }) => own.map((waiver) => ofStep(id, waiverSentence(waiver)))),
     ...declared.map(weakeningSentence),
@@ -53,6 +59,7 @@ export function pointsToLookAt(ledger: Ledger, facts: BranchFacts): string[] {
 }
 
 function weakeningSentence({ key, file, line, message }: Weakening): string {
+  if (message === SETTINGS_ADDED) return `\`${file}\` is new. It names the checks for this and later work.`;
   const what = key.startsWith("gate-change:") ? "The checks themselves changed" : "A test was removed or loosened";
   return `${what} at \`${file}:${line}\`: ${message}`;
 }

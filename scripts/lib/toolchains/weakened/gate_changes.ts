@@ -16,6 +16,8 @@ interface Watched extends GateDefinition {
   isWholeFile?: boolean;
 }
 
+export const SETTINGS_ADDED = "the project's dev-loop settings added";
+
 const SCRIPT_RUNNERS = ["npm", "npm run", "pnpm", "pnpm run", "yarn", "bun run", "deno task"];
 
 export function gateChanges(changed: string[], trees: Sides<ProjectFiles>, reach: Sides<Reach>): Suspect[] {
@@ -37,7 +39,7 @@ export function projectSettingsChange(file: string, trees: Sides<ProjectFiles>):
   const suspects = changeTo(watched, trees);
   if (trees.before.has(file)) return suspects;
   // The first line of a new file tells nothing.
-  return suspects.map((suspect) => ({ ...suspect, message: `${subjectOf(watched)} added` }));
+  return suspects.map((suspect) => ({ ...suspect, message: SETTINGS_ADDED }));
 }
 
 /** A folder such as `.cargo` belongs to the one that holds it. */
