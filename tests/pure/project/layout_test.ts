@@ -23,7 +23,7 @@ const IMPORTS = FILES.flatMap((path) =>
 );
 
 test("each folder imports only from those before it", () => {
-  assert.ok(IMPORTS.length > 500);
+  assert.ok(IMPORTS.length > FILES.length);
   const wrongWay = IMPORTS.filter(([from, to]) => rankOf(to) < 0 || rankOf(to) > rankOf(from));
   assert.deepEqual(wrongWay, []);
 });
