@@ -9,6 +9,8 @@ export const PlanStep = z.object({
   dependsOn: z.array(z.int()),
   check: z.nullable(z.string()),
   files: z.array(z.string()),
+  /** The files or globs in which the step may delete or skip tests, or change what a gate runs. */
+  mayChange: z.optional(z.array(z.string())),
   /** The step's Markdown, heading included. */
   text: z.string(),
   /** How often `amend` has changed the step. */

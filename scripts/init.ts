@@ -19,6 +19,7 @@ import { samePlan } from "./lib/init/same_plan.ts";
 import { startPlan } from "./lib/init/start_plan.ts";
 import { requireCheckout } from "./lib/ledger/paths.ts";
 import { commandFor } from "./lib/ledger/plan_from_afar.ts";
+import { mayChangeOf } from "./lib/ledger/rules/declarations.ts";
 import { settingsFrom } from "./lib/ledger/rules/settings.ts";
 import { readProjectSettings } from "./lib/plan/project_settings.ts";
 import { gatesFromFlags } from "./lib/plan/rules/gate_flags.ts";
@@ -70,8 +71,10 @@ const work = running ?? (await startPlan(checkout, { file, source, plan, project
 
 const { root, ledger } = work;
 say(`Plan ${ledger.slug}: ${plural(ledger.steps.length, "step")}, on branch ${ledger.branch}, in ${root}`);
-for (const { id, check } of ledger.steps) {
-  if (check) say(`  Step ${id} is checked by: ${oneLine(check)}`);
+for (const step of ledger.steps) {
+  if (step.check) say(`  Step ${step.id} is checked by: ${oneLine(step.check)}`);
+  const paths = mayChangeOf([step]).join(", ");
+  if (paths) say(`  Step ${step.id} may delete or skip tests, or change what a gate runs, in: ${paths}`);
 }
 const next = (await nextFor(work)).command;
 done(next && commandFor(root, next), {
@@ -79,5 +82,10 @@ done(next && commandFor(root, next), {
   branch: ledger.branch,
   planDoc: ledger.planDoc,
   slug: ledger.slug,
-  steps: ledger.steps.map(({ id, title, check }) => ({ id, title, check })),
+  steps: ledger.steps.map((step) => ({
+    id: step.id,
+    title: step.title,
+    check: step.check,
+    mayChange: mayChangeOf([step]),
+  })),
 });

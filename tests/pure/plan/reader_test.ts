@@ -252,6 +252,14 @@ test("lists of files are read as people write them", () => {
   assert.deepEqual(stepWith("Files: none").files, []);
 });
 
+test("May change lists files and globs, apart from Files, and no sentence fills it", () => {
+  for (const list of [" `test/a.js`, `**/*.config.ts`", "\n  - `test/a.js` (its coupon tests)\n  - **/*.config.ts"]) {
+    const { files, mayChange } = stepWith(`- **May change**:${list}\n- **Files**: \`src/a.js\``);
+    assert.deepEqual({ files, mayChange }, { files: ["src/a.js"], mayChange: ["test/a.js", "**/*.config.ts"] });
+  }
+  assert.deepEqual(stepWith("This step may change `test/a.js`, and deletes `test/b.js`.").mayChange, []);
+});
+
 test("any title gives a slug that git and file systems take", () => {
   assert.deepEqual(["Fix: Café  refresh!", "x".repeat(90)].map(slugOf), ["fix-cafe-refresh", "x".repeat(41)]);
   assert.notEqual(slugOf("認証 API"), slugOf("検索 API"));

@@ -12,3 +12,8 @@ export function declarationsOf(steps: PlanStep[]): string {
   const texts = steps.map(({ text }) => text);
   return texts.filter((text) => !UNAPPROVED.test(text)).join("\n\n");
 }
+
+/** The files and globs in which these steps may loosen a test or a gate. */
+export function mayChangeOf(steps: PlanStep[]): string[] {
+  return steps.filter(({ text }) => !UNAPPROVED.test(text)).flatMap(({ mayChange = [] }) => mayChange);
+}

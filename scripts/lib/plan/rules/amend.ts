@@ -52,6 +52,7 @@ function reviseSteps(ledger: Ledger, plan: Plan, accepted: Plan): string[] {
     if (!old) {
       lines.push(`Added step ${planned.id}: ${planned.title}`);
       if (planned.check) lines.push(`  Check: ${planned.check}`);
+      if (planned.mayChange?.length) lines.push(`  May change: ${planned.mayChange.join(", ")}`);
       return newStep(planned);
     }
     if (old.status === "done") throw doneStepError(old, "change");

@@ -28,6 +28,8 @@ export function changedSteps(plan: Plan, known: PlanStep[]): PlanStep[] {
 
 function saysTheSame(step: PlanStep, other: PlanStep): boolean {
   if (step.check !== other.check || !isDeepStrictEqual(step.dependsOn, other.dependsOn)) return false;
+  // The wording leaves out punctuation, which in a glob is what counts.
+  if (other.mayChange && !isDeepStrictEqual(step.mayChange ?? [], other.mayChange)) return false;
   const wording = ({ title, text }: PlanStep): string => wordingOf(text.replace(/.*/, () => `# ${title}`));
   return (step.title === other.title && step.text === other.text) || wording(step) === wording(other);
 }

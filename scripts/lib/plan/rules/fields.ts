@@ -4,7 +4,7 @@ import { rolesOf } from "./examples.ts";
 import { indentOf, isTableRow, type PlanLine } from "./lines.ts";
 import { isPlainlyCommand } from "./plain_command.ts";
 
-type Kind = "goal" | "check" | "depends" | "mayDepend" | "files";
+type Kind = "goal" | "check" | "depends" | "mayDepend" | "files" | "mayChange";
 
 const FILES =
   /^(?:(?:affected|changed|critical|key|modified|new|relevant|target) )?files?(?: (?:to \w+(?:(?:\/| or | and )\w+)?|affected|changed|involved|modified|touched))?$|^想定変更ファイル$/;
@@ -21,6 +21,7 @@ const LABELS: [Kind, RegExp][] = [
   // These also introduce prose, so they count only where they name steps.
   ["mayDepend", /^(?:requires|needs|(?:comes )?after|follows|builds on|blockers?|prerequisites?|前提)$/],
   ["files", FILES],
+  ["mayChange", /^may change$/],
 ];
 
 const LIST_MARKS = /^(?:[-*+•–>|]\s+|\d{1,3}[.)]\s+|#{1,6}\s+){0,3}/;
@@ -122,15 +123,16 @@ function fileColumnOf(header: PlanLine): Field | undefined {
 function continues(field: Field, line: PlanLine): boolean {
   const { kind, value, below } = field;
   const { text } = line;
-  if (line.code) return value === "" && (kind !== "files" || below.at(-1)?.code !== false);
+  const listsFiles = kind === "files" || kind === "mayChange";
+  if (line.code) return value === "" && (!listsFiles || below.at(-1)?.code !== false);
   if (field.column !== undefined) return text.includes("|");
   if (isTableRow(field.line) && isTableRow(line)) return false;
   if (kind === "depends" && /^\s*(?:[-*+] +)?[*_`]*(?:and |step |task |#)?\d(?!\d*[.)] )/i.test(text)) return true;
-  if (kind === "files" && isFileListItem(field, line)) return true;
+  if (listsFiles && isFileListItem(field, line)) return true;
 
   if (!adjoins(field, line) && (value !== "" || below.length > 0)) return false;
   if (indentOf(line) > indentOf(field.line)) return true;
-  const isWrappedList = kind === "files" && (below.at(-1)?.text ?? value).trimEnd().endsWith(",");
+  const isWrappedList = listsFiles && (below.at(-1)?.text ?? value).trimEnd().endsWith(",");
   const isAnotherLabel = /^\s*(?:[-*+] +)?(?:\*\*|__|#|---|<|[\p{L} ]{1,24}[:：])/u.test(text);
   const isWrappedGoal = kind === "goal" && !/^\s*[-*+] /.test(text);
   return !isAnotherLabel && (value === "" || isWrappedGoal || isWrappedList);

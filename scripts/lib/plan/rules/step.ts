@@ -3,7 +3,7 @@ import type { PlanStep } from "../../../../schema/plan.ts";
 import { oneLine } from "../../system/rules/text.ts";
 import { readCheck } from "./check.ts";
 import { readDependencies } from "./dependencies.ts";
-import { fieldText, readFields } from "./fields.ts";
+import { type Field, fieldText, readFields } from "./fields.ts";
 import { readFiles } from "./files.ts";
 import { textOfLines } from "./lines.ts";
 import { missedChecks } from "./missed_checks.ts";
@@ -23,13 +23,17 @@ export function readStep(section: StepSection, problems: Problem[]): PlanStep {
     problems.push({ line: line.number, cause: `step ${id} has two Check lines; join the commands with &&` });
   }
   for (const missed of missedChecks(section)) problems.push(missed);
+  const pathsOf = (wanted: Field["kind"]): string[] => [
+    ...new Set(fields.filter(({ kind }) => kind === wanted).flatMap(readFiles)),
+  ];
   return {
     id,
     title,
     goal: (goal && oneLine(fieldText(goal))) || title,
     dependsOn: readDependencies(section, fields, problems),
     check: check ? readCheck(check, id, problems) : null,
-    files: [...new Set(fields.filter(({ kind }) => kind === "files").flatMap(readFiles))],
+    files: pathsOf("files"),
+    mayChange: pathsOf("mayChange"),
     text: textOfLines([heading, ...body]),
   };
 }
