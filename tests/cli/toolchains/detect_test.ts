@@ -94,3 +94,10 @@ test("a refused save writes nothing", () =>
     assert.match((await repo.dl("detect --save --gate test=true", 2)).stderr, /gatse/);
     assert.equal(repo.read(".dev-loop.yml"), "gatse:\n  test: true\n");
   }));
+
+test("settings in a .dev-loop.yaml are not passed over, and the offered command mends it", () =>
+  withSandbox(async (box) => {
+    const repo = makeRepo(box, { ".dev-loop.yaml": "gates:\n  test: make check\n", "plan.md": PLAN });
+    await repo.sh((await repo.dl("init --plan plan.md", 2)).next, 0);
+    assert.deepEqual((await repo.dl("detect --json")).json.settings, { gates: { test: "make check" } });
+  }));

@@ -62,6 +62,9 @@ test("a mistake in the project's file is refused with its line and what was expe
     ["gates:\n  a: x\n  b: ! grep -q y z", /line 3: YAML drops the "!"/],
     ["gates:\n  a: grep -q 'y #1' z", /line 2: YAML drops the " #"/],
     ["commitSubject: fix #12 {title}", /line 1: YAML drops the " #"/],
+    ["gates:\n  a:\n    sh lint.sh\n    sh test.sh", /line 3: YAML joins .*"sh lint.sh sh test.sh"/],
+    ["gates:\r\n  a:\r\n    run: x\r\n    quick: y\r\n      z", /line 4: YAML joins/],
+    ["setup: npm ci\n  npm run build", /line 1: YAML joins/],
     ["gates:\n  a: *.sh", /line 2: this is not YAML/],
     ["gates:\n  a: x\n  a: y", /line 3: .*remove one of the two/],
     ["gates:\n\ta: x", /line 2: .*indent with spaces/],
@@ -77,6 +80,18 @@ test("a mistake in the project's file is refused with its line and what was expe
     [`run: { allowedTools: [${"a,".repeat(20_000)}] }`, /over the limit/],
   ];
   for (const [text, pattern] of mistakes) assert.throws(() => parseProjectSettings(text), pattern, text.slice(0, 80));
+});
+
+test("a command may have several lines where YAML keeps them, or is told to join them", () => {
+  const text = "gates:\n  a: |\n    x\n    y\n  b: >-\n    x\n    y\n  c:\n    x\n";
+  assert.deepEqual(parseProjectSettings(text).gates, { a: "x\ny\n", b: "x y", c: "x" });
+  assert.equal(parseProjectSettings(withProjectSettings(text, { gates: { c: "x\ny" } })).gates.c, "x\ny");
+});
+
+test("a folded command is refused in a new plan, and a stored plan that has one still opens", () => {
+  const source = planWith("gates:\n  a: x\n    y");
+  assertRefused(source, /line 3: YAML joins/);
+  assert.deepEqual(parsePlan(source).frontMatter.gates, { a: "x y" });
 });
 
 test("saving into the project's file keeps its comments, its other gates and a gate's options", () => {

@@ -66,10 +66,11 @@ export function alteredValues(source: YamlSource): Problem[] {
   const settings = pairsOf(source.document.contents).filter(({ key }) =>
     SETTING_KEYS.some((ours) => ours === String(key)),
   );
-  for (const { value } of settings) {
+  for (const { key, value } of settings) {
+    const holdsCommands = ["gates", "setup"].includes(String(key));
     visit(isNode(value) ? value : null, {
       Scalar(_, scalar) {
-        const cause = alterationOf(scalar);
+        const cause = alterationOf(scalar) ?? (holdsCommands ? foldingOf(source, scalar) : undefined);
         if (cause) problems.push({ line: lineOf(source, scalar), cause, newInputOnly: true });
       },
     });
@@ -87,6 +88,13 @@ function alterationOf({ tag, type, value, comment }: Scalar): string | undefined
   const endsInsideQuotes = /(?:^|[\s=])["']/.test(text.replace(/"[^"]*"|'[^']*'/g, ""));
   const isCutShort = comment && (endsInsideQuotes || /^\S.*\{title\}/.test(comment));
   return isCutShort ? `YAML drops the " #" after ${quoted(text)}, and all the rest; quote the whole value` : undefined;
+}
+
+/** Two commands on two plain lines become one, and the second never runs. */
+function foldingOf({ text }: YamlSource, { type, range, value }: Scalar): string | undefined {
+  if (type !== "PLAIN" || !range || !/\S[ \t]*\n[ \t]*\S/.test(text.slice(range[0], range[1]))) return undefined;
+  const fix = 'put "|" after the colon if each line is a command, or ">" if they are one';
+  return `YAML joins these lines into ${quoted(String(value))}; ${fix}`;
 }
 
 /** Text that is pasted from a web page brings these. To YAML they are letters, so a gate would become a key of its own. */

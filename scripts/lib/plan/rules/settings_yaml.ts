@@ -34,7 +34,7 @@ export function readSettingsYaml(text: string, options: { firstLine: number; own
   // Settings that were copied out of a front matter may still end in its "---".
   const yaml = isTooLong ? "" : text.replace(/\n--- *\n*$/, "\n");
   const document = parseDocument(yaml, { lineCounter, prettyErrors: false, logLevel: "error" });
-  const source: YamlSource = { document, lineAt: (offset) => firstLine + lineCounter.linePos(offset).line - 1 };
+  const source: YamlSource = { text, document, lineAt: (offset) => firstLine + lineCounter.linePos(offset).line - 1 };
   const spaces = oddSpaces(text, firstLine);
   const refused = (line: number, cause: string): SettingsYaml => {
     return { document, values: {}, problems: [...spaces, { line, cause }] };

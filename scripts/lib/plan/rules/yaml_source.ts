@@ -2,6 +2,7 @@
 import { type Document, isMap, isNode, type Pair } from "yaml";
 
 export interface YamlSource {
+  text: string;
   document: Document;
   lineAt: (offset: number) => number;
 }
