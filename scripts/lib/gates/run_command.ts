@@ -7,6 +7,7 @@ import { progress } from "../system/cli.ts";
 import { type JobResult, MAX_OUTPUT_BYTES, runJob } from "../system/process.ts";
 import { clip, oneLine } from "../system/rules/text.ts";
 import { readFailures, type Reading } from "../toolchains/failures/read.ts";
+import { failedSummary } from "../toolchains/failures/tests_ran.ts";
 import { stopsEarly } from "../toolchains/failures/wrappers.ts";
 import { MAX_READ_BYTES, newLog, sizeOf, tailOf } from "./logs.ts";
 
@@ -25,7 +26,7 @@ export interface GateRun {
   log: string;
   seconds: number;
   /** Absent when it passed. */
-  red?: { why: string; output: string; reading: Reading };
+  red?: { why: string; output: string; reading: Reading; exitedZero?: boolean };
   /** It deleted dev-loop's own files, as `git clean -fdx` does. They have been put back. */
   deletedOwnFiles?: boolean;
 }
@@ -35,15 +36,19 @@ export async function runInFolder(where: RunFolder, gate: GateCommand): Promise<
   // Few gates have a report, and its XML library takes a while to load.
   const readReport = gate.report && (await (await import("./reports.ts")).watchReport(where.folder, gate.report));
   const result = await runLogged(where, gate, log);
-  const { code, cut, seconds } = result;
-  if (code === 0 && !cut) return { log, seconds };
+  const { cut, seconds } = result;
+  const exitedZero = result.code === 0 && !cut;
+  const summary = exitedZero && failedSummary(gate.command, tailOf(log, MAX_READ_BYTES));
+  if (exitedZero && !summary) return { log, seconds };
 
-  const why = whyRed(result, gate);
+  const code = summary ? 1 : result.code;
+  const why = summary ? `exit 0, but it says "${clip(oneLine(summary), 100)}"` : whyRed(result, gate);
   const unreadableReason = cut ? `it ${why}` : whyUnreadable(gate, code, log);
   const output = tailOf(log, unreadableReason || readReport ? EXCERPT_BYTES : MAX_READ_BYTES);
-  if (unreadableReason) return { log, seconds, red: { why, output, reading: { failures: [], unreadableReason } } };
+  const red = { why, output, exitedZero };
+  if (unreadableReason) return { log, seconds, red: { ...red, reading: { failures: [], unreadableReason } } };
   const reading = readReport ? await readReport() : readFailures(output, where.folder, code);
-  return { log, seconds, red: { why, output, reading } };
+  return { log, seconds, red: { ...red, reading } };
 }
 
 async function runLogged({ folder, env }: RunFolder, gate: GateCommand, log: string): Promise<JobResult> {

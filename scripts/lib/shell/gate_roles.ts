@@ -19,21 +19,27 @@ export function programOf(node: SyntaxNode): string {
   return basename(wordsOf(node)[0] ?? "");
 }
 
-/** Whether the last command of a pipe gives the verdict, as in `cmd | grep -q text`. Any other only passes text on. */
-export function isJudge(node: SyntaxNode): boolean {
-  if (node.type === "Redirected") return isJudge(node.command);
+/**
+ * Whether the last command of a pipe gives the verdict, as in `cmd | grep -q text`. Any other only passes text on, and
+ * so does a grep that prints: `npm test | grep -E 'pass|fail'` is there to shorten the output.
+ * `isSilent`: nobody is meant to read what it prints.
+ */
+export function isJudge(node: SyntaxNode, isSilent: boolean): boolean {
+  if (node.type === "Redirected") return isJudge(node.command, isSilent);
   if (node.type === "Subshell" || node.type === "BraceGroup") {
     const last = node.body.commands.at(-1)?.command;
     if (last?.type === "Pipeline") {
       const isNegated = last.prefixes.some(({ type }) => type === "Negation");
-      return isNegated || last.commands.slice(-1).some(isJudge);
+      return isNegated || last.commands.slice(-1).some((part) => isJudge(part, isSilent));
     }
-    return last !== undefined && (last.type !== "Command" || isJudge(last));
+    return last !== undefined && (last.type !== "Command" || isJudge(last, isSilent));
   }
   const program = programOf(node);
   const words = wordsOf(node).slice(1);
   const args = splitArgs(words, "-e -f -m -A -B -C");
-  if (SEARCHERS.includes(program)) return !hasFlag(args, "-v --invert-match") || hasFlag(args, "-q --quiet --silent");
+  if (SEARCHERS.includes(program)) {
+    return hasFlag(args, "-q --quiet --silent") || (isSilent && !hasFlag(args, "-v --invert-match"));
+  }
   if (program === "jq") return hasFlag(splitArgs(words), "-e --exit-status");
   if (INTERPRETERS.test(program)) return words.some((word) => /\b(?:exit|exitCode|assert|die|throw)\b/.test(word));
   return COMPARERS.includes(program);

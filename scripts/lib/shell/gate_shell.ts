@@ -32,6 +32,8 @@ interface Place {
   line: string;
   /** False where the line deals with a failure itself, as in a condition or before `||`. */
   counts: boolean;
+  /** The line asks a question here, as after `!` or `if`, so a grep's finding decides whatever it prints. */
+  asks?: boolean;
 }
 
 /** The program and arguments with which a gate's line runs. */
@@ -58,13 +60,14 @@ function asProcess(commands: string): string {
 
 function rewrite(node: SyntaxNode, place: Place): string {
   const asCondition = { ...place, counts: false };
+  const asQuestion = { ...asCondition, asks: true };
   switch (node.type) {
     case "Command":
       return textOf(node, place).replace(/^wait(?=$| +["$])/, "gate_wait");
     case "CompoundList":
       return rewriteList(node.commands, place);
     case "Pipeline":
-      return rewritePipeline(node, textOf(node, place).startsWith("!") ? asCondition : place);
+      return rewritePipeline(node, textOf(node, place).startsWith("!") ? asQuestion : place);
     case "AndOr":
       return replaceChildren(node, place, (child, at) =>
         rewrite(child, node.operators.includes("||", at) ? asCondition : place),
@@ -75,7 +78,7 @@ function rewrite(node: SyntaxNode, place: Place): string {
       return replaceChildren(node, place, (body) => rewrite(body, asCondition));
     default:
       return replaceChildren(node, place, (child) => {
-        if ("clause" in node && child === node.clause) return rewrite(child, asCondition);
+        if ("clause" in node && child === node.clause) return rewrite(child, asQuestion);
         const isLoopBody = /For|While/.test(node.type) && child.type === "CompoundList";
         return isLoopBody ? rewriteList(child.commands, place, { repeats: true }) : rewrite(child, place);
       });
@@ -87,8 +90,9 @@ function rewriteList(statements: readonly Statement[], place: Place, { repeats =
   return splice(statements, place, (statement, at) => {
     const next = statements[at + 1];
     if (statement.background) return rewriteJob(statement, place, { isLast: !next });
-    const counts = place.counts && !followsSetPlusE(statement, place) && !(next && readsStatus(next, place));
-    const text = rewrite(statement, { ...place, counts });
+    const isRead = next !== undefined && readsStatus(next, place);
+    const counts = place.counts && !followsSetPlusE(statement, place) && !isRead;
+    const text = rewrite(statement, { ...place, counts, asks: place.asks || isRead || mayFail(statement.command) });
     if (!counts || !(next || repeats) || mayFail(statement.command)) return text;
     if (next && programOf(next.command) === "exec") return `${text}; gate_note; [ $gate_failure = 0 ] || exit`;
     return statement.command.type === "AndOr" ? noteChain(statement.command, place) : `${text}; gate_note`;
@@ -138,7 +142,9 @@ function rewritePipeline(pipeline: Pipeline, place: Place): string {
   const parts = pipeline.commands;
   const prefix = place.line.slice(pipeline.pos, parts[0]?.pos ?? pipeline.end); // Such as `!` or `time`.
   if (parts.length < 2) return prefix + splice(parts, place, (part) => rewrite(part, place));
-  if (isJudge(parts.at(-1)!) || handlesPipesItself(place)) return textOf(pipeline, place);
+  const last = parts.at(-1)!;
+  const isSilent = place.asks || /(?<!2)> *\/dev\/null/.test(textOf(last, place));
+  if (isJudge(last, isSilent) || handlesPipesItself(place)) return textOf(pipeline, place);
 
   const ends = !mayNeverEnd(textOf(pipeline, place));
   const piped = splice(parts, place, (part, at) => {

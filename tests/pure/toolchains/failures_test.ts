@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { compare, toBaseline } from "../../../scripts/lib/toolchains/failures/compare.ts";
 import { failureExcerpt } from "../../../scripts/lib/toolchains/failures/excerpt.ts";
 import { readFailures } from "../../../scripts/lib/toolchains/failures/read.ts";
-import { testsRan } from "../../../scripts/lib/toolchains/failures/tests_ran.ts";
+import { failedSummary, testsRan } from "../../../scripts/lib/toolchains/failures/tests_ran.ts";
 import { test } from "../../support/harness.ts";
 
 const folder = new URL("../../samples/output/", import.meta.url);
@@ -100,6 +100,32 @@ for (const tool of Object.keys(samples).filter((tool) => !["pnpm-r", "turbo"].in
     );
   });
 }
+
+test("a runner's summary tells of failures whatever the exit code, and a green one tells of none", () => {
+  const runners = Object.keys(samples).filter((tool) => testsRan(samples[tool].base.output) > 0);
+  assert.ok(runners.length >= 9, runners.join());
+  for (const tool of runners) assert.ok(failedSummary("npm test", samples[tool].base.output), tool);
+  assert.ok(failedSummary("python -m unittest | tail", "Ran 2 tests in 0.001s\r\n\r\nFAILED (failures=1)\r\n"));
+  assert.equal(failedSummary("! npx jest", samples.jest.base.output), undefined);
+  for (const file of readdirSync(new URL("green/", folder))) {
+    const green = Object.values(load(`green/${file}`)).filter(({ exit }) => exit === 0);
+    for (const { output } of green) assert.equal(failedSummary("npm test", output), undefined, file);
+  }
+});
+
+test("Vitest's hints below its summary change nothing", () => {
+  const hints = [
+    "",
+    "  Transform  transforming modules took 3.10s · 41% of tracked time",
+    "             persist transforms across runs with fsModuleCache: true",
+    "",
+    "    Isolate  2 workers spawned · ~2.01s startup each (spawn + environment, per file)",
+    "             at least ~2.01s faster with isolate: false",
+  ];
+  const hinted = edited(samples.vitest.base, /^ {3}Duration .*/m, `$&\n${hints.join("\n")}`);
+  assert.notEqual(hinted.output, samples.vitest.base.output);
+  assert.deepEqual(read(hinted), read(samples.vitest.base));
+});
 
 test("labels are known without the line that starts a package, but a program's own log is no package", () => {
   const labelled = edited(samples.vitest.base, /^/gm, "packages/a test: ");

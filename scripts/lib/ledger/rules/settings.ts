@@ -99,7 +99,7 @@ function byId<T extends string | unknown[]>(steps: Step[], valueOf: (step: Step)
 }
 
 /** The name under which a step's `Check` runs. */
-const STEP_CHECK = "step-check";
+export const STEP_CHECK = "step-check";
 
 export interface Gate extends GateOptions {
   name: string;

@@ -23,6 +23,10 @@ function unfinished(summary: string): boolean {
 }
 
 const VITEST_SUMMARY = /^ *(?:Test Files|Tests|Snapshots|Errors|Type Errors|Start at|Duration) {2}|^::error /;
+/** Below its summary Vitest 5 gives hints on speed, each with a title or indented to the summary's values. */
+const VITEST_CLOSING = new RegExp(
+  `${VITEST_SUMMARY.source}|^ *(?:Leaks|Environment|Import|Transform|Isolate) {2}|^ {13}\\S`,
+);
 
 export function readVitest(lines: string[]): ToolReport[] {
   return splitAtMatches(lines, /^ Test Files {2}/).map(({ from, at, limit }) => {
@@ -31,7 +35,7 @@ export function readVitest(lines: string[]): ToolReport[] {
     // The failures go to stderr and the summary to stdout, so under a workspace runner the summary may come first.
     const rest = lines.slice(at, seek(lines, /^ RUN {2}v\d/, at, limit));
     const reportEnd = at + rest.findLastIndex((line) => /^⎯+\[\d+\/\d+\]⎯$/.test(line)) + 1;
-    const end = skipPast(lines, VITEST_SUMMARY, reportEnd, limit);
+    const end = skipPast(lines, VITEST_CLOSING, reportEnd, limit);
     const summary = lines.slice(at, end).find((line) => /^ +Tests {2}/.test(line)) ?? "";
     const report = lines
       .slice(seek(lines, /^⎯+ (?:Failed|Unhandled) /, start, reportEnd), reportEnd)

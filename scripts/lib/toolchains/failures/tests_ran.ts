@@ -1,4 +1,4 @@
-// Counts the tests that a command ran, from its output, green or red.
+// What a test runner's output says in sum, green or red: how many tests ran, and whether any failed.
 import { printable } from "../../system/rules/text.ts";
 import { toolReports } from "./read.ts";
 
@@ -8,6 +8,34 @@ const UNITTEST = /(?:^|: )Ran (\d+) tests? in [\d.]+s\n.*\n(?:.*\bskipped=(\d+))
 /** A Go package whose tests were all filtered out reads as one that has none. */
 const GO_FILTERED = /ok {2}(\t.*\[no tests to run\])/g;
 const CARGO_BINARY = /^ +(?:Running .*\(.*\bdeps\/.*\)|Doc-tests \S+)$/gm;
+
+/** By runner: a summary that counts a failure. */
+const FAILED_SUMMARIES = {
+  node: /[#ℹ] fail [1-9]\d*$/,
+  vitest: / +(?:Test Files|Tests) {2}[1-9]\d* failed\b/,
+  jest: /(?:Test Suites|Tests): +[1-9]\d* failed\b/,
+  mocha: / {2}[1-9]\d* failing$/,
+  pytest: /(?:=+ )?(?:\d+ [a-z]+, )*[1-9]\d* (?:failed|errors?)\b.* in [\d.]+s\b/,
+  unittest: /FAILED \((?:failures|errors)=/,
+  go: /FAIL\t\S+[\t ][\d[]/,
+  cargo: /test result: FAILED\./,
+};
+/** What a workspace runner puts before each line, such as `packages/a test: `. */
+const LABEL = /(?:[\w@./:-]+(?: [\w:-]+)?: )?/;
+const FAILED_SUMMARY = new RegExp(
+  Object.values(FAILED_SUMMARIES)
+    .map(({ source }) => `^${LABEL.source}${source}.*`)
+    .join("|"),
+  "m",
+);
+
+/**
+ * For a command that exited 0: the line in which its runner counts failures, as under `jest | tee log` in a package script.
+ * A line such as `! npm test` asks for failures, so there they say nothing against it.
+ */
+export function failedSummary(command: string, output: string): string | undefined {
+  return /(?:^|[\s;&|(])! /.test(command) ? undefined : FAILED_SUMMARY.exec(printable(output))?.[0].trim();
+}
 
 /**
  * Undefined where no runner that we know spoke, or a zero is in doubt. Skipped tests do not count. `go test` without -v
