@@ -1,7 +1,7 @@
 // Ends a plan's life: archives the ledger, and removes the worktree if dev-loop made it, after saving what it alone holds.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { removeCleanCheckout } from "../gates/clean_checkout.ts";
+import { cleanCheckoutOf } from "../gates/clean_checkout.ts";
 import { madeFile, mainRoot } from "../ledger/paths.ts";
 import { archive, archiveFolder } from "../ledger/registry.ts";
 import { isLocalState } from "../ledger/rules/own_files.ts";
@@ -40,7 +40,6 @@ export async function cleanUp(work: OpenPlan): Promise<string | undefined> {
   const folder = archiveFolder(work, work.slug);
   const reasonToStay = await reasonToKeep(work);
   if (!reasonToStay) await keepHandEdit(work);
-  await removeCleanCheckout(work);
   archive(work, folder);
   say(`Archived the ledger and the plan in ${folder}`);
   const parked = ledger.steps.flatMap((step) => step.parked ?? []);
@@ -54,7 +53,8 @@ export async function cleanUp(work: OpenPlan): Promise<string | undefined> {
   const branch = ledger.branch ?? "";
   const isOnOtherBranch = branchOf(work) !== null && branchOf(work) !== branch;
   process.chdir(home);
-  const removal = { archive: folder, keptUnder: await recoveryRefOfHead(work), archived: [ledger.planDoc] };
+  const keptUnder = await recoveryRefOfHead(work);
+  const removal = { archive: folder, keptUnder, archived: [ledger.planDoc], cleanCheckout: cleanCheckoutOf(work) };
   await sparingShellFolder(work, () => removeWorktree(work, removal));
   const mayDelete = isOwnBranch(branch) && !isOnOtherBranch;
   const deleted = mayDelete && (await removeBranch({ ...work, root: home }, branch));

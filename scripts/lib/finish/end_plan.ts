@@ -23,6 +23,7 @@ export async function endPlan(work: OpenPlan, how: "merge" | "discard", fields: 
   await update(work, (ledger) => (ledger.closed = { how, at: new Date().toISOString() }));
   const shellWasThere = `${process.cwd()}/`.startsWith(`${work.root}/`);
   const home = await cleanUp(work);
+  await removeCleanCheckout(work);
   const result = { finished: how, removed: home !== undefined, ...fields };
   if (home === undefined || !shellWasThere) return done(null, result);
   if (!sessionStandsIn(work)) return done(command("cd", home), result);

@@ -6,9 +6,8 @@ import { ownPaths, SCRATCH } from "../ledger/rules/own_files.ts";
 import type { Gate } from "../ledger/rules/settings.ts";
 import { progress } from "../system/cli.ts";
 import { git, gitLine, gitList, tryGit } from "../system/git.ts";
-import { recordingWhatItMakes } from "../worktree/made_by_commands.ts";
 import { install } from "./clean/installation.ts";
-import { makeHome, removeHome } from "./clean/location.ts";
+import { homesOf, makeHome, removeHome } from "./clean/location.ts";
 import { placeTree } from "./clean/place_tree.ts";
 import { runInFolder } from "./run_command.ts";
 import { type GateRuns, type GateSite, runInOrder } from "./run_in_order.ts";
@@ -37,8 +36,7 @@ export async function inCleanCheckout<T>(
 ): Promise<T> {
   progress("Preparing a clean checkout");
   const home = await makeHome(owner);
-  // Some tools take a project's name from its folder.
-  const folder = join(home, "checkout", basename(mainRoot(owner) ?? owner.root));
+  const folder = folderIn(home, owner);
   const logFolder = owner.logFolder ?? join(owner.root, SCRATCH, "logs");
   const env = environmentFor(folder, owner.root);
   const site: GateSite = {
@@ -55,7 +53,7 @@ export async function inCleanCheckout<T>(
   } finally {
     // Otherwise the user's own environment would go on importing the clean checkout's files.
     const setup = linksFromOutside && setupGate(owner.ledger);
-    if (setup) await recordingWhatItMakes(owner, () => runInFolder({ folder: owner.root, logFolder }, setup));
+    if (setup) await runInFolder({ folder: owner.root, logFolder }, setup);
   }
 }
 
@@ -63,6 +61,17 @@ export async function inCleanCheckout<T>(
 export function runGatesClean(owner: CheckoutOwner, treeish: string, gates: Gate[]): Promise<GateRuns> {
   const hideFrom = [...(owner.ledger.hideFrom ?? [])];
   return inCleanCheckout(owner, treeish, (site) => runInOrder(site, gates, { hideFrom }), { exact: true });
+}
+
+/** Some tools take a project's name from its folder. */
+function folderIn(home: string, plan: PlanLocation): string {
+  return join(home, "checkout", basename(mainRoot(plan) ?? plan.root));
+}
+
+/** Undefined where the plan has none at present. */
+export function cleanCheckoutOf(plan: PlanLocation): string | undefined {
+  const [home] = homesOf(plan);
+  return home && folderIn(home, plan);
 }
 
 /** It holds nothing that a tree and the setup cannot make again. */

@@ -7,7 +7,6 @@ import { isOurs } from "../ledger/rules/own_files.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { statOf } from "../system/file_tree.ts";
 import { ignoredPaths, onDisk } from "../worktree/ignored.ts";
-import { madeByCommands, recordEditsAmong } from "../worktree/made_by_commands.ts";
 import type { Candidate } from "./checks/check.ts";
 import { isCache, isInstalled } from "./rules/ignored_kinds.ts";
 
@@ -31,14 +30,6 @@ async function ignoredFiles(root: string): Promise<string[]> {
   return found;
 }
 
-let editsRecorded: Promise<void> | undefined;
-
-/** Once for each verb, ahead of its first command. */
-export function recordHandEdits(work: OpenPlan): Promise<void> {
-  editsRecorded ??= ignoredFiles(work.root).then((paths) => recordEditsAmong(work, paths));
-  return editsRecorded;
-}
-
 export function changedSince(root: string, path: string, time: string | null | undefined): boolean {
   return (statOf(join(root, path))?.ctimeMs ?? 0) > Date.parse(time ?? "");
 }
@@ -57,14 +48,13 @@ export function planStart({ ledger }: OpenPlan): string | undefined {
   return ledger.steps.flatMap(({ startedAt }) => startedAt ?? []).sort()[0];
 }
 
-/** Those that someone, not a gate or the setup, has made since the step began, or at `finish` since the plan did. */
+/** Those that were made since the step began, or at `finish` since the plan did. */
 export async function newIgnoredFiles(work: OpenPlan, { step, from, tree }: Candidate): Promise<string[]> {
   const { root } = work;
   const since = step ? step.startedAt : planStart(work);
-  const isMadeByCommand = madeByCommands(work);
   const built = step?.evidence?.built ?? [];
   const written = (await ignoredFiles(root))
-    .filter((path) => isNewSince(root, path, since) && !isMadeByCommand(path))
+    .filter((path) => isNewSince(root, path, since))
     .filter((path) => !built.some((folder) => path.startsWith(folder)));
   // A file that was taken out of git and then ignored is new too, although nobody wrote to it.
   const untracked = (await onDisk(root, "D", from, tree.hash)).filter((path) => statOf(join(root, path))?.isFile());

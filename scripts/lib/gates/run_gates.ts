@@ -5,8 +5,6 @@ import { backupOf, ownPath } from "../ledger/paths.ts";
 import { DRAFT, LEDGER, SCRATCH } from "../ledger/rules/own_files.ts";
 import { type OpenPlan, withLedgerLock } from "../ledger/store.ts";
 import { withOwnFilesAside } from "../worktree/hide_own_files.ts";
-import { recordingWhatItMakes } from "../worktree/made_by_commands.ts";
-import { recordHandEdits } from "./ignored_files.ts";
 import { type GateCommand, type GateRun, runInFolder } from "./run_command.ts";
 import type { GateSite } from "./run_in_order.ts";
 
@@ -19,10 +17,9 @@ export function worktreeSite(work: OpenPlan): GateSite {
 }
 
 export async function runCommand(work: OpenPlan, gate: GateCommand): Promise<GateRun> {
-  await recordHandEdits(work);
   const restoreOwnFiles = rememberOwnFiles(work);
   const logFolder = join(ownPath(work, SCRATCH), "logs");
-  const run = await recordingWhatItMakes(work, () => runInFolder({ folder: work.root, logFolder }, gate));
+  const run = await runInFolder({ folder: work.root, logFolder }, gate);
   // While our files are set aside the log is written there, and it comes back with them.
   const log = join(work.root, SCRATCH, "logs", basename(run.log));
   return { ...run, log, deletedOwnFiles: await restoreOwnFiles() };

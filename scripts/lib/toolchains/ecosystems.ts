@@ -8,6 +8,10 @@ interface EcosystemFiles {
   /** Other files that say what to install. */
   manifests?: string[];
   lockfiles?: string[];
+  /** Folders of installed packages and caches, whose names say so wherever they lie. */
+  caches?: string[];
+  /** Folders that a tool fills too, but whose names are ordinary words. They count only beside a marker. */
+  outputs?: string[];
 }
 
 export const NODE_LOCKFILES = {
@@ -22,9 +26,10 @@ export const ECOSYSTEMS = {
     markers: ["package.json"],
     manifests: ["pnpm-workspace.yaml"],
     lockfiles: Object.values(NODE_LOCKFILES).flat(),
+    caches: ["node_modules", ".pnpm-store", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache"],
   },
   deno: { markers: ["deno.json", "deno.jsonc"], lockfiles: ["deno.lock"] },
-  cargo: { markers: ["Cargo.toml"], lockfiles: ["Cargo.lock"] },
+  cargo: { markers: ["Cargo.toml"], lockfiles: ["Cargo.lock"], outputs: ["target"] },
   go: { markers: ["go.mod", "go.work"], lockfiles: ["go.sum", "go.work.sum"] },
   python: {
     markers: ["pyproject.toml", "setup.py", "requirements.txt"],
@@ -47,27 +52,41 @@ export const ECOSYSTEMS = {
       "conda-lock.yml",
       "requirements*.lock",
     ],
+    caches: [".venv", ".tox", ".nox", "__pypackages__", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"],
+    outputs: ["venv"],
   },
-  maven: { markers: ["pom.xml"] },
+  maven: { markers: ["pom.xml"], outputs: ["target"] },
   gradle: {
     markers: ["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"],
     manifests: ["libs.versions.toml"],
     lockfiles: ["gradle.lockfile", "*-gradle.lockfile"],
+    outputs: ["build", ".gradle"],
   },
   ruby: { markers: ["Gemfile"], manifests: ["*.gemspec", "gems.rb"], lockfiles: ["Gemfile.lock", "gems.locked"] },
-  elixir: { markers: ["mix.exs"], lockfiles: ["mix.lock"] },
+  elixir: { markers: ["mix.exs"], lockfiles: ["mix.lock"], outputs: ["deps", "_build"] },
   dotnet: {
     markers: [],
     manifests: ["*.csproj", "*.fsproj", "*.vbproj", "Directory.Packages.props", "packages.config"],
     lockfiles: ["packages.lock.json", "paket.lock"],
   },
-  php: { markers: ["composer.json"], lockfiles: ["composer.lock"] },
-  swift: { markers: ["Package.swift"], manifests: ["Podfile"], lockfiles: ["Package.resolved", "Podfile.lock"] },
-  dart: { markers: ["pubspec.yaml"], lockfiles: ["pubspec.lock"] },
+  php: { markers: ["composer.json"], lockfiles: ["composer.lock"], outputs: ["vendor"] },
+  swift: {
+    markers: ["Package.swift"],
+    manifests: ["Podfile"],
+    lockfiles: ["Package.resolved", "Podfile.lock"],
+    caches: ["Pods"],
+    outputs: [".build"],
+  },
+  dart: { markers: ["pubspec.yaml"], lockfiles: ["pubspec.lock"], caches: [".dart_tool"] },
   cmake: { markers: ["CMakeLists.txt"], manifests: ["vcpkg.json", "conanfile.*"], lockfiles: ["conan.lock"] },
   scala: { markers: [], manifests: ["*.sbt"] },
   clojure: { markers: [], manifests: ["deps.edn", "project.clj"] },
-  haskell: { markers: [], manifests: ["stack.yaml", "*.cabal", "cabal.project"], lockfiles: ["stack.yaml.lock"] },
+  haskell: {
+    markers: [],
+    manifests: ["stack.yaml", "*.cabal", "cabal.project"],
+    lockfiles: ["stack.yaml.lock"],
+    caches: [".stack-work", "dist-newstyle"],
+  },
   r: { markers: [], lockfiles: ["renv.lock"] },
   nix: { markers: [], manifests: ["flake.nix"], lockfiles: ["flake.lock"] },
 } satisfies Record<string, EcosystemFiles>;
@@ -82,6 +101,14 @@ export const isManifest = inAnyFolder([...PROJECT_MARKERS, ...ROWS.flatMap((row)
 
 /** A file in which a tool pins the versions that it chose. */
 export const isLockfile = inAnyFolder(ROWS.flatMap((row) => row.lockfiles ?? []));
+
+/** Whether a tool fills a folder of this name, so that it can be had again. `siblings` are the names beside it. */
+export function isFilledByTool(name: string, siblings: string[]): boolean {
+  return ROWS.some(
+    ({ markers, caches = [], outputs = [] }) =>
+      caches.includes(name) || (outputs.includes(name) && markers.some((marker) => siblings.includes(marker))),
+  );
+}
 
 function inAnyFolder(names: string[]): (path: string) => boolean {
   const globs = names.map((name) => `**/${name}`);

@@ -1,13 +1,27 @@
 // Files that git ignores. No commit or ref keeps them, so whatever removes or relies on them has to look here.
-import { existsSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
+import { requireCheckout } from "../ledger/paths.ts";
 import { isOurs } from "../ledger/rules/own_files.ts";
-import { copyPath } from "../system/file_tree.ts";
+import { copyPath, filesAt } from "../system/file_tree.ts";
+import { readIfExists } from "../system/files.ts";
 import { gitList } from "../system/git.ts";
 
-/** Copies `paths` from one folder to another, leaving what is there already. */
+/** Copies `paths` into the checkout `to`, leaving what is there already, and notes that they are only copies. */
 export function copyPaths(paths: string[], from: string, to: string): void {
+  appendFileSync(listOfCopies(to), paths.map((path) => `${path}\0`).join(""));
   for (const path of paths) copyPath(join(from, path), join(to, path));
+}
+
+/** The files that came into a checkout from a tree or from another checkout. Its commands made all the others. */
+export async function filesPutInto(root: string): Promise<Set<string>> {
+  const copies = readIfExists(listOfCopies(root))?.split("\0").filter(Boolean) ?? [];
+  const tracked = await gitList(root)`ls-files -z --recurse-submodules`;
+  return new Set([...tracked, ...copies.flatMap((path) => filesAt(root, path))]);
+}
+
+function listOfCopies(root: string): string {
+  return join(requireCheckout(root).gitDir, "dev-loop-copied");
 }
 
 /** Of the paths that are added (`A`) or deleted (`D`) between two trees, those that are on disk. */

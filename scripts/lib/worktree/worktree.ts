@@ -43,7 +43,7 @@ export async function addWorktree(
   const where = start ? ["--no-track", "-b", branch, folder, start] : [folder, branch];
   await watchingHooks(checkout, () => git(checkout.root)`worktree add -q ${where}`);
   const made = requireCheckout(realPath(folder));
-  markAsMadeByUs(made, new Date());
+  markAsMadeByUs(made);
   return made;
 }
 
@@ -60,11 +60,10 @@ async function ignoreWorktree(checkout: Checkout, folder: string): Promise<void>
   throw new CliError(EXIT.refused, `Cannot make the worktree: ${why}`);
 }
 
-/** `checkedOut` is the time at which git had written all of its files, if that is known. */
-export function markAsMadeByUs(worktree: Checkout, checkedOut?: Date): void {
+/** The file's second line is unused. */
+export function markAsMadeByUs(worktree: Checkout): void {
   const note = "dev-loop made this worktree, and may remove it when its plan is finished.";
-  const lines = [note, checkedOut?.toISOString() ?? "", inodeAround(worktree)];
-  writeFileSync(madeFile(worktree), `${lines.join("\n")}\n`);
+  writeFileSync(madeFile(worktree), `${note}\n\n${inodeAround(worktree)}\n`);
 }
 
 /** Whether the folder around the worktree is gone or is another one now, as a mount point is without its drive. */
@@ -76,17 +75,6 @@ export function hasLostItsFolder(worktree: Checkout): boolean {
 
 function inodeAround({ root }: Checkout): string {
   return String(statOf(dirname(root))?.ino ?? "");
-}
-
-/** Answers whether a file last changed while git was making the worktree. No, where that time is not known. */
-export function untouchedSinceCheckout(worktree: Checkout): (path: string) => boolean {
-  const [, checkedOut = ""] = (readIfExists(madeFile(worktree)) ?? "").split("\n");
-  const end = Date.parse(checkedOut);
-  const start = statOf(join(worktree.gitDir, "commondir"))?.ctimeMs ?? Infinity;
-  return (path) => {
-    const changed = statOf(join(worktree.root, path))?.ctimeMs ?? Infinity;
-    return start <= changed && changed < end;
-  };
 }
 
 /** Whether dev-loop named the branch, and so may delete it. */

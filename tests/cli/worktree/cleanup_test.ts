@@ -1,7 +1,7 @@
 // When a worktree is removed, only what git or a command can make again goes with it.
 import assert from "node:assert/strict";
 import { test } from "../../support/harness.ts";
-import { planOf, withPlan } from "../../support/plan.ts";
+import { LEDGER, planOf, withPlan } from "../../support/plan.ts";
 
 /** The files that were saved, but for dev-loop's own logs. */
 async function savedFiles(repo) {
@@ -53,13 +53,30 @@ test("an ignored file of over 2 GiB is moved, and a copy of the main checkout's 
     assert.deepEqual(await savedFiles(repo), ["./large.db"]);
   }));
 
-test("a file of a gate's that someone edited is saved, although the gate wrote to it again, and so is a hard link", () => {
-  const flags = "--no-review --gate 'test=mkdir -p made && echo run | tee -a made/log made/data'";
-  return withPlan({ files: { ".gitignore": "made/\n" }, flags }, async ({ repo, work }) => {
-    await work.sh("echo mine >> made/data && echo mine > made/one && ln made/one made/two", 0);
+test("package folders and tagged caches go, unless git tracks a file there or the name is only a word", () => {
+  const files = { ".gitignore": "node_modules\ntarget\nvendor\n", "php/composer.json": "{}", ".next/kept": "x" };
+  return withPlan({ files }, async ({ repo, work }) => {
+    const tag = "Signature: 8a477f597d28d172789f06886806bc55\n";
+    for (const path of ["node_modules/a/x", "php/vendor/x", "target/x", "vendor/x"]) work.write(path, "x");
+    work.write("target/CACHEDIR.TAG", tag);
+    await work.sh("mkdir .venv .next/vendor && echo '*' > .venv/.gitignore && echo mine > .next/vendor/x", 0);
+    const { out } = await work.dl("finish discard --yes");
+    assert.deepEqual(await savedFiles(repo), ["./.next/vendor/x", "./vendor/x"]);
+    assert.match(out, /holds \d+ kB/);
+  });
+});
+
+test("a file that was saved while a gate ran is kept, and so is one that the clean checkout only has a copy of", () => {
+  const files = { ".gitignore": "data/\n.env\n", ".worktreeinclude": ".env\n" };
+  // Only the worktree has a ledger, so this stands for a person who saves a file there during the gate.
+  const flags = `--no-review --setup 'mkdir -p data' --gate 'test=! test -e ${LEDGER} || echo mine > data/labels'`;
+  const before = (repo) => repo.write(".env", "mine");
+  return withPlan({ files, flags, before, plan: planOf("") }, async ({ repo, work }) => {
     await work.doStep({ b: "x" });
+    await work.dl("finish");
+    repo.remove(".env");
     await work.dl("finish discard --yes");
-    assert.deepEqual(await savedFiles(repo), ["./made/data", "./made/one", "./made/two"]);
+    assert.deepEqual(await savedFiles(repo), ["./.env", "./data/labels"]);
   });
 });
 

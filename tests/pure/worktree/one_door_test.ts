@@ -17,6 +17,7 @@ const OUTSIDE_THE_DOOR = {
   "finish/merge_base_branch.ts": [["git merge"], "after `keepFilesInTheWay`"],
   "finish/remote_branch.ts": [["git merge"], "after `keepFilesInTheWay`"],
   "gates/clean/installation.ts": [["rmSync"], "in the clean checkout"],
+  "gates/clean/location.ts": [["rmSync"], "the clean checkout"],
   "gates/clean/place_tree.ts": [["git read-tree -u", "rmSync"], "in the clean checkout"],
   "gates/clean_checkout.ts": [["git restore", "git rm"], "in the clean checkout"],
   "gates/logs.ts": [["rmSync"], "old logs"],

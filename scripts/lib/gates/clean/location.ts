@@ -1,6 +1,6 @@
 // Where clean checkouts lie: away from the repository, and from any folder whose packages or settings a tool would find.
-import { accessSync, constants, existsSync, mkdirSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { rm, writeFile } from "node:fs/promises";
+import { accessSync, constants, existsSync, mkdirSync, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import type { PlanLocation } from "../../ledger/paths.ts";
@@ -46,18 +46,23 @@ export async function makeHome(plan: PlanLocation): Promise<string> {
   return home;
 }
 
-export async function removeHome(plan: PlanLocation): Promise<void> {
+export function homesOf(plan: PlanLocation): string[] {
   const homes = parentFolders().map((parent) => join(parent, nameOf(plan)));
-  for (const home of homes.filter(existsSync)) await removeAll(home);
+  return homes.filter(existsSync);
 }
 
-/** Also read-only folders, such as those of a Go module cache. */
+export async function removeHome(plan: PlanLocation): Promise<void> {
+  for (const home of homesOf(plan)) await removeAll(home);
+}
+
+/** Also read-only folders, such as those of a Go module cache. The `rm` of fs/promises would hold every path in memory. */
 export async function removeAll(path: string): Promise<void> {
-  const remove = (): Promise<void> => rm(path, { recursive: true, force: true });
-  await remove().catch(async () => {
+  try {
+    rmSync(path, { recursive: true, force: true });
+  } catch {
     await run(dirname(path))`chmod -R u+rwX ${path}`;
-    await remove();
-  });
+    rmSync(path, { recursive: true, force: true });
+  }
 }
 
 function isIsolated(folder: string): boolean {

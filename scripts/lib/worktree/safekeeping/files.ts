@@ -54,7 +54,7 @@ export function filesInTheWay(root: string, paths: string[]): string[] {
 }
 
 /** Outermost first. */
-function foldersAbove(path: string): string[] {
+export function foldersAbove(path: string): string[] {
   const folder = dirname(path);
   return folder === "." ? [] : [...foldersAbove(folder), folder];
 }

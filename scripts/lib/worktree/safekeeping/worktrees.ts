@@ -1,4 +1,4 @@
-// The door for removing a worktree. Only what is provably kept elsewhere is deleted; all the rest moves to the archive.
+// The door for removing a worktree. Only what can be had again is deleted; all the rest moves to the archive.
 import { readdirSync, rmdirSync, rmSync, unlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { mainRoot, type PlanLocation } from "../../ledger/paths.ts";
@@ -6,17 +6,21 @@ import { archiveFolder } from "../../ledger/registry.ts";
 import { isLocalState, isOurs } from "../../ledger/rules/own_files.ts";
 import { type Checkout, checkoutOf, realPath } from "../../system/checkout.cjs";
 import { say } from "../../system/cli.ts";
-import { filesAt, haveSameBytes, movePath, statOf } from "../../system/file_tree.ts";
+import { filesAt, haveSameBytes, movePath, namesIn, statOf } from "../../system/file_tree.ts";
+import { readIfExists } from "../../system/files.ts";
 import { gitList } from "../../system/git.ts";
 import { branchOf, headOf } from "../../system/head.ts";
 import { codeOf } from "../../system/rules/cli_error.ts";
 import { listed } from "../../system/rules/text.ts";
-import { ignoredPaths } from "../ignored.ts";
-import { canBeMadeAgain } from "../made_by_commands.ts";
+import { isFilledByTool } from "../../toolchains/ecosystems.ts";
+import { filesPutInto, ignoredPaths } from "../ignored.ts";
 import { checkedOutSubmodules, hasOwnSubmoduleCommits } from "../submodules.ts";
-import { untouchedSinceCheckout } from "../worktree.ts";
+import { foldersAbove } from "./files.ts";
 import { notKeptIn } from "./proof.ts";
 import { keepAutostash, keepCommit, keepStagedVersions } from "./refs.ts";
+
+/** How a `CACHEDIR.TAG` begins: https://bford.info/cachedir/ */
+const CACHE_SIGNATURE = "Signature: 8a477f597d28d172789f06886806bc55";
 
 interface Removal {
   /** A ref that holds the worktree's uncommitted files. */
@@ -25,6 +29,8 @@ interface Removal {
   archive?: string;
   /** Files that the caller has put in the archive already. */
   archived?: string[];
+  /** A folder in which the setup and the gates have run too, and nobody has worked. */
+  cleanCheckout?: string;
 }
 
 /** Removes a linked worktree and its git directory. Its branch stays. The caller must not need it as a working folder. */
@@ -35,41 +41,61 @@ export async function removeWorktree(place: PlanLocation, removal: Removal = {})
   await keepAutostash(place, place);
   await keepStagedVersions(place);
 
+  const tracked = await trackedFiles(place, keptUnder);
+  const trackedPaths = tracked.flatMap(({ prefix, files }) => files.map((path) => join(prefix, path)));
+  const caches = removeCaches(root, new Set(trackedPaths.flatMap(foldersAbove)));
+  if (caches.length > 0) say(`Deleted installed packages and caches: ${listed(caches, 5)}`);
+
   const ignored = await ignoredEntries(place);
-  const ignoredFiles = ignored.flatMap(({ files }) => files).filter((path) => !isOurs(path));
-  const output = new Set(ignoredFiles.filter(canBeMadeAgain(place)));
-  // A folder is a copy only as a whole. Half of one, such as a cloned repository, would be of no use in the archive.
-  const remains = ignored.map(({ files }) => files.filter((path) => !output.has(path)));
-  const copies = remains.filter((files) => files.every((path) => isCopyOfMain(place, path))).flat();
-  const tracked = await keptByGit(place, keptUnder);
-  for (const path of [...output, ...copies, ...tracked, ...archived]) {
+  const made = await madeAlikeIn(removal.cleanCheckout, root, ignored);
+  // A folder is a copy only as a whole. Half of one, such as a database's, would be of no use in the archive.
+  const remains = ignored.map(({ files }) => files.filter((path) => !made.has(path)));
+  const copies = remains.filter((files) => files.every((path) => hasCopyIn(mainRoot(place), root, path))).flat();
+  for (const path of [...made, ...copies, ...(await keptByGit(place, tracked)), ...archived]) {
     removeIfAllowed(() => unlinkSync(join(root, path)));
   }
   removeEmptyFolders(root);
 
-  const going = ignored.filter(({ files }) => files.some((path) => output.has(path))).map(({ entry }) => entry);
-  if (going.length > 0) {
-    say(`Deleted what the setup or a gate had made in ${listed(going)}`);
-  }
   if (statOf(root)) saveTheRest(root, `${archive}-files`, ignored);
   await removeGitDirectory(place, archive);
 }
 
+/** Removes the folders that a tool fills, unless they hold a tracked file, and returns them. It never lists their files. */
+function removeCaches(root: string, trackedFolders: Set<string>, parent = ""): string[] {
+  const names = namesIn(join(root, parent));
+  return names.flatMap((name) => {
+    const path = join(parent, name);
+    if (name === ".git" || !statOf(join(root, path))?.isDirectory()) return [];
+    const isCache =
+      isFilledByTool(name, names) || readIfExists(join(root, path, "CACHEDIR.TAG"))?.startsWith(CACHE_SIGNATURE);
+    if (!isCache || trackedFolders.has(path)) return removeCaches(root, trackedFolders, path);
+    removeIfAllowed(() => rmSync(join(root, path), { recursive: true }));
+    return [path];
+  });
+}
+
+/** The ignored files that commands made with the same bytes in the clean checkout. A repository is never taken apart. */
+async function madeAlikeIn(clean: string | undefined, root: string, ignored: IgnoredEntry[]): Promise<Set<string>> {
+  if (clean === undefined || !statOf(join(clean, ".git", "index"))) return new Set();
+  const putThere = await filesPutInto(clean);
+  const plain = ignored.filter(({ files }) => !files.some((path) => path.includes("/.git/")));
+  const files = plain.flatMap((entry) => entry.files);
+  return new Set(files.filter((path) => !isOurs(path) && !putThere.has(path) && hasCopyIn(clean, root, path)));
+}
+
 function saveTheRest(root: string, folder: string, ignored: IgnoredEntry[]): void {
   movePath(root, folder);
-  const isLeft = (path: string): boolean => !isLocalState(path) && statOf(join(folder, path)) !== undefined;
-  const entries = ignored.map(({ entry }) => entry).filter(isLeft);
   const ignoredFiles = new Set(ignored.flatMap(({ files }) => files));
-  const kinds = {
-    "ignored files": entries.filter((entry) => !entry.endsWith("/")),
-    "what no setup or gate made": entries.filter((entry) => entry.endsWith("/")),
-    "files whose exact bytes no commit holds": filesAt(folder).filter(
-      (path) => isLeft(path) && !ignoredFiles.has(path),
-    ),
-  };
-  for (const [kind, paths] of Object.entries(kinds)) {
-    if (paths.length > 0) say(`Saved ${kind} in ${folder}: ${listed(paths, 30)}`);
-  }
+  const saved = filesAt(folder);
+  const isShown = (path: string): boolean => !isLocalState(path) && statOf(join(folder, path)) !== undefined;
+  const entries = ignored.map(({ entry }) => entry).filter(isShown);
+  const others = saved.filter((path) => !ignoredFiles.has(path) && isShown(path));
+  if (entries.length > 0) say(`Saved ignored files in ${folder}: ${listed(entries, 30)}`);
+  if (others.length > 0) say(`Saved files whose exact bytes no commit holds in ${folder}: ${listed(others, 30)}`);
+  if (entries.length + others.length === 0) return;
+  const bytes = saved.reduce((sum, path) => sum + (statOf(join(folder, path))?.size ?? 0), 0);
+  const size = bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${Math.round(bytes / 1e6)} MB`;
+  say(`That folder holds ${size}. Delete it once you need none of it.`);
 }
 
 /** A worktree's git directory also holds its submodules' repositories. */
@@ -81,19 +107,33 @@ async function removeGitDirectory({ gitDir }: Checkout, archive: string): Promis
   rmSync(gitDir, { recursive: true });
 }
 
-/** The files that a checkout of `tree` and of its submodules gives back, and the `.git` files that link them. */
-async function keptByGit(place: PlanLocation, tree: string): Promise<string[]> {
-  const isAsGitWroteIt = untouchedSinceCheckout(place);
-  const keptIn = async (prefix: string, commit: string): Promise<string[]> => {
+/** The files of the worktree's own repository, or of a submodule's. */
+interface TrackedFiles {
+  prefix: string;
+  commit: string;
+  files: string[];
+}
+
+async function trackedFiles({ root }: Checkout, tree: string): Promise<TrackedFiles[]> {
+  const tracked: TrackedFiles[] = [];
+  for (const prefix of ["", ...(await checkedOutSubmodules(root))]) {
+    const commit = prefix ? "HEAD" : tree;
+    tracked.push({ prefix, commit, files: await gitList(join(root, prefix))`ls-tree -r -z --name-only ${commit}` });
+  }
+  return tracked;
+}
+
+/** The files that git gives back, and the `.git` files that link to it. */
+async function keptByGit(place: PlanLocation, tracked: TrackedFiles[]): Promise<string[]> {
+  const kept: string[][] = [];
+  for (const { prefix, commit, files } of tracked) {
     const checkout = checkoutOf(join(place.root, prefix)) ?? place;
-    const tracked = await gitList(checkout.root)`ls-tree -r -z --name-only ${commit}`;
-    const files = [".git", ...tracked].filter((path) => statOf(join(checkout.root, path))?.isDirectory() === false);
-    const touched = files.filter((path) => path !== ".git" && !isAsGitWroteIt(join(prefix, path)));
-    const differing = new Set(await notKeptIn(checkout, commit, touched));
-    return files.filter((path) => !differing.has(path)).map((path) => join(prefix, path));
-  };
-  const kept = [await keptIn("", tree)];
-  for (const submodule of await checkedOutSubmodules(place.root)) kept.push(await keptIn(submodule, "HEAD"));
+    const onDisk = files.filter((path) => statOf(join(checkout.root, path))?.isDirectory() === false);
+    // Most are in the main checkout too, which spares writing them out to compare.
+    const unsure = onDisk.filter((path) => !hasCopyIn(mainRoot(place), place.root, join(prefix, path)));
+    const differing = new Set(await notKeptIn(checkout, commit, unsure));
+    kept.push([".git", ...onDisk].filter((path) => !differing.has(path)).map((path) => join(prefix, path)));
+  }
   return kept.flat();
 }
 
@@ -111,12 +151,10 @@ async function ignoredEntries({ root }: Checkout): Promise<IgnoredEntry[]> {
   return entries.flat().map((entry) => ({ entry, files: filesAt(root, entry) }));
 }
 
-function isCopyOfMain(place: PlanLocation, path: string): boolean {
-  const main = mainRoot(place);
-  if (main === undefined) return false;
-  // A link in the main checkout may lead to this very file.
-  const isSameFile = realPath(dirname(join(main, path))) === dirname(join(place.root, path));
-  return !isSameFile && haveSameBytes(join(place.root, path), join(main, path));
+function hasCopyIn(other: string | undefined, root: string, path: string): boolean {
+  if (other === undefined || !haveSameBytes(join(root, path), join(other, path))) return false;
+  // A link in the other checkout may lead to this very file.
+  return realPath(dirname(join(other, path))) !== dirname(join(root, path));
 }
 
 function removeEmptyFolders(folder: string): void {
