@@ -6,9 +6,7 @@ import { type OpenPlan, update } from "../ledger/store.ts";
 import { planText, stagePlan } from "../plan/plan_file.ts";
 import { planHashAfter, refreshPlan } from "../step/plan_drift.ts";
 import { planCommitMessage } from "../step/rules/commit_message.ts";
-import { git, gitLine } from "../system/git.ts";
-import { ADD } from "../system/git_index.ts";
-import { changedPaths } from "../system/git_queries.ts";
+import { ADD, changedPaths, git, gitLine } from "../system/git.ts";
 import { commitOnHead, hasUncommittedNotes } from "./commit_plan.ts";
 
 /** False where the last commit says it all. */

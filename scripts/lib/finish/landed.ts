@@ -2,8 +2,7 @@
 import { isOpen } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { trailersIn } from "../step/rules/trailers.ts";
-import { git, gitLine, gitList, tryGit } from "../system/git.ts";
-import { changedPaths, isAncestor } from "../system/git_queries.ts";
+import { changedPaths, git, gitLine, gitList, isAncestor, tryGit } from "../system/git.ts";
 import { branchOf, headOf } from "../system/head.ts";
 import { type BaseTip, baseTips, isOnBase, tipOn } from "../worktree/base_branch.ts";
 import { ownMergeResult } from "../worktree/merge_result.ts";

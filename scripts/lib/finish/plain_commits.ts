@@ -6,7 +6,7 @@ import type { OpenPlan } from "../ledger/store.ts";
 import { readCommits } from "../step/history.ts";
 import type { PastCommit } from "../step/rules/past_commit.ts";
 import { trailersIn } from "../step/rules/trailers.ts";
-import { commitOf } from "../system/git_queries.ts";
+import { commitOf } from "../system/git.ts";
 import type { BaseTip } from "../worktree/base_branch.ts";
 import { judgedFrom, withChange } from "../worktree/merge_result.ts";
 

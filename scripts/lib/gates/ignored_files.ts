@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { mainRoot } from "../ledger/paths.ts";
 import { isOurs } from "../ledger/rules/own_files.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { statOf } from "../system/file_tree.ts";
+import { statOf } from "../system/files.ts";
 import { ignoredPaths, onDisk } from "../worktree/ignored.ts";
 import type { Candidate } from "./checks/check.ts";
 import { isCache, isInstalled } from "./rules/ignored_kinds.ts";

@@ -2,8 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { holdsOurs } from "../ledger/rules/own_files.ts";
-import { gitList } from "../system/git.ts";
-import { ignoredAmong } from "../system/git_queries.ts";
+import { gitList, ignoredAmong } from "../system/git.ts";
 
 /** Those that git also ignores in `folder`, so none can end up in a commit. The list of either checkout counts. */
 export async function includedFiles(source: string, folder: string): Promise<string[]> {

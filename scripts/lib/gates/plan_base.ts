@@ -1,7 +1,6 @@
 // The newest commit of the plan's branch that holds none of the plan's own changes.
 import type { OpenPlan } from "../ledger/store.ts";
-import { tryGit } from "../system/git.ts";
-import { isAncestor } from "../system/git_queries.ts";
+import { isAncestor, tryGit } from "../system/git.ts";
 import { baseTips, isOnBase } from "../worktree/base_branch.ts";
 
 /** Where the plan began, or the last commit of the base that it has taken in since. */

@@ -1,8 +1,7 @@
 // A result counts only if the files stayed as they were while the gates ran.
 import { dirname } from "node:path";
 import { isOurs } from "../ledger/rules/own_files.ts";
-import { gitList } from "../system/git.ts";
-import { changedPaths } from "../system/git_queries.ts";
+import { changedPaths, gitList } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { listed } from "../system/rules/text.ts";
 import { workingTree } from "../worktree/working_tree.ts";

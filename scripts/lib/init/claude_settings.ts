@@ -9,8 +9,7 @@ import { isOurs } from "../ledger/rules/own_files.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
-import { tryGit } from "../system/git.ts";
-import { ignoredAmong } from "../system/git_queries.ts";
+import { ignoredAmong, tryGit } from "../system/git.ts";
 import { listed } from "../system/rules/text.ts";
 import { thisSession } from "../system/session.ts";
 

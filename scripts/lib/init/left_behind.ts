@@ -8,8 +8,7 @@ import { citedPaths } from "../plan/rules/files.ts";
 import { PROJECT_SETTINGS } from "../plan/rules/project_settings.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
-import { tryGit } from "../system/git.ts";
-import { ignoredAmong } from "../system/git_queries.ts";
+import { ignoredAmong, tryGit } from "../system/git.ts";
 import { listed } from "../system/rules/text.ts";
 import { copyPaths } from "../worktree/ignored.ts";
 

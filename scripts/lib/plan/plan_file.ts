@@ -5,8 +5,7 @@ import { archiveFolder } from "../ledger/registry.ts";
 import { type OpenPlan, removeTemporaryFiles } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
-import { git } from "../system/git.ts";
-import { ADD } from "../system/git_index.ts";
+import { ADD, git } from "../system/git.ts";
 import { hash } from "../system/rules/hash.ts";
 
 export function planText(work: OpenPlan): string | undefined {

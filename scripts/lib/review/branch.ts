@@ -1,7 +1,6 @@
 // A review of the whole plan: where the plan's changes begin, how its merges were mended, and what it left open.
 import type { OpenPlan } from "../ledger/store.ts";
-import { tryGit } from "../system/git.ts";
-import { commitOf, isAncestor } from "../system/git_queries.ts";
+import { commitOf, isAncestor, tryGit } from "../system/git.ts";
 import { baseTips } from "../worktree/base_branch.ts";
 import { reportOnlyRounds } from "./rounds.ts";
 import { isQuestion } from "./rules/fates.ts";

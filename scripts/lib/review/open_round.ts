@@ -7,7 +7,7 @@ import type { WorkingTree } from "../ledger/rules/snapshot.ts";
 import { currentStepOf, evidenceOf, stepInTree } from "../ledger/rules/steps.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
-import { commitOf } from "../system/git_queries.ts";
+import { commitOf } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { diffOf } from "../worktree/diff.ts";
 import { startOfPlan } from "./branch.ts";

@@ -3,7 +3,7 @@ import type { Step } from "../../../schema/ledger.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { planText, stagePlan } from "../plan/plan_file.ts";
 import { say } from "../system/cli.ts";
-import { isPushed } from "../system/git_queries.ts";
+import { isPushed } from "../system/git.ts";
 import { driftOf, refreshPlan } from "./plan_drift.ts";
 import { commitMessage } from "./rules/commit_message.ts";
 import { type PastCommit, stepIdsIn } from "./rules/past_commit.ts";

@@ -4,7 +4,7 @@ import { PlanStep } from "../../../schema/plan.ts";
 import { isWaived, waiveCommand } from "../ledger/rules/objections.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { planText, writePlan } from "../plan/plan_file.ts";
-import { changedPaths } from "../system/git_queries.ts";
+import { changedPaths } from "../system/git.ts";
 import { headOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { listed } from "../system/rules/text.ts";

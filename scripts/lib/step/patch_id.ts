@@ -1,8 +1,7 @@
 // Names a change, so that a commit which was only rebased can be told from one which was amended.
 // `git patch-id` will not do: it ignores white space, which in Python or YAML changes what the code means.
 import { ownPaths } from "../ledger/rules/own_files.ts";
-import { gitBytes } from "../system/git.ts";
-import { except } from "../system/git_index.ts";
+import { except, gitBytes } from "../system/git.ts";
 import { hash } from "../system/rules/hash.ts";
 
 /** The same for the same lines in the same surroundings, wherever in their files. Plan files are left out. */

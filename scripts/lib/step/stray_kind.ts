@@ -1,8 +1,7 @@
 // Works out how a HEAD that the ledger has not accepted came about, and so what puts it right.
 import type { StrayKind } from "../ledger/rules/snapshot.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { git } from "../system/git.ts";
-import { commitOf, isPushed } from "../system/git_queries.ts";
+import { commitOf, git, isPushed } from "../system/git.ts";
 import { baseTips } from "../worktree/base_branch.ts";
 import { readCommits } from "./history.ts";
 import { patchIdOf } from "./patch_id.ts";

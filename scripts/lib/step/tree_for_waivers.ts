@@ -3,7 +3,7 @@ import type { Step } from "../../../schema/ledger.ts";
 import { withheldBetween } from "../gates/checks/withheld_files.ts";
 import type { WorkingTree } from "../ledger/rules/snapshot.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { commitOf } from "../system/git_queries.ts";
+import { commitOf } from "../system/git.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 
 export async function treeForWaivers(work: OpenPlan, step: Step | undefined): Promise<WorkingTree> {

@@ -4,10 +4,9 @@ import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs, type ParseArgsConfig } from "node:util";
 import { endOutput, print } from "./output_limit.ts";
-import { CliError, codeOf, EXIT, type ExitCode, messageOf } from "./rules/cli_error.ts";
+import { CliError, codeOf, EXIT, type ExitCode, messageOf, withWayForward } from "./rules/cli_error.ts";
 import { neutralize, oneLine } from "./rules/text.ts";
-import { withWayForward } from "./rules/way_forward.ts";
-import { isSandboxed, SANDBOX_ADVICE } from "./sandbox.ts";
+import { isSandboxed, SANDBOX_ADVICE } from "./session.ts";
 
 type Options = NonNullable<ParseArgsConfig["options"]>;
 type Flags<T extends Options> = ReturnType<typeof parseArgs<{ options: T; allowPositionals: true }>>["values"];

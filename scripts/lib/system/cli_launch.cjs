@@ -1,14 +1,13 @@
 // Runs scripts/<verb>.ts, through tsx or from the cache, once it is clear that it can run here.
 // The user's tsconfig is never read.
-const { existsSync } = require("node:fs");
+const { spawnSync } = require("node:child_process");
+const fs = require("node:fs");
 const { dirname, join, relative } = require("node:path");
 const { pathToFileURL } = require("node:url");
 const { checkoutOf } = require("./checkout.cjs");
-const { refuse } = require("./cli_refusal.cjs");
 const { compiled, loadBundle } = require("./compiled.cjs");
-const { floorProblem, gitProblem, hostVersion } = require("./floors.cjs");
-const { ensurePackages } = require("./packages.cjs");
-const { PLUGIN_ROOT } = require("./plugin_root.cjs");
+const { floorProblem, gitProblem, hostVersion, refuse } = require("./floors.cjs");
+const { missingPackages, PLUGIN_ROOT } = require("./plugin_root.cjs");
 
 /** @param {string} word */
 async function launch(word) {
@@ -42,7 +41,7 @@ function scriptOf(verb) {
 /** A word that is no verb becomes the argument of `help`, which says so. @param {string} word */
 function takeVerb(word) {
   if (["--help", "-h", "--version"].includes(word)) return "help";
-  if (/^[a-z-]+$/.test(word) && existsSync(scriptOf(word))) return word;
+  if (/^[a-z-]+$/.test(word) && fs.existsSync(scriptOf(word))) return word;
   const json = process.argv.filter((arg) => arg === "--json");
   process.argv.splice(2, Infinity, ...json, "--", word);
   return "help";
@@ -54,9 +53,39 @@ function requireFolder() {
     process.cwd();
   } catch {
     let above = process.env.PWD ?? "/";
-    while (!existsSync(above)) above = dirname(above);
+    while (!fs.existsSync(above)) above = dirname(above);
     const home = checkoutOf(above)?.root ?? above;
     refuse(3, "Cannot run here: the shell's folder has been removed", "cd", home);
+  }
+}
+
+/** The host installs none for `--plugin-dir` or a local-folder marketplace, and its install may have failed. */
+function ensurePackages() {
+  if (missingPackages().length === 0) return;
+  console.error(`dev-loop: installing its packages in ${PLUGIN_ROOT} (once)`);
+  try {
+    install();
+  } catch (cause) {
+    if (missingPackages().length === 0) return;
+    const error = `Cannot install dev-loop's packages: ${String(cause)}`;
+    refuse(4, error, "npm install --omit=dev --ignore-scripts --prefix", PLUGIN_ROOT);
+  }
+}
+
+/** Installs beside the target and renames, so that two first runs, or a killed one, never leave half a tree. */
+function install() {
+  const scratch = fs.mkdtempSync(join(PLUGIN_ROOT, ".install-"));
+  try {
+    const manifests = ["package.json", "package-lock.json"].filter((name) => fs.existsSync(join(PLUGIN_ROOT, name)));
+    for (const name of manifests) fs.copyFileSync(join(PLUGIN_ROOT, name), join(scratch, name));
+    const args = [manifests.length > 1 ? "ci" : "install", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
+    const npm = spawnSync("npm", args, { cwd: scratch, encoding: "utf8" });
+    if (npm.status !== 0) throw npm.error ?? new Error(npm.stderr.trim());
+    if (missingPackages().length === 0) return;
+    fs.rmSync(join(PLUGIN_ROOT, "node_modules"), { recursive: true, force: true });
+    fs.renameSync(join(scratch, "node_modules"), join(PLUGIN_ROOT, "node_modules"));
+  } finally {
+    fs.rmSync(scratch, { recursive: true, force: true });
   }
 }
 

@@ -23,7 +23,7 @@ function compiled(entry, kind) {
   const bundle = `${CACHE}/${entry.replace(/\W/g, "-")}.js`;
   try {
     if (!isFresh(bundle)) {
-      const { text, sources } = require("./compiled_bundle.cjs").bundleOf(entry, kind, CACHE);
+      const { text, sources } = bundleOf(entry, kind);
       publish(bundle, text);
       publish(`${bundle}.json`, JSON.stringify({ sources, stamp: stampOf(sources) }));
     }
@@ -31,6 +31,52 @@ function compiled(entry, kind) {
   } catch {
     return undefined;
   }
+}
+
+/**
+ * The bundle's text, and the files whose change outdates it. It throws at once if the cache cannot be written.
+ * Its packages are loaded only here, since most runs find a fresh bundle.
+ * @param {string} entry @param {"hook" | "verb"} kind
+ */
+function bundleOf(entry, kind) {
+  fs.mkdirSync(CACHE, { recursive: true });
+  fs.accessSync(CACHE, fs.constants.W_OK);
+  const url = JSON.stringify(require("node:url").pathToFileURL(`${PLUGIN_ROOT}/${entry}`).href);
+  const { outputFiles, metafile } = require("esbuild").buildSync({
+    absWorkingDir: PLUGIN_ROOT,
+    entryPoints: [entry],
+    tsconfigRaw: "{}",
+    bundle: true,
+    platform: "node",
+    // The bundle lies in the cache, but must find the plugin's files. `plugin_root.cjs` sits beside this file.
+    define: { "import.meta.url": url, __dirname: JSON.stringify(__dirname) },
+    // Its main file hides its imports from a bundler.
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js", ...(kind === "verb" && builtinStubs()) },
+    format: kind === "verb" ? "esm" : "cjs",
+    minifyWhitespace: true,
+    write: false,
+    metafile: true,
+    logLevel: "silent",
+    // A script that `loadBundle` runs has no `import()`.
+    supported: { "dynamic-import": false },
+  });
+  const ours = Object.keys(metafile.inputs).filter((file) => !/node_modules|^\.\.|data:/.test(file));
+  return {
+    text: outputFiles[0]?.text.replace(/^#!.*/, "") ?? "",
+    sources: ["package.json", "scripts/lib/system/compiled.cjs", ...ours],
+  };
+}
+
+/**
+ * A verb has top-level await, which esbuild allows only in an ES module. But V8 keeps bytecode only for a script.
+ * With Node's own modules behind these stubs, the ES module has no `import` left, and can be an async function's body.
+ */
+function builtinStubs() {
+  const stubs = require("node:module").builtinModules.flatMap((name) => {
+    const stub = `data:text/javascript,module.exports=requireBuiltin("${name}")`;
+    return [name, `node:${name}`].map((spelling) => [spelling, stub]);
+  });
+  return Object.fromEntries(stubs);
 }
 
 /** @param {string} bundle */

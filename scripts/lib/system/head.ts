@@ -1,8 +1,21 @@
-// Reads HEAD from git's files, which saves a hook from starting git.
+// Reads HEAD, and asks git a quick question, without zx: that costs more to load than a guard may take.
+// All else uses `git.ts`.
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import type { Checkout } from "./checkout.cjs";
+import { trace } from "./debug.cjs";
+import { gitEnvironment } from "./environment.ts";
 import { readIfExists } from "./files.ts";
-import { gitSync } from "./git_sync.ts";
+import { command } from "./rules/text.ts";
+
+/** Git's stdout without its last newline, or undefined if git failed. */
+export function gitSync(cwd: string | undefined, ...args: string[]): string | undefined {
+  trace("run", `${command("git", ...args)} (in ${cwd})`);
+  // Loaded late: it costs a guard more than all its other work, and most calls never ask git.
+  const { spawnSync }: typeof import("node:child_process") = createRequire(import.meta.url)("node:child_process");
+  const { status, stdout } = spawnSync("git", args, { cwd, env: gitEnvironment(), encoding: "utf8" });
+  return status === 0 ? stdout.replace(/\n$/, "") : undefined;
+}
 
 /** The branch checked out here, or null when HEAD is detached. */
 export function branchOf(checkout: Checkout): string | null {

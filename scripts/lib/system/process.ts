@@ -4,10 +4,10 @@ import { accessSync, closeSync, constants, fstatSync, ftruncateSync, mkdirSync, 
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { startAwakeTimer } from "./awake_timer.ts";
 import { trace } from "./debug.cjs";
 import { cleanEnvironment } from "./environment.ts";
 import { command } from "./rules/text.ts";
+import { startAwakeTimer } from "./waiting.ts";
 
 export const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 const GRACE_MS = 1000;

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Checkout, checkoutOf, pointerIn, realPath } from "./checkout.cjs";
-import { namesIn } from "./file_tree.ts";
+import { namesIn } from "./files.ts";
 
 /**
  * - `moved`: it points at its git directory, which still has its old path on record.

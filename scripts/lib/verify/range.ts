@@ -2,8 +2,7 @@
 import { readCommits } from "../step/history.ts";
 import type { PastCommit } from "../step/rules/past_commit.ts";
 import type { Checkout } from "../system/checkout.cjs";
-import { gitLine } from "../system/git.ts";
-import { commitOf } from "../system/git_queries.ts";
+import { commitOf, gitLine } from "../system/git.ts";
 import { branchOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { guessBase } from "../worktree/base_branch.ts";

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { asideFolder, type PlanLocation } from "../ledger/paths.ts";
 import { ownPaths } from "../ledger/rules/own_files.ts";
 import { type OpenPlan, withLedgerLock } from "../ledger/store.ts";
-import { movePath } from "../system/file_tree.ts";
+import { movePath } from "../system/files.ts";
 import { git, tryGit } from "../system/git.ts";
 import { restoreStaging } from "./staged_for_gates.ts";
 

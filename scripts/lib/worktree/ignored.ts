@@ -3,8 +3,7 @@ import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { requireCheckout } from "../ledger/paths.ts";
 import { isOurs } from "../ledger/rules/own_files.ts";
-import { copyPath, filesAt } from "../system/file_tree.ts";
-import { readIfExists } from "../system/files.ts";
+import { copyPath, filesAt, readIfExists } from "../system/files.ts";
 import { gitList } from "../system/git.ts";
 
 /** Copies `paths` into the checkout `to`, leaving what is there already, and notes that they are only copies. */

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { readIfExists } from "../system/files.ts";
-import { gitSync } from "../system/git_sync.ts";
+import { gitSync } from "../system/head.ts";
 import type { ProjectOnDisk } from "../toolchains/detect/project.ts";
 
 export function projectAt(root: string): ProjectOnDisk {

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Checkout, realPath } from "../system/checkout.cjs";
-import { namesIn, statOf } from "../system/file_tree.ts";
+import { namesIn, statOf } from "../system/files.ts";
 import { gitList, tryGit } from "../system/git.ts";
 
 /** The paths of the submodules that are checked out, nested ones too. */

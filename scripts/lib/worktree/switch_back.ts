@@ -2,8 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { PlanLocation } from "../ledger/paths.ts";
-import { gitList } from "../system/git.ts";
-import { changedPaths, commitOf, unmergedPaths } from "../system/git_queries.ts";
+import { changedPaths, commitOf, gitList, unmergedPaths } from "../system/git.ts";
 import { filesInTheWay } from "./safekeeping/files.ts";
 import { notKeptIn } from "./safekeeping/proof.ts";
 import { refsHolding } from "./safekeeping/refs.ts";

@@ -1,9 +1,8 @@
 // A `Next:` line is one line of plain text that runs as printed, and never repeats what has just failed.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { CliError, EXIT } from "../../../scripts/lib/system/rules/cli_error.ts";
+import { CliError, EXIT, withWayForward } from "../../../scripts/lib/system/rules/cli_error.ts";
 import { command, listed, printable } from "../../../scripts/lib/system/rules/text.ts";
-import { withWayForward } from "../../../scripts/lib/system/rules/way_forward.ts";
 import { test } from "../../support/harness.ts";
 
 const NAMES = [

@@ -1,6 +1,6 @@
 // Objects to an edit that the gates see but git does not, in a file that is marked skip-worktree.
 import { join } from "node:path";
-import { statOf } from "../../system/file_tree.ts";
+import { statOf } from "../../system/files.ts";
 import { listed } from "../../system/rules/text.ts";
 import type { CheckInput, CheckOutput } from "./check.ts";
 

@@ -3,8 +3,7 @@
 import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Checkout, checkoutOf } from "../../system/checkout.cjs";
-import { git, gitLine, gitList } from "../../system/git.ts";
-import { commitOf } from "../../system/git_queries.ts";
+import { commitOf, git, gitLine, gitList } from "../../system/git.ts";
 import { listedSubmodules } from "../submodules.ts";
 
 const NO_HOOKS = ["-c", "core.hooksPath=/dev/null"];

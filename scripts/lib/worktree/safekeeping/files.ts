@@ -5,9 +5,8 @@ import type { PlanLocation } from "../../ledger/paths.ts";
 import { archiveFolder } from "../../ledger/registry.ts";
 import { isOurs } from "../../ledger/rules/own_files.ts";
 import { say } from "../../system/cli.ts";
-import { copyPath, filesAt, haveSameBytes, movePath, statOf } from "../../system/file_tree.ts";
-import { git, gitList, tryGit } from "../../system/git.ts";
-import { changedPaths } from "../../system/git_queries.ts";
+import { copyPath, filesAt, haveSameBytes, movePath, statOf } from "../../system/files.ts";
+import { changedPaths, git, gitList, tryGit } from "../../system/git.ts";
 import { listed } from "../../system/rules/text.ts";
 import { notKeptIn, withFilesOf } from "./proof.ts";
 

@@ -6,7 +6,7 @@ import { type PlanLocation, requireCheckout } from "../../ledger/paths.ts";
 import { archiveFolder } from "../../ledger/registry.ts";
 import type { Checkout } from "../../system/checkout.cjs";
 import { say } from "../../system/cli.ts";
-import { movePath } from "../../system/file_tree.ts";
+import { movePath } from "../../system/files.ts";
 import { git } from "../../system/git.ts";
 import { branchOf, headOf } from "../../system/head.ts";
 import { declaredSubmodules } from "../submodules.ts";

@@ -3,7 +3,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Checkout } from "../../system/checkout.cjs";
-import { haveSameBytes } from "../../system/file_tree.ts";
+import { haveSameBytes } from "../../system/files.ts";
 import { git, tryGit } from "../../system/git.ts";
 
 /** Calls `body` with a temporary folder that holds `paths` as a checkout of `tree` would write them. */

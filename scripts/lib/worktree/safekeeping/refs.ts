@@ -5,8 +5,7 @@ import { type PlanLocation, shelfOf } from "../../ledger/paths.ts";
 import type { Checkout } from "../../system/checkout.cjs";
 import { say } from "../../system/cli.ts";
 import { readIfExists } from "../../system/files.ts";
-import { git, gitLine, gitList, tryGit } from "../../system/git.ts";
-import { commitOf } from "../../system/git_queries.ts";
+import { commitOf, git, gitLine, gitList, tryGit } from "../../system/git.ts";
 import { listed } from "../../system/rules/text.ts";
 
 /** Keeps a commit alive under `refs/dev-loop/<slug>/`. */
