@@ -5,13 +5,33 @@ import { ledgerProbeFields } from "./probes.ts";
 
 /** Something that stands between a tree and its commit, until it is mended or a person waives its key. */
 export const Objection = z.object({ key: z.string(), message: z.string() });
-export const Waiver = z.object({ key: z.string(), reason: z.string(), about: z.optional(z.string()) });
+
+/** An objection that lets steps go on, and stops the plan from landing. */
+export const Doubt = z.extend(Objection, {
+  /** For this machine only: failures, logs, advice. */
+  details: z.optional(z.array(z.string())),
+  /** What it consists of, where that can grow. A waiver accepts only those that were there when it was given. */
+  items: z.optional(z.array(z.string())),
+});
+
+export const Waiver = z.object({
+  key: z.string(),
+  reason: z.string(),
+  about: z.optional(z.string()),
+  /** The `items` of the doubt that it accepts. Such a waiver answers nothing else, even under the same key. */
+  covers: z.optional(z.array(z.string())),
+});
 
 /** A red gate's failures: how often each one, by its id, occurs. */
 const Known = z.object({
   failures: z.record(z.string(), count),
   ran: z.optional(count),
+  /** Why they could not be read. */
   doubt: z.optional(z.string()),
+  /** It runs tests, and counted none that passed. */
+  nonePassed: z.optional(z.boolean()),
+  /** The first few, in words. */
+  examples: z.optional(z.array(z.string())),
 });
 
 export const GateResult = z.object({
@@ -80,7 +100,11 @@ export const ledgerGateFields = {
     gates: z.record(z.string(), GateBaseline),
     /** The commands that passed in the worktree when the plan began. */
     greenAtStart: z.optional(z.array(z.string())),
+    /** By gate, the failures that `init` measured, which `knownRed` accepts. */
+    failingAtStart: z.optional(z.record(z.string(), z.array(z.string()))),
   }),
+  /** Those of old failures are not here, since they follow from the baseline. */
+  doubts: z.optional(z.array(Doubt)),
   /** Files that the gates themselves write again with the same content, as a code generator does. */
   rewrittenByGates: z.optional(z.array(z.string())),
   /** Gates that object to our own files, and so run with those set aside. */
@@ -91,6 +115,8 @@ export const ledgerGateFields = {
 };
 
 export type Objection = z.infer<typeof Objection>;
+export type Doubt = z.infer<typeof Doubt>;
+export type Known = z.infer<typeof Known>;
 export type Waiver = z.infer<typeof Waiver>;
 export type CandidateKind = z.infer<typeof CandidateKind>;
 export type GateResult = z.infer<typeof GateResult>;

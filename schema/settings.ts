@@ -26,6 +26,8 @@ export const GateOptions = z.strictObject({
   parallel: z.optional(z.boolean()),
   /** A JUnit file that the command writes. Failures are read from it, and not from the output. */
   report: z.optional(pathInRepository),
+  /** The failures that it has when a plan begins are accepted, so nobody is asked about them. */
+  knownRed: z.optional(z.boolean()),
 });
 
 export const ReviewSettings = z.looseObject({

@@ -1,5 +1,6 @@
 // Gets a plan whose steps are all done ready to land: its plan file committed, the base merged in, every gate passed.
 import { requireCheckpoint } from "../gates/checkpoint.ts";
+import { acceptCommand, doubtLines, doubtNotice, openDoubts } from "../ledger/rules/doubts.ts";
 import { unwaived } from "../ledger/rules/objections.ts";
 import { isOpen } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
@@ -8,6 +9,7 @@ import { refusal } from "../step/rules/action.ts";
 import { nextAction } from "../step/rules/next.ts";
 import { takeSnapshot } from "../step/snapshot.ts";
 import { say } from "../system/cli.ts";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command, listed } from "../system/rules/text.ts";
 import { type BaseTip, baseTips, fetchBase, isOnBase } from "../worktree/base_branch.ts";
 import { workingTree } from "../worktree/working_tree.ts";
@@ -60,6 +62,7 @@ export async function prepareFinish(work: OpenPlan, request: FinishRequest): Pro
       if (await hasMoved(work, tip)) await mergeBase(work, tip);
     }
     await checkBranch(work, syncs ? allTips : await baseTips(work), request);
+    requireNoDoubt(work, request);
     // A hook, the setup or a person may have changed the files or the branch meanwhile.
     await requireStepsDone(work, { despiteDrift: true });
   });
@@ -117,6 +120,19 @@ async function checkBranch(work: OpenPlan, tips: BaseTip[], request: FinishReque
       ...(unwaived(work.ledger, undefined, inHistory).length > 0 ? MEND_HISTORY : MEND_IN_STEP),
     },
   );
+}
+
+/** Doubts stop only what lands. */
+function requireNoDoubt({ ledger }: OpenPlan, { choice, retryCommand }: FinishRequest): void {
+  const doubts = openDoubts(ledger);
+  if (doubts.length === 0 || (choice !== "merge" && choice !== "pr")) return say(...doubtNotice(doubts));
+  const why = [
+    `Cannot finish with ${choice} while this is in doubt:`,
+    ...doubtLines(doubts),
+    `Mend that, or a person accepts it with \`${acceptCommand(doubts)}\``,
+  ];
+  const objections = doubts.map(({ key, message }) => ({ key, message }));
+  throw new CliError(EXIT.person, why.join("\n"), retryCommand, { gates: ledger.checked?.results, objections });
 }
 
 /** None where the branch's commits go nowhere: a squash hands over only the tree. */

@@ -1,5 +1,7 @@
 // What each gate gives in the worktree when the plan begins. `late_baseline.ts` measures it again where that is outdated.
 import type { GateBaseline } from "../../../schema/gates.ts";
+import { failureIds } from "../ledger/rules/baseline.ts";
+import { doubtNotice, openDoubts } from "../ledger/rules/doubts.ts";
 import { type Gate, gatesOf } from "../ledger/rules/settings.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
@@ -30,10 +32,12 @@ export async function runBaseline(work: OpenPlan, { isBase }: { isBase: boolean 
     ledger.baseline.greenAtStart = [];
     for (const [gate, run] of runs) {
       if (!run.red) ledger.baseline.greenAtStart.push(gate.command);
+      else (ledger.baseline.failingAtStart ??= {})[gate.name] = failureIds(toBaseline(run.red.reading));
       if (!run.red || isBase) ledger.baseline.gates[gate.name] = baselineFrom(ledger.setup, gate, run);
     }
   });
   for (const [gate, run] of runs) say(...baselineLines(gate, run, isBase));
+  say(...doubtNotice(openDoubts(work.ledger)));
 }
 
 function baselineLines({ name }: Gate, { red, log }: GateRun, isBase: boolean): string[] {

@@ -1,6 +1,7 @@
 // The checkpoint that every commit passes: evaluates a tree, prints how it did, and stores the evidence.
 import type { GateEvidence, Objection } from "../../../schema/gates.ts";
 import type { Ledger } from "../../../schema/ledger.ts";
+import { doubtNotice, openDoubts } from "../ledger/rules/doubts.ts";
 import { openObjections } from "../ledger/rules/evidence.ts";
 import { gateKey, isAboutGate, isWaived, objectionLines, waiveCommand } from "../ledger/rules/objections.ts";
 import { evidenceOf } from "../ledger/rules/steps.ts";
@@ -26,7 +27,11 @@ export async function checkpoint(
   const isRed = evidence.objections.some(isAboutGate);
   if (isRed) evidence.redRuns = (previous?.redRuns ?? 0) + 1;
   print(work.ledger, candidate, evaluation, previous?.warnings ?? []);
+  const known = openDoubts(work.ledger).map(({ key }) => key);
   await update(work, (ledger) => store(ledger, candidate, evaluation));
+  // The finish names them all, in its own words.
+  const arisen = openDoubts(work.ledger).filter(({ key }) => !known.includes(key));
+  if (candidate.kind !== "finish") say(...doubtNotice(arisen));
   return evidence;
 }
 

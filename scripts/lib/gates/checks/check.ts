@@ -1,5 +1,5 @@
 // What a check is given, and what it answers.
-import type { CandidateKind, GateResult, Objection } from "../../../../schema/gates.ts";
+import type { CandidateKind, Doubt, GateResult, Objection } from "../../../../schema/gates.ts";
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { Probe } from "../../../../schema/probes.ts";
 import type { WorkingTree } from "../../ledger/rules/snapshot.ts";
@@ -30,6 +30,10 @@ export interface CheckInput extends Candidate {
 export interface CheckOutput {
   /** Each stops the commit until it is mended or waived. */
   objections?: Objection[];
+  /** Each lets the commit through, and stops the plan from landing until it is settled or waived. */
+  doubts?: Doubt[];
+  /** The keys of earlier doubts that this check has seen mended. */
+  settled?: string[];
   /** For the reviewers. */
   remarks?: string[];
   /** For the agent, who hears each once. */

@@ -1,5 +1,6 @@
 // The table of checks that every commit walks after its gates. A new check is a file in this folder and a row here.
 import type { CandidateKind } from "../../../../schema/gates.ts";
+import { raiseDoubt, settleDoubts } from "../../ledger/rules/doubts.ts";
 import { probes } from "../probes/probes.ts";
 import { addedFlakyTests } from "./added_flaky_tests.ts";
 import type { Check, CheckInput, CheckOutput } from "./check.ts";
@@ -42,6 +43,12 @@ export async function runChecks(input: CheckInput): Promise<Findings> {
     warnings: outputs.flatMap(({ warnings = [] }) => warnings),
     unchecked: outputs.find(({ unchecked }) => unchecked)?.unchecked,
     probes: outputs.find((output) => output.probes)?.probes,
-    store: (ledger) => outputs.forEach(({ store }) => store?.(ledger)),
+    store: (ledger) => {
+      for (const { store, settled = [], doubts = [] } of outputs) {
+        store?.(ledger);
+        settleDoubts(ledger, ({ key }) => settled.includes(key));
+        for (const doubt of doubts) raiseDoubt(ledger, doubt);
+      }
+    },
   };
 }

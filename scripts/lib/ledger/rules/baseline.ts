@@ -1,5 +1,5 @@
 // Which failures a gate may have, and how that allowance moves with the branch.
-import type { GateBaseline, GateResult } from "../../../../schema/gates.ts";
+import type { GateBaseline, GateResult, Known } from "../../../../schema/gates.ts";
 import type { Ledger } from "../../../../schema/ledger.ts";
 
 /** The gate's baseline, unless it was measured with another command or another setup. */
@@ -56,4 +56,9 @@ export function sharedFailures(first: GateBaseline["known"], second: GateBaselin
     if (shared > 0) failures[id] = shared;
   }
   return { ...second, failures };
+}
+
+/** One id for each occurrence, so that a second failure of the same kind is a further one. */
+export function failureIds({ failures }: Known): string[] {
+  return Object.entries(failures).flatMap(([id, count]) => Array.from({ length: count }, (_, nth) => `${id}.${nth}`));
 }

@@ -24,7 +24,7 @@ export function waiversOf(ledger: Ledger, step?: Step): Waiver[] {
 }
 
 export function isWaived(ledger: Ledger, step: Step | undefined, key: string): boolean {
-  return waiversOf(ledger, step).some((waiver) => waiver.key === key);
+  return waiversOf(ledger, step).some((waiver) => waiver.key === key && !waiver.covers);
 }
 
 /** The objections that no person has waived. */

@@ -20,7 +20,7 @@ export function weakerThanProject(plan: Settings, written: WrittenSettings | und
 function weakerGates(plan: Settings, project: Settings): string[] {
   const planned = gatesOf(plan);
   const weaker: string[] = [];
-  for (const { name, command, quick, retries = 0 } of gatesOf(project)) {
+  for (const { name, command, quick, knownRed, retries = 0 } of gatesOf(project)) {
     const gate = planned.find((other) => other.command === command) ?? planned.find((other) => other.name === name);
     if (!gate) {
       weaker.push(`the gate ${name} (${command}) is left out`);
@@ -28,6 +28,7 @@ function weakerGates(plan: Settings, project: Settings): string[] {
     }
     if (gate.command !== command) weaker.push(`the gate ${name} runs "${gate.command}", not "${command}"`);
     if (gate.quick && gate.quick !== quick) weaker.push(`for each step, the gate ${name} runs only "${gate.quick}"`);
+    if (gate.knownRed && !knownRed) weaker.push(`the gate ${name} may keep its old failures`);
     if ((gate.retries ?? 0) > retries) weaker.push(`the gate ${name} has retries: ${gate.retries}, not ${retries}`);
   }
   return weaker;

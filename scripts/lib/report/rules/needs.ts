@@ -1,6 +1,7 @@
 // What waits for a person, each thing with the one command that settles it.
 import type { CandidateKind, GateEvidence, Objection } from "../../../../schema/gates.ts";
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
+import { acceptCommand, openDoubts } from "../../ledger/rules/doubts.ts";
 import { freshGates, openObjections } from "../../ledger/rules/evidence.ts";
 import { isAboutGate, REASON_BLANK, unwaived } from "../../ledger/rules/objections.ts";
 import type { Snapshot } from "../../ledger/rules/snapshot.ts";
@@ -27,12 +28,27 @@ export interface Need {
 }
 
 export function needsOf(ledger: Ledger): Need[] {
-  if (ledger.closed) return [];
+  if (ledger.closed) return ledger.closed.how === "keep" ? doubtNeed(ledger) : [];
   const ofSteps = ledger.steps.flatMap((step) => {
     if (step.status === "blocked") return [blockedNeed(ledger, step)];
     return step.status === "deferred" ? deferredNeed(ledger, step) : [];
   });
-  return [...failedRunNeed(ledger), ...ofSteps];
+  return [...failedRunNeed(ledger), ...ofSteps, ...doubtNeed(ledger)];
+}
+
+/** One need for them all, since one command accepts them. */
+function doubtNeed(ledger: Ledger): Need[] {
+  const doubts = openDoubts(ledger);
+  if (doubts.length === 0) return [];
+  const need: Need = {
+    kind: "objection",
+    step: null,
+    title: "The plan cannot land while this is in doubt",
+    details: doubts.flatMap(({ key, message, details = [] }) => [`[${key}] ${message}`, ...details]),
+    purpose: "To accept it",
+    command: acceptCommand(doubts),
+  };
+  return [need];
 }
 
 export function answerCommand(id: number): string {

@@ -1,6 +1,7 @@
 // A person's waiver of an objection, and its withdrawal.
 import { Objection } from "../../../../schema/gates.ts";
 import { Ledger, type Step } from "../../../../schema/ledger.ts";
+import { doubtsOf } from "../../ledger/rules/doubts.ts";
 import { gateKey, waiversOf } from "../../ledger/rules/objections.ts";
 import { gatesOf } from "../../ledger/rules/settings.ts";
 import type { WorkingTree } from "../../ledger/rules/snapshot.ts";
@@ -43,7 +44,14 @@ function raisedObjections(ledger: Ledger, step: Step | undefined, tree: WorkingT
 export function waive(ledger: Ledger, step: Step | undefined, tree: WorkingTree, request: WaiverRequest): void {
   const { key, planWide } = request;
   const standing = standingKeys(ledger, step);
-  const raised = raisedObjections(ledger, step, tree);
+  const objections = raisedObjections(ledger, step, tree);
+  const doubts = doubtsOf(ledger);
+  const raised = [...doubts, ...objections];
+  const doubt = objections.some((other) => other.key === key) ? undefined : doubts.find((other) => other.key === key);
+  if (doubt && step && !planWide) {
+    const why = `Cannot waive ${key} for one step: it stops no step, but the plan from landing. Add --plan-wide`;
+    throw new CliError(EXIT.refused, why, "dev-loop status");
+  }
   const waivers = step && !planWide ? step.waivers : ledger.waivers;
   const known = new Set([...raised, ...waivers].map((entry) => entry.key).concat(standing));
   if (!known.has(key)) {
@@ -59,8 +67,9 @@ export function waive(ledger: Ledger, step: Step | undefined, tree: WorkingTree,
   const reason = oneLine(request.reason);
   const about = standing.includes(key) ? undefined : raised.findLast((objection) => objection.key === key)?.message;
   const earlier = waivers.find((waiver) => waiver.key === key);
-  if (earlier) earlier.reason = reason;
-  else waivers.push({ key, reason, about });
+  const waiver = { key, reason, about: about ?? earlier?.about, ...(doubt?.items && { covers: doubt.items }) };
+  if (earlier) waivers.splice(waivers.indexOf(earlier), 1, waiver);
+  else waivers.push(waiver);
 
   if (!step?.blocked || step !== stepInTree(ledger)) return;
   if (step.blocked.by === "review" && key === "review") unblockStep(step);
