@@ -4,14 +4,14 @@
 // Usage: dev-loop detect
 //        dev-loop detect --save [--gate NAME=COMMAND]... [--setup COMMAND] [--worktree-dir DIR]
 //
-// It reads the manifests at the top of the repository and runs none of their commands. It leaves out whatever
-// watches, fixes or publishes. Without --save it changes nothing.
+// It reads the manifests at the top of the repository and up to two folders down, and runs none of their commands.
+// It leaves out whatever watches, fixes or publishes. Without --save it changes nothing.
 //
 //   --save   add to .dev-loop.yml what the proposal has and the file lacks. With --gate, --setup or --worktree-dir,
 //            set those instead. The rest of the file stays, with its comments.
 //
-// JSON: the proposal as gates (name to command), setup and worktreeDir (each may be null); warnings;
-// settings (what .dev-loop.yml holds, or null).
+// JSON: the proposal as gates (name to command), setup and worktreeDir (each may be null); uncovered (the manifests
+// that no proposed gate covers); warnings; settings (what .dev-loop.yml holds, or null).
 import { join, relative } from "node:path";
 import type { WrittenSettings } from "../schema/settings.ts";
 import { DRAFT, WORKTREES } from "./lib/ledger/rules/own_files.ts";
@@ -24,6 +24,7 @@ import { readIfExists, writeAtomically } from "./lib/system/files.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { command } from "./lib/system/rules/text.ts";
 import { collectorWarnings, proposeWorktreeDir } from "./lib/toolchains/detect/collectors.ts";
+import { chainWarnings } from "./lib/toolchains/detect/hazards.ts";
 import { propose } from "./lib/toolchains/detect/propose.ts";
 import {
   asInitFlags,
@@ -34,7 +35,6 @@ import {
   notYetSaved,
   replacedValues,
 } from "./lib/toolchains/detect/saved_settings.ts";
-import { gateWarnings } from "./lib/toolchains/detect/warnings.ts";
 import { projectAt } from "./lib/worktree/project_files.ts";
 
 const text = { type: "string" } as const;
@@ -59,7 +59,7 @@ if (saved && !flags.save && !isEmpty(missing)) {
   say("Also found, which `dev-loop detect --save` would add:", ...describeSettings(missing));
 }
 
-const warnings = saved?.gates ? gateWarnings(project, gateCommandsOf(saved)) : proposal.warnings;
+const warnings = saved?.gates ? chainWarnings(project, gateCommandsOf(saved)) : proposal.warnings;
 warnings.push(...collectorWarnings(project, saved?.worktreeDir ?? WORKTREES));
 say(...warnings.map((warning) => `Warning: ${warning}`));
 

@@ -14,7 +14,7 @@ import { writeAtomically } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
 import { plural } from "../system/rules/text.ts";
 import { collectorWarnings } from "../toolchains/detect/collectors.ts";
-import { chainWarnings } from "../toolchains/detect/warnings.ts";
+import { chainWarnings } from "../toolchains/detect/hazards.ts";
 import { projectAt } from "../worktree/project_files.ts";
 import { pathInside } from "../worktree/worktree.ts";
 import { nodeModulesWarning, virtualenvWarning } from "./borrowed_code.ts";

@@ -16,7 +16,8 @@ test("from a subfolder it proposes gates that run and a setup that leaves nothin
     });
     const { json } = await repo.at("local").dl("detect --json");
     assert.deepEqual(json.gates, { test: "npm test" });
-    assert.deepEqual(json.warnings, []);
+    assert.deepEqual(json.uncovered, ["local/package.json"]);
+    assert.equal(json.warnings.length, 1);
     assert.equal(json.next, "dev-loop init --help");
     assert.equal(repo.git("status", "--porcelain", "--ignored"), "");
     const ran = await repo.sh(`${json.setup} && ${json.gates.test}`, 0, { env: { npm_config_offline: "true" } });

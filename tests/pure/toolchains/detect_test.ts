@@ -1,8 +1,8 @@
 // `detect` must propose commands that check and then end, whatever their names suggest, and change nothing.
 import assert from "node:assert/strict";
 import { collectorWarnings } from "../../../scripts/lib/toolchains/detect/collectors.ts";
+import { chainWarnings } from "../../../scripts/lib/toolchains/detect/hazards.ts";
 import { propose } from "../../../scripts/lib/toolchains/detect/propose.ts";
-import { chainWarnings } from "../../../scripts/lib/toolchains/detect/warnings.ts";
 import { test } from "../../support/harness.ts";
 import { projectOf } from "./projects.ts";
 
@@ -76,49 +76,101 @@ test("lookalikes and later candidates are proposed", () => {
   check(cases, gatesOf);
 });
 
-test("a script is known by what it runs, whatever its name", () => {
-  const inMember = { "packages/a/package.json": pkg({ types: "tsc --noEmit" })["package.json"] };
+test("a vague name counts only where the script shows that it checks", () => {
   const cases = [
     [pkg({ types: "tsc --noEmit", test: "vitest run" }), { typecheck: "npm run types", test: "npm test" }],
-    [{ ...pkg({ ts: "tsc" }), "tsconfig.json": '{"compilerOptions":{"noEmit":true}}' }, { typecheck: "npm run ts" }],
     [pkg({ check: "svelte-kit sync && svelte-check" }), { typecheck: "npm run check" }],
-    [
-      pkg({ "style:js": "eslint .", pretty: "prettier --check ." }),
-      { lint: "npm run style:js", format: "npm run pretty" },
-    ],
-    [
-      pkg({ all: "run-s es unit", es: "eslint .", unit: "c8 node --test" }),
-      { lint: "npm run es", test: "npm run unit" },
-    ],
-    [pkg({ verify: "tsc --noEmit && jest" }), { test: "npm run verify" }],
-    [pkg({ bundle: "vite build", dev: "vite build", prepack: "tsup" }), { build: "npm run bundle" }],
-    [
-      { ...inMember, ...pkg({}, { workspaces: ["packages/*"] }) },
-      { typecheck: "npm run --workspaces --if-present types" },
-    ],
-    [{ Makefile: "types:\n\tuv run mypy .\n" }, { typecheck: "make types" }],
+    [pkg({ types: "wrangler types", check: "node tidy.js" }), {}],
+    [pkg({ types: "tsc --noEmit --watch" }), {}],
+    [pkg({ typecheck: "pnpm nuxi typecheck --noEmit" }), { typecheck: "npm run typecheck" }],
   ];
   check(cases, gatesOf);
 });
 
-test("a script under another name is left out if it is unsafe, does other work, or adds nothing", () => {
-  const cases = [
-    [pkg({ types: "tsc --noEmit --watch", tidy: "eslint --fix ." }), {}],
-    [pkg({ ship: "jest && node upload.js", "docs:build": "vite build", "test:e2e": "jest e2e" }), {}],
-    [pkg({ ready: "pnpm install && vite build" }), {}],
-    [pkg({ types: "tsc --noEmit", test: "npm run types && ava && tsd" }), { test: "npm test" }],
+test("a hazard is found on every usual route to it", () => {
+  const FIXES = "eslint --fix src";
+  const member = { "packages/a/package.json": JSON.stringify({ name: "@shop/a", scripts: { es: FIXES } }) };
+  const via = (lint, files = {}) => ({
+    ...files,
+    ...pkg({ lint, "es:a": FIXES, es: "eslint ." }, { workspaces: ["packages/*"] }),
+  });
+  const projects = [
+    ...["yarn es:a", "node --run es:a", "npm-run-all '*:a'", "concurrently npm:es:a"].map((line) => via(line)),
+    ...["dotenv -- npm run es:a", "concurrently 'npm run es:a'", "bash -c 'bun run es:a'"].map((line) => via(line)),
+    ...["cd packages/a && npm run es", "pnpm -C packages/a/ es", "npm run es -w packages/a"].map((line) =>
+      via(line, member),
+    ),
+    ...["yarn workspace @shop/a es", "bun run --filter '*' es", "nx run-many --targets=x,es"].map((line) =>
+      via(line, member),
+    ),
+    via("./ci/lint.sh", { "ci/lint.sh": `#!/bin/sh\nset -e\n${FIXES}\n` }),
+    via("make -C web", { "web/Makefile": `all: ; ${FIXES}\n` }),
+    { Makefile: "include more.mk\r\nlint:\r\n\t@$(RUN)\r\n", "more.mk": `RUN := ${FIXES}\n` },
+    { Makefile: `define run\n\tcd .\n\t${FIXES}\nendef\nlint:\n\t$(call run,a)\n` },
+    { Makefile: `lint:\n\tfor d in $(shell ls); do \\\n\t  $(MAKE) one D=$$d; \\\n\tdone\none:\n\t${FIXES}\n` },
+    { justfile: `run := "${FIXES}"\nlint: (es "a")\nes name:\n  {{ run }}\n` },
+    { "deno.json": JSON.stringify({ tasks: { build: { dependencies: ["es"] }, es: FIXES } }) },
   ];
-  check(cases, gatesOf);
+  for (const files of projects) assert.match(inProject(files).warnings.join(), /rewrites files/, JSON.stringify(files));
+  const branching = { "run.sh": "case $1 in\n  test) ava ;;\n  release) npm publish ;;\nesac\n" };
+  assert.equal(inProject(via("sh run.sh test", branching)).gates.lint, "npm run lint");
 });
 
-test("a test script that chains the other gates is cut down to its tests", () => {
-  const lint = "npm run lint";
+test("a workspace's gate goes on after a red package", () => {
   const cases = [
-    [pkg({ lint: "eslint .", test: "npm run lint && jest --ci" }, uses("jest")), { lint, test: "npx jest --ci" }],
-    [pkg({ lint: "eslint .", test: "npm run lint && jest && tsd" }, uses("jest")), { lint, test: "npm test" }],
-    [pkg({ lint: "eslint .", pretest: "tsc", test: "npm run lint && jest" }, uses("jest")), { lint, test: "npm test" }],
+    ["pnpm -r test", "pnpm --no-bail -r test"],
+    ["turbo run test -- --ci", "npx turbo run test --continue -- --ci"],
+    ["lerna run test", "npx lerna run test --no-bail"],
+    ["turbo run test --continue", "npm test"],
+    ["tsc && pnpm -r test", "npm test"],
   ];
-  check(cases, gatesOf);
+  check(
+    cases.map(([line, gate]) => [pkg({ test: line }), { test: gate }]),
+    gatesOf,
+  );
+});
+
+const under = (folder, files) =>
+  Object.fromEntries(Object.entries(files).map(([path, text]) => [`${folder}/${path}`, text]));
+const WEB = { ...pkg({ test: "vitest run" }, uses("vitest")), "package-lock.json": "" };
+
+test("a project one or two folders down gets gates and a setup of its own", () => {
+  const { gates, setup, uncovered } = inProject({
+    ...under("backend", { "pyproject.toml": 'dependencies = ["pytest"]', "uv.lock": "" }),
+    ...under("my apps/web", WEB),
+  });
+  assert.deepEqual(gates, {
+    "test-backend": "cd backend && uv run --locked pytest",
+    "test-my-apps-web": "cd 'my apps/web' && npm test",
+  });
+  assert.equal(setup, "(cd backend && uv sync --locked) && (cd 'my apps/web' && npm ci)");
+  assert.deepEqual(uncovered, []);
+});
+
+test("a folder that a gate at the top takes in gets no second one", () => {
+  const cases = [
+    [{ ...under("web", WEB), Makefile: "test:\n\tcd web && npm test\n" }, ["make test", "(cd web && npm ci)"]],
+    [{ ...under("web", WEB), ...pkg({ test: "npm --prefix web test" }) }, ["npm test", "(cd web && npm ci)"]],
+    [{ "pom.xml": "", "core/pom.xml": "" }, ["mvn --batch-mode --fail-at-end verify", null]],
+  ];
+  check(cases, commandsOf);
+});
+
+test("each manifest that no gate covers is named", () => {
+  const workspace = { ...under("web", WEB), ...under("api", WEB) };
+  const many = Object.fromEntries([1, 2, 3, 4, 5, 6, 7].map((name) => [`${name}/go.mod`, ""]));
+  const cases = [
+    [
+      { ...WEB, "api/composer.json": "", "docs/package.json": WEB["package.json"] },
+      ["api/composer.json", "docs/package.json"],
+    ],
+    [{ ...WEB, ...under("api", pkg({ test: "jest --watch" })) }, ["api/package.json"]],
+    [{ ...workspace, ...pkg({ test: "npm test -w web" }, { workspaces: ["web", "api"] }) }, ["api/package.json"]],
+    [{ ...workspace, ...pkg({ test: "vitest run" }, { workspaces: ["*"] }) }, []],
+    [{ ...WEB, ...under("node_modules/a", WEB), ...under("target", WEB), ...under(".worktrees/a", WEB) }, []],
+    [many, Object.keys(many)],
+  ];
+  check(cases, (project) => propose(project).uncovered);
 });
 
 test("in a workspace, the packages' scripts are both offered and judged", () => {
@@ -126,7 +178,7 @@ test("in a workspace, the packages' scripts are both offered and judged", () => 
   const root = (scripts) => ({ ...member, ...pkg(scripts, { workspaces: ["packages/*"] }) });
   const cases = [
     [root({}), { test: "npm run --workspaces --if-present test" }],
-    [root({ lint: "turbo run lint", test: "turbo run test" }), { test: "npm test" }],
+    [root({ lint: "turbo run lint", test: "turbo run test" }), { test: "npx turbo run test --continue" }],
     [{ ...root({ test: "nx affected -t test" }), "nx.json": "{}" }, { test: "npx nx run-many -t test" }],
     [
       { ...member, ...pkg({}), "pnpm-workspace.yaml": "packages: ['packages/**']" },
@@ -134,21 +186,6 @@ test("in a workspace, the packages' scripts are both offered and judged", () => 
     ],
   ];
   check(cases, gatesOf);
-});
-
-test("a build that CI never runs is left out where the project expects a .env file", () => {
-  const app = (step) => ({
-    ...pkg({ build: "next build" }),
-    ".env.example": "",
-    ".github/workflows/ci.yml": `- run: ${step}`,
-  });
-  check(
-    [
-      [app("npm ci"), {}],
-      [app("npm run build"), { build: "npm run build" }],
-    ],
-    gatesOf,
-  );
 });
 
 test("Python runs in an environment of the worktree's own, and never fixes", () => {

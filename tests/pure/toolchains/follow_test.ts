@@ -1,8 +1,7 @@
 // One follower serves `detect` and the weakened-check rule: what either can see behind a command, both see.
 import assert from "node:assert/strict";
-import { whyNotAGate } from "../../../scripts/lib/toolchains/detect/hazards.ts";
 import { test } from "../../support/harness.ts";
-import { expectStops, json, judge, projectOf } from "./projects.ts";
+import { expectStops, json, judge } from "./projects.ts";
 
 const GATE = "gate-change";
 const scripts = (lines, rest = {}) => json({ scripts: lines, ...rest });
@@ -61,9 +60,6 @@ for (const [line, files] of ROUTES) {
       [{ [file]: [INNER, "true"] }, GATE],
       [{ ".eslintignore": "src\n" }, GATE],
     ]);
-    assert.equal(whyNotAGate(projectOf(files), line), undefined);
-    const fixing = { ...files, [file]: files[file].replace("--quiet", "--fix") };
-    assert.match(whyNotAGate(projectOf(fixing), line), /rewrites files/);
   });
 }
 
@@ -81,11 +77,6 @@ test("a tool counts behind a wrapper, an unknown prefix, and in a script of anot
   expectStops({ "test.sh": "${PYTEST:-pytest} -q" }, "sh test.sh", [change]);
   expectStops({ "ci.py": 'run(["pytest"])' }, "python ci.py", [change]);
   expectStops({}, "pnpm exec jest", [[{ ".npmrc": "script-shell=true\n" }, GATE]]);
-});
-
-test("a branch of a script file that publishes does not rule the file out as a gate", () => {
-  const files = { "run.sh": "case $1 in\n  test) ava ;;\n  release) npm publish ;;\nesac\n" };
-  assert.equal(whyNotAGate(projectOf(files), "sh run.sh test"), undefined);
 });
 
 test("any change to .dev-loop.yml but a comment stops a step, unless the step declares it", () => {

@@ -1,9 +1,9 @@
-// Why a command cannot be a gate. Names mislead, so this judges the commands that really run.
+// Why a command cannot be a gate, or would mislead as one. Names mislead, so this judges the commands that really run.
 import { basename } from "node:path";
 import { clip, oneLine } from "../../system/rules/text.ts";
-import { follow } from "../follow/follow.ts";
-import type { FollowedScript } from "../follow/trail.ts";
-import { type ProjectOnDisk, readAll } from "./project.ts";
+import { pathIn, type ProjectFiles } from "../project_files.ts";
+import { readAll } from "./project.ts";
+import { type ReadScript, scriptsBehind } from "./scripts.ts";
 
 const WATCHES = "never exits";
 const FIXES = "rewrites files";
@@ -41,36 +41,58 @@ const RUFF_FIXES = { why: FIXES, when: [/ ruff /], unless: / (?:--no-fix|format|
 /** Their arguments are text or paths, not commands. */
 const CHORES = ": . cd cp echo exit export false info mkdir printf pushd rimraf rm set source true".split(" ");
 
-export function isChore([program = ":"]: string[]): boolean {
-  return CHORES.includes(program);
+export interface Hazard {
+  /** Such as "rewrites files". */
+  why: string;
+  /** The command that does so. */
+  command: string;
 }
 
-/** Such as "rewrites files (`eslint --fix .`)". */
-export function hazardOf(project: ProjectOnDisk, argv: string[]): string | undefined {
-  if (isChore(argv)) return undefined;
-  const text = ` ${oneLine([basename(argv[0] ?? ""), ...argv.slice(1)].join(" "))} `;
-  const ruffFixes = text.includes(" ruff ") && /^fix *= *true/m.test(readAll(project, RUFF_SETTINGS));
+/** What keeps `line` from being a gate, in itself or in anything behind it. */
+export function hazardBehind(project: ProjectFiles, line: string): Hazard | undefined {
+  const scripts = scriptsBehind(project, line);
+  const behind = scripts.slice(1);
+  const placeholder = behind.every((script) => workOf(script).length === 0)
+    ? behind[0]
+    : behind.find((script) => script.line.includes(NPM_PLACEHOLDER));
+  if (placeholder) return { why: "is a placeholder", command: oneLine(placeholder.line) };
+  return scripts
+    .flatMap(workOf)
+    .map(({ argv, folder }) => hazardOf(project, argv, folder))
+    .find(Boolean);
+}
+
+export function hazardOf(project: ProjectFiles, argv: string[], folder = "."): Hazard | undefined {
+  const command = oneLine([basename(argv[0] ?? ""), ...argv.slice(1)].join(" "));
+  const text = ` ${command} `;
+  const settings = RUFF_SETTINGS.flatMap((file) => [file, pathIn(folder, file)]);
+  const ruffFixes = text.includes(" ruff ") && /^fix *= *true/m.test(readAll(project, settings));
   const hazard = (ruffFixes ? [...HAZARDS, RUFF_FIXES] : HAZARDS).find(
     ({ when, unless }) => when.every((pattern) => pattern.test(text)) && !unless?.test(text),
   );
-  return hazard && `${hazard.why} (\`${clip(text.trim(), 80)}\`)`;
+  return hazard && { why: hazard.why, command };
 }
 
-/** Why `line` cannot be a gate, if it or anything behind it has a hazard. */
-export function whyNotAGate(project: ProjectOnDisk, line: string): string | undefined {
-  const { scripts } = follow(project, line);
-  if (scripts.some(({ lines }) => lines.some((text) => text.includes(NPM_PLACEHOLDER)))) {
-    return "runs npm's placeholder, which always fails";
-  }
-  const behind = scripts.slice(1);
-  const doesNothing = ({ kind, invocations }: FollowedScript): boolean =>
-    kind !== "file" && invocations.every(({ argv }) => isChore(argv));
-  if (behind.length > 0 && behind.every(doesNothing)) return "is a placeholder that checks nothing";
-  const invocations = scripts.filter(alwaysRuns).flatMap((script) => script.invocations);
-  return invocations.map(({ argv }) => hazardOf(project, argv)).find(Boolean);
+function workOf({ commands }: ReadScript): ReadScript["commands"] {
+  return commands.filter(({ argv }) => !CHORES.includes(argv[0] ?? ":"));
 }
 
-/** One script file often serves several purposes, and publishes or fixes only in a branch that a gate does not take. */
-function alwaysRuns({ kind, lines }: FollowedScript): boolean {
-  return kind !== "file" || !lines.some((text) => /^\s*(?:if|case) /m.test(text));
+/** Only for a chain whose parts could be given as gates: none in a workspace's packages, or inside a file. */
+export function chainWarnings(project: ProjectFiles, gates: Record<string, string>): string[] {
+  return Object.entries(gates).flatMap(([gate, line]) => {
+    const scripts = scriptsBehind(project, line);
+    const home = scripts[0]?.commands.at(-1)?.folder;
+    const chain = scripts.find((script) => (script.name === "" || script.folder === home) && isChain(script));
+    if (!chain) return [];
+    const where = chain.name && ` in "${oneLine(chain.name)}"`;
+    const shown = clip(oneLine(chain.line), 100);
+    const remedy = "Give each its own --gate.";
+    return `Gate ${gate} chains commands${where} (\`${shown}\`), so an early failure hides the rest. ${remedy}`;
+  });
+}
+
+/** Preparations such as `cd` do not count. */
+function isChain(script: ReadScript): boolean {
+  const runsInTurn = /^(?:run-s|npm-run-all)(?: [^-\s]\S*){2,}$/.test(script.line);
+  return runsInTurn || (/^[^|\n]*&&[^|\n]*$/.test(script.line) && workOf(script).length > 1);
 }

@@ -1,5 +1,5 @@
-// What detection may know of a project, and what a detector makes of it.
-import type { ProjectFiles } from "../project_files.ts";
+// What detection may know of a project's folders, and what a recipe makes of one.
+import { pathIn, type ProjectFiles, THIRD_PARTY } from "../project_files.ts";
 
 export interface ProjectOnDisk extends ProjectFiles {
   /** The name of its folder. */
@@ -12,32 +12,47 @@ export interface ProjectOnDisk extends ProjectFiles {
 export const GATE_KINDS = ["typecheck", "lint", "format", "build", "test"] as const;
 export type GateKind = (typeof GATE_KINDS)[number];
 
-/** Lets a detector write `condition && "text"`. */
+/** Lets a recipe write `condition && "text"`. */
 type OptionalText = string | false | undefined;
 
+/** Commands and paths are as seen from the manifest's folder. */
 export interface Detected {
   /** For each gate, its command or a list of candidates. The first that is safe to run is taken. */
   gates: Partial<Record<GateKind, OptionalText | OptionalText[]>>;
-  /** Commands for the project's other scripts. One becomes a gate if it runs a tool that no gate runs yet. */
-  otherScripts?: string[];
   setup?: OptionalText;
   /** The lockfile that the commands create where there is none. Setup is withheld if git would see it. */
   lockfile?: OptionalText;
   /** What the commands write. A folder ends in a slash. */
   leaves?: OptionalText[];
-  warnings?: OptionalText[];
+  /** The folders below whose manifests, of the same ecosystem, these commands take in. `true` is all of them. */
+  members?: boolean | string[];
+  warning?: string;
 }
 
-/** Undefined where the project is not of this kind. */
-export type Detector = (project: ProjectOnDisk) => Detected | undefined;
+/** The same project, with paths that start in `folder`. */
+export function within(project: ProjectOnDisk, folder: string): ProjectOnDisk {
+  return {
+    name: project.name,
+    has: (path) => project.has(pathIn(folder, path)),
+    read: (path) => project.read(pathIn(folder, path)),
+    list: (path) => project.list(pathIn(folder, path)),
+    ignores: (path) => project.ignores(folder === "." ? path : `${folder}/${path}`),
+  };
+}
+
+/** `top` and the project's own folders down to `depth` below it, each before those inside it. */
+export function foldersIn(project: ProjectFiles, top: string, depth: number): string[] {
+  const names = depth === 0 ? [] : project.list(top).filter((name) => !name.startsWith("."));
+  const own = names.map((name) => pathIn(top, name)).filter((path) => !THIRD_PARTY.test(`${path}/`));
+  return [
+    top,
+    ...own.filter((path) => project.list(path).length > 0).flatMap((path) => foldersIn(project, path, depth - 1)),
+  ];
+}
 
 /** An ignored file exists here but not in a fresh worktree. */
 export function isShared(project: ProjectOnDisk, path: string): boolean {
   return project.has(path) && !project.ignores(path);
-}
-
-export function hasAny(project: ProjectFiles, paths: string[]): boolean {
-  return paths.some((path) => project.has(path));
 }
 
 /** The names in the top folder that match. */

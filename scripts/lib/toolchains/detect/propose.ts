@@ -1,91 +1,165 @@
-// Turns what the detectors find into one proposal: safe gates, a setup command, and what to know before using them.
-import { DETECTORS, taskRunners } from "./detectors.ts";
-import { whyNotAGate } from "./hazards.ts";
-import { type Detected, GATE_KINDS, type GateKind, present, type ProjectOnDisk } from "./project.ts";
-import { kindsRunBy } from "./script_kinds.ts";
-import { gateWarnings } from "./warnings.ts";
+// Turns a repository's manifests into one proposal: safe gates, a setup command, and what to know before using them.
+import { clip, listed, quote } from "../../system/rules/text.ts";
+import { PROJECT_MARKERS } from "../ecosystems.ts";
+import { pathIn } from "../project_files.ts";
+import { chainWarnings, hazardBehind } from "./hazards.ts";
+import {
+  type Detected,
+  foldersIn,
+  GATE_KINDS,
+  type GateKind,
+  isShared,
+  present,
+  type ProjectOnDisk,
+  within,
+} from "./project.ts";
+import { RECIPES, taskRunners } from "./recipes.ts";
+import { scriptsBehind, scriptsIn } from "./scripts.ts";
 
 export interface Proposal {
   gates: Record<string, string>;
   setup: string | null;
+  /** The manifests that no proposed gate covers. */
+  uncovered: string[];
   warnings: string[];
 }
 
-/** Scripts that npm runs by itself, and those that serve something other than the project's own checks. */
-const NEVER_A_GATE = /[\s:_-](?:pre(?!tt)|post|install|version|dev|start|docs?|story|example|bench|debug|e2e)[^ ]*$/;
+/** One manifest, and what its recipe makes of it. */
+interface Part extends Detected {
+  ecosystem: string;
+  folder: string;
+  manifest: string;
+}
+
+const DEPTH = 2;
+/** Manifests here seldom belong to the product, or need a device or a server. They are named, and get no gates. */
+const SIDELINES =
+  /(?:^|\/)(?:docs?|website|(?:example|sample|demo|template|test|tool|playground)s?|bench\w*|e2e|fuzz|android|ios)(?:\/|$)/;
+/** With more, the repository is a collection, and only a person knows which of them matter. */
+const MAX_SUBPROJECTS = 6;
 
 export function propose(project: ProjectOnDisk): Proposal {
-  const proposal: Proposal = { gates: {}, setup: null, warnings: [] };
-  for (const [ecosystem, detect] of Object.entries(DETECTORS)) {
-    const found = detect(project);
-    if (!found) continue;
-    addGates(project, proposal, found, ecosystem);
-    addSetup(project, proposal, found);
-  }
-  const { gates, warnings } = proposal;
-  addGates(project, proposal, taskRunners(project, { isAlone: Object.keys(gates).length === 0 }));
+  const proposal: Proposal = { gates: {}, setup: null, uncovered: [], warnings: [] };
+  const folders = foldersIn(project, ".", DEPTH);
+  const all = folders.flatMap((folder) => partsIn(project, folder));
+  const parts = all.filter((part) => !all.some((other) => isMember(part, other)));
+  const atTop = parts.filter(({ folder }) => folder === ".");
+  const below = parts.filter(({ folder }) => folder !== "." && !SIDELINES.test(folder));
 
-  if (Object.keys(gates).length > 0 && !gates.test) {
-    warnings.push("No test gate was found. Give one with --gate test=COMMAND.");
+  const covered = atTop.filter((part) => addGates(project, proposal, part, GATE_KINDS));
+  const gaps = GATE_KINDS.filter((kind) => !(kind in proposal.gates));
+  const targets = taskRunners(project, { isAlone: covered.length + below.length === 0 });
+  const hasTargets = addGates(project, proposal, { gates: targets, ecosystem: "make", folder: "." }, gaps);
+  if (hasTargets) covered.push(...atTop);
+
+  // A script at the top often does no more than call those of the folders.
+  const reached = new Map(GATE_KINDS.map((kind) => [kind, foldersReached(project, proposal.gates[kind])]));
+  for (const part of below) {
+    const wanted = GATE_KINDS.filter((kind) => !reached.get(kind)!.has(part.folder));
+    const hasOwn = below.length <= MAX_SUBPROJECTS && addGates(project, proposal, part, wanted);
+    if (hasOwn || wanted.length < GATE_KINDS.length) covered.push(part);
   }
-  if (project.has(".env.example") && !project.has(".worktreeinclude")) {
-    warnings.push("A fresh worktree has no .env file. If the gates need yours, list it in .worktreeinclude.");
-  }
-  return { ...proposal, warnings: [...new Set([...warnings, ...gateWarnings(project, gates)])] };
+  for (const part of new Set([...atTop, ...covered])) addSetup(project, proposal, part);
+
+  const isCovered = (part: Part): boolean =>
+    covered.some(
+      (other) => other === part || (isMember(part, other) && !isPassedOver(project, part, reached.get("test")!)),
+    );
+  proposal.uncovered = all.filter((part) => !isCovered(part)).map(({ manifest }) => manifest);
+  return { ...proposal, warnings: [...new Set([...proposal.warnings, ...warningsAbout(project, proposal, parts)])] };
 }
 
-/** A gate whose name is taken gets `suffix`, or is dropped without one. */
-function addGates(project: ProjectOnDisk, { gates, warnings }: Proposal, found: Detected, suffix?: string): void {
-  const wanted = GATE_KINDS.filter((kind) => suffix || !(kind in gates));
-  const chosen = new Map<GateKind, string>();
-  for (const kind of wanted) {
-    const safe = present(found.gates[kind]).find((line) => !whyNotAGate(project, line));
-    if (safe) chosen.set(kind, safe);
-  }
-  const missing = wanted.filter((kind) => !chosen.has(kind));
-  const running = [...Object.values(suffix ? {} : gates), ...chosen.values()];
-  for (const [kind, line] of knownByTools(project, found.otherScripts ?? [], missing, running)) chosen.set(kind, line);
-
-  for (const kind of wanted) {
-    const line = chosen.get(kind);
-    const [unsafe] = present(found.gates[kind]);
-    if (line) gates[kind in gates ? `${kind}-${suffix}` : kind] = line;
-    else if (unsafe) warnings.push(`\`${unsafe}\` is left out: it ${whyNotAGate(project, unsafe)}.`);
-  }
+/** A manifest that no recipe reads is a part without gates. */
+function partsIn(project: ProjectOnDisk, folder: string): Part[] {
+  const here = within(project, folder);
+  const names = here.list(".");
+  const known = Object.entries(RECIPES).flatMap(([ecosystem, { manifests, read }]) => {
+    const [name] = manifests.flatMap((pattern) => names.filter((name) => pattern.test(name)));
+    if (!name || (folder !== "." && here.ignores(name))) return [];
+    return [{ ...read(here, name, project), ecosystem, folder, manifest: pathIn(folder, name) }];
+  });
+  const patterns = Object.values(RECIPES).flatMap(({ manifests }) => manifests);
+  const others = names
+    .filter((name) => PROJECT_MARKERS.includes(name) && !patterns.some((pattern) => pattern.test(name)))
+    .filter((name) => isShared(here, name))
+    .map((name) => ({ gates: {}, members: true, ecosystem: name, folder, manifest: pathIn(folder, name) }));
+  return [...known, ...others];
 }
 
-/** For each missing kind that none of the `running` commands covers, a script that runs a tool of that kind. */
-function knownByTools(
+function isMember(part: Part, { ecosystem, folder, members }: Part): boolean {
+  if (!members || part.ecosystem !== ecosystem || part.folder === folder) return false;
+  if (members === true) return folder === "." || part.folder.startsWith(`${folder}/`);
+  return members.some((member) => pathIn(folder, member) === part.folder);
+}
+
+/** A workspace's package has tests, and the test gate runs only those of others, as with `--filter web`. */
+function isPassedOver(project: ProjectOnDisk, { folder }: Part, tested: Set<string>): boolean {
+  return tested.size > 0 && !tested.has(folder) && scriptsIn(project, folder).has("test");
+}
+
+/** The folders below the top in which a gate runs something. */
+function foldersReached(project: ProjectOnDisk, line = ""): Set<string> {
+  const commands = scriptsBehind(project, line).flatMap((script) => script.commands);
+  return new Set(commands.map(({ folder }) => folder).filter((folder) => folder !== "."));
+}
+
+/** For each of `kinds`, adds the first candidate that is safe. False where there was none. */
+function addGates(
   project: ProjectOnDisk,
-  lines: string[],
-  missing: GateKind[],
-  running: string[],
-): Map<GateKind, string> {
-  const covered = new Set(running.flatMap((line) => [...kindsRunBy(project, line)]));
-  const scripts = lines
-    .filter((line) => !NEVER_A_GATE.test(line))
-    .map((line) => ({ line, kinds: kindsRunBy(project, line) }))
-    .filter(({ line, kinds }) => kinds.size > 0 && !kinds.has(undefined) && !whyNotAGate(project, line))
-    .sort((a, b) => a.kinds.size - b.kinds.size);
-  const found = new Map<GateKind, string>();
-  // From the end, so that a script which builds and then tests is the test gate.
-  for (const kind of missing.toReversed()) {
-    const script = covered.has(kind) ? undefined : scripts.find(({ kinds }) => kinds.has(kind));
-    if (!script) continue;
-    found.set(kind, script.line);
-    for (const other of script.kinds) covered.add(other);
+  { gates, warnings }: Proposal,
+  part: Omit<Part, "manifest">,
+  kinds: readonly GateKind[],
+): boolean {
+  const before = Object.keys(gates).length;
+  for (const kind of kinds) {
+    const lines = present(part.gates[kind]).map((line) => inFolder(part.folder, line));
+    const safe = lines.find((line) => !hazardBehind(project, line));
+    const hazard = !safe && lines[0] && hazardBehind(project, lines[0]);
+    if (safe) gates[freeName(gates, kind, part)] = safe;
+    if (hazard) warnings.push(`\`${lines[0]}\` is left out: it ${hazard.why} (\`${clip(hazard.command, 80)}\`).`);
   }
-  return found;
+  return Object.keys(gates).length > before;
 }
 
-function addSetup(project: ProjectOnDisk, proposal: Proposal, { setup, lockfile, leaves, warnings }: Detected): void {
-  if (lockfile && !project.has(lockfile) && !project.ignores(lockfile)) {
-    proposal.warnings.push(`The tools will create ${lockfile}. Commit or ignore it, then detect again.`);
+function inFolder(folder: string, line: string): string {
+  return folder === "." ? line : `cd ${quote(folder.replace(/^-/, "./-"))} && ${line}`;
+}
+
+/** `test`, `test-cargo`, `test-backend`. A gate's name has at most 40 characters. */
+function freeName(gates: Proposal["gates"], kind: GateKind, { folder, ecosystem }: Omit<Part, "manifest">): string {
+  const name = folder === "." ? kind : `${kind}-${folder.replace(/[^\p{L}\p{N}_]+/gu, "-").slice(0, 22)}`;
+  return [name, `${name}-${ecosystem}`].find((free) => !(free in gates)) ?? `${name}-${Object.keys(gates).length}`;
+}
+
+function addSetup(project: ProjectOnDisk, proposal: Proposal, { folder, setup, lockfile, leaves }: Part): void {
+  const here = within(project, folder);
+  const shown = (path: string): string => (folder === "." ? path : `${folder}/${path}`);
+  if (lockfile && !here.has(lockfile) && !here.ignores(lockfile)) {
+    proposal.warnings.push(`The tools will create ${shown(lockfile)}. Commit or ignore it, then detect again.`);
   } else if (setup) {
-    proposal.setup = proposal.setup ? `${proposal.setup} && ${setup}` : setup;
+    proposal.setup = present([proposal.setup ?? "", folder === "." ? setup : `(${inFolder(folder, setup)})`]).join(
+      " && ",
+    );
   }
-  for (const path of present(leaves).filter((path) => !project.ignores(path))) {
-    proposal.warnings.push(`The tools will write ${path}, which git does not ignore. Add it to .gitignore.`);
+  for (const path of present(leaves).filter((path) => !here.ignores(path))) {
+    proposal.warnings.push(`The tools will write ${shown(path)}, which git does not ignore. Add it to .gitignore.`);
   }
-  proposal.warnings.push(...present(warnings));
+}
+
+function warningsAbout(project: ProjectOnDisk, { gates, uncovered }: Proposal, parts: Part[]): string[] {
+  const names = Object.keys(gates);
+  const expectsEnv = [".", ...parts.map(({ folder }) => folder)].some((folder) =>
+    project.has(pathIn(folder, ".env.example")),
+  );
+  return present([
+    ...parts.map(({ manifest, warning }) => warning && `${manifest} ${warning}.`),
+    uncovered.length > 0 && `No gate covers ${listed(uncovered)}. Give one with --gate where the code matters.`,
+    names.length > 0 &&
+      !names.some((name) => name.startsWith("test")) &&
+      "No test gate was found. Give one with --gate test=COMMAND.",
+    expectsEnv &&
+      !project.has(".worktreeinclude") &&
+      "A fresh worktree has no .env file. If the gates need yours, list it in .worktreeinclude.",
+    ...chainWarnings(project, gates),
+  ]);
 }

@@ -1,18 +1,8 @@
-// The detector for Python: uv, poetry, tox, or pip in a virtual environment of the worktree's own.
+// The recipe for Python: uv, poetry, tox, or pip in a virtual environment of the worktree's own.
 import { command } from "../../system/rules/text.ts";
-import { ECOSYSTEMS } from "../ecosystems.ts";
 import { keysOf, tablesOf } from "../formats/toml.ts";
 import { hazardOf } from "./hazards.ts";
-import {
-  type Detected,
-  type GateKind,
-  hasAny,
-  isShared,
-  present,
-  type ProjectOnDisk,
-  readAll,
-  topFiles,
-} from "./project.ts";
+import { type Detected, type GateKind, isShared, present, type ProjectOnDisk, readAll, topFiles } from "./project.ts";
 
 const SETTINGS = ["pyproject.toml", "setup.cfg", "tox.ini"];
 const REQUIREMENTS = /^(?:(?:dev|test)[-_])?requirements(?:[-_](?:dev|tests?|lint))?\.txt$/;
@@ -33,7 +23,7 @@ function toolsOf(project: ProjectOnDisk): Tool[] {
   const tables = tablesOf(readAll(project, [...SETTINGS, "mypy.ini", ".mypy.ini"]));
   const configured = (name: string): boolean =>
     [...tables.keys()].some((heading) => heading.replace(/^tool[.:]/, "").split(".")[0] === name) ||
-    hasAny(project, [`${name}.ini`, `${name}.toml`, `.${name}.toml`, `.${name}`, `${name}config.json`]);
+    topFiles(project, new RegExp(`^\\.?${name}(?:\\.ini|\\.toml|config\\.json)$|^\\.${name}$`)).length > 0;
   const mypyKnowsFiles = /^(?:files|packages|modules) *=/m.test(tables.get("tool.mypy") ?? tables.get("mypy") ?? "");
   const all: Tool[] = [
     { kind: "typecheck", name: "mypy", args: mypyKnowsFiles ? "" : "." },
@@ -79,28 +69,23 @@ function gatesOf(tools: Tool[], runner: (name: string) => string): Detected["gat
   return Object.fromEntries(tools.map(({ kind, name, args }) => [kind, `${runner(name)} ${args}`.trim()]));
 }
 
-export function python(project: ProjectOnDisk): Detected | undefined {
-  const requirements = topFiles(project, REQUIREMENTS);
-  const signs = [...ECOSYSTEMS.python.markers, "tox.ini", "tox.toml", "pytest.ini", ...requirements];
-  if (!hasAny(project, signs)) return undefined;
+/** `top` is the whole repository, whose lockfile serves the members of a uv workspace. */
+export function python(project: ProjectOnDisk, top: ProjectOnDisk): Detected {
   const tools = toolsOf(project);
   const { groups, extras } = homesOf(project, tools);
+  const isWorkspace = (folder: ProjectOnDisk): boolean =>
+    isShared(folder, "uv.lock") && readAll(folder, ["pyproject.toml"]).includes("[tool.uv.workspace]");
+  const isMember = !project.has("uv.lock") && project.has("pyproject.toml") && isWorkspace(top);
 
-  if (isShared(project, "uv.lock")) {
-    const workspace = project.read("pyproject.toml")?.includes("[tool.uv.workspace]") ? ["--all-packages"] : [];
-    const run = (name: string): string =>
-      declares(project, name) ? `uv run --locked ${name}` : `uv run --locked --with ${name} ${name}`;
+  if (isShared(project, "uv.lock") || isMember) {
+    // Members share one environment, from which an exact sync would remove the others' packages.
+    const scope = present([isWorkspace(project) && "--all-packages", isMember && "--inexact"]);
+    const wanted = [...scope, ...withFlag("--group", groups), ...withFlag("--extra", extras)];
     return {
-      gates: gatesOf(tools, run),
-      setup: command(
-        "uv",
-        "sync",
-        "--locked",
-        ...workspace,
-        ...withFlag("--group", groups),
-        ...withFlag("--extra", extras),
-      ),
+      gates: gatesOf(tools, (name) => `uv run --locked ${declares(project, name) ? "" : `--with ${name} `}${name}`),
+      setup: command("uv", "sync", "--locked", ...wanted),
       leaves: [BYTECODE],
+      members: isWorkspace(project) && tools.some(({ kind }) => kind === "test"),
     };
   }
   if (isShared(project, "poetry.lock")) {
@@ -110,14 +95,15 @@ export function python(project: ProjectOnDisk): Detected | undefined {
     );
     return { gates, setup: command("poetry", "install", ...withFlag("--extras", extras)), leaves: [BYTECODE] };
   }
-  const viaTox = mentions(readAll(project, requirements), "pytest") ? undefined : tox(project);
-  return viaTox ?? (tools.length > 0 ? pip(project, tools) : undefined);
+  const viaTox = mentions(readAll(project, topFiles(project, REQUIREMENTS)), "pytest") ? undefined : tox(project);
+  return viaTox ?? (tools.length > 0 ? pip(project, tools) : { gates: {} });
 }
 
 function pip(project: ProjectOnDisk, tools: Tool[]): Detected {
   const { groups, extras } = homesOf(project, tools);
-  const isPackage =
-    project.has("setup.py") || /^\[(?:build-system|project)\]/m.test(project.read("pyproject.toml") ?? "");
+  const manifest = project.read("pyproject.toml") ?? "";
+  const isPackage = project.has("setup.py") || /^\[(?:build-system|project)\]/m.test(manifest);
+  const usesSetuptools = isPackage && !/^build-backend *= *["'](?!setuptools)/m.test(manifest);
   const install = ".venv/bin/python -m pip install";
   const itself = extras.length > 0 ? `.[${extras.join(",")}]` : ".";
   const wanted = [
@@ -135,16 +121,8 @@ function pip(project: ProjectOnDisk, tools: Tool[]): Detected {
   return {
     gates: gatesOf(tools, (name) => `.venv/bin/python -m ${name}`),
     setup: present(steps).join(" && "),
-    leaves: [BYTECODE, isPackage && eggInfo(project)],
+    leaves: [BYTECODE, usesSetuptools && "*.egg-info/"],
   };
-}
-
-/** The folder that setuptools, the default back end, writes during an editable install. */
-function eggInfo(project: ProjectOnDisk): string | undefined {
-  const manifest = project.read("pyproject.toml") ?? "";
-  if (/^build-backend *= *["'](?!setuptools)/m.test(manifest)) return undefined;
-  const name = /^name *= *["']([\w.-]+)/m.exec(manifest)?.[1] ?? "*";
-  return `${name.replaceAll("-", "_")}.egg-info/`;
 }
 
 /** One environment per gate: a bare `tox` runs every interpreter, and whatever else is listed. */
