@@ -6,6 +6,7 @@ import { ownPaths, SCRATCH } from "../ledger/rules/own_files.ts";
 import type { Gate } from "../ledger/rules/settings.ts";
 import { progress } from "../system/cli.ts";
 import { git, gitLine, gitList, tryGit } from "../system/git.ts";
+import { sparingSharedHooks } from "../worktree/main_checkout.ts";
 import { install } from "./clean/installation.ts";
 import { homesOf, makeHome, removeHome } from "./clean/location.ts";
 import { placeTree } from "./clean/place_tree.ts";
@@ -53,7 +54,7 @@ export async function inCleanCheckout<T>(
   } finally {
     // Otherwise the user's own environment would go on importing the clean checkout's files.
     const setup = linksFromOutside && setupGate(owner.ledger);
-    if (setup) await runInFolder({ folder: owner.root, logFolder }, setup);
+    if (setup) await sparingSharedHooks(owner, () => runInFolder({ folder: owner.root, logFolder }, setup));
   }
 }
 

@@ -8,6 +8,7 @@ import { progress } from "../system/cli.ts";
 import { readIfExists } from "../system/files.ts";
 import { listed } from "../system/rules/text.ts";
 import { copyPaths } from "../worktree/ignored.ts";
+import { sparingSharedHooks } from "../worktree/main_checkout.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 import { includedFiles } from "./included_files.ts";
 import type { GateRun } from "./run_command.ts";
@@ -41,7 +42,7 @@ async function runSetup(work: OpenPlan): Promise<void> {
 /** Runs the setup, and records for which manifests the worktree is now set up. */
 export async function trySetup(work: OpenPlan, gate: Gate): Promise<GateRun> {
   writeFileSync(setupRecord(work), "unfinished");
-  const run = await runCommand(work, gate);
+  const run = await sparingSharedHooks(work, () => runCommand(work, gate));
   if (run.red) return run;
   // The setup may itself have brought a lockfile up to date.
   const { hash } = await workingTree(work);

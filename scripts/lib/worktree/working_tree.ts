@@ -12,7 +12,7 @@ import type { CommandOptions } from "../system/command.ts";
 import { statOf } from "../system/files.ts";
 import { ADD, changedPaths, except, git, gitLine, gitList, tryGit } from "../system/git.ts";
 import { headOf } from "../system/head.ts";
-import { reasonToWithhold, reasonToWithholdLink } from "./rules/withheld_files.ts";
+import { MAX_FILE_BYTES, reasonToWithhold, reasonToWithholdLink } from "./rules/withheld_files.ts";
 import { copyIndex } from "./staged_for_gates.ts";
 import { statusEntries, type StatusEntry } from "./status_entries.ts";
 import { unhashableState } from "./unhashable.ts";
@@ -97,7 +97,7 @@ async function withheldEntries(
   // What a merge has staged comes from the base.
   const candidates = ledger.merging ? entries.filter(({ kind }) => kind === "untracked") : entries;
   for (const entry of candidates) {
-    const objection = objectionTo(root, entry);
+    const objection = await objectionTo(root, entry);
     if (!objection || isWaived(ledger, stepInTree(ledger), objection.key)) continue;
     leftOut.push(entry);
     const isStagedAndNew = entry.kind === "changed" && entry.isNew;
@@ -107,10 +107,18 @@ async function withheldEntries(
   return { withheld, leftOut };
 }
 
-function objectionTo(root: string, { path, isNew }: StatusEntry): Objection | undefined {
+async function objectionTo(root: string, { path, isNew }: StatusEntry): Promise<Objection | undefined> {
   const stat = statOf(join(root, path));
   if (stat?.isSymbolicLink()) return reasonToWithholdLink(path, readlinkSync(join(root, path)));
-  return stat && isNew ? reasonToWithhold(path, stat.size) : undefined;
+  if (!stat || !isNew) return undefined;
+  const isPointer = stat.size > MAX_FILE_BYTES && (await isInLfs(root, path));
+  return reasonToWithhold(path, isPointer ? 0 : stat.size);
+}
+
+/** A commit holds only a pointer to such a file. Where LFS is not installed it holds the file, and the check objects. */
+async function isInLfs(root: string, path: string): Promise<boolean> {
+  const [, , filter] = await gitList(root)`check-attr -z filter -- ${path}`;
+  return filter === "lfs";
 }
 
 function indexOf({ indexFile }: StageOptions): CommandOptions {

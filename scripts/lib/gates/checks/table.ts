@@ -21,7 +21,7 @@ const CHECKS: { check: Check; appliesTo: CandidateKind[] }[] = [
   { check: noGates, appliesTo: EVERY },
   { check: emptyDiff, appliesTo: ["step"] },
   { check: weakenedChecks, appliesTo: EVERY },
-  { check: withheldFiles, appliesTo: ["merge", "adopted", "finish"] },
+  { check: withheldFiles, appliesTo: EVERY },
   { check: skipWorktreeEdits, appliesTo: ["step", "merge", "adopted"] },
   { check: addedFlakyTests, appliesTo: EVERY },
   { check: ignoredFiles, appliesTo: ["step"] },

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import type { Objection } from "../../../../schema/gates.ts";
 
-const MAX_BYTES = 5 * 1024 * 1024;
+export const MAX_FILE_BYTES = 5 * 1024 * 1024;
 const SECRET =
   /^(?:\.env(?:\..+)?|.+\.env|\.netrc|\.pypirc|id_(?:rsa|dsa|ecdsa|ed25519)|(?:credentials|secrets?)\.(?:json|ya?ml|toml)|.+\.(?:pem|key|p12|pfx|jks|keystore|tfstate))$/i;
 const TEMPLATE = /\.(?:example|sample|template|dist|defaults|schema)\b|\.[cm]?[jt]s$/i;
@@ -15,7 +15,7 @@ export function looksLikeSecret(path: string): boolean {
 export function reasonToWithhold(path: string, bytes: number): Objection | undefined {
   const key = `file:${path}`;
   if (looksLikeSecret(path)) return { key, message: `${path} looks like a secret` };
-  return bytes > MAX_BYTES ? { key, message: `${path} is ${Math.round(bytes / 1024 / 1024)} MB` } : undefined;
+  return bytes > MAX_FILE_BYTES ? { key, message: `${path} is ${Math.round(bytes / 1024 / 1024)} MB` } : undefined;
 }
 
 /** An absolute link leaves every other clone, even where it points into this one. */
