@@ -6,8 +6,13 @@ import type { Round } from "../schema/review.ts";
 import { type OpenPlan, readLedger } from "../scripts/lib/ledger/store.ts";
 import { assignmentIn, packetFiles } from "../scripts/lib/review/packet_files.ts";
 import { changeRound, recordReport, roundsOf } from "../scripts/lib/review/rounds.ts";
-import { asOneReport, readReports, reportFormat } from "../scripts/lib/review/rules/reply.ts";
-import { firstUnreadLine, promptIn } from "../scripts/lib/review/rules/transcript.ts";
+import {
+  asOneReport,
+  firstUnreadLine,
+  promptsIn,
+  readReports,
+  reportFormat,
+} from "../scripts/lib/review/rules/reply.ts";
 import { isComplete, missingFrom } from "../scripts/lib/review/rules/verdict.ts";
 import { readIfExists } from "../scripts/lib/system/files.ts";
 import { planLocationsNear, sessionPlan } from "./lib/session_plans.ts";
@@ -44,11 +49,11 @@ export async function answer(input: unknown): Promise<Answer> {
 }
 
 /**
- * The packet that the reviewer's prompt names says which round it answers, so a late report cannot fill a later round,
+ * The packet that the reviewer was last given says which round it answers, so a late report cannot fill a later round,
  * and a reviewer who was given no packet counts for nothing.
  */
 function assignmentOf(payload: Payload, transcript: string): Assignment | undefined {
-  const named = assignmentIn(promptIn(transcript) ?? "");
+  const named = promptsIn(transcript).map(assignmentIn).findLast(Boolean);
   if (!named) return undefined;
   for (const plan of planLocationsNear(payload.cwd)) {
     const work = { ...plan, ledger: readLedger(plan) };

@@ -7,7 +7,7 @@
 // It needs no approval, since the step has no Check, depends on nothing and declares no weakened check.
 // For those, use `dev-loop amend`.
 import type { Step } from "../schema/ledger.ts";
-import { asReopened, reopenPlan } from "./lib/finish/reopen_plan.ts";
+import { asReopened, reopenPlan } from "./lib/branch/closed_plan.ts";
 import { uncommittedPaths } from "./lib/ledger/rules/snapshot.ts";
 import { stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { newStep } from "./lib/ledger/rules/transitions.ts";
@@ -45,8 +45,10 @@ if (!existing) {
 }
 const step = existing ?? stepById(work.ledger, planned.id);
 say(`${existing ? "The plan already has" : "Added"} step ${step.id}: ${step.title}`);
-if (flags.now) await takeUpStep(work, step, tree);
-else done((await nextFor(work, tree)).command, { step: { id: step.id, title: step.title, goal: step.goal } });
+if (flags.now) {
+  const { next, fields } = await takeUpStep(work, step, tree);
+  done(next, fields);
+} else done((await nextFor(work, tree)).command, { step: { id: step.id, title: step.title, goal: step.goal } });
 
 function requireFreeTree(wanted: Step | undefined): void {
   const current = stepInTree(work.ledger);

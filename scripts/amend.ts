@@ -6,7 +6,7 @@
 //   --reason   kept with the steps that are dropped
 //   --dry-run  only show what would change
 import { join, resolve } from "node:path";
-import { asReopened, reopenPlan } from "./lib/finish/reopen_plan.ts";
+import { asReopened, reopenPlan } from "./lib/branch/closed_plan.ts";
 import { suspendStep } from "./lib/ledger/rules/transitions.ts";
 import { update } from "./lib/ledger/store.ts";
 import { consumeDraft, parseDraft, readDraftText } from "./lib/plan/draft.ts";

@@ -3,13 +3,15 @@
 //
 // Usage: dev-loop answer ID TEXT
 // The step's brief and its reviewers get the answer. For a done step, it settles the questions that its review left open.
+import { Ledger } from "../schema/ledger.ts";
 import { isUnfilledBlank } from "./lib/ledger/rules/objections.ts";
 import { stepById } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
+import { openQuestions } from "./lib/review/rules/fates.ts";
+import { describeFinding } from "./lib/review/rules/findings.ts";
 import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
-import { answerStep } from "./lib/step/rules/answer.ts";
-import { queueIfBlocked } from "./lib/step/settle_step.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
+import { queueIfBlocked } from "./lib/step/take_up_step.ts";
 import { requirePerson } from "./lib/step/unattended.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
@@ -28,7 +30,27 @@ if (answer.length > MAX_CHARACTERS) {
 
 const work = await openWithoutWorkLock();
 const step = stepById(work.ledger, id);
-await update(work, (ledger) => answerStep(ledger, step, answer));
+await update(work, (ledger) => keepAnswer(ledger));
 say(`Kept the answer for step ${step.id}.`);
 await queueIfBlocked(work, step);
 done((await nextFor(work)).command ?? "dev-loop status", { step: step.id });
+
+/** The answer is to all that the step asks: the tasks that block it, and its reviewers' questions. */
+function keepAnswer(ledger: Ledger): void {
+  const tasks = step.blocked?.tasks ?? [];
+  const questions = openQuestions(ledger, step)
+    .filter(({ key }) => !tasks.some((task) => task.includes(`[${key}]`)))
+    .map((finding) => `[${finding.key}] ${describeFinding(finding)}`);
+  // A step that waits in the queue may get a second answer: a correction, or the same command run again.
+  const isQueued = step.status === "pending" && step.startedAt !== null;
+  if (step.status !== "blocked" && questions.length === 0 && !isQueued) {
+    const why = `Cannot answer step ${step.id}: it is ${step.status}, and asks nothing. \`dev-loop note\` keeps a remark for later steps`;
+    throw new CliError(EXIT.refused, why, "dev-loop status");
+  }
+
+  const question = [...tasks, ...questions].join("; ");
+  if (question === "" && step.answers?.at(-1)?.answer === answer) return;
+  (step.answers ??= []).push({ question, answer });
+  // Its own commit is made, so the next one carries the answer.
+  if (step.status === "done") ledger.globalLearnings.push(`Step ${step.id} asked: ${question} Answer: ${answer}`);
+}

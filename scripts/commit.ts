@@ -2,13 +2,25 @@
 // Commit the verified tree as the step's one commit, and advance.
 //
 // Usage: dev-loop commit
+import type { Step } from "../schema/ledger.ts";
+import { PlanStep } from "../schema/plan.ts";
+import { isWaived, waiveCommand } from "./lib/ledger/rules/objections.ts";
 import { stepInProgress } from "./lib/ledger/rules/steps.ts";
-import { commitStep } from "./lib/step/commit_step.ts";
+import { update } from "./lib/ledger/store.ts";
+import { planText, writePlan } from "./lib/plan/plan_file.ts";
+import { commitTree, resealHead } from "./lib/step/make_commit.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
-import { refusal } from "./lib/step/rules/action.ts";
-import { nextAction } from "./lib/step/rules/next.ts";
+import { planHashAfter, refreshPlan } from "./lib/step/plan_drift.ts";
+import { commitMessage } from "./lib/step/rules/commit_message.ts";
+import { nextAction, refusal } from "./lib/step/rules/next.ts";
+import { completeStep } from "./lib/step/rules/progress.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
+import { changedPaths } from "./lib/system/git.ts";
+import { headOf } from "./lib/system/head.ts";
+import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
+import { listed } from "./lib/system/rules/text.ts";
+import { moveBranchBack } from "./lib/worktree/safekeeping/refs.ts";
 
 cli(import.meta.url, {});
 const work = await openWithWorkLock();
@@ -18,7 +30,7 @@ const action = nextAction(snapshot);
 const lastDone = ledger.steps.find(({ commit }) => commit === ledger.head);
 
 if (action.kind === "commit" && action.step) {
-  const { subject, added } = await commitStep(work, action.step, snapshot.tree.hash);
+  const { subject, added } = await commitStep(action.step, snapshot.tree.hash);
   const next = await nextFor(work);
   say(`Committed ${ledger.head.slice(0, 7)}: ${subject}`);
   say(...added.map(({ id, title }) => `Added step ${id}: ${title}`), `Now: ${next.why}`);
@@ -28,4 +40,41 @@ if (action.kind === "commit" && action.step) {
   done(action.command, { step: lastDone.id, commit: ledger.head });
 } else {
   throw refusal(action.step?.status === "in-progress" ? `commit step ${action.step.id}` : "commit", action);
+}
+
+/** Makes the step's commit, with the plan file in it. `added` are the steps that its review calls for. */
+async function commitStep(step: Step, tree: string): Promise<{ subject: string; added: PlanStep[] }> {
+  const message = commitMessage(ledger, step);
+  const learningsCommitted = ledger.globalLearnings.length;
+  const planBefore = planText(work) ?? "";
+  await refreshPlan(work, step);
+  const writtenPlan = planText(work);
+  try {
+    await commitTree(work, { tree, message, withPlan: true, retryCommand: "dev-loop gate" });
+    await refuseHookChanges(step, tree);
+  } catch (error) {
+    if (writtenPlan !== planBefore) await writePlan(work, planBefore);
+    throw error;
+  }
+
+  await resealHead(work);
+  const planHash = await planHashAfter(work, writtenPlan);
+  return update(work, () => {
+    const added = completeStep(ledger, step, headOf(work), new Date().toISOString());
+    ledger.planHash = planHash;
+    // A note that came in while git was committing goes into the next commit.
+    ledger.learningsCommitted = learningsCommitted;
+    return { subject: message.split("\n", 1)[0] ?? "", added };
+  });
+}
+
+/** A hook that changes the files while git commits leaves a commit that nothing has verified. */
+async function refuseHookChanges(step: Step, tree: string): Promise<void> {
+  const changed = await changedPaths(work.root, tree, "HEAD", [ledger.planDoc]);
+  if (changed.length === 0 || isWaived(ledger, step, "commit-hook")) return;
+  await moveBranchBack(work, ledger.head);
+  const why = `a git hook changed ${listed(changed)} after the gates ran, so the commit was undone`;
+  const waive = waiveCommand({ key: "commit-hook" }, "--plan-wide");
+  const message = `Cannot commit step ${step.id}: ${why}. If it does so every time, a person can accept that: ${waive}`;
+  throw new CliError(EXIT.failed, message, "dev-loop gate");
 }

@@ -13,16 +13,24 @@
 //   --base     the base's new name, where it was renamed or deleted
 //   --slug     the plan, where the repository has several
 // It also works from the main checkout.
-import { listChoices, requireAvailable } from "./lib/finish/choices.ts";
+import { pushRemoteOf } from "./lib/branch/remotes.ts";
 import { discardPlan } from "./lib/finish/discard.ts";
 import { closePlan, endPlan } from "./lib/finish/end_plan.ts";
-import { changeBase, landOnBase } from "./lib/finish/land.ts";
+import { changeBase, type Choice, type FinishRequest, landOnBase } from "./lib/finish/land.ts";
 import { prepareFinish } from "./lib/finish/prepare_finish.ts";
 import { publishPullRequest } from "./lib/finish/pull_request.ts";
-import { finishRequestOf } from "./lib/finish/rules/request.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { requirePerson } from "./lib/step/unattended.ts";
-import { cli, oneOf } from "./lib/system/cli.ts";
+import { cli, done, oneOf, say } from "./lib/system/cli.ts";
+import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
+import { command, listed } from "./lib/system/rules/text.ts";
+import { hasRemote, isOnBase } from "./lib/worktree/base_branch.ts";
+
+const CHOICES_OF_FLAG = [
+  ["squash", ["merge", "pr"]],
+  ["no-plan", ["merge", "pr"]],
+  ["draft", ["pr"]],
+] as const;
 
 const { flags, args } = cli(
   import.meta.url,
@@ -37,11 +45,11 @@ const { flags, args } = cli(
   1,
 );
 const choice = args[0] === undefined ? undefined : oneOf("the choice", args[0], ["merge", "pr", "keep", "discard"]);
-const request = finishRequestOf(choice, flags);
+const request = finishRequest();
 if (choice && choice !== "keep") requirePerson(`finish with ${choice}`);
 const work = await openWithWorkLock(flags.slug);
 if (flags.base !== undefined) await changeBase(work, flags.base);
-await requireAvailable(work, choice);
+await requireAvailable();
 
 if (choice === "discard") await discardPlan(work, { confirmed: flags.yes ?? false });
 else if (choice === "keep" && work.ledger.closed) await closePlan(work, "keep");
@@ -58,5 +66,56 @@ async function prepareAndFinish(): Promise<void> {
     await publishPullRequest(work, tips, request);
     return closePlan(work, "pr");
   }
-  return listChoices(work, { landed });
+  return listChoices({ landed });
+}
+
+async function requireAvailable(): Promise<void> {
+  if (!choice || (await openChoices()).includes(choice)) return;
+  if (isOnBase(work)) {
+    const why = `the plan runs on its base, ${work.ledger.baseBranch}, so keep is the only finish`;
+    throw new CliError(EXIT.refused, `Cannot finish with ${choice}: ${why}`, "dev-loop finish keep");
+  }
+  const why = `there is no remote named ${await pushRemoteOf(work)}`;
+  throw new CliError(EXIT.refused, `Cannot open a pull request: ${why}`, "dev-loop finish");
+}
+
+async function listChoices({ landed }: { landed: boolean }): Promise<void> {
+  if (landed) {
+    say("Nothing is left to merge or push. `dev-loop finish merge` only cleans up.");
+    return done("dev-loop finish merge", { choices: ["merge"], landed });
+  }
+  const mended = new Set(work.ledger.mendedMerges?.flatMap(({ files }) => files));
+  if (mended.size > 0) say(`A merge was mended by hand, which no step's review has seen: ${listed([...mended])}`);
+  const choices = await openChoices();
+  const commands = choices.map((open) => `dev-loop finish ${open}`);
+  say(`The plan is ready to finish. A person chooses: ${commands.join(", ")}`);
+  if (!isOnBase(work) && !choices.includes("pr")) {
+    say(`A pull request needs a remote named ${await pushRemoteOf(work)}.`);
+  }
+  const hasPullRequest = choices.includes("pr") && (work.ledger.pushed ?? work.ledger.pullRequest) !== undefined;
+  done(`dev-loop finish ${hasPullRequest ? "pr" : choices[0]}`, { choices, landed });
+}
+
+async function openChoices(): Promise<Choice[]> {
+  if (isOnBase(work)) return ["keep"];
+  const canPush = await hasRemote(work.root, await pushRemoteOf(work));
+  return canPush ? ["merge", "pr", "keep", "discard"] : ["merge", "keep", "discard"];
+}
+
+function finishRequest(): FinishRequest {
+  const words: string[] = choice ? [choice] : [];
+  for (const [flag, choices] of CHOICES_OF_FLAG) {
+    if (!flags[flag]) continue;
+    if (!choices.some((fitting) => fitting === choice)) {
+      throw new CliError(EXIT.usage, `Cannot run finish: --${flag} goes with ${choices.join(" or ")}`);
+    }
+    words.push(`--${flag}`);
+  }
+  return {
+    choice,
+    squash: flags.squash ?? false,
+    withoutPlan: flags["no-plan"] ?? false,
+    draft: flags.draft ?? false,
+    retryCommand: command("dev-loop", "finish", ...words),
+  };
 }

@@ -3,7 +3,7 @@
 //
 // Usage: dev-loop handover
 // The commit holds only the plan file and the notes. Uncommitted and parked edits stay here, and nothing is pushed.
-import { commitProgress } from "./lib/finish/commit_progress.ts";
+import { commitPlan } from "./lib/branch/commit_plan.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
@@ -12,7 +12,7 @@ cli(import.meta.url, {});
 const work = await openWithWorkLock();
 await requireWorkable("hand the plan over", work);
 
-const committed = await commitProgress(work);
+const committed = await commitPlan(work);
 say(committed ? "Committed the plan as it stands." : "The last commit has the plan as it stands.");
 say("Once the branch is pushed, a colleague takes it up with `dev-loop resume`.");
 done((await nextFor(work)).command, { head: work.ledger.head });

@@ -3,7 +3,7 @@
 //
 // Usage: dev-loop reopen ID --reason TEXT
 // Its first commit stays in the history.
-import { reopenPlan } from "./lib/finish/reopen_plan.ts";
+import { reopenPlan } from "./lib/branch/closed_plan.ts";
 import { stepById } from "./lib/ledger/rules/steps.ts";
 import { suspendStep } from "./lib/ledger/rules/transitions.ts";
 import { update } from "./lib/ledger/store.ts";

@@ -6,7 +6,7 @@
 //   --html  write it as one page, with the diffs and a timeline, in place of printing it
 // It works from any checkout of the repository, also while a run is at work.
 import { resolve } from "node:path";
-import { landedOn } from "./lib/finish/landed.ts";
+import { landedOn } from "./lib/branch/landed.ts";
 import { requireCheckout } from "./lib/ledger/paths.ts";
 import { readDiffs } from "./lib/report/changes.ts";
 import { findPlanToReport } from "./lib/report/find_plan.ts";

@@ -10,27 +10,57 @@
 //   --dismiss   set aside a finding that is wrong; the commit records the reason
 //   --dry-run   review without green gates, or review a done step's commit; it only reports
 //   --branch    review all of the plan's commits together, against the whole plan; it only reports
-import { asReopened } from "./lib/finish/reopen_plan.ts";
-import { gatesPassed } from "./lib/ledger/rules/evidence.ts";
-import { stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
+import * as z from "zod/mini";
+import { type Round, StrictReport } from "../schema/review.ts";
+import { asReopened } from "./lib/branch/closed_plan.ts";
+import { planBase } from "./lib/gates/plan_base.ts";
+import { fingerprintOf, gatesPassed } from "./lib/ledger/rules/evidence.ts";
+import { currentStepOf, stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
-import { fillRound } from "./lib/review/fill_round.ts";
-import { openBranchRound, openDryRound, openRound, stepForDryRun } from "./lib/review/open_round.ts";
-import { readReviewOptions, REVIEW_FLAGS } from "./lib/review/options.ts";
-import { dismiss } from "./lib/review/rules/dismiss.ts";
-import { freshRound, needsReview } from "./lib/review/rules/verdict.ts";
-import { showRound } from "./lib/review/show_round.ts";
+import { ask, type Backend } from "./lib/models/ask.ts";
+import { type Change, newRound, openRound, showRound } from "./lib/review/open_round.ts";
+import { packetFiles } from "./lib/review/packet_files.ts";
+import { allChecklists, writePackets } from "./lib/review/packets.ts";
+import { changeRound, recordReport, reportOnlyRounds, saveReportOnlyRound } from "./lib/review/rounds.ts";
+import { dismiss } from "./lib/review/rules/fates.ts";
+import { readReports } from "./lib/review/rules/reply.ts";
+import { freshRound, isComplete, missingFrom, needsReview, wholePlan } from "./lib/review/rules/verdict.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
-import { refusal } from "./lib/step/rules/action.ts";
-import { nextAction } from "./lib/step/rules/next.ts";
+import { nextAction, refusal } from "./lib/step/rules/next.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
-import { cli, done, say } from "./lib/system/cli.ts";
+import { cli, done, notice, oneOf, positive, required, say } from "./lib/system/cli.ts";
+import { readIfExists, readInput } from "./lib/system/files.ts";
+import { commitOf } from "./lib/system/git.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
+import { listed, oneLine } from "./lib/system/rules/text.ts";
 
-const { flags, args } = cli(import.meta.url, REVIEW_FLAGS, 1);
-const { source, dismissal } = readReviewOptions(flags, args);
+const MAX_FRUITLESS_CALLS = 6;
+const MAX_FILE_BYTES = 5_000_000;
+
+const { flags, args } = cli(
+  import.meta.url,
+  {
+    with: { type: "string" },
+    timeout: { type: "string" },
+    findings: { type: "string" },
+    dismiss: { type: "string" },
+    reason: { type: "string" },
+    "dry-run": { type: "boolean" },
+    branch: { type: "boolean" },
+  },
+  1,
+);
+requireAtMostOne("with", "findings", "dismiss");
+requireAtMostOne("dry-run", "branch", "dismiss");
+if (flags.branch && args.length > 0) {
+  throw new CliError(EXIT.usage, "Cannot review: --branch takes no step", "dev-loop review --branch");
+}
+const backend = flags.with === undefined ? undefined : oneOf("--with", flags.with, ["claude", "codex"]);
+const timeoutMs = flags.timeout === undefined ? undefined : positive("--timeout", flags.timeout, "decimal") * 1000;
+const dismissal =
+  flags.dismiss === undefined ? undefined : { key: flags.dismiss, reason: required("--reason", flags.reason) };
+
 const plan = await openWithWorkLock();
-// A review that only reports also serves a plan whose pull request is open.
 const work = flags.branch || flags["dry-run"] ? asReopened(plan) : plan;
 const { ledger } = work;
 const snapshot = await requireWorkable("review", work);
@@ -38,16 +68,13 @@ const { tree } = snapshot;
 const action = nextAction({ ...snapshot, ledger: plan.ledger });
 const named = args[0] === undefined ? undefined : stepById(ledger, args[0]);
 
-if (flags.branch) {
-  const round = await fillRound(work, await openBranchRound(work), source);
-  showRound(work, round, { again: "dev-loop review --branch", next: action.command });
-} else if (flags["dry-run"]) {
-  const step = named ?? stepForDryRun(work, tree);
-  if (!step) throw refusal("review", action);
-  const round = await fillRound(work, await openDryRound(work, step, tree), source);
-  showRound(work, round, { again: `dev-loop review ${step.id} --dry-run`, next: action.command });
-} else {
-  await reviewStepInProgress();
+if (flags.branch) await reviewWholePlan();
+else if (flags["dry-run"]) await reviewDry();
+else await reviewStepInProgress();
+
+function requireAtMostOne(...names: (keyof typeof flags)[]): void {
+  const given = names.filter((name) => flags[name] !== undefined).map((name) => `--${name}`);
+  if (given.length > 1) throw new CliError(EXIT.usage, `Cannot review: give only one of ${given.join(" and ")}`);
 }
 
 async function reviewStepInProgress(): Promise<void> {
@@ -72,14 +99,106 @@ async function reviewStepInProgress(): Promise<void> {
 
   const open = freshRound(ledger, step, tree.hash);
   if (!open && step.status === "blocked") throw refusal(`review step ${step.id}`, action);
-  if (!open && source.file) {
+  if (!open && flags.findings) {
     const why = "Cannot record findings: no round is open on these files; an earlier one is stale";
     throw new CliError(EXIT.refused, why, "dev-loop review");
   }
-  const round = await fillRound(work, open ?? (await openRound(work, step, tree.hash)), source);
+  const round = await fillRound(open ?? (await openRound(work, step, tree.hash)));
 
   // Headless reviewers take minutes, in which the files may have changed.
-  const next = await nextFor(work, source.backend ? undefined : tree);
+  const next = await nextFor(work, backend ? undefined : tree);
   if (next.kind === "gate") throw refusal("count the review, which is stale", next);
-  showRound(work, round, { again: "dev-loop review", next: next.command });
+  done(...showRound(work, round, { again: "dev-loop review", next: next.command }));
+}
+
+async function reviewWholePlan(): Promise<void> {
+  const round = await reviewOnTheSide({ subject: wholePlan(ledger), base: await planBase(work), tree: ledger.head });
+  done(...showRound(work, round, { again: "dev-loop review --branch", next: action.command }));
+}
+
+/** Reviews the uncommitted changes, or else a done step's commit. */
+async function reviewDry(): Promise<void> {
+  const owner = stepInTree(ledger) ?? (tree.changed.length > 0 ? currentStepOf(ledger) : undefined);
+  const step = named ?? owner ?? ledger.steps.findLast(({ commit }) => commit === ledger.head);
+  if (!step) throw refusal("review", action);
+  const commit = step.status === "done" && tree.changed.length === 0 ? step.commit : null;
+  const base = commit ? await commitOf(work.root, `${commit}^`) : ledger.head;
+  if (!base) {
+    const why = `Cannot review step ${step.id}: its commit is not in this repository`;
+    throw new CliError(EXIT.refused, why, "dev-loop resume");
+  }
+  const round = await reviewOnTheSide({ subject: step, stepId: step.id, base, tree: commit ?? tree.hash });
+  done(...showRound(work, round, { again: `dev-loop review ${step.id} --dry-run`, next: action.command }));
+}
+
+/** A round that is no step's own. Asked again about the same change, it goes on with the reports that have come in. */
+async function reviewOnTheSide(change: Change): Promise<Round> {
+  const fingerprint = fingerprintOf(ledger, change.tree, change.subject);
+  const open = reportOnlyRounds(work).find((round) => round.fingerprint === fingerprint);
+  if (open?.unavailable) {
+    say(`The last try failed: ${open.unavailable}`);
+    const afresh = { unavailable: undefined, malformed: {}, fruitlessCalls: 0 };
+    return fillRound(await changeRound(work, open, (now) => Object.assign(now, afresh)));
+  }
+  if (open) return fillRound(open);
+  const round = await newRound(work, change);
+  await writePackets(work, round);
+  await saveReportOnlyRound(work, round);
+  return fillRound(round);
+}
+
+/** Without --with or --findings, the reports come from subagents, through the SubagentStop hook. */
+async function fillRound(round: Round): Promise<Round> {
+  await writePackets(work, round);
+  if (backend) return fillHeadless(round, backend);
+  if (flags.findings) return fillFromFile(round, flags.findings);
+  return changeRound(work, round, (now) => {
+    if (isComplete(now)) return;
+    now.fruitlessCalls += 1;
+    if (now.fruitlessCalls > MAX_FRUITLESS_CALLS) now.unavailable ??= "no reviewer reports back";
+  });
+}
+
+async function fillHeadless(round: Round, backend: Backend): Promise<Round> {
+  const missing = missingFrom(round);
+  if (missing.length === 0) return round;
+  notice(`Sending the diff to ${backend} for review: ${missing.join(", ")}`);
+  // Codex's service wants every field required. Claude is spared a field that is rarely of use.
+  const schema = backend === "codex" ? StrictReport : z.partial(StrictReport, { couldNotReview: true });
+  const review = async (perspective: string): Promise<void> => {
+    const prompt = packetFiles(work, round, perspective).map(readIfExists).join("");
+    const { reply } = await ask({ backend, cwd: work.root, prompt, schema, timeoutMs, retry: "dev-loop review" });
+    await recordReport(work, round, { ...reply, perspective });
+  };
+  const outcomes = await Promise.allSettled(missing.map(review));
+  const failure: unknown = outcomes.find((outcome) => outcome.status === "rejected")?.reason;
+  if (failure !== undefined && !(failure instanceof CliError)) throw failure;
+  return changeRound(work, round, (now) => {
+    if (failure) now.unavailable = oneLine(failure.message);
+  });
+}
+
+/** Reports from perspectives that were not asked count too. Only a name that has no checklist is taken for a typo. */
+async function fillFromFile(round: Round, path: string): Promise<Round> {
+  const unusable = (why: string): CliError => new CliError(EXIT.usage, `Cannot record the findings in ${path}: ${why}`);
+  const read = readReports(await readInput(path, MAX_FILE_BYTES));
+  if ("fault" in read) throw unusable(`expected a list of reports; ${read.fault}`);
+  const known = [...round.perspectives, ...allChecklists(work).keys()];
+  const stranger = read.reports.find(({ perspective }) => !known.includes(perspective));
+  if (stranger) {
+    throw unusable(`there is no perspective "${stranger.perspective}". This round's are ${listed(round.perspectives)}`);
+  }
+
+  let filled = round;
+  for (const report of read.reports) {
+    const isIn = Object.hasOwn(round.reports, report.perspective);
+    if (isIn) notice(`The ${report.perspective} report is in already, and stands. Any new findings are added to it.`);
+    if (report.couldNotReview && !round.perspectives.includes(report.perspective)) {
+      notice(
+        `The ${report.perspective} reviewer, who was not asked, could not review: ${oneLine(report.couldNotReview)}`,
+      );
+    }
+    filled = await recordReport(work, round, report);
+  }
+  return filled;
 }

@@ -23,7 +23,7 @@ import { limitsText } from "./lib/run/rules/account.ts";
 import { runFields } from "./lib/run/rules/fields.ts";
 import { beginRun, endRun } from "./lib/run/unattended_run.ts";
 import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
-import { refusal } from "./lib/step/rules/action.ts";
+import { refusal } from "./lib/step/rules/next.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
 import { isOnPath } from "./lib/system/process.ts";

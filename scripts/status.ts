@@ -4,7 +4,7 @@
 // Usage: dev-loop status [--graph]
 //   --graph  a Mermaid picture of the steps and their state
 // In a checkout without a plan, it lists the repository's plans, and how many things in each need a person.
-import { landedOn } from "./lib/finish/landed.ts";
+import { landedOn } from "./lib/branch/landed.ts";
 import { requireCheckout } from "./lib/ledger/paths.ts";
 import { glancesAt } from "./lib/report/other_plans.ts";
 import { mermaidOf } from "./lib/report/rules/mermaid.ts";

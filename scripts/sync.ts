@@ -4,15 +4,14 @@
 // Usage: dev-loop sync
 // It merges the remote's base, or the local base where there is none. After conflicts or red gates, fix the files and
 // run it again. A step's edits are parked meanwhile.
-import { concludeMerge, hasMoved, mergeBase } from "./lib/finish/merge_base_branch.ts";
-import { whileOpen } from "./lib/finish/reopen_plan.ts";
+import { whileOpen } from "./lib/branch/closed_plan.ts";
+import { concludeMerge, hasMoved, mergeIn } from "./lib/branch/merge_in.ts";
 import { type Snapshot, uncommittedPaths } from "./lib/ledger/rules/snapshot.ts";
 import { stepInProgress, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
-import { park } from "./lib/step/park.ts";
-import { dirtyTreeRemedy } from "./lib/step/rules/obstacles.ts";
+import { park, unpark } from "./lib/step/park.ts";
+import { dirtyTreeRemedy } from "./lib/step/rules/next.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
-import { unpark } from "./lib/step/unpark.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { fetchBase } from "./lib/worktree/base_branch.ts";
@@ -28,7 +27,7 @@ await whileOpen(work, "sync", async () => {
   if (!tip) return say(`There is no other ${work.ledger.baseBranch} to merge.`);
   if (!(await hasMoved(work, tip))) return say(`Up to date with ${tip.name}.`);
   await parkEdits(snapshot);
-  await mergeBase(work, tip);
+  await mergeIn(work, tip);
 });
 const working = stepInProgress(work.ledger);
 if (working) await unpark(work, working);

@@ -14,8 +14,7 @@ import { command } from "./lib/system/rules/text.ts";
 import { judgeCommits } from "./lib/verify/judge_commits.ts";
 import { readRange } from "./lib/verify/range.ts";
 import { rerunGates } from "./lib/verify/rerun.ts";
-import { isSound, stateOf } from "./lib/verify/rules/commit_verdict.ts";
-import { jobSummary, verificationLines } from "./lib/verify/rules/render.ts";
+import { isSound, jobSummary, stateOf, verificationLines } from "./lib/verify/rules/commit_verdict.ts";
 
 const { flags, args } = cli(import.meta.url, { rerun: { type: "boolean" }, base: { type: "string" } }, 1);
 const checkout = requireCheckout();

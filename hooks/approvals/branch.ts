@@ -1,7 +1,7 @@
 // What the decisions about a plan's branch would do: merge, push or discard it, adopt commits, replace the plan.
+import { landedOn } from "../../scripts/lib/branch/landed.ts";
+import { targetRemoteOf } from "../../scripts/lib/branch/remotes.ts";
 import { isMadeByUs } from "../../scripts/lib/finish/cleanup.ts";
-import { landedOn } from "../../scripts/lib/finish/landed.ts";
-import { targetRemoteOf } from "../../scripts/lib/finish/remotes.ts";
 import { uncommittedPaths } from "../../scripts/lib/ledger/rules/snapshot.ts";
 import { isOpen } from "../../scripts/lib/ledger/rules/steps.ts";
 import type { OpenPlan } from "../../scripts/lib/ledger/store.ts";

@@ -7,11 +7,11 @@ import { dependantsOf, isOpen, stepById, stepInTree } from "../../scripts/lib/le
 import { openQuestions } from "../../scripts/lib/review/rules/fates.ts";
 import { describeFinding } from "../../scripts/lib/review/rules/findings.ts";
 import { known } from "../../scripts/lib/shell/args.ts";
+import { treeForWaivers } from "../../scripts/lib/step/park.ts";
 import { waive } from "../../scripts/lib/step/rules/waive.ts";
-import { treeForWaivers } from "../../scripts/lib/step/tree_for_waivers.ts";
 import { readInput } from "../../scripts/lib/system/files.ts";
 import { plural } from "../../scripts/lib/system/rules/text.ts";
-import { askVerb, has, planOf, type Request, section, flagValue } from "./request.ts";
+import { askVerb, flagValue, has, planOf, type Request, section } from "./request.ts";
 
 const MAX_FILE_BYTES = 5_000_000;
 

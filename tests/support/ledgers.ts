@@ -4,7 +4,7 @@ import { fingerprintOf } from "../../scripts/lib/ledger/rules/evidence.ts";
 import { settingsFrom } from "../../scripts/lib/ledger/rules/settings.ts";
 import { evidenceOf } from "../../scripts/lib/ledger/rules/steps.ts";
 import { beginStep } from "../../scripts/lib/ledger/rules/transitions.ts";
-import { newLedger } from "../../scripts/lib/step/rules/rebuild.ts";
+import { newLedger } from "../../scripts/lib/step/rules/progress.ts";
 
 export const HEAD = "a".repeat(40);
 export const TREE = "b".repeat(40);

@@ -52,11 +52,11 @@ export function readsPacket({ body }) {
   return packetFilesOf(prompt).map((file_path) => ({ tool: "Read", input: { file_path } }));
 }
 
-/** What Claude Code does when a reviewer with this prompt reads `files` and ends with `reply`. */
-export function reviewerStops(work, { prompt, perspective }, reply, files = packetFilesOf(prompt)) {
+/** What Claude Code does when a reviewer with this prompt reads `files` and ends with `reply`. It may have had `earlier` prompts. */
+export function reviewerStops(work, { prompt, perspective }, reply, files = packetFilesOf(prompt), earlier = []) {
   const name = `.dev-loop/agent-${++agents}.jsonl`;
   const reads = files.flatMap((path) => readEntries(path, readFileSync(path, "utf8")));
-  const entries = [{ type: "user", message: { content: prompt } }, ...reads];
+  const entries = [...[...earlier, prompt].map((content) => ({ type: "user", message: { content } })), ...reads];
   work.write(name, entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""));
   const text = typeof reply === "string" ? reply : JSON.stringify({ perspective, findings: reply });
   const payload = {

@@ -9,6 +9,7 @@ import type { OpenPlan } from "../ledger/store.ts";
 import { keepHandEdit } from "../plan/plan_file.ts";
 import { say } from "../system/cli.ts";
 import { commitOf, gitLine, tryGit } from "../system/git.ts";
+import { scratchCommit } from "../system/git_scratch.ts";
 import { branchOf } from "../system/head.ts";
 import { listed } from "../system/rules/text.ts";
 import { sessionStandsIn, sparingShellFolder } from "../system/shell_folder.ts";
@@ -27,9 +28,9 @@ export async function recoveryRef(work: OpenPlan): Promise<string> {
   const { root, ledger } = work;
   const { hash } = await workingTree(work, { includeWithheld: true });
   const tips = [await commitOf(root, "HEAD"), await commitOf(root, `refs/heads/${ledger.branch}`)];
-  const parents = [...new Set(tips)].flatMap((tip) => (tip ? ["-p", tip] : []));
+  const parents = [...new Set(tips)].flatMap((tip) => tip ?? []);
   const message = `Discarded plan ${ledger.slug}, with its uncommitted work`;
-  const commit = await gitLine(root)`commit-tree --no-gpg-sign ${parents} -m ${message} ${hash || "HEAD^{tree}"}`;
+  const commit = await scratchCommit(root, hash || "HEAD", parents, message);
   return keepRef(work, "discarded", commit);
 }
 

@@ -1,19 +1,36 @@
 // Lands the plan's branch on the local base, wherever that is checked out. It never stashes or overwrites.
+// Whatever the shape of the commit that lands, it has HEAD's tree, which is the one that passed.
 import { existsSync } from "node:fs";
+import { branchContentOf } from "../branch/plain_commits.ts";
 import { requireCheckout } from "../ledger/paths.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
+import { readCommits } from "../step/history.ts";
+import { makeCommit } from "../step/make_commit.ts";
+import { isOfPlan, trailersIn } from "../step/rules/trailers.ts";
 import { say } from "../system/cli.ts";
 import type { CommandResult } from "../system/command.ts";
-import { commitOf, isAncestor, tryGit } from "../system/git.ts";
-import { branchOf } from "../system/head.ts";
+import { commitOf, gitLine, isAncestor, isPushed, tryGit } from "../system/git.ts";
+import { branchOf, headOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command } from "../system/rules/text.ts";
 import { baseRemoteOf, type BaseTip, tipOn } from "../worktree/base_branch.ts";
 import { watchingHooks } from "../worktree/main_checkout.ts";
 import { keepWhatFiltersHide } from "../worktree/safekeeping/files.ts";
 import { checkoutOfBranch } from "../worktree/worktree.ts";
-import { mergeOnto, squashOnto } from "./landing_commit.ts";
-import type { FinishRequest } from "./rules/request.ts";
+import { landingMergeMessage, squashMessage } from "./rules/landing_messages.ts";
+
+export type Choice = "merge" | "pr" | "keep" | "discard";
+
+/** What a call of `finish` asks for. */
+export interface FinishRequest {
+  /** Without one, `finish` only gets the plan ready. */
+  choice: Choice | undefined;
+  squash: boolean;
+  withoutPlan: boolean;
+  draft: boolean;
+  /** The command that asks the same again. */
+  retryCommand: string;
+}
 
 /** The branch holds every tip by now, so the base gets exactly the tree that the gates passed. */
 export async function landOnBase(work: OpenPlan, tips: BaseTip[], request: FinishRequest): Promise<void> {
@@ -104,4 +121,45 @@ export async function changeBase(work: OpenPlan, name: string): Promise<void> {
   }
   await update(work, (ledger) => (ledger.baseBranch = name));
   say(`The plan's base is now ${name}.`);
+}
+
+/** All that the branch adds to `base`, as one commit on it. */
+export async function squashOnto(work: OpenPlan, base: BaseTip): Promise<string> {
+  const content = await branchContentOf(work, base);
+  const message = squashMessage(work.ledger, { ...content, allowed: content.weakenings.map(({ key }) => key) });
+  const coAuthors = await coAuthorLines(work.root, base.commit);
+  return makeCommit(work, { tree: "HEAD", parents: [base.commit], message: message + coAuthors });
+}
+
+/** A squash has one author, so the others are credited in its trailers. */
+async function coAuthorLines(root: string, base: string): Promise<string> {
+  const credited = "%an <%ae>%n%(trailers:key=Co-authored-by,valueonly,unfold)";
+  const people = (await gitLine(root)`log --no-show-signature --reverse --format=${credited} ${base}..HEAD --`).split(
+    "\n",
+  );
+  const self = await gitLine(root)`var GIT_AUTHOR_IDENT`;
+  const others = [...new Set(people)].filter((person) => person && !self.startsWith(person));
+  return others.map((person) => `Co-authored-by: ${person}\n`).join("");
+}
+
+/**
+ * HEAD itself where it grew from `base`. Where it has merged `base` in, a fast-forward would push the base's own commits
+ * off its first-parent line, so they get a merge with the base as its first parent.
+ */
+async function mergeOnto(work: OpenPlan, base: BaseTip): Promise<string> {
+  const firstParents = await gitLine(work.root)`rev-list --first-parent --parents ${base.commit}..HEAD --`;
+  const grewFrom = firstParents.split("\n").at(-1)?.split(" ")[1];
+  if (grewFrom === base.commit) return headOf(work);
+  const message = landingMergeMessage(work.ledger, branchOf(work) ?? work.slug);
+  return makeCommit(work, { tree: "HEAD", parents: [base.commit, await tipToMerge(work, base)], message });
+}
+
+/** A last merge of the base that nobody has mended or seen says nothing that the landing merge does not. */
+async function tipToMerge(work: OpenPlan, base: BaseTip): Promise<string> {
+  const [head] = await readCommits(work.root, "-1", "HEAD");
+  const [beforeMerge, merged] = head?.parents ?? [];
+  if (!head || !beforeMerge || merged !== base.commit) return headOf(work);
+  const isUntouched =
+    isOfPlan(work.ledger, head) && head.binding === "bound" && trailersIn(head.message, "Mended").length === 0;
+  return isUntouched && !(await isPushed(work.root, head.hash)) ? beforeMerge : head.hash;
 }

@@ -1,28 +1,26 @@
 // Gets a plan whose steps are all done ready to land: its plan file committed, the base merged in, every gate passed.
+import { asReopened, whileOpen } from "../branch/closed_plan.ts";
+import { commitNotes, commitPlan, commitPlanRemoval, hasUncommittedNotes } from "../branch/commit_plan.ts";
+import { howItLanded } from "../branch/landed.ts";
+import { hasMoved, mergeIn } from "../branch/merge_in.ts";
+import { plainCommitsOf, treeWithout, withheldInHistory } from "../branch/plain_commits.ts";
+import { pullBranch } from "../branch/remote_branch.ts";
+import { targetRemoteOf } from "../branch/remotes.ts";
 import { requireCheckpoint } from "../gates/checkpoint.ts";
 import { acceptCommand, doubtLines, doubtNotice, openDoubts } from "../ledger/rules/doubts.ts";
 import { unwaived } from "../ledger/rules/objections.ts";
 import { isOpen } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { driftOf } from "../step/plan_drift.ts";
-import { refusal } from "../step/rules/action.ts";
-import { nextAction } from "../step/rules/next.ts";
+import { nextAction, refusal } from "../step/rules/next.ts";
+import { subjectLine } from "../step/rules/trailers.ts";
 import { takeSnapshot } from "../step/snapshot.ts";
 import { say } from "../system/cli.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command, listed } from "../system/rules/text.ts";
 import { type BaseTip, baseTips, fetchBase, isOnBase } from "../worktree/base_branch.ts";
 import { workingTree } from "../worktree/working_tree.ts";
-import { commitNotes, commitPlan, commitPlanRemoval, hasUncommittedNotes } from "./commit_plan.ts";
-import { tipToLandOn } from "./land.ts";
-import { howItLanded } from "./landed_upstream.ts";
-import { hasMoved, mergeBase } from "./merge_base_branch.ts";
-import { plainCommitsOf, treeWithout, withheldInHistory } from "./plain_commits.ts";
-import { pullBranch } from "./remote_branch.ts";
-import { targetRemoteOf } from "./remotes.ts";
-import { asReopened, whileOpen } from "./reopen_plan.ts";
-import { subjectLine } from "./rules/landing_messages.ts";
-import type { FinishRequest } from "./rules/request.ts";
+import { type FinishRequest, tipToLandOn } from "./land.ts";
 
 interface Readiness {
   /** The tips of the base that the branch now holds. */
@@ -55,11 +53,11 @@ export async function prepareFinish(work: OpenPlan, request: FinishRequest): Pro
   if (choice === "merge") await tipToLandOn(work, tips, request);
 
   await whileOpen(work, "finish", async () => {
-    if (choice === "pr") await pullBranch(work);
-    if (wasClosed || choice === "pr") await requireStepsDone(work, { despiteDrift: true });
+    if (syncs) await pullBranch(work, { toPush: choice === "pr" });
+    await requireStepsDone(work, { despiteDrift: true });
     await commitLeftovers(work, tips, request, { wasClosed });
     for (const tip of tips) {
-      if (await hasMoved(work, tip)) await mergeBase(work, tip);
+      if (await hasMoved(work, tip)) await mergeIn(work, tip);
     }
     await checkBranch(work, syncs ? allTips : await baseTips(work), request);
     requireNoDoubt(work, request);
@@ -72,13 +70,13 @@ export async function prepareFinish(work: OpenPlan, request: FinishRequest): Pro
 async function commitLeftovers(
   work: OpenPlan,
   tips: BaseTip[],
-  { withoutPlan, retryCommand }: FinishRequest,
+  { withoutPlan }: FinishRequest,
   { wasClosed }: { wasClosed: boolean },
 ): Promise<void> {
-  if (withoutPlan || work.ledger.pushed?.withoutPlan) return commitPlanRemoval(work, tips, retryCommand);
+  if (withoutPlan || work.ledger.pushed?.withoutPlan) return commitPlanRemoval(work, tips);
   // Whatever became of the plan file on a closed plan, or in its pull request, is someone's own doing.
-  if (wasClosed || (await driftOf(work))) return commitNotes(work, retryCommand);
-  return commitPlan(work, retryCommand);
+  if (wasClosed || (await driftOf(work))) return commitNotes(work);
+  if (work.ledger.steps.some(({ status }) => status === "done")) await commitPlan(work);
 }
 
 async function requireStepsDone(work: OpenPlan, { despiteDrift }: { despiteDrift: boolean }): Promise<void> {

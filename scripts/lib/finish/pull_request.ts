@@ -1,10 +1,20 @@
 // Pushes the plan's branch, and opens its pull request or brings that up to date.
 import { join } from "node:path";
+import type { WrittenSettings } from "../../../schema/settings.ts";
+import { createPullRequest, hasGh, setPullRequestBody, viewPullRequest } from "../branch/github.ts";
+import { branchContentOf, earlierCommitsOf } from "../branch/plain_commits.ts";
+import { pushBranch, requireBranch } from "../branch/remote_branch.ts";
+import { headNameOf, targetRemoteOf } from "../branch/remotes.ts";
+import { mainRoot } from "../ledger/paths.ts";
 import { ownCommitOf } from "../ledger/rules/own_commit.ts";
 import { SCRATCH } from "../ledger/rules/own_files.ts";
+import { weakerThanProject } from "../ledger/rules/settings_weaker.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
+import { committedProjectSettings, readProjectSettings } from "../plan/project_settings.ts";
 import { pullRequestBody } from "../report/rules/pull_request.ts";
-import { raisedOnWholePlan } from "../review/branch.ts";
+import { raisedOnWholePlan } from "../review/rounds.ts";
+import { moveHead } from "../step/history.ts";
+import { subjectLine } from "../step/rules/trailers.ts";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { headOf } from "../system/head.ts";
@@ -12,16 +22,8 @@ import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { clip, listed, oneLine } from "../system/rules/text.ts";
 import type { BaseTip } from "../worktree/base_branch.ts";
 import { moveBranchBack } from "../worktree/safekeeping/refs.ts";
-import { branchContentOf } from "./branch_content.ts";
-import { createPullRequest, hasGh, setPullRequestBody, viewPullRequest } from "./github.ts";
-import { squashOnto } from "./landing_commit.ts";
-import { earlierCommitsOf } from "./plain_commits.ts";
-import { pushBranch, requireBranch } from "./remote_branch.ts";
-import { headNameOf, targetRemoteOf } from "./remotes.ts";
-import { subjectLine } from "./rules/landing_messages.ts";
+import { type FinishRequest, squashOnto } from "./land.ts";
 import { markedBody, refreshedBody } from "./rules/refreshed_body.ts";
-import type { FinishRequest } from "./rules/request.ts";
-import { weakerSettings } from "./weaker_settings.ts";
 
 /** The body as it was last written: for a person to paste, and to tell our lines from other people's. */
 const BODY_FILE = `${SCRATCH}/pull-request.txt`;
@@ -64,14 +66,10 @@ async function squashedBranch(work: OpenPlan, base: BaseTip | undefined): Promis
 /** The local branch follows the remote's, so that later commits on either side go on from the squash. */
 async function replaceBranch(work: OpenPlan, squash: string, plainCommits: string[]): Promise<void> {
   const ref = await moveBranchBack(work, squash);
-  await update(work, (ledger) => {
+  await moveHead(work, (ledger) => {
     const done = ledger.steps.filter(({ status }) => status === "done");
     const stepCommits = Object.fromEntries(done.map((step) => [step.id, ownCommitOf(ledger, step) ?? squash]));
-    ledger.head = squash;
     ledger.squashed = { commit: squash, plainCommits, stepCommits };
-    for (const step of done) {
-      Object.assign(step, { commit: squash, rebased: undefined, amended: undefined });
-    }
   });
   say(`The branch is one commit now. The steps' own commits are kept under ${ref}`);
 }
@@ -116,4 +114,27 @@ async function refreshIfOpen(
   if (problem) say(`Warning: the pull request's text is not refreshed (${problem.failure}). The new one is in ${file}`);
   else say("Refreshed the pull request's text. Anything that people wrote there is kept.");
   return true;
+}
+
+/** Where the plan asks less than the project's settings do. */
+async function weakerSettings(work: OpenPlan, base: BaseTip | undefined): Promise<string[]> {
+  try {
+    const versions = await projectSettingsOf(work, base);
+    return [...new Set(versions.flatMap((settings) => weakerThanProject(work.ledger, settings)))];
+  } catch (error) {
+    if (!(error instanceof CliError)) throw error;
+    return ["the project's settings could not be read, so nothing was compared with them"];
+  }
+}
+
+/** The base's count since the branch may have loosened its own, and the branch's since they may not be pushed yet. */
+async function projectSettingsOf(work: OpenPlan, base: BaseTip | undefined): Promise<(WrittenSettings | undefined)[]> {
+  const { root } = work;
+  const committed = [
+    base && (await committedProjectSettings(root, base.commit)),
+    await committedProjectSettings(root, "HEAD"),
+  ];
+  if (committed.some(Boolean)) return committed;
+  // A project's first plan starts from a file that `detect --save` has only just written.
+  return [await readProjectSettings(mainRoot(work) ?? root)];
 }

@@ -7,7 +7,7 @@ import type { Plan } from "../../../schema/plan.ts";
 import type { Settings } from "../../../schema/settings.ts";
 import { freeName } from "../ledger/registry.ts";
 import { PLANS } from "../ledger/rules/own_files.ts";
-import { newLedger } from "../step/rules/rebuild.ts";
+import { newLedger } from "../step/rules/progress.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
 import { commitOf, gitLine, gitList, tryGit } from "../system/git.ts";
 import { branchOf } from "../system/head.ts";

@@ -5,9 +5,8 @@ import { acceptHead } from "../ledger/rules/baseline.ts";
 import { type Snapshot, type Stray, uncommittedPaths } from "../ledger/rules/snapshot.ts";
 import { stepInProgress, stepInTree } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { followHistory, readCommits } from "../step/history.ts";
-import { park, takeEditsOut } from "../step/park.ts";
-import { bringEditsBack, unpark } from "../step/unpark.ts";
+import { moveHead, readCommits } from "../step/history.ts";
+import { bringEditsBack, park, takeEditsOut, unpark } from "../step/park.ts";
 import { say } from "../system/cli.ts";
 import { changedPaths, commitOf, isAncestor, tryGit } from "../system/git.ts";
 import { baseTips } from "../worktree/base_branch.ts";
@@ -47,7 +46,7 @@ async function acceptIfItPasses(work: OpenPlan, { head, kind }: Stray): Promise<
   );
   if (lastAccepted) await keepRef(work, "before-adopt", lastAccepted);
   const mended = lastAccepted ? await mendedMergesSince(work, lastAccepted) : [];
-  await followHistory(work, (ledger) => {
+  await moveHead(work, (ledger) => {
     acceptHead(ledger, head, results);
     ledger.merging = undefined;
     if (mended.length > 0) ledger.mendedMerges = [...(ledger.mendedMerges ?? []), ...mended];

@@ -1,9 +1,9 @@
 // Brings a resumed plan and its branch together again: after a switch, a rename, a rebase or a pull.
 import { installPlan } from "../init/install_plan.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
-import { followHistory } from "../step/history.ts";
+import { moveHead } from "../step/history.ts";
 import { reconcile } from "../step/reconcile.ts";
-import { overlay } from "../step/rules/rebuild.ts";
+import { overlay } from "../step/rules/progress.ts";
 import { snapshotWithoutTree } from "../step/snapshot.ts";
 import { say } from "../system/cli.ts";
 import { git, isAncestor, tryGit } from "../system/git.ts";
@@ -57,7 +57,7 @@ export async function followCommits(work: OpenPlan, request: ResumeRequest): Pro
   await reconcile(work, "write");
   const { stray, branch } = await snapshotWithoutTree(work);
   if (work.ledger.branch !== null && branch !== work.ledger.branch) return work;
-  if (stray?.kind === "relink") await followHistory(work, (ledger) => (ledger.head = stray.head));
+  if (stray?.kind === "relink") await moveHead(work);
   if (stray?.kind !== "pulled") return work;
 
   const pulled = await committedPlanAt(work, `refs/heads/${work.ledger.branch}`);

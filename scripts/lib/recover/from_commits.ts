@@ -5,7 +5,7 @@ import { roleOf } from "../ledger/rules/own_files.ts";
 import { settingsFrom } from "../ledger/rules/settings.ts";
 import { parsePlan } from "../plan/rules/parse.ts";
 import { readCommits } from "../step/history.ts";
-import { newLedger, replay } from "../step/rules/rebuild.ts";
+import { newLedger, replay } from "../step/rules/progress.ts";
 import { trailersIn } from "../step/rules/trailers.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { commitOf, gitLine, tryGit } from "../system/git.ts";

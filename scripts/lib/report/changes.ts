@@ -3,6 +3,7 @@ import type { Ledger, Step } from "../../../schema/ledger.ts";
 import { ownCommitOf } from "../ledger/rules/own_commit.ts";
 import { stepInTree } from "../ledger/rules/steps.ts";
 import { git, gitLine } from "../system/git.ts";
+import { scratchCommit } from "../system/git_scratch.ts";
 import { oneLine } from "../system/rules/text.ts";
 import { isLockfile } from "../toolchains/ecosystems.ts";
 import { reasonToWithhold } from "../worktree/rules/withheld_files.ts";
@@ -31,7 +32,8 @@ function diffTree({ planDoc }: Ledger, ...options: string[]): string[] {
 /** `workingTree` is the hash of the files in the plan's worktree. A commit that git no longer has is left out. */
 export async function changesOf(root: string, ledger: Ledger, workingTree?: string): Promise<Changes> {
   const inTree = stepInTree(ledger);
-  const edits = inTree && workingTree ? await commitOfEdits(root, workingTree) : undefined;
+  // An unreferenced commit lets the edits in the tree be read like every other change.
+  const edits = inTree && workingTree ? await scratchCommit(root, workingTree, ["HEAD"]) : undefined;
   const revisionOf = (step: Step): string | undefined =>
     ownCommitOf(ledger, step) ?? step.parked ?? (step === inTree ? edits : undefined);
   const steps = ledger.steps.filter(revisionOf);
@@ -50,12 +52,6 @@ export async function changesOf(root: string, ledger: Ledger, workingTree?: stri
     if (changed) changes.set(step.id, { commit, files: changed });
   }
   return changes;
-}
-
-/** An unreferenced commit lets the edits in the tree be read like every other change. */
-function commitOfEdits(root: string, tree: string): Promise<string> {
-  return gitLine(root)`
-    -c user.name=dev-loop -c user.email=dev-loop@localhost commit-tree --no-gpg-sign -p HEAD -m edits ${tree}`;
 }
 
 /** Gives each file its lines, or the reason why the page goes without them. Files with findings get room first. */

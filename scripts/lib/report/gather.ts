@@ -1,7 +1,6 @@
 // Makes a plan's report: its record, and what the repository knows beyond the ledger.
 import { join, resolve } from "node:path";
-import type { Action } from "../step/rules/action.ts";
-import { nextAction } from "../step/rules/next.ts";
+import { type Action, nextAction } from "../step/rules/next.ts";
 import { takeSnapshot } from "../step/snapshot.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { command } from "../system/rules/text.ts";

@@ -1,10 +1,16 @@
-// Where a round's packets lie: inside the worktree, where a subagent reads without a permission prompt.
+// A packet's files. They lie inside the worktree, where a subagent reads without a permission prompt, in parts that
+// Claude Code's Read takes in one call each.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Round } from "../../../schema/review.ts";
 import { SCRATCH } from "../ledger/rules/own_files.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { partName } from "./rules/packet_parts.ts";
+
+/** Read returns 25,000 tokens a call. Code takes about three bytes a token, so this leaves room for denser text. */
+const MAX_PART_BYTES = 48_000;
+/** Older versions of Read stop at 2,000 lines, and cut a line at 2,000 characters. */
+const MAX_PART_LINES = 1500;
+const LONGEST_LINE = /[^]{1,1900}/gu;
 
 export function packetPath({ root }: OpenPlan, round: Round, perspective: string, part = 0): string {
   return join(root, SCRATCH, "review", round.id, partName(perspective, part));
@@ -28,4 +34,36 @@ export function reviewerPrompt(work: OpenPlan, round: Round, perspective: string
 export function assignmentIn(prompt: string): { id: string; perspective: string } | undefined {
   const [, id, perspective] = /\.dev-loop\/review\/(\w+)\/([\w-]+)\.txt/.exec(prompt) ?? [];
   return id && perspective ? { id, perspective } : undefined;
+}
+
+/** The file of a packet's part, counted from 0. */
+function partName(perspective: string, index: number): string {
+  return index === 0 ? `${perspective}.txt` : `${perspective}.${index + 1}.txt`;
+}
+
+/** Each part but the last ends by naming the next. `pathOf` gives a part's path. */
+export function partsOf(packet: string, pathOf: (index: number) => string): string[] {
+  const parts: string[][] = [];
+  let bytes = 0;
+  for (const line of packet.trimEnd().split("\n").flatMap(wrapped)) {
+    const size = Buffer.byteLength(line) + 1;
+    const current = parts.at(-1);
+    if (current && current.length < MAX_PART_LINES && bytes + size <= MAX_PART_BYTES) {
+      current.push(line);
+      bytes += size;
+    } else {
+      parts.push([line]);
+      bytes = size;
+    }
+  }
+  return parts.map((lines, index) => {
+    const goesOn = `[End of part ${index + 1} of ${parts.length}. The packet goes on in ${pathOf(index + 1)}]\n`;
+    return `${lines.join("\n")}\n${index + 1 < parts.length ? goesOn : ""}`;
+  });
+}
+
+/** A very long line goes on in the next, after the mark ↩. */
+function wrapped(line: string): string[] {
+  const pieces = line.match(LONGEST_LINE) ?? [""];
+  return pieces.map((piece, index) => (index + 1 < pieces.length ? `${piece}↩` : piece));
 }

@@ -1,20 +1,21 @@
-// Gathers what a round's reviewers need to know, and writes each one's packet.
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+// Gathers what a round's reviewers need to know, with our checklists and the project's own, and writes each one's packet.
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Step } from "../../../schema/ledger.ts";
 import type { Round } from "../../../schema/review.ts";
+import { mainRoot } from "../ledger/paths.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { acceptedPlan } from "../plan/plan_file.ts";
+import { readIfExists } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
+import { PLUGIN_ROOT } from "../system/plugin_root.cjs";
+import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { listed } from "../system/rules/text.ts";
 import { diffOf } from "../worktree/diff.ts";
-import { mendedMergesText } from "./branch.ts";
-import { checklistText } from "./checklists.ts";
-import { packetFiles, packetPath } from "./packet_files.ts";
+import { packetFiles, packetPath, partsOf } from "./packet_files.ts";
 import { type Material, packetText } from "./rules/packet.ts";
-import { partsOf } from "./rules/packet_parts.ts";
 import { checklistsFor } from "./rules/perspectives.ts";
-import { allRounds, isComplete, missingFrom } from "./rules/verdict.ts";
-import { reviewSubjectOf } from "./rules/whole_plan.ts";
+import { allRounds, isComplete, missingFrom, reviewSubjectOf } from "./rules/verdict.ts";
 
 /** Writes the packets that are needed and not there, so a round survives `git clean`. */
 export async function writePackets(work: OpenPlan, round: Round): Promise<void> {
@@ -59,6 +60,43 @@ async function earlierCommitsText({ root }: OpenPlan, { earlierCommits = [] }: S
   for (const commit of earlierCommits) {
     const { ok, stdout } = await tryGit(root)`diff-tree -r --abbrev --stat=120,80,40 --format='%h %s' ${commit}`;
     texts.push(ok ? stdout.trimEnd() : commit);
+  }
+  return texts.join("\n\n");
+}
+
+const CATALOG = join(PLUGIN_ROOT, "skills", "step", "perspectives");
+const OWN_CATALOG = ".claude/dev-perspectives";
+
+/** Each name with its file. */
+function checklistsIn(folder: string): [string, string][] {
+  const names = existsSync(folder) ? readdirSync(folder).filter((name) => /^[\w-]+\.md$/.test(name)) : [];
+  return names.map((name) => [name.slice(0, -".md".length), join(folder, name)]);
+}
+
+/** The main checkout's come last and win, since a repository that ignores `.claude/` has them nowhere else. */
+export function ownChecklists(work: OpenPlan): Map<string, string> {
+  return new Map([work.root, mainRoot(work) ?? work.root].flatMap((root) => checklistsIn(join(root, OWN_CATALOG))));
+}
+
+export function allChecklists(work: OpenPlan): Map<string, string> {
+  return new Map([...checklistsIn(CATALOG), ...ownChecklists(work)]);
+}
+
+function checklistText(work: OpenPlan, perspective: string): string {
+  const checklists = allChecklists(work);
+  const path = checklists.get(perspective);
+  if (path) return (readIfExists(path) ?? "").trim();
+  const why = `review.perspectives names "${perspective}", but there is no ${OWN_CATALOG}/${perspective}.md`;
+  throw new CliError(EXIT.usage, `Cannot review: ${why}. Known: ${listed([...checklists.keys()], 30)}`);
+}
+
+async function mendedMergesText({ root, ledger }: OpenPlan): Promise<string> {
+  const texts: string[] = [];
+  for (const { commit, from, files } of ledger.mendedMerges ?? []) {
+    const title = `Merge ${commit.slice(0, 7)} of ${from}, mended by hand in: ${files.join(", ")}`;
+    // From git's own result, conflict markers included, to what was committed. Git before 2.36 cannot show that.
+    const { ok, stdout } = await tryGit(root)`show --remerge-diff --format= --no-color --no-ext-diff ${commit}`;
+    texts.push(ok ? `${title}\n${stdout.trimEnd()}` : title);
   }
   return texts.join("\n\n");
 }

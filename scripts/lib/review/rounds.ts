@@ -1,16 +1,15 @@
 // Records what reviewers report. A round that counts lives in the ledger; one that only reports, beside its backup.
-import { join } from "node:path";
+import { isAbsolute, join, normalize, relative } from "node:path";
 import type { Step } from "../../../schema/ledger.ts";
-import { type KeyedFinding, type Report, Round } from "../../../schema/review.ts";
+import { type Finding, type KeptFinding, type KeyedFinding, type Report, Round } from "../../../schema/review.ts";
 import { backupOf } from "../ledger/paths.ts";
 import { type OpenPlan, update, withLedgerLock } from "../ledger/store.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
+import { tryGit } from "../system/git.ts";
 import { clip, oneLine } from "../system/rules/text.ts";
-import { type CheckedFinding, checkFinding } from "./quotes.ts";
-import { answerTo, settledKeys } from "./rules/fates.ts";
-import { describeFinding, keyOf } from "./rules/findings.ts";
-import { allRounds, applyVerdict, missingFrom } from "./rules/verdict.ts";
-import { reviewSubjectOf } from "./rules/whole_plan.ts";
+import { answerTo, isQuestion, settledKeys } from "./rules/fates.ts";
+import { describeFinding, findingsOf, isQuoted, keyOf } from "./rules/findings.ts";
+import { allRounds, applyVerdict, isGrave, missingFrom, reviewSubjectOf } from "./rules/verdict.ts";
 
 const DRY_RUN_FILE = "dry-run.json";
 const BRANCH_FILE = "branch-review.json";
@@ -98,4 +97,51 @@ function recordNoReview(
   return changeRound(work, round, (now) => {
     if (missingFrom(now).includes(perspective)) now.unavailable = clip(oneLine(why), 2000);
   });
+}
+
+type CheckedFinding = Omit<KeyedFinding, "key">;
+
+/** Looks up in git whether its quote is in the file, and which step wrote that. The quote may be of the file before the change or after it. */
+async function checkFinding(work: OpenPlan, round: Round, finding: Finding): Promise<CheckedFinding> {
+  const { root } = work;
+  const named = clip(finding.file.replaceAll("\0", ""), 500);
+  const file = isAbsolute(named) ? relative(root, named) : named && normalize(named);
+  const quote = { file, evidence: finding.evidence };
+  return {
+    ...finding,
+    file,
+    evidence: clip(finding.evidence, 2000),
+    summary: clip(finding.summary, 2000),
+    quoteFound: (await isIn(root, round.tree, quote)) || (await isIn(root, round.base, quote)),
+    inStep: finding.scope === "dependency" ? await stepThatWrote(work, round, file) : undefined,
+  };
+}
+
+/** The keys of the open findings whose code was there once, and is not in this round's tree. */
+export async function rewrittenIn(root: string, round: Round, findings: KeptFinding[]): Promise<string[]> {
+  const keys: string[] = [];
+  for (const finding of findings.filter(({ fate, quoteFound }) => fate === "open" && quoteFound)) {
+    // A finding on code that the step removed quotes the base. That code was never in a round's tree.
+    const isGone = !(await isIn(root, round.tree, finding)) && !(await isIn(root, round.base, finding));
+    if (isGone) keys.push(finding.key);
+  }
+  return keys;
+}
+
+async function isIn(root: string, tree: string, quote: Pick<Finding, "file" | "evidence">): Promise<boolean> {
+  const { stdout } = await tryGit(root)`cat-file blob ${tree}:${quote.file}`;
+  return isQuoted(quote.evidence, stdout);
+}
+
+async function stepThatWrote({ root, ledger }: OpenPlan, round: Round, file: string): Promise<number | undefined> {
+  const { stdout } = await tryGit(root)`rev-list -50 ${round.base} -- ':(literal)'${file}`;
+  const authors = stdout.split("\n").flatMap((commit) => ledger.steps.filter((step) => step.commit === commit));
+  return authors[0]?.id ?? reviewSubjectOf(ledger, round).dependsOn.at(-1);
+}
+
+/** The questions and grave findings of the last review of the whole plan. It only reports, so nothing but another one settles them. */
+export function raisedOnWholePlan(work: OpenPlan): string[] {
+  const round = reportOnlyRounds(work).find(({ stepId }) => stepId === undefined);
+  const findings = round ? findingsOf(round) : [];
+  return findings.filter((finding) => isQuestion(finding) || isGrave(work.ledger, finding)).map(describeFinding);
 }

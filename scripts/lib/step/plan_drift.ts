@@ -9,7 +9,7 @@ import { stepInTree } from "../ledger/rules/steps.ts";
 import { markDone } from "../ledger/rules/transitions.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { acceptedPlan, acceptedPlanText, planText, writePlan } from "../plan/plan_file.ts";
-import { followupSteps } from "../review/rules/followups.ts";
+import { followupSteps } from "../review/rules/fates.ts";
 import { run } from "../system/command.ts";
 import { CliError } from "../system/rules/cli_error.ts";
 import { hash } from "../system/rules/hash.ts";

@@ -1,23 +1,24 @@
 // Compares HEAD with the ledger. A new commit that holds a verified tree is accepted, whoever made it.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Ledger } from "../../../schema/ledger.ts";
+import type { Ledger, Step } from "../../../schema/ledger.ts";
 import { lockOf } from "../ledger/paths.ts";
 import { acceptHead } from "../ledger/rules/baseline.ts";
 import { gatesPassed } from "../ledger/rules/evidence.ts";
 import { stepInProgress } from "../ledger/rules/steps.ts";
 import { type OpenPlan, reloadLedger, update } from "../ledger/store.ts";
+import { planText } from "../plan/plan_file.ts";
 import { isVerified } from "../review/rules/verdict.ts";
 import { say } from "../system/cli.ts";
-import { tryGit } from "../system/git.ts";
+import { isPushed, tryGit } from "../system/git.ts";
 import { branchOf, headOf } from "../system/head.ts";
 import { lock } from "../system/lock.ts";
-import { annotateCommit } from "./annotate_commit.ts";
 import { readCommits } from "./history.ts";
-import { planHashAfter } from "./plan_drift.ts";
-import { completeStep } from "./rules/complete.ts";
-import { isOfPlan, type PastCommit, stepIdsIn } from "./rules/past_commit.ts";
-import { resealHead } from "./seal_commit.ts";
+import { resealHead, rewriteHead } from "./make_commit.ts";
+import { driftOf, planHashAfter, refreshPlan } from "./plan_drift.ts";
+import { commitMessage } from "./rules/commit_message.ts";
+import { completeStep } from "./rules/progress.ts";
+import { isPlanUpdate, type PastCommit, stepIdsIn } from "./rules/trailers.ts";
 
 /** "write" is for the holder of the work lock. Whoever else holds it is in mid-commit, and will reconcile by itself. */
 export async function reconcile(work: OpenPlan, mode: "read" | "write" | "write unless busy"): Promise<void> {
@@ -68,7 +69,7 @@ async function acceptanceOf(work: OpenPlan, mode: "read" | "write"): Promise<Cha
   const [parent, merged, ...others] = head?.parents ?? [];
   if (!head || parent !== ledger.head || others.length > 0) return undefined;
   if (merged !== undefined) return merged === ledger.merging?.commit ? checkedMerge(work, head, mode) : undefined;
-  return (await verifiedStep(work, head, mode)) ?? planUpdate(work, head, mode);
+  return (await verifiedStep(work, head, mode)) ?? planUpdate(work, head);
 }
 
 async function checkedMerge(work: OpenPlan, head: PastCommit, mode: "read" | "write"): Promise<Change | undefined> {
@@ -101,10 +102,38 @@ async function verifiedStep(work: OpenPlan, head: PastCommit, mode: "read" | "wr
   };
 }
 
-/** A commit of ours that changes the plan file alone. */
-async function planUpdate(work: OpenPlan, head: PastCommit, mode: "read" | "write"): Promise<Change | undefined> {
-  const isOursWithoutStep = isOfPlan(work.ledger, head) && stepIdsIn(head).length === 0;
-  if (!isOursWithoutStep || !(await headHolds(work, work.ledger.head))) return undefined;
-  if (mode === "write") await resealHead(work);
-  return (ledger) => acceptHead(ledger, headOf(work), []);
+/** A commit of ours that changes the plan file alone. One that came from a remote is a colleague's, and has news for `resume`. */
+async function planUpdate(work: OpenPlan, head: PastCommit): Promise<Change | undefined> {
+  if (!isPlanUpdate(work.ledger, head) || !(await headHolds(work, work.ledger.head))) return undefined;
+  return (await isPushed(work.root, head.hash)) ? undefined : (ledger) => acceptHead(ledger, head.hash, []);
+}
+
+/**
+ * Gives someone's plain commit of a verified tree what ours would have had: the plan, the subject and the trailers.
+ * Returns the plan file's text as written, unless a hand edit has kept it out.
+ */
+async function annotateCommit(work: OpenPlan, step: Step, head: PastCommit): Promise<string | undefined> {
+  const isPlanEdited = (await driftOf(work)) !== undefined;
+  if (!isPlanEdited) await refreshPlan(work, step);
+  const writtenPlan = isPlanEdited ? undefined : planText(work);
+
+  if (stepIdsIn(head).includes(step.id) && head.binding === "bound") return writtenPlan;
+  if (await isPushed(work.root, "HEAD")) say("The commit is pushed already, so its message stays as it is.");
+  else await addTrailers(work, step, head, !isPlanEdited);
+  return writtenPlan;
+}
+
+async function addTrailers(work: OpenPlan, step: Step, head: PastCommit, withPlan: boolean): Promise<void> {
+  const [subject = "", ...body] = head.message.split("\n");
+  const underOurSubject = commitMessage(work.ledger, step, body.join("\n"));
+  // Another subject than the step's becomes the first line of the body.
+  const message = underOurSubject.startsWith(subject)
+    ? underOurSubject
+    : commitMessage(work.ledger, step, head.message);
+  const complaint = await rewriteHead(work, message, { withPlan });
+  say(
+    complaint
+      ? `Could not add the trailers: ${complaint}`
+      : "Amended the commit: it gained the step's subject, the trailers and the plan.",
+  );
 }

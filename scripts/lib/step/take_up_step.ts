@@ -1,22 +1,27 @@
-// Makes a step the one in progress, with its edits in the tree, and prints its brief. It ends `start` and `add --now`.
-import type { Step } from "../../../schema/ledger.ts";
+// A step's turn: it is taken up by `start` or `add --now`, and queued again by `answer` or `waive`.
+import type { Ledger, Step } from "../../../schema/ledger.ts";
 import { probeEarlyCheck } from "../gates/probes/early_check.ts";
 import type { WorkingTree } from "../ledger/rules/snapshot.ts";
 import { isOpen, stepInTree } from "../ledger/rules/steps.ts";
-import { beginStep } from "../ledger/rules/transitions.ts";
-import { type OpenPlan, update } from "../ledger/store.ts";
+import { beginStep, queueStep } from "../ledger/rules/transitions.ts";
+import { type OpenPlan, reloadLedger, update } from "../ledger/store.ts";
 import { acceptedPlan } from "../plan/plan_file.ts";
-import { done, say } from "../system/cli.ts";
+import { answerLines, backgroundText, noteLines } from "../review/rules/packet.ts";
+import { say } from "../system/cli.ts";
+import { bulleted } from "../system/rules/text.ts";
 import { thisSession } from "../system/session.ts";
 import { warnOfMovedBase } from "../worktree/base_branch.ts";
 import { workingTree } from "../worktree/working_tree.ts";
-import { park } from "./park.ts";
-import { briefOf } from "./rules/brief.ts";
-import { nextFor } from "./snapshot.ts";
-import { unpark } from "./unpark.ts";
+import { takeWorkLock } from "./open_plan.ts";
+import { park, unpark } from "./park.ts";
+import { nextFor, requireWorkable } from "./snapshot.ts";
 
-/** Pass `tree` where the verb has just hashed the files. */
-export async function takeUpStep(work: OpenPlan, step: Step, tree?: WorkingTree): Promise<void> {
+/** Brings its edits into the tree, and prints its brief. Pass `tree` where the verb has just hashed the files. */
+export async function takeUpStep(
+  work: OpenPlan,
+  step: Step,
+  tree?: WorkingTree,
+): Promise<{ next: string | null; fields: object }> {
   const { ledger, root } = work;
   const brief = briefOf(ledger, step, root, (await acceptedPlan(work)).background);
   const current = stepInTree(ledger);
@@ -38,5 +43,43 @@ export async function takeUpStep(work: OpenPlan, step: Step, tree?: WorkingTree)
   await warnOfMovedBase(work, ledger.steps.filter(isOpen));
   say(`Now: ${next.kind === "implement" ? "implement it, with tests" : next.why}`);
   const { id, title, goal, check, text } = step;
-  done(next.command, { step: { id, title, goal, check, text }, learnings: ledger.globalLearnings, worktree: root });
+  const fields = { step: { id, title, goal, check, text }, learnings: ledger.globalLearnings, worktree: root };
+  return { next: next.command, fields };
+}
+
+/** What the implementer is told. `step` is as it was before it started, and `background` is the plan's text outside its steps. */
+export function briefOf(ledger: Ledger, step: Step, root: string, background: string): string[] {
+  const fromThePlan = backgroundText(ledger, root, background);
+  const earlierCommits = (step.earlierCommits ?? []).map(
+    (commit) => `Its earlier work is commit ${commit.slice(0, 7)}`,
+  );
+  return [
+    `${step.startedAt ? "Resuming" : "Starting"} step ${step.id} in ${root} (plan: ${ledger.planDoc})`,
+    "",
+    step.text,
+    ...(fromThePlan ? ["", "The plan's background and decisions:", fromThePlan] : []),
+    ...bulleted("It was reopened", step.reopened ? [step.reopened, ...earlierCommits] : []),
+    ...bulleted("It was blocked; check that these are settled", step.blocked?.tasks ?? []),
+    ...bulleted("A person has answered", answerLines(step)),
+    ...bulleted("Learnings", noteLines(ledger, step, root)),
+    "",
+  ];
+}
+
+/** Once a person has settled what blocked a step, it waits for its turn again, with its edits parked. */
+export async function queueIfBlocked(work: OpenPlan, step: Step): Promise<void> {
+  if (step.status !== "blocked") return;
+  if (step === stepInTree(work.ledger)) {
+    await takeWorkLock(work);
+    reloadLedger(work);
+    // Whoever held the lock may have parked or resumed the step.
+    if (step.status === "blocked" && step === stepInTree(work.ledger)) {
+      await requireWorkable(`queue step ${step.id}`, work);
+      await park(work, step);
+    }
+  }
+  await update(work, () => {
+    if (step.status === "blocked") queueStep(step);
+  });
+  say(`Step ${step.id} is queued again${step.parked ? ", with its parked edits" : ""}.`);
 }

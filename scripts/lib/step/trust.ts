@@ -4,7 +4,7 @@ import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { visible } from "../system/rules/text.ts";
 
 /** All that trusting the plan accepts, by name: what it would run, and what it would allow. */
-export function commandsOf(ledger: Ledger): Record<string, string> {
+function commandsOf(ledger: Ledger): Record<string, string> {
   const commands: Record<string, string> = {};
   const add = (name: string, line: string | null | undefined): void => {
     if (line) commands[name] = line;

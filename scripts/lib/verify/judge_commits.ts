@@ -3,9 +3,9 @@ import { stopsFinder } from "../gates/find_weakenings.ts";
 import { declarationsOf } from "../ledger/rules/declarations.ts";
 import { settingsFrom } from "../ledger/rules/settings.ts";
 import { committedProjectSettings } from "../plan/project_settings.ts";
-import { stepIdsIn } from "../step/rules/past_commit.ts";
+import { planOfCommit } from "../step/history.ts";
+import { stepIdsIn } from "../step/rules/trailers.ts";
 import { judgedFrom } from "../worktree/merge_result.ts";
-import { planOfCommit } from "./plan_of_commit.ts";
 import type { CommitRange } from "./range.ts";
 import { type CommitVerdict, verdictOnCommit } from "./rules/commit_verdict.ts";
 

@@ -1,8 +1,8 @@
 // What git by itself makes of a merge. Whatever differs from that is someone's own work, and is judged as such.
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { git, gitBytes, gitLine } from "../system/git.ts";
+import { scratchCommit, withIndex } from "../system/git_scratch.ts";
 
 interface CommitContent {
   parents: string[];
@@ -21,18 +21,12 @@ export async function judgedFrom(root: string, { parents, tree }: CommitContent)
  * such as the finished merge. Git 2.36 has no `merge-tree --write-tree`, so we ask how `tree` differs, and undo that.
  */
 export async function ownMergeResult(root: string, parents: string[], tree: string): Promise<string> {
-  const patch = await remergePatch(root, await scratchCommit(root, { parents, tree }));
-  const folder = mkdtempSync(join(tmpdir(), "dev-loop-"));
-  const patchFile = join(folder, "patch");
-  const index = { env: { GIT_INDEX_FILE: join(folder, "index") } };
-  try {
+  const patch = await remergePatch(root, await scratchCommit(root, tree, parents));
+  return withIndex(root, tree, (index, folder) => {
+    const patchFile = join(folder, "patch");
     writeFileSync(patchFile, patch);
-    await git(root, index)`read-tree ${tree}`;
-    await git(root, index)`apply --cached --reverse --allow-empty --whitespace=nowarn ${patchFile}`;
-    return await gitLine(root, index)`write-tree`;
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+    return git(root, index)`apply --cached --reverse --allow-empty --whitespace=nowarn ${patchFile}`;
+  });
 }
 
 /** Git's remarks on conflicts are taken out, since `git apply` cannot read them. Latin-1 keeps every other byte. */
@@ -48,15 +42,8 @@ async function remergePatch(root: string, merge: string): Promise<Buffer> {
 
 /** `tree` with the change from `before` to `after` made in it as well, as a cherry-pick would make it. */
 export async function withChange(root: string, tree: string, before: string, after: string): Promise<string> {
-  const base = await scratchCommit(root, { parents: [], tree: before });
-  const ours = await scratchCommit(root, { parents: [base], tree });
-  const theirs = await scratchCommit(root, { parents: [base], tree: after });
+  const base = await scratchCommit(root, before, []);
+  const ours = await scratchCommit(root, tree, [base]);
+  const theirs = await scratchCommit(root, after, [base]);
   return ours === theirs ? tree : ownMergeResult(root, [ours, theirs], tree);
-}
-
-/** No ref ever points at it. It has an author of its own, since in CI git may know of none. */
-function scratchCommit(root: string, { parents, tree }: CommitContent): Promise<string> {
-  return gitLine(root)`
-    -c user.name=dev-loop -c user.email=dev-loop@invalid
-    commit-tree --no-gpg-sign -m scratch ${parents.flatMap((parent) => ["-p", parent])} ${tree}^{tree}`;
 }

@@ -66,6 +66,52 @@ test("a secret that one plain commit adds and the next removes is not pushed, un
     assert.equal(origin.git("log", "--all", "--", ".env"), "");
   }));
 
+test("trailers that were copied from the log exempt no commit, from the checks or from verify", () =>
+  afterPullRequest("", async ({ work }) => {
+    commitFiles(work, { ".env": "TOKEN=x\n" }, `Step 2: Feedback\n\nDev-Loop-Plan: ${work.planDoc}`);
+    const { objections } = (await work.dl("finish merge --json", 4)).json;
+    assert.match(objections[0].message, /\.env/);
+    assert.equal((await work.dl("verify --json", 1)).json.commits.at(-1).state, "changed");
+  }));
+
+test("a squash keeps the record of a commit that no step made", () =>
+  afterPullRequest("", async ({ work }) => {
+    commitFiles(work, { b: "unreviewed\n" }, "Quick fix");
+    await work.dl("finish pr --squash");
+    const [squash, ...others] = (await work.dl("verify --json", 1)).json.commits;
+    assert.deepEqual([squash.state, squash.unreviewed, others], ["unverified", ["Quick fix"], []]);
+  }));
+
+test("finish merge takes in a suggestion that was applied on the remote", () =>
+  afterPullRequest("", async ({ repo, reviewer }) => {
+    const theirs = reviewer();
+    commitFiles(theirs, { b: "mended\n" }, "Apply suggestion");
+    theirs.git("push", "-q");
+    await repo.dl("finish merge");
+    assert.equal(repo.read("b"), "mended\n");
+  }));
+
+for (const how of ["pulled", "fetched by finish, beside a step of ours"]) {
+  test(`a colleague's reopen stops the merge: ${how}`, () =>
+    withPlan({ before: addOrigin }, async ({ box, work }) => {
+      await work.doStep({ b: "one\n" });
+      work.git("push", "-qu", "origin", "HEAD");
+      const theirs = clone(box, "colleague", "-b", BRANCH);
+      await theirs.sh(
+        "dev-loop resume --trust && dev-loop reopen 1 --reason twice && dev-loop handover && git push",
+        0,
+      );
+      if (how === "pulled") {
+        work.git("pull", "-q");
+        assert.equal((await work.dl("start 2", 3)).next, "dev-loop resume");
+        await work.dl("resume --trust");
+      }
+      await work.doStep({ c: "two\n" }, 2);
+      assert.equal((await work.dl("finish merge", 3)).next, "dev-loop start 1");
+      assert.equal(work.ledger().steps[0].reopened, "twice");
+    }));
+}
+
 test("a step's commit that was amended is judged like a plain commit", () =>
   afterPullRequest("", async ({ work }) => {
     work.write("a.test.js", TEST.replace("test(", "test.only("));

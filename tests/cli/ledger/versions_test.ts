@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { settingsFrom } from "../../../scripts/lib/ledger/rules/settings.ts";
 import { identifyLedger } from "../../../scripts/lib/ledger/rules/versions.ts";
 import { parsePlan } from "../../../scripts/lib/plan/rules/parse.ts";
-import { newLedger, replay } from "../../../scripts/lib/step/rules/rebuild.ts";
+import { newLedger, replay } from "../../../scripts/lib/step/rules/progress.ts";
 import { test } from "../../support/harness.ts";
 import { bash, LEDGER, withPlan, workAt } from "../../support/plan.ts";
 import { makeRepo, ROOT, withSandbox } from "../../support/sandbox.ts";

@@ -130,3 +130,13 @@ test("a small documentation step gets one reviewer, and a project's own perspect
     },
     planOf(""),
   ));
+
+test("a reviewer who is continued with the next round's prompt reports for that round", () =>
+  withReview({}, async ({ work }) => {
+    const [first] = await openRound(work, 1);
+    await reviewerStops(work, first, [finding("b must be 2")]);
+    const [second] = await openRound(work, 2);
+    await reviewerStops(work, second, [finding("divides by zero")], undefined, [first.prompt]);
+    const shown = (await work.dl("review --json", 1)).json;
+    assert.deepEqual([shown.round, shown.findings.map(({ summary }) => summary)], [2, ["divides by zero"]]);
+  }));

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { settingsFrom } from "../../../scripts/lib/ledger/rules/settings.ts";
 import { parseNewPlan } from "../../../scripts/lib/plan/rules/parse.ts";
-import { newLedger } from "../../../scripts/lib/step/rules/rebuild.ts";
+import { newLedger } from "../../../scripts/lib/step/rules/progress.ts";
 
 export const CLEAN = `# Fix it
 

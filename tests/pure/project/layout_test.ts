@@ -7,7 +7,7 @@ import { ROOT } from "../../support/sandbox.ts";
 
 /** Each imports only from itself and those before it. */
 const FOLDERS = `system shell toolchains models ledger plan import worktree gates review plan_review step verify
-  report init finish recover run doctor`.split(/\s+/);
+  report init branch finish recover run doctor`.split(/\s+/);
 
 const LIB = join(ROOT, "scripts", "lib");
 const FILES = readdirSync(LIB, { recursive: true }).filter((path) => /\.(?:ts|cjs)$/.test(path));

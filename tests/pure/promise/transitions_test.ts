@@ -16,9 +16,8 @@ import {
 } from "../../../scripts/lib/ledger/rules/transitions.ts";
 import { findingsWithFates } from "../../../scripts/lib/review/rules/fates.ts";
 import { isVerified } from "../../../scripts/lib/review/rules/verdict.ts";
-import { completeStep } from "../../../scripts/lib/step/rules/complete.ts";
-import { replay } from "../../../scripts/lib/step/rules/rebuild.ts";
-import { relink } from "../../../scripts/lib/step/rules/relink.ts";
+import { relink } from "../../../scripts/lib/step/history.ts";
+import { completeStep, replay } from "../../../scripts/lib/step/rules/progress.ts";
 import { test } from "../../support/harness.ts";
 import {
   inStep,

@@ -1,6 +1,6 @@
 // The brief says what the plan and its people have decided, and stays short.
 import assert from "node:assert/strict";
-import { briefOf } from "../../../scripts/lib/step/rules/brief.ts";
+import { briefOf } from "../../../scripts/lib/step/take_up_step.ts";
 import { test } from "../../support/harness.ts";
 import { inStep } from "../../support/ledgers.ts";
 

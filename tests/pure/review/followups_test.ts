@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { declarationsOf } from "../../../scripts/lib/ledger/rules/declarations.ts";
 import { changedSteps } from "../../../scripts/lib/plan/rules/changes.ts";
 import { parseNewPlan } from "../../../scripts/lib/plan/rules/parse.ts";
-import { followupSteps } from "../../../scripts/lib/review/rules/followups.ts";
+import { followupSteps } from "../../../scripts/lib/review/rules/fates.ts";
 import { test } from "../../support/harness.ts";
 import { inStep, keyedFinding, recordGates, recordRound } from "../../support/ledgers.ts";
 

@@ -1,9 +1,8 @@
 // A report is found however it is wrapped, and counts only once its packet, in parts that fit, has been read.
 import assert from "node:assert/strict";
+import { partsOf } from "../../../scripts/lib/review/packet_files.ts";
 import { groupedByPlace, keyOf } from "../../../scripts/lib/review/rules/findings.ts";
-import { partsOf } from "../../../scripts/lib/review/rules/packet_parts.ts";
-import { asOneReport, readReports } from "../../../scripts/lib/review/rules/reply.ts";
-import { firstUnreadLine } from "../../../scripts/lib/review/rules/transcript.ts";
+import { asOneReport, firstUnreadLine, readReports } from "../../../scripts/lib/review/rules/reply.ts";
 import { test } from "../../support/harness.ts";
 import { finding, readEntries } from "../../support/review.ts";
 

@@ -1,7 +1,6 @@
 // The messages of the commits that `finish` makes, for someone who reads the base's log and has never seen the plan.
 import type { Ledger } from "../../../../schema/ledger.ts";
-import { checkedTrailers, planCommitMessage, squashTrailers, subjectOf } from "../../step/rules/commit_message.ts";
-import type { PastCommit } from "../../step/rules/past_commit.ts";
+import { checkedTrailers, hasOwnStyle, squashTrailers, subjectOf } from "../../step/rules/commit_message.ts";
 import { trailerLines } from "../../step/rules/trailers.ts";
 import { clip, oneLine, printable } from "../../system/rules/text.ts";
 
@@ -29,24 +28,12 @@ export function squashMessage(ledger: Ledger, { background, plainCommits, allowe
     : oneLine(ledger.title);
   const plain = plainCommits.length > 0 ? `Made outside the steps, and not reviewed:\n${bullets(plainCommits)}` : "";
   const mended = (ledger.mendedMerges ?? []).flatMap(({ files }) => files);
-  const trailers = trailerLines({ ...squashTrailers(ledger, allowed), Mended: [...new Set(mended)] });
+  const trailers = trailerLines({
+    ...squashTrailers(ledger, allowed),
+    Unreviewed: plainCommits,
+    Mended: [...new Set(mended)],
+  });
   return paragraphs(subject, openingOf(background), stepList(ledger), plain, trailers);
-}
-
-export function planRemovalMessage(ledger: Ledger): string {
-  const subject = hasOwnStyle(ledger)
-    ? subjectOf(ledger, { id: 0, title: "remove the plan file" })
-    : "Remove the plan file";
-  return planCommitMessage(ledger).replace(/^.*/, () => subject);
-}
-
-export function subjectLine({ message }: PastCommit): string {
-  return oneLine(message.split("\n")[0] ?? "");
-}
-
-/** The default subject, "Step 3: …", fits only a step. A project's own, such as "feat: …", fits any commit. */
-function hasOwnStyle({ commitSubject }: Ledger): boolean {
-  return !commitSubject.startsWith("Step {id}");
 }
 
 function stepList({ steps }: Ledger): string {

@@ -1,5 +1,5 @@
 // What is left to do for a plan whose work the base holds already.
-import type { Action } from "../../step/rules/action.ts";
+import type { Action } from "../../step/rules/next.ts";
 
 export const CLEAN_UP = "dev-loop finish merge";
 

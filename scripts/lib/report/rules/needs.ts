@@ -8,7 +8,7 @@ import type { Snapshot } from "../../ledger/rules/snapshot.ts";
 import { isOpen, stepInProgress } from "../../ledger/rules/steps.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
 import { isComplete, judgeRound } from "../../review/rules/verdict.ts";
-import type { Action } from "../../step/rules/action.ts";
+import type { Action } from "../../step/rules/next.ts";
 import { command, listed } from "../../system/rules/text.ts";
 import { sessionsOf } from "./spending.ts";
 

@@ -1,9 +1,15 @@
-// What became of each finding. Rounds are dropped with a step's evidence, so this is what stays on record.
+// What becomes of each finding: it is fixed, dismissed, waived, answered, or made a step of its own. Rounds are dropped
+// with a step's evidence, so this is what stays on record.
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
+import type { PlanStep } from "../../../../schema/plan.ts";
 import type { KeptFinding, Round } from "../../../../schema/review.ts";
-import { waiversOf } from "../../ledger/rules/objections.ts";
-import { findingsOf, type MergedFinding } from "./findings.ts";
-import { allRounds, isComplete, isFollowup, isGrave } from "./verdict.ts";
+import { UNAPPROVED_LINE } from "../../ledger/rules/declarations.ts";
+import { waiveCommand, waiversOf } from "../../ledger/rules/objections.ts";
+import { asPlanLine } from "../../plan/rules/plan_line.ts";
+import { CliError, EXIT } from "../../system/rules/cli_error.ts";
+import { clip, oneLine } from "../../system/rules/text.ts";
+import { describeFinding, findingsOf, type MergedFinding } from "./findings.ts";
+import { allRounds, applyVerdict, finalReview, freshRound, isComplete, isFollowup, isGrave } from "./verdict.ts";
 
 type Fate = Pick<KeptFinding, "fate" | "reason">;
 
@@ -62,4 +68,43 @@ function fateOf(ledger: Ledger, step: Step, finding: MergedFinding, laterRounds:
   // Whoever blocked checks the fix. Nobody checks a lesser finding, so silence counts only once its code has gone.
   const fixed = laterRounds.some((round) => isComplete(round) && (grave || round.rewritten?.includes(finding.key)));
   return { fate: fixed ? "fixed" : "open" };
+}
+
+export function reapplyVerdict(ledger: Ledger, step: Step, tree: string): void {
+  const round = freshRound(ledger, step, tree);
+  if (round) applyVerdict(ledger, step, round);
+}
+
+/** The agent sets aside a finding that is wrong. That may lift the step's block. */
+export function dismiss(ledger: Ledger, step: Step, key: string, reason: string, tree: string): void {
+  const finding = allRounds(step)
+    .flatMap(findingsOf)
+    .findLast((candidate) => candidate.key === key);
+  if (!finding) {
+    throw new CliError(EXIT.usage, `Cannot dismiss ${key}: step ${step.id} has no such finding`, "dev-loop review");
+  }
+  if (finding.requiresHuman) {
+    const why = `Cannot dismiss ${key}: it requires a person, who can accept it with \`${waiveCommand(finding)}\``;
+    throw new CliError(EXIT.person, why, "dev-loop status");
+  }
+  const entry = { key, reason: oneLine(reason), about: describeFinding(finding) };
+  step.dismissed = [...step.dismissed.filter((other) => other.key !== key), entry];
+  reapplyVerdict(ledger, step, tree);
+}
+
+/** Out-of-scope findings as new steps. The reviewer's words go in as they are, on one line. */
+export function followupSteps(ledger: Ledger, step: Step): PlanStep[] {
+  const highest = Math.max(...ledger.steps.map(({ id }) => id), ...Object.keys(ledger.dropped).map(Number));
+  const findings = finalReview(ledger, step)?.followups ?? [];
+  return findings
+    .filter(({ key }) => !ledger.steps.some(({ text }) => text.includes(`review finding ${key}`)))
+    .map((finding, index) => {
+      const id = highest + index + 1;
+      // Markdown drops the hashes that end a heading.
+      const title = asPlanLine(`Follow up: ${clip(oneLine(finding.summary), 60)}`).replace(/(?: #+)+$/, "");
+      const goal = asPlanLine(`Resolve review finding ${finding.key} of step ${step.id}: ${describeFinding(finding)}`);
+      const fields = [`- **Goal**: ${goal}`, `- **Depends on**: ${step.id}`, UNAPPROVED_LINE];
+      const markdown = `### Step ${id} — ${title}\n\n${fields.join("\n")}`;
+      return { id, title, goal, dependsOn: [step.id], check: null, files: [], text: markdown };
+    });
 }

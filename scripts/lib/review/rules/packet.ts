@@ -1,14 +1,20 @@
-// What a reviewer is given: one self-contained text for each perspective.
+// What a reviewer is given: one self-contained text for each perspective. A step's brief shares its background and notes.
 import type { GateResult } from "../../../../schema/gates.ts";
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { KeptFinding, Round } from "../../../../schema/review.ts";
 import { probeLine } from "../../gates/rules/probe_verdict.ts";
 import { outcomeText } from "../../ledger/rules/gate_outcomes.ts";
-import { oneLine } from "../../system/rules/text.ts";
+import { LEDGER } from "../../ledger/rules/own_files.ts";
+import { learningText } from "../../ledger/rules/steps.ts";
+import { clip, oneLine, plural } from "../../system/rules/text.ts";
 import { findingsWithFates } from "./fates.ts";
 import { describeFinding } from "./findings.ts";
-import { answerLines, backgroundText, noteLines } from "./plan_context.ts";
 import { reportFormat } from "./reply.ts";
+
+const MAX_BACKGROUND_CHARS = 4000;
+const MAX_NOTE_CHARS = 500;
+const MAX_NOTES_CHARS = 3000;
+const MAX_NOTES = 25;
 
 export interface Material {
   root: string;
@@ -96,4 +102,34 @@ function fenced(text: string): string {
   const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
   const fence = "`".repeat(longestRun + 1);
   return `${fence}\n${text.trimEnd()}\n${fence}`;
+}
+
+/** The plan's text outside its steps, or where to read a long one. */
+export function backgroundText(ledger: Ledger, root: string, background: string): string {
+  if (background.length <= MAX_BACKGROUND_CHARS) return background.trim();
+  return `It is too long to repeat here. Read the text outside the steps in ${root}/${ledger.planDoc}`;
+}
+
+export function answerLines({ answers = [] }: Step): string[] {
+  return answers.map(({ question, answer }) => (question ? `Asked: ${question} Answer: ${answer}` : answer));
+}
+
+/** The notes that fit, in their order. Those that name one of the step's files go first, and then the newest. */
+export function noteLines(ledger: Ledger, step: Step, root: string): string[] {
+  const notes = ledger.globalLearnings.map((learning) => oneLine(learningText(learning)));
+  const newestFirst = notes.toReversed();
+  const aboutItsFiles = newestFirst.filter((note) => step.files.some((file) => note.includes(file)));
+  const wanted = [...new Set([...aboutItsFiles, ...newestFirst])];
+  if (wanted.length <= MAX_NOTES && wanted.join("").length <= MAX_NOTES_CHARS) return [...new Set(notes)];
+
+  const chosen = new Set<string>();
+  let room = MAX_NOTES_CHARS;
+  for (const note of wanted.slice(0, MAX_NOTES)) {
+    room -= Math.min(note.length, MAX_NOTE_CHARS);
+    if (room < 0) break;
+    chosen.add(note);
+  }
+  const shown = [...new Set(notes)].filter((note) => chosen.has(note)).map((note) => clip(note, MAX_NOTE_CHARS));
+  const where = `All are whole under "globalLearnings" in ${root}/${LEDGER}`;
+  return [...shown, `(${shown.length} of ${plural(notes.length, "note")}. ${where})`];
 }

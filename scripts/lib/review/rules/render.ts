@@ -6,7 +6,7 @@ import { isQuestion } from "./fates.ts";
 import { describeFinding, findingsOf, groupedByPlace, type MergedFinding } from "./findings.ts";
 import { allRounds, blockingIn, isComplete, isSettled, type Judgement } from "./verdict.ts";
 
-export interface RoundView {
+interface RoundView {
   ledger: Ledger;
   step: Step;
   round: Round;

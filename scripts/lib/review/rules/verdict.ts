@@ -4,8 +4,8 @@ import type { Round } from "../../../../schema/review.ts";
 import { ReviewSettings } from "../../../../schema/settings.ts";
 import { fingerprintOf, gatesPassed } from "../../ledger/rules/evidence.ts";
 import { isWaived } from "../../ledger/rules/objections.ts";
-import { stepInTree } from "../../ledger/rules/steps.ts";
-import { blockStep, unblockStep } from "../../ledger/rules/transitions.ts";
+import { stepById, stepInTree } from "../../ledger/rules/steps.ts";
+import { blockStep, newStep, unblockStep } from "../../ledger/rules/transitions.ts";
 import { describeFinding, findingsOf, type MergedFinding, rank } from "./findings.ts";
 
 export interface Judgement {
@@ -156,4 +156,21 @@ export function finalReview(ledger: Ledger, step: Step): (Judgement & { rounds: 
   if (!gated || !needsReview(ledger, step)) return undefined;
   const round = freshRound(ledger, step, gated);
   return round && { ...judgeRound(ledger, step, round), rounds: allRounds(step).filter(isComplete).length };
+}
+
+/** `review --branch` reviews the whole plan as if it were one step, so rounds, packets and verdicts serve it unchanged. */
+export function wholePlan({ title, steps }: Ledger): Step {
+  const text = steps.map((step) => `${step.text}\n${standingOf(step)}`).join("\n");
+  const step = newStep({ id: 0, title, goal: title, dependsOn: [], check: null, files: [], text });
+  return { ...step, answers: steps.flatMap(({ answers = [] }) => answers) };
+}
+
+function standingOf({ status, deferred }: Step): string {
+  if (status === "done") return "";
+  return `(Not in the diff: this step is ${status}${deferred ? `, because ${deferred}` : ""}.)\n`;
+}
+
+/** What a round reviews. */
+export function reviewSubjectOf(ledger: Ledger, { stepId }: Round): Step {
+  return stepId === undefined ? wholePlan(ledger) : stepById(ledger, stepId);
 }

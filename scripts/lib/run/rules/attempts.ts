@@ -4,7 +4,7 @@ import { gatesPassed } from "../../ledger/rules/evidence.ts";
 import type { Snapshot } from "../../ledger/rules/snapshot.ts";
 import { readySteps, stepById } from "../../ledger/rules/steps.ts";
 import { spendingOf } from "../../report/rules/spending.ts";
-import type { Action } from "../../step/rules/action.ts";
+import type { Action } from "../../step/rules/next.ts";
 import { hash } from "../../system/rules/hash.ts";
 import { clip, listed, oneLine, plural } from "../../system/rules/text.ts";
 import { type Account, stepLimitReached, stepSessions } from "./account.ts";

@@ -1,4 +1,4 @@
-// The messages of the commits that dev-loop makes. `seal_commit.ts` then binds each to its files.
+// The messages of the commits that dev-loop makes. `make_commit.ts` then binds each to its files.
 import { GateEvidence } from "../../../../schema/gates.ts";
 import { Ledger, type Step } from "../../../../schema/ledger.ts";
 import { outcomeText } from "../../ledger/rules/gate_outcomes.ts";
@@ -12,6 +12,11 @@ import { trailerLines, type Trailers, waiverText } from "./trailers.ts";
 export function subjectOf(ledger: Ledger, { id, title }: Pick<Step, "id" | "title">): string {
   const values: Record<string, string> = { id: String(id), title, slug: ledger.slug };
   return oneLine(ledger.commitSubject.replace(/\{(id|title|slug)\}/g, (_, name: string) => values[name] ?? ""));
+}
+
+/** The default subject, "Step 3: …", fits only a step. A project's own, such as "feat: …", fits any commit. */
+export function hasOwnStyle({ commitSubject }: Ledger): boolean {
+  return !commitSubject.startsWith("Step {id}");
 }
 
 /** `body` is what someone wrote below the subject of a commit that they made themselves. */
@@ -37,9 +42,8 @@ export function commitMessage(ledger: Ledger, step: Step, body = ""): string {
 }
 
 /** For a commit that changes the plan file alone, or only carries notes. */
-export function planCommitMessage(ledger: Ledger): string {
-  const custom = !ledger.commitSubject.startsWith("Step {id}");
-  const subject = custom ? subjectOf(ledger, { id: 0, title: "update the plan" }) : "Update the plan";
+export function planCommitMessage(ledger: Ledger, title = "Update the plan"): string {
+  const subject = hasOwnStyle(ledger) ? subjectOf(ledger, { id: 0, title: title.toLowerCase() }) : title;
   return `${subject}\n\n${trailerLines({ Plan: [ledger.planDoc], Learning: uncommittedLearnings(ledger) })}`;
 }
 

@@ -1,5 +1,6 @@
 // Writes and reads the `Dev-Loop-…` trailers, which are all that a clone knows of a commit. docs/ledger.md lists them.
 import { Waiver } from "../../../../schema/gates.ts";
+import { Ledger } from "../../../../schema/ledger.ts";
 import { oneLine } from "../../system/rules/text.ts";
 
 /** Each name without its `Dev-Loop-`, and one value for each line. */
@@ -35,4 +36,39 @@ export function waiversIn(message: string, name: string): Waiver[] {
     const [, key = text, reason = "", about] = /^(.+?): (.*?)(?: \(about: (.*)\))?$/.exec(text) ?? [];
     return { key, reason, about };
   });
+}
+
+/**
+ * How a commit's trailers relate to its files.
+ * - `bound`: they were written for these files.
+ * - `rebased`: for the same change, on other files.
+ * - `amended`: for another change.
+ * - `unbound`: they name no files, as those of version 0.1.0 do, or there are none.
+ */
+export type Binding = "bound" | "rebased" | "amended" | "unbound";
+
+export interface PastCommit {
+  hash: string;
+  tree: string;
+  parents: string[];
+  date: string;
+  message: string;
+  binding: Binding;
+}
+
+export function isOfPlan({ planDoc }: Pick<Ledger, "planDoc">, { message }: PastCommit): boolean {
+  return trailersIn(message, "Plan").includes(planDoc);
+}
+
+export function stepIdsIn({ message }: PastCommit): number[] {
+  return trailersIn(message, "Step").map(Number);
+}
+
+/** It says that it changes only the plan file or the notes. */
+export function isPlanUpdate(ledger: Ledger, commit: PastCommit): boolean {
+  return isOfPlan(ledger, commit) && commit.parents.length === 1 && stepIdsIn(commit).length === 0;
+}
+
+export function subjectLine({ message }: PastCommit): string {
+  return oneLine(message.split("\n", 1)[0] ?? "");
 }

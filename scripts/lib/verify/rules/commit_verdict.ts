@@ -1,10 +1,17 @@
-// What is known of one commit, and the state that follows from it.
+// What `verify` knows of a commit, the state that follows, and how that reads in a terminal and in a job summary.
 import { GateResult, Objection, Waiver } from "../../../../schema/gates.ts";
-import { type Binding, type PastCommit, stepIdsIn } from "../../step/rules/past_commit.ts";
-import { trailersIn, waiversIn } from "../../step/rules/trailers.ts";
-import { oneLine } from "../../system/rules/text.ts";
+import {
+  type Binding,
+  type PastCommit,
+  stepIdsIn,
+  subjectLine,
+  trailersIn,
+  waiversIn,
+  waiverText,
+} from "../../step/rules/trailers.ts";
+import { clip, listed, markdownTable, markdownText, oneLine, plural } from "../../system/rules/text.ts";
 
-export type CommitState = "verified" | "unbound" | "changed" | "unverified" | "failed";
+type CommitState = "verified" | "unbound" | "changed" | "unverified" | "failed";
 
 export interface CommitVerdict {
   commit: string;
@@ -19,6 +26,8 @@ export interface CommitVerdict {
   dismissed: Waiver[];
   /** Files of a merge that were mended by hand. */
   mended: string[];
+  /** Of a squash: the subjects of the commits in it that no step made. */
+  unreviewed: string[];
   /** Those that the commit neither waives nor declares. */
   weakenings: Objection[];
   /** Under `--rerun`. */
@@ -41,13 +50,14 @@ export function verdictOnCommit(commit: PastCommit, found: Objection[]): CommitV
   const [step = null, ...moreSteps] = stepIdsIn(commit);
   return {
     commit: hash,
-    subject: oneLine(message.split("\n", 1)[0] ?? ""),
+    subject: subjectLine(commit),
     step: moreSteps.length === 0 ? step : null,
     trailers: trailersIn(message, "Plan").length > 0 ? binding : "none",
     waivers,
     waivedGates: waivedGatesIn(message, waivers),
     dismissed: waiversIn(message, "Dismissed"),
     mended: trailersIn(message, "Mended"),
+    unreviewed: trailersIn(message, "Unreviewed"),
     weakenings: found.filter(({ key }) => !allowed.has(key)),
   };
 }
@@ -66,11 +76,91 @@ const STATE_BY_TRAILERS = {
   none: "unverified",
 } as const;
 
-export function stateOf({ trailers, weakenings, gates = [] }: CommitVerdict): CommitState {
+export function stateOf({ trailers, unreviewed, weakenings, gates = [] }: CommitVerdict): CommitState {
   const hasFailed = weakenings.length > 0 || gates.some(({ outcome }) => outcome === "failed");
-  return hasFailed ? "failed" : STATE_BY_TRAILERS[trailers];
+  if (hasFailed) return "failed";
+  return trailers === "bound" && unreviewed.length > 0 ? "unverified" : STATE_BY_TRAILERS[trailers];
 }
 
 export function isSound(verdict: CommitVerdict): boolean {
   return ["verified", "unbound"].includes(stateOf(verdict));
+}
+
+interface VerifiedRange {
+  range: string;
+  /** Under `--rerun`: where the gates were taken from. */
+  gatesFrom?: string;
+  verdicts: CommitVerdict[];
+}
+
+const ABOUT_TRAILERS = {
+  bound: [],
+  unbound: ["its trailers name no files, as those of dev-loop 0.1.0 do"],
+  rebased: ["it was rebased: its trailers were written for the same change on other files"],
+  amended: ["its trailers were written for other files"],
+  none: ["it has no dev-loop trailers"],
+};
+
+/** GitHub drops a summary of more than 1 MiB. */
+const MAX_SUMMARY_ROWS = 300;
+
+export function verificationLines(verified: VerifiedRange): string[] {
+  const rows = verified.verdicts.flatMap((verdict) => [
+    `${verdict.commit.slice(0, 7)} ${stateOf(verdict).padEnd(10)} ${clip(verdict.subject, 100)}`,
+    ...remarksOn(verdict).map((remark) => `    ${oneLine(remark)}`),
+    ...(verdict.gates ?? []).flatMap(({ excerpt }) => excerpt.map((line) => `      ${clip(line, 200)}`)),
+  ]);
+  return [...rows, ...conclusionOf(verified)];
+}
+
+export function jobSummary(verified: VerifiedRange): string {
+  const { verdicts } = verified;
+  const shown = [...verdicts.filter((verdict) => !isSound(verdict)), ...verdicts.filter(isSound)].slice(
+    0,
+    MAX_SUMMARY_ROWS,
+  );
+  const rows = shown.map((verdict) => [
+    verdict.commit.slice(0, 7),
+    stateOf(verdict),
+    clip(verdict.subject, 100),
+    clip(remarksOn(verdict).join("; "), 1000),
+  ]);
+  const parts = ["## dev-loop verify", ...conclusionOf(verified).map(markdownText)];
+  if (rows.length > 0) parts.push(markdownTable(["Commit", "State", "Subject", "Remarks"], rows));
+  if (shown.length < verdicts.length) parts.push(`The job's log has the other ${verdicts.length - shown.length}.`);
+  return `${parts.join("\n\n")}\n`;
+}
+
+function remarksOn(verdict: CommitVerdict): string[] {
+  const { trailers, unreviewed, weakenings, waivers, dismissed, mended, gates = [] } = verdict;
+  const notPlainlyGreen = gates.filter(({ outcome }) => outcome !== "passed");
+  return [
+    ...ABOUT_TRAILERS[trailers],
+    ...unreviewed.map((subject) => `it holds a commit that no step made: ${subject}`),
+    ...weakenings.map(({ key, message }) => `weakens a check, with no waiver: ${message} [${key}]`),
+    ...notPlainlyGreen.map(
+      ({ name, outcome, why }) => `gate ${name}: ${RERUN_OUTCOMES[outcome]}${why ? ` (${why})` : ""}`,
+    ),
+    ...waivers.map((waiver) => `waived ${waiverText(waiver)}`),
+    ...dismissed.map((finding) => `dismissed ${waiverText(finding)}`),
+    ...(mended.length > 0 ? [`mended by hand: ${listed(mended)}`] : []),
+  ];
+}
+
+const RERUN_OUTCOMES = {
+  passed: "passed",
+  "no-worse": "red, with no failure that the base lacks",
+  flaky: "failed, then passed",
+  failed: "FAILED",
+  skipped: "not run, since the commit waives it",
+};
+
+function conclusionOf({ range, gatesFrom, verdicts }: VerifiedRange): string[] {
+  if (verdicts.length === 0) return [`There is no commit in ${range}.`];
+  const states = verdicts.map(stateOf);
+  const counts = [...new Set(states)].map((state) => `${states.filter((other) => other === state).length} ${state}`);
+  return [
+    `${plural(verdicts.length, "commit")} in ${range}: ${counts.join(", ")}.`,
+    gatesFrom ? `The gates came from ${gatesFrom}.` : "No gate was run: this goes by the trailers. --rerun runs them.",
+  ];
 }

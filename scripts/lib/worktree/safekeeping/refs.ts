@@ -6,6 +6,7 @@ import type { Checkout } from "../../system/checkout.cjs";
 import { say } from "../../system/cli.ts";
 import { readIfExists } from "../../system/files.ts";
 import { commitOf, git, gitLine, gitList, tryGit } from "../../system/git.ts";
+import { scratchCommit } from "../../system/git_scratch.ts";
 import { listed } from "../../system/rules/text.ts";
 
 /** Keeps a commit alive under `refs/dev-loop/<slug>/`. */
@@ -45,7 +46,7 @@ export async function keepStagedVersions(place: PlanLocation): Promise<void> {
   const editedSince = (await gitList(root)`diff -z --name-only --no-renames`).filter((path) => staged.has(path));
   const tree = editedSince.length > 0 ? await tryGit(root)`write-tree` : undefined;
   if (!tree?.ok) return;
-  const commit = await gitLine(root)`commit-tree --no-gpg-sign -m 'Staged files' ${tree.stdout.trim()}`;
+  const commit = await scratchCommit(root, tree.stdout.trim(), [], "Staged files");
   say(`The staged versions of ${listed(editedSince)} are kept under ${await keepRef(place, "staged", commit)}`);
 }
 

@@ -1,21 +1,16 @@
 // Opens a plan again after `finish pr` or `finish keep`, so that feedback goes through the steps too.
-import type { Ledger } from "../../../schema/ledger.ts";
 import { uncommittedPaths } from "../ledger/rules/snapshot.ts";
 import { isOpen } from "../ledger/rules/steps.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
-import { followHistory, readCommits } from "../step/history.ts";
-import { refusal } from "../step/rules/action.ts";
-import { obstacleOf } from "../step/rules/obstacles.ts";
-import { nextFor, takeSnapshot } from "../step/snapshot.ts";
-import { strayKindOf } from "../step/stray_kind.ts";
+import { moveHead } from "../step/history.ts";
+import { obstacleOf, refusal } from "../step/rules/next.ts";
+import { nextFor, strayKindOf, takeSnapshot } from "../step/snapshot.ts";
 import { say } from "../system/cli.ts";
-import { commitOf, gitLine, isAncestor } from "../system/git.ts";
 import { headOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { baseTips, fetchBase } from "../worktree/base_branch.ts";
 import { workingTree } from "../worktree/working_tree.ts";
-import { mayHaveLanded } from "./landed.ts";
-import { howItLanded } from "./landed_upstream.ts";
+import { howItLanded, mayHaveLanded } from "./landed.ts";
 
 /** The plan as it would be once opened again, for looking only. Commits made while it was closed are no strays. */
 export function asReopened(work: OpenPlan): OpenPlan {
@@ -70,24 +65,5 @@ export async function acceptBranch(work: OpenPlan, what: string): Promise<void> 
     await update(work, (ledger) => (ledger.closed = undefined));
     throw refusal(what, await nextFor(work));
   }
-  const squash = await squashMadeByHand(work);
-  await followHistory(work, (ledger) => {
-    if (squash) moveDoneSteps(ledger, squash);
-    ledger.closed = undefined;
-    ledger.head = head;
-  });
-}
-
-/** Someone has rewritten the branch, and this commit has the files that the last step left, but not its trailers. */
-async function squashMadeByHand({ root, ledger }: OpenPlan): Promise<string | undefined> {
-  if (!(await commitOf(root, ledger.head)) || (await isAncestor(root, ledger.head, "HEAD"))) return undefined;
-  const tree = await gitLine(root)`rev-parse ${ledger.head}^{tree}`;
-  const rewritten = await readCommits(root, `${ledger.head}..HEAD`);
-  return rewritten.find((commit) => commit.tree === tree && commit.binding === "unbound")?.hash;
-}
-
-function moveDoneSteps(ledger: Ledger, commit: string): void {
-  for (const step of ledger.steps.filter(({ status }) => status === "done")) {
-    Object.assign(step, { commit, plainCommit: true, amended: true });
-  }
+  await moveHead(work, (ledger) => (ledger.closed = undefined));
 }

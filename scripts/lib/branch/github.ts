@@ -5,7 +5,7 @@ import { isOnPath } from "../system/process.ts";
 import { oneLine } from "../system/rules/text.ts";
 import { waitForRemote } from "../system/waiting.ts";
 
-export interface GhFailure {
+interface GhFailure {
   /** Why it did not work, in gh's words. */
   failure: string;
 }

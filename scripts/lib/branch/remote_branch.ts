@@ -1,28 +1,33 @@
 // The plan's branch on the remote, to which a pull request's reviewers may commit too.
 import { followSubmodules } from "../gates/prepare_checkout.ts";
 import type { OpenPlan } from "../ledger/store.ts";
+import { takeInReopenings } from "../step/history.ts";
 import { say } from "../system/cli.ts";
 import type { CommandResult } from "../system/command.ts";
 import { git, isAncestor, tryGit } from "../system/git.ts";
 import { branchOf, headOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
-import { command } from "../system/rules/text.ts";
+import { command, oneLine } from "../system/rules/text.ts";
 import { waitForRemote } from "../system/waiting.ts";
-import { fetchBranch, tipOn } from "../worktree/base_branch.ts";
+import { fetchBranch, hasRemote, tipOn } from "../worktree/base_branch.ts";
 import { watchingHooks } from "../worktree/main_checkout.ts";
 import { keepFilesInTheWay } from "../worktree/safekeeping/files.ts";
 import { keepRef } from "../worktree/safekeeping/refs.ts";
-import { hasMoved, mergeBase } from "./merge_base_branch.ts";
+import { acceptBranch } from "./closed_plan.ts";
+import { hasMoved, mergeIn } from "./merge_in.ts";
 import { pushRemoteOf } from "./remotes.ts";
-import { acceptBranch } from "./reopen_plan.ts";
 
-/** Brings in what others have pushed, such as a suggestion that was applied in the browser. */
-export async function pullBranch(work: OpenPlan): Promise<void> {
+/** Brings in what others have pushed, such as a suggestion that was applied in the browser, or a colleague's `reopen`. */
+export async function pullBranch(work: OpenPlan, { toPush }: { toPush: boolean }): Promise<void> {
   const { root, ledger } = work;
   const remote = await pushRemoteOf(work);
-  const branch = requireBranch(work);
-  // Where this fails, the branch is new, or the push will say what is wrong.
-  const tip = (await fetchBranch(root, remote, branch)).ok ? await tipOn(root, remote, branch) : undefined;
+  const branch = toPush ? requireBranch(work) : branchOf(work);
+  if (!branch || !(await hasRemote(root, remote))) return;
+  const { ok, stderr } = await fetchBranch(root, remote, branch);
+  // The branch is new, or the push will say what is wrong.
+  if (!ok && toPush) return;
+  const tip = await tipOn(root, remote, branch);
+  if (!ok && tip) say(`Warning: could not fetch ${tip.name}, so going by what is known here: ${oneLine(stderr)}`);
   if (!tip || tip.commit === ledger.pushed?.commit || !(await hasMoved(work, tip))) return;
 
   if (await isAncestor(root, "HEAD", tip.commit)) {
@@ -34,12 +39,15 @@ export async function pullBranch(work: OpenPlan): Promise<void> {
   }
   const shared = ledger.pushed?.commit ?? ledger.steps.find(({ status }) => status === "done")?.commit;
   if (shared && (await isAncestor(root, shared, tip.commit)) && (await isAncestor(root, shared, "HEAD"))) {
-    return mergeBase(work, tip, { ofOwnBranch: true });
+    await takeInReopenings(work, tip.commit);
+    return mergeIn(work, tip, { ofOwnBranch: true });
   }
   const why = `${tip.name} has commits that this branch lacks, and one of the two was rewritten or is another plan's`;
+  // A branch that was pushed by hand and then rebased, or an earlier plan's of the same name, is no reason not to merge.
+  if (!toPush && !ledger.pushed) return say(`Warning: ${why}. They are left out.`);
   const task = "A person decides which to keep, and merges, resets or pushes by hand";
   const compare = command("git", "-C", root, "log", "--oneline", "--left-right", `HEAD...${tip.name}`, "--");
-  throw new CliError(EXIT.person, `Cannot push: ${why}. ${task}.`, compare);
+  throw new CliError(EXIT.person, `Cannot ${toPush ? "push" : "finish"}: ${why}. ${task}.`, compare);
 }
 
 /** Pushes `commit` as the plan's branch. */

@@ -1,11 +1,12 @@
-// Notices that the plan's work is on the base already, by a merge, a squash or a rebase. It does not use the network.
+// Notices that the plan's work is on the base already, by a merge, a squash or a rebase. Only `howItLanded` uses the network.
 import { isOpen } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { trailersIn } from "../step/rules/trailers.ts";
 import { changedPaths, git, gitLine, gitList, isAncestor, tryGit } from "../system/git.ts";
 import { branchOf, headOf } from "../system/head.ts";
-import { type BaseTip, baseTips, isOnBase, tipOn } from "../worktree/base_branch.ts";
+import { type BaseTip, baseTips, fetchBranch, isOnBase, tipOn } from "../worktree/base_branch.ts";
 import { ownMergeResult } from "../worktree/merge_result.ts";
+import { viewPullRequest } from "./github.ts";
 import { pushRemoteOf } from "./remotes.ts";
 
 /** Limits on the search for a squash, which keep `status` quick. */
@@ -23,7 +24,7 @@ export function mayHaveLanded(work: OpenPlan): boolean {
   return !steps.some(isOpen) && steps.some(({ status }) => status === "done") && !isOnBase(work);
 }
 
-export async function tipThatHoldsBranch(work: OpenPlan, tips: BaseTip[]): Promise<BaseTip | undefined> {
+async function tipThatHoldsBranch(work: OpenPlan, tips: BaseTip[]): Promise<BaseTip | undefined> {
   const heads = [headOf(work), ...(await furtherOnRemote(work))];
   for (const tip of tips) {
     for (const head of heads) {
@@ -87,4 +88,22 @@ async function commitsThatChangeAll(root: string, range: string, paths: string[]
     --format=%x00%H --name-only --no-renames ${range} -- ${paths}`;
   const entries = log.split("\0").map((entry) => entry.split("\n").filter(Boolean));
   return entries.flatMap(([commit, ...changed]) => (commit && changed.length >= paths.length ? [commit] : []));
+}
+
+/** How the work has landed, in a clause, if it has. It asks the remote and GitHub too. The caller has fetched `tips`. */
+export async function howItLanded(work: OpenPlan, tips: BaseTip[]): Promise<string | undefined> {
+  const branch = branchOf(work);
+  // Others may have committed there. Where the branch is deleted by now, this fails and what is known here will do.
+  if (branch && work.ledger.pushed) await fetchBranch(work.root, await pushRemoteOf(work), branch);
+  const tip = await tipThatHoldsBranch(work, tips);
+  if (tip) return `${tip.name} holds the branch already`;
+  return (await wasMergedOnGitHub(work)) ? `${work.ledger.pullRequest} was merged` : undefined;
+}
+
+/** Git alone cannot tell where the pull request was edited, and then squashed under a new message. */
+async function wasMergedOnGitHub(work: OpenPlan): Promise<boolean> {
+  const { pullRequest, pushed } = work.ledger;
+  if (!pullRequest || pushed?.commit !== headOf(work)) return false;
+  const viewed = await viewPullRequest(work.root, pullRequest);
+  return "state" in viewed && viewed.state === "MERGED";
 }

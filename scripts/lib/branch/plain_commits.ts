@@ -2,20 +2,19 @@
 import type { Objection } from "../../../schema/gates.ts";
 import type { Ledger } from "../../../schema/ledger.ts";
 import { withheldBetween } from "../gates/checks/withheld_files.ts";
+import { findWeakenings } from "../gates/find_weakenings.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { readCommits } from "../step/history.ts";
-import type { PastCommit } from "../step/rules/past_commit.ts";
-import { trailersIn } from "../step/rules/trailers.ts";
+import { acceptedPlan } from "../plan/plan_file.ts";
+import { commitsOfPlan, readCommits } from "../step/history.ts";
+import { type PastCommit, subjectLine, trailersIn } from "../step/rules/trailers.ts";
 import { commitOf } from "../system/git.ts";
+import type { Weakening } from "../toolchains/weakened/finding.ts";
 import type { BaseTip } from "../worktree/base_branch.ts";
 import { judgedFrom, withChange } from "../worktree/merge_result.ts";
 
 /** Oldest first. What the base holds, or the branch held before the plan began, is not the plan's to judge. */
-export async function plainCommitsOf({ root, ledger }: OpenPlan, tips: BaseTip[]): Promise<PastCommit[]> {
-  const start = await commitOf(root, ledger.baseline.commit);
-  const outside = [...tips.map(({ commit }) => commit), ...(start ? [start] : [])];
-  const commits = outside.length > 0 ? await readCommits(root, "HEAD", "--not", ...outside) : [];
-  return commits.filter((commit) => isPlain(ledger, commit));
+export async function plainCommitsOf(work: OpenPlan, tips: BaseTip[]): Promise<PastCommit[]> {
+  return (await commitsOfPlan(work, tips)).filter((commit) => isPlain(work.ledger, commit));
 }
 
 /** What the plan began on and `base` lacks, such as commits on the local base that were never pushed. Oldest first. */
@@ -37,9 +36,9 @@ export async function withheldInHistory({ root, ledger }: OpenPlan, tips: BaseTi
   return [...found.values()];
 }
 
-function isPlain({ steps }: Ledger, { hash, message, binding }: PastCommit): boolean {
-  if (binding === "amended") return true;
-  if (trailersIn(message, "Plan").length > 0) return false;
+/** Anyone can copy a trailer, so only one that is bound to the commit's change counts, or else the ledger. */
+function isPlain({ steps }: Ledger, { hash, binding }: PastCommit): boolean {
+  if (binding !== "unbound") return binding === "amended";
   // Someone's own commit of a verified tree completes a step. The original plugin recorded short hashes.
   const ofSteps = steps.flatMap((step) => [...(step.earlierCommits ?? []), step.amended ? null : step.commit]);
   return !ofSteps.some((commit) => commit && hash.startsWith(commit));
@@ -56,4 +55,26 @@ export async function treeWithout(root: string, tree: string, commits: PastCommi
     result = result === commit.tree ? before : await withChange(root, result, commit.tree, before);
   }
   return result;
+}
+
+interface BranchContent {
+  background: string;
+  /** The subjects of the commits that no step made. */
+  plainCommits: string[];
+  /** Tests that are gone or skipped, and gates that were changed. Each was declared or waived where it was made. */
+  weakenings: Weakening[];
+}
+
+/** What the whole branch brings to `base`, which it holds by now: for a squash's message and a pull request's body. */
+export async function branchContentOf(work: OpenPlan, base: BaseTip | undefined): Promise<BranchContent> {
+  const { root, ledger } = work;
+  const { background } = await acceptedPlan(work);
+  const from = base?.commit ?? "HEAD";
+  const found = await findWeakenings({ root, from, to: "HEAD", ignore: [], gates: ledger.gateCommands, stepText: "" });
+  const subjects = (await commitsOfPlan(work, base ? [base] : [])).flatMap((commit) =>
+    isPlain(ledger, commit) ? [subjectLine(commit)] : trailersIn(commit.message, "Unreviewed"),
+  );
+  // Version 0.2.0 kept what went into a squash only in the ledger.
+  const plainCommits = [...new Set([...(ledger.squashed?.plainCommits ?? []), ...subjects])];
+  return { background, plainCommits, weakenings: found.stops };
 }

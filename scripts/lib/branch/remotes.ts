@@ -3,7 +3,6 @@ import type { OpenPlan } from "../ledger/store.ts";
 import { tryGit } from "../system/git.ts";
 import { branchOf } from "../system/head.ts";
 import { configValue, hasRemote } from "../worktree/base_branch.ts";
-import { ownerIn } from "./rules/remote_url.ts";
 
 export async function pushRemoteOf(work: OpenPlan): Promise<string> {
   const ofBranch = await configValue(work.root, `branch.${branchOf(work)}.pushRemote`);
@@ -28,4 +27,10 @@ export async function headNameOf(work: OpenPlan, branch: string): Promise<string
 
 async function ownerOf(root: string, remote: string, ...flags: string[]): Promise<string | undefined> {
   return ownerIn((await tryGit(root)`remote get-url ${flags} -- ${remote}`).stdout.trim());
+}
+
+/** The account in `https://host/owner/name` or `git@host:owner/name`. A path on this machine has none. */
+export function ownerIn(url: string): string | undefined {
+  const path = /^(?:(?!file:)[\w+]+:\/\/[^/]+\/|[^/:]+:(?!\/\/)\/?)(.+)$/.exec(url)?.[1];
+  return path?.split("/").filter(Boolean).at(-2);
 }

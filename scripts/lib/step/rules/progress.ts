@@ -1,7 +1,10 @@
-// Makes a ledger from a plan, and brings its progress back from the commits' trailers.
+// How commits become a ledger's progress: a step that was just committed, or a whole plan from its trailers.
 import { Ledger, LEDGER_VERSION, type Step } from "../../../../schema/ledger.ts";
-import type { Plan } from "../../../../schema/plan.ts";
+import { type Plan, PlanStep } from "../../../../schema/plan.ts";
+import { KeptFinding } from "../../../../schema/review.ts";
 import { FrontMatter, type Settings } from "../../../../schema/settings.ts";
+import { acceptHead } from "../../ledger/rules/baseline.ts";
+import { outcomeText } from "../../ledger/rules/gate_outcomes.ts";
 import { isOpen } from "../../ledger/rules/steps.ts";
 import {
   blockStep,
@@ -11,8 +14,32 @@ import {
   newStep,
   reopenStep,
 } from "../../ledger/rules/transitions.ts";
-import { isOfPlan, type PastCommit, restoreStep, stepIdsIn } from "./past_commit.ts";
-import { trailersIn, waiversIn } from "./trailers.ts";
+import { findingsWithFates, followupSteps } from "../../review/rules/fates.ts";
+import { finalReview } from "../../review/rules/verdict.ts";
+import { listed } from "../../system/rules/text.ts";
+import { isOfPlan, type PastCommit, stepIdsIn, trailersIn, waiversIn } from "./trailers.ts";
+
+/** A verified tree has become a commit. Returns the steps that its review has added. */
+export function completeStep(ledger: Ledger, step: Step, commit: string, time: string): PlanStep[] {
+  const results = step.evidence?.gates?.results ?? [];
+  const review = finalReview(ledger, step);
+  const added = followupSteps(ledger, step);
+  step.verification = {
+    ...step.verification,
+    ...Object.fromEntries(results.map((result) => [result.name, outcomeText(result)])),
+    review: review
+      ? { baseCommit: ledger.head, verdict: review.state, rounds: review.rounds, followups: added.map(({ id }) => id) }
+      : null,
+  };
+  const findings = findingsWithFates(ledger, step);
+  if (findings.length > 0) step.findings = findings;
+  markDone(step, commit, time);
+  confirmRebasedSteps(ledger);
+  ledger.steps.push(...added.map(newStep));
+  ledger.learningsCommitted = ledger.globalLearnings.length;
+  acceptHead(ledger, commit, results);
+  return added;
+}
 
 type Facts = Pick<Ledger, "project" | "slug" | "planDoc" | "branch" | "baseBranch" | "worktree" | "head">;
 
@@ -58,6 +85,36 @@ function replayCommit(ledger: Ledger, commit: PastCommit): void {
   if (files.length > 0) (ledger.mendedMerges ??= []).push({ commit: hash, from: ledger.baseBranch, files });
   // The gates have passed on a tip that holds every step so far.
   if (binding === "bound" && trailersIn(message, "Gate").length > 0) confirmRebasedSteps(ledger);
+}
+
+/** Marks the step done, with all that its commit's trailers record. */
+function restoreStep(step: Step, { hash, date, message, binding }: PastCommit): void {
+  markDone(step, hash, date);
+  step.rebased = binding === "rebased" || undefined;
+  step.amended = binding === "amended" || undefined;
+  step.learnings = trailersIn(message, "Learning");
+  step.waivers = waiversIn(message, "Waiver");
+  step.dismissed = waiversIn(message, "Dismissed");
+  step.reopened = trailersIn(message, "Reopened")[0];
+
+  const [, verdict, rounds] = /^(\w+), (\d+)r$/.exec(trailersIn(message, "Review")[0] ?? "") ?? [];
+  const gates = trailersIn(message, "Gate").map((text) => [text.replace(/: [^:]*$/, ""), text.replace(/^.*: /, "")]);
+  step.verification = { ...Object.fromEntries(gates), review: verdict ? { verdict, rounds: Number(rounds) } : null };
+
+  const questions = waiversIn(message, "Question").map(({ key, reason }) => openQuestion(key, reason));
+  if (questions.length > 0) step.findings = questions;
+  const answers = trailersIn(message, "Answer").map((answer) => ({ question: "", answer }));
+  if (answers.length > 0) step.answers = answers;
+  const tests = trailersIn(message, "Changed-Test");
+  const changedTests = `these tests, as they were before the step, fail on the new code: ${listed(tests)}`;
+  if (tests.length > 0) step.probes = [{ kind: "changed-test", message: changedTests, tests }];
+}
+
+/** A trailer keeps only a question's key and words. */
+function openQuestion(key: string, summary: string): KeptFinding {
+  const place = { file: "", line: null, evidence: "", quoteFound: false };
+  const kind = { label: "ask", scope: "in-step", requiresHuman: true, autoFixable: false } as const;
+  return { key, summary, ...kind, ...place, perspectives: [], fate: "open" };
 }
 
 /** What the plan's front matter says of a step, since no commit does. */

@@ -1,4 +1,5 @@
-// Merges the base into the plan's branch. The merge stays pending until it is free of conflicts and passes the checkpoint.
+// Merges the base, or the branch's own remote tip, into the plan's branch. The merge stays pending until it is free of
+// conflicts and passes the checkpoint.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { requireCheckpoint } from "../gates/checkpoint.ts";
@@ -9,7 +10,7 @@ import { refusalUntil } from "../ledger/rules/remedy.ts";
 import type { WorkingTree } from "../ledger/rules/snapshot.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { planText, writePlan } from "../plan/plan_file.ts";
-import { afterPreCommit, commitTree } from "../step/commit_tree.ts";
+import { afterPreCommit, commitTree } from "../step/make_commit.ts";
 import { reconcile } from "../step/reconcile.ts";
 import { mergeMessage } from "../step/rules/commit_message.ts";
 import { isPendingMerge } from "../step/snapshot.ts";
@@ -31,7 +32,7 @@ export async function hasMoved({ root }: OpenPlan, tip: BaseTip): Promise<boolea
 }
 
 /** The tree must be clean. */
-export async function mergeBase(work: OpenPlan, tip: BaseTip, options: { ofOwnBranch?: boolean } = {}): Promise<void> {
+export async function mergeIn(work: OpenPlan, tip: BaseTip, options: { ofOwnBranch?: boolean } = {}): Promise<void> {
   const { root, ledger } = work;
   const merging = { from: tip.name, commit: tip.commit, conflicts: [], ...options };
   await stage(work); // Unstages the plan file, which would make git refuse.
