@@ -40,14 +40,13 @@ const { flags, args } = cli(
     draft: { type: "boolean" },
     yes: { type: "boolean" },
     base: { type: "string" },
-    slug: { type: "string" },
   },
   1,
 );
 const choice = args[0] === undefined ? undefined : oneOf("the choice", args[0], ["merge", "pr", "keep", "discard"]);
 const request = finishRequest();
 if (choice && choice !== "keep") requirePerson(`finish with ${choice}`);
-const work = await openWithWorkLock(flags.slug);
+const work = await openWithWorkLock();
 if (flags.base !== undefined) await changeBase(work, flags.base);
 await requireAvailable();
 

@@ -13,11 +13,11 @@ import { findPlanToReport } from "./lib/report/find_plan.ts";
 import { gatherReport } from "./lib/report/gather.ts";
 import { reportText, TERMINAL } from "./lib/report/rules/report_text.ts";
 import { writePage } from "./lib/report/write_page.ts";
-import { cli, done, required, say } from "./lib/system/cli.ts";
+import { cli, done, required, say, slugFlag } from "./lib/system/cli.ts";
 
 const { flags, args } = cli(import.meta.url, { html: { type: "string" } }, 1);
 const checkout = requireCheckout();
-const plan = await findPlanToReport(checkout, args[0]);
+const plan = await findPlanToReport(checkout, args[0] ?? slugFlag());
 const landed = plan.work && (await landedOn(plan.work));
 const { report, changes, next } = await gatherReport(checkout, plan, landed);
 

@@ -7,8 +7,8 @@
 // It goes by the ledger's backup, or else by the plan file and the commits' trailers.
 import { join } from "node:path";
 import { runSetupAndBaseline } from "./lib/init/install_plan.ts";
+import { commandFor } from "./lib/ledger/find_plan.ts";
 import { planLocationOf } from "./lib/ledger/paths.ts";
-import { commandFor } from "./lib/ledger/plan_from_afar.ts";
 import { LEDGER } from "./lib/ledger/rules/own_files.ts";
 import { restorePlan } from "./lib/recover/find_plan.ts";
 import { followCommits, returnToBranch } from "./lib/recover/follow_branch.ts";
@@ -16,7 +16,7 @@ import { reconnectWorktrees, startingPoint } from "./lib/recover/reconnect.ts";
 import { doneCount } from "./lib/report/rules/overview.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { checkoutOf } from "./lib/system/checkout.cjs";
-import { cli, done, say } from "./lib/system/cli.ts";
+import { cli, done, say, slugFlag } from "./lib/system/cli.ts";
 import { CliError } from "./lib/system/rules/cli_error.ts";
 
 const { flags, args } = cli(import.meta.url, { trust: { type: "boolean" }, recreate: { type: "boolean" } }, 1);
@@ -24,7 +24,7 @@ const checkout = startingPoint();
 await reconnectWorktrees(checkout);
 
 const here = checkoutOf(process.cwd());
-const request = { ...flags, slug: args[0] ?? planLocationOf(here)?.slug };
+const request = { ...flags, slug: args[0] ?? slugFlag() ?? planLocationOf(here)?.slug };
 const restored = await restorePlan(checkout, request);
 await returnToBranch(restored);
 const work = await followCommits(restored, request);

@@ -11,12 +11,13 @@
 //
 // Exits 0 for ACCEPTABLE, 1 for REVISE, and 4 where a person must choose or the reviewer failed.
 import { BACKENDS, DEFAULT_TIMEOUT_MS } from "./lib/models/ask.ts";
-import { findPlan } from "./lib/plan_review/find.ts";
+import { planToReview } from "./lib/plan_review/find.ts";
 import { defaultReviewer, runRound } from "./lib/plan_review/round.ts";
 import { isPaused, isUnfinished, newLoop, ROUNDS_BETWEEN_PAUSES, summaryOf } from "./lib/plan_review/rules/loop.ts";
 import { renderReport, renderRound } from "./lib/plan_review/rules/render.ts";
 import { originalOf, saveLoop, saveOriginal, takeLoop } from "./lib/plan_review/store.ts";
-import { cli, done, oneOf, positive, say } from "./lib/system/cli.ts";
+import { checkoutAskedFor } from "./lib/step/open_plan.ts";
+import { cli, done, oneOf, positive, say, slugFlag } from "./lib/system/cli.ts";
 import { readIfExists, readInput } from "./lib/system/files.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { hash } from "./lib/system/rules/hash.ts";
@@ -34,7 +35,8 @@ const timeoutMs = flags.timeout === undefined ? DEFAULT_TIMEOUT_MS : positive("-
 const kept = [...(chosen ? ["--with", chosen] : []), ...(flags.timeout ? ["--timeout", flags.timeout] : [])];
 const commandFor = (path: string): string => command("dev-loop", "review-plan", path, ...kept);
 
-const { path, running } = await findPlan(args[0], commandFor);
+const folder = slugFlag() === undefined ? process.cwd() : checkoutAskedFor().root;
+const { path, running } = await planToReview(args[0], folder, commandFor);
 const retryCommand = commandFor(path);
 const plan = { path, text: await readInput(path, MAX_PLAN_BYTES) };
 if (!plan.text.trim()) throw new CliError(EXIT.usage, `Cannot review ${path}: it is empty`);

@@ -9,11 +9,11 @@ import { requireCheckout } from "./lib/ledger/paths.ts";
 import { glancesAt } from "./lib/report/other_plans.ts";
 import { mermaidOf } from "./lib/report/rules/mermaid.ts";
 import { statusOf, statusWithoutPlan } from "./lib/report/status.ts";
-import { openReadOnly } from "./lib/step/open_plan.ts";
+import { openReadOnly, checkoutAskedFor } from "./lib/step/open_plan.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
 
 const { flags } = cli(import.meta.url, { graph: { type: "boolean" } });
-const checkout = requireCheckout();
+const checkout = checkoutAskedFor();
 const here = await openReadOnly(checkout);
 const others = await glancesAt(checkout, here, landedOn);
 

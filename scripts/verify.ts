@@ -7,7 +7,7 @@
 //   --base   the branch that the commits are meant for (default: the pull request's or the plan's)
 // Exits 1 unless every commit is `verified` or `unbound`.
 import { appendFileSync } from "node:fs";
-import { requireCheckout } from "./lib/ledger/paths.ts";
+import { checkoutAskedFor } from "./lib/step/open_plan.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
 import { EXIT } from "./lib/system/rules/cli_error.ts";
 import { command } from "./lib/system/rules/text.ts";
@@ -17,7 +17,7 @@ import { rerunGates } from "./lib/verify/rerun.ts";
 import { isSound, jobSummary, stateOf, verificationLines } from "./lib/verify/rules/commit_verdict.ts";
 
 const { flags, args } = cli(import.meta.url, { rerun: { type: "boolean" }, base: { type: "string" } }, 1);
-const checkout = requireCheckout();
+const checkout = checkoutAskedFor();
 const range = await readRange(checkout, args[0], flags.base);
 const verdicts = await judgeCommits(checkout.root, range);
 const gatesFrom = flags.rerun ? await rerunGates(checkout, range, verdicts) : undefined;

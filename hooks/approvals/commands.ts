@@ -18,9 +18,9 @@ interface Detected extends Proposal {
   settings: WrittenSettings | null;
 }
 
-export async function ofTrusting({ cwd, args }: Request): Promise<string[]> {
-  const checkout = requireCheckout(cwd);
-  const wanted = args.operands[0] ?? planLocationOf(checkout)?.slug;
+export async function ofTrusting(request: Request): Promise<string[]> {
+  const checkout = requireCheckout(request.cwd);
+  const wanted = request.args.operands[0] ?? flagValue(request, "--slug") ?? planLocationOf(checkout)?.slug;
   // A ledger file may have come with the clone, too.
   const copied = wanted === undefined ? await openReadOnly(checkout) : undefined;
   const lines = (copied ? [copied] : await committedPlans(checkout))

@@ -1,8 +1,8 @@
 // A person's decision as the agent has spelled it, and read-only ways to learn what it would act on.
 import { join } from "node:path";
 import type { Payload } from "../../schema/hooks.ts";
-import { planLocationOf, requireCheckout } from "../../scripts/lib/ledger/paths.ts";
-import { planFromAfar, planNamed } from "../../scripts/lib/ledger/plan_from_afar.ts";
+import { placeFor } from "../../scripts/lib/ledger/find_plan.ts";
+import { requireCheckout } from "../../scripts/lib/ledger/paths.ts";
 import type { OpenPlan } from "../../scripts/lib/ledger/store.ts";
 import { type Args, hasFlag, splitArgs, UNKNOWN, valuesOf } from "../../scripts/lib/shell/args.ts";
 import type { Decision } from "../../scripts/lib/shell/decisions.ts";
@@ -47,9 +47,7 @@ export function has({ args }: Request, flag: string): boolean {
 export async function planOf(request: Request): Promise<OpenPlan> {
   const { cwd, verb, session } = request;
   const checkout = requireCheckout(cwd);
-  const slug = verb === "finish" ? flagValue(request, "--slug") : undefined;
-  const named = slug === undefined ? undefined : planNamed(checkout, slug);
-  const place = named ?? planLocationOf(checkout) ?? planFromAfar(checkout, verb, session);
+  const place = placeFor(checkout, verb, { slug: flagValue(request, "--slug"), session });
   const work = await openReadOnly(place ?? checkout);
   if (!work) throw new Error("no plan runs here");
   return work;

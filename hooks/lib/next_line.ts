@@ -1,7 +1,7 @@
 // The `Next:` line of a hook's message.
 import type { Payload } from "../../schema/hooks.ts";
+import { commandFor } from "../../scripts/lib/ledger/find_plan.ts";
 import type { PlanLocation } from "../../scripts/lib/ledger/paths.ts";
-import { commandFor } from "../../scripts/lib/ledger/plan_from_afar.ts";
 import { realPath } from "./real_path.ts";
 
 /** `command` is meant for the plan's checkout, and is made to run from the session's folder. */

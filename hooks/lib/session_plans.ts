@@ -1,7 +1,7 @@
 // Which plans a session has to do with.
 import type { Payload } from "../../schema/hooks.ts";
 import type { LedgerHeader } from "../../schema/ledger_header.ts";
-import { readLedgerHeader } from "../../scripts/lib/ledger/ledger_header.ts";
+import { findPlan, isRunning, plansOf, readLedgerHeader } from "../../scripts/lib/ledger/find_plan.ts";
 import { type PlanLocation, planLocationOf, planLocationsOf } from "../../scripts/lib/ledger/paths.ts";
 import { checkoutOf } from "../../scripts/lib/system/checkout.cjs";
 import { realPath } from "./real_path.ts";
@@ -34,14 +34,14 @@ export function owns({ session_id: session }: Payload, { ledger }: PlanHeader): 
   return Boolean(session) && ledger.owner?.session === session;
 }
 
+/** The running plan that the session would work on, also where that is merely the repository's only one. */
+export function shownPlan({ cwd, session_id: session }: Payload): PlanHeader | undefined {
+  const checkout = checkoutOf(realPath(cwd));
+  const running = checkout ? plansOf(checkout).filter((plan) => plan.place && isRunning(plan)) : [];
+  return withHeader(findPlan(running, { session })?.place);
+}
+
 /** The plan in whose checkout the session works, or else the one whose step it owns. */
 export function sessionPlan(payload: Payload): PlanHeader | undefined {
   return planAt(payload.cwd) ?? plansNear(payload.cwd).find((plan) => owns(payload, plan));
-}
-
-/** The session's plan, or the repository's only one. */
-export function shownPlan(payload: Payload): PlanHeader | undefined {
-  const mine = sessionPlan(payload);
-  const near = mine ? [mine] : plansNear(payload.cwd);
-  return near.length === 1 ? near[0] : undefined;
 }

@@ -2,8 +2,9 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { mainRoot } from "../ledger/paths.ts";
-import { openReadOnly } from "../step/open_plan.ts";
+import { checkoutAskedFor, openReadOnly } from "../step/open_plan.ts";
 import { checkoutOf } from "../system/checkout.cjs";
+import { slugFlag } from "../system/cli.ts";
 import { floorProblem, hostVersion } from "../system/floors.cjs";
 import { missingPackages, PLUGIN_ROOT } from "../system/plugin_root.cjs";
 import { CliError, messageOf } from "../system/rules/cli_error.ts";
@@ -108,7 +109,7 @@ export async function ledgerCheck(): Promise<Diagnosis> {
   const name = "ledger";
   const checkout = checkoutOf(process.cwd());
   try {
-    const work = checkout && (await openReadOnly(checkout));
+    const work = checkout && (await openReadOnly(slugFlag() === undefined ? checkout : checkoutAskedFor()));
     const detail = work ? `plan ${work.slug}, version ${work.ledger.version}` : "no plan runs here";
     return { name, result: "ok", detail };
   } catch (error) {

@@ -21,6 +21,15 @@ export function findLedger(path: string): LedgerFile | undefined {
   return text === undefined ? undefined : identifyLedger(text);
 }
 
+/** The ledger in the first of these files that holds a sound one. */
+export function soundLedgerIn(...paths: string[]): Ledger | undefined {
+  for (const path of paths) {
+    const found = findLedger(path);
+    if (found?.kind === "ours") return found.ledger;
+  }
+  return undefined;
+}
+
 export function readLedger(place: PlanLocation): Ledger {
   // The second look covers the instant in which a gate run sets the file aside or puts it back.
   const found = findLedger(ownPath(place, LEDGER)) ?? findLedger(ownPath(place, LEDGER));

@@ -2,9 +2,10 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { activePlanFile } from "../ledger/ledger_header.ts";
-import { requireCheckout } from "../ledger/paths.ts";
+import { readLedgerHeader } from "../ledger/find_plan.ts";
+import { planLocationOf, requireCheckout } from "../ledger/paths.ts";
 import { DRAFT } from "../ledger/rules/own_files.ts";
+import { checkoutOf } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { CliError, EXIT, messageOf } from "../system/rules/cli_error.ts";
@@ -21,8 +22,12 @@ export interface PlanToReview {
   running?: string;
 }
 
-export async function findPlan(named: string | undefined, commandFor: (path: string) => string): Promise<PlanToReview> {
-  const path = realPathOf(named ?? runningPlan(process.cwd()) ?? refuseWithGuesses(commandFor));
+export async function planToReview(
+  named: string | undefined,
+  folder: string,
+  commandFor: (path: string) => string,
+): Promise<PlanToReview> {
+  const path = realPathOf(named ?? runningPlan(folder) ?? refuseWithGuesses(commandFor));
   const running = existsSync(path) ? runningPlan(dirname(path)) : undefined;
   if (!running) return { path };
   const draft = realPathOf(join(requireCheckout(dirname(path)).root, DRAFT));
@@ -36,7 +41,9 @@ export function realPathOf(path: string): string {
 
 function runningPlan(folder: string): string | undefined {
   try {
-    return activePlanFile(folder);
+    const place = planLocationOf(checkoutOf(folder));
+    const header = place && readLedgerHeader(place);
+    return header && join(place.root, header.planDoc);
   } catch (error) {
     const status = `${command("cd", folder)} && dev-loop status`;
     throw new CliError(EXIT.refused, `Cannot tell which plan is running: ${messageOf(error)}`, status);

@@ -3,11 +3,11 @@
 import { join } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
 import { installPlan } from "../init/install_plan.ts";
-import { plansOf } from "../ledger/list_plans.ts";
+import { findPlan, isRunning, plansOf } from "../ledger/find_plan.ts";
 import { backupOf } from "../ledger/paths.ts";
 import { LEDGER } from "../ledger/rules/own_files.ts";
 import { isOpen } from "../ledger/rules/steps.ts";
-import { findLedger, type OpenPlan } from "../ledger/store.ts";
+import { findLedger, type OpenPlan, soundLedgerIn } from "../ledger/store.ts";
 import { importLedger } from "../step/import_ledger.ts";
 import { takeWorkLock } from "../step/open_plan.ts";
 import { untrustedPlanError } from "../step/trust.ts";
@@ -16,6 +16,7 @@ import { readIfExists } from "../system/files.ts";
 import { commitOf, tryGit } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command, listed } from "../system/rules/text.ts";
+import { thisSession } from "../system/session.ts";
 import { keepUnreadable } from "./damaged_ledger.ts";
 import { type CommittedPlan, committedPlans } from "./from_commits.ts";
 import { checkoutFor } from "./new_worktree.ts";
@@ -31,18 +32,18 @@ export interface ResumeRequest {
 /** Returns the plan, with its work lock taken. */
 export async function restorePlan(checkout: Checkout, request: ResumeRequest): Promise<OpenPlan> {
   const { slug, trust, recreate } = request;
-  const recorded = plansOf(checkout).filter((plan) => (slug ? plan.slug === slug : !plan.ledger?.closed));
+  const plans = plansOf(checkout).filter((plan) => slug !== undefined || isRunning(plan));
   const unregistered = slug === undefined ? findLedger(join(checkout.root, LEDGER)) : undefined;
-  if (unregistered && unregistered.kind !== "foreign" && recorded.every(({ place }) => place)) {
+  if (unregistered && unregistered.kind !== "foreign" && plans.every(({ place }) => place)) {
     return importLedger(checkout, unregistered, trust ? "trusted" : "write");
   }
 
-  requireOne(recorded.map((plan) => plan.slug));
-  const [known] = recorded;
+  const known = findPlan(plans, { slug, session: thisSession()?.session });
+  if (!known && slug === undefined) requireOne(plans.map((plan) => plan.slug));
   if (!known) return fromCommits(checkout, request);
   await takeWorkLock({ ...(known.place ?? checkout), slug: known.slug });
-  // The ledger may have changed while we waited for our turn.
-  const ledger = plansOf(checkout).find((plan) => plan.slug === known.slug)?.ledger;
+  // The command that we waited for may have moved the ledger's files, or changed them.
+  const ledger = soundLedgerIn(...(findPlan(plansOf(checkout), { slug: known.slug })?.ledgerFiles ?? []));
   if (!ledger) return fromCommits(known.place ?? checkout, { ...request, slug: known.slug }, { beganHere: true });
 
   const target = known.place ?? (await checkoutFor(checkout, ledger, { recreate }));

@@ -3,10 +3,10 @@ import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
 import { followSubmodules } from "../gates/prepare_checkout.ts";
-import { plansOf } from "../ledger/list_plans.ts";
+import { plansOf } from "../ledger/find_plan.ts";
 import { mainRoot, requireCheckout, slugFile, slugIn } from "../ledger/paths.ts";
 import { LEDGER } from "../ledger/rules/own_files.ts";
-import { findLedger } from "../ledger/store.ts";
+import { soundLedgerIn } from "../ledger/store.ts";
 import { type Checkout, checkoutOf } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { writeAtomically } from "../system/files.ts";
@@ -48,8 +48,9 @@ export async function reconnectWorktrees(checkout: Checkout): Promise<void> {
     await linkWorktree({ ...lost, root: found.root });
     say(`Reconnected the worktree ${found.root}.`);
   }
-  for (const { ledger, place } of plansOf(checkout)) {
-    if (ledger && !place) await takeBackPruned(checkout, ledger);
+  for (const { place, ledgerFiles } of plansOf(checkout)) {
+    const ledger = !place && soundLedgerIn(...ledgerFiles);
+    if (ledger) await takeBackPruned(checkout, ledger);
   }
 }
 
@@ -94,8 +95,7 @@ function cameAlong({ root, gitDir }: Checkout, { commonDir }: Checkout, lastSeen
 }
 
 function ledgerIn({ root }: Checkout): Ledger | undefined {
-  const found = findLedger(join(root, LEDGER));
-  return found?.kind === "ours" ? found.ledger : undefined;
+  return soundLedgerIn(join(root, LEDGER));
 }
 
 /** Nearest first. It enters no hidden folder, no `node_modules` and no other checkout. */

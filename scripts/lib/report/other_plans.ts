@@ -1,6 +1,7 @@
 // The plans of other checkouts, each in one line. To stay quick, it reads their files only where an objection may stand.
-import { type PlanEntry, plansOf } from "../ledger/list_plans.ts";
-import type { OpenPlan } from "../ledger/store.ts";
+import type { Ledger } from "../../../schema/ledger.ts";
+import { type KnownPlan, plansOf } from "../ledger/find_plan.ts";
+import { type OpenPlan, soundLedgerIn } from "../ledger/store.ts";
 import { reconcile } from "../step/reconcile.ts";
 import { nextAction } from "../step/rules/next.ts";
 import { takeSnapshot } from "../step/snapshot.ts";
@@ -27,6 +28,7 @@ export interface PlanGlance {
   landed: string | null;
 }
 
+type PlanEntry = KnownPlan & { ledger?: Ledger };
 type LandedOn = (work: OpenPlan) => Promise<string | undefined>;
 
 export async function glancesAt(
@@ -34,7 +36,9 @@ export async function glancesAt(
   here: OpenPlan | undefined,
   landedOn: LandedOn,
 ): Promise<PlanGlance[]> {
-  const others = plansOf(checkout).filter(({ slug }) => slug !== here?.slug);
+  const others = plansOf(checkout)
+    .filter(({ slug }) => slug !== here?.slug)
+    .map((plan) => ({ ...plan, ledger: soundLedgerIn(...plan.ledgerFiles) }));
   const needs = await Promise.all(others.map(needsAt));
   // A plan's own worktree hears of another plan only where that needs a person.
   const namesAll = !here || isMain(here);

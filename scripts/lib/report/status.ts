@@ -1,5 +1,5 @@
 // What `status` tells, in a checkout with a plan and in one without.
-import { commandFor } from "../ledger/plan_from_afar.ts";
+import { commandFor } from "../ledger/find_plan.ts";
 import { ledgerSettingWarnings } from "../ledger/rules/settings_keys.ts";
 import { currentStepOf } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";

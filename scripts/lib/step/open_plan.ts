@@ -1,27 +1,37 @@
-// How a verb gets hold of the plan in its checkout, reconciled with HEAD.
+// How a verb gets hold of its plan, reconciled with HEAD.
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { readLedgerHeader } from "../ledger/ledger_header.ts";
-import { lockOf, type PlanLocation, planLocationOf, planLocationsOf, requireCheckout } from "../ledger/paths.ts";
-import { reachPlan } from "../ledger/plan_from_afar.ts";
+import { commandFor, placeFor, readLedgerHeader } from "../ledger/find_plan.ts";
+import {
+  lockOf,
+  type PlanLocation,
+  planLocationOf,
+  planLocationsOf,
+  requireCheckout,
+  slugFile,
+} from "../ledger/paths.ts";
 import { LEDGER } from "../ledger/rules/own_files.ts";
 import { ledgerSettingWarnings } from "../ledger/rules/settings_keys.ts";
 import { findLedger, type OpenPlan, readLedger } from "../ledger/store.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
-import { notice, say, verbName } from "../system/cli.ts";
+import { notice, rewriteNextWith, say, slugFlag, verbName } from "../system/cli.ts";
 import { lock } from "../system/lock.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command, listed } from "../system/rules/text.ts";
-import { thisSession } from "../system/session.ts";
+import { howToEnter, thisSession } from "../system/session.ts";
 import { linkOf } from "../system/worktree_links.ts";
 import { putBack } from "../worktree/hide_own_files.ts";
 import { bareMainError } from "../worktree/main_checkout.ts";
 import { linkWorktree } from "../worktree/safekeeping/links.ts";
 import { reconcile } from "./reconcile.ts";
+import { requirePerson } from "./unattended.ts";
 
 const QUIET_WAIT_MS = 1000;
+/** After these, the agent edits files. */
+const OPENING_VERBS = ["start", "add"];
 
 /** For looking only: nothing is written, and a commit that completes a step counts in memory. */
-export async function openReadOnly(checkout = requireCheckout()): Promise<OpenPlan | undefined> {
+export async function openReadOnly(checkout = checkoutAskedFor()): Promise<OpenPlan | undefined> {
   const place = planLocationOf(checkout);
   const work = place ? { ...place, ledger: readLedger(place) } : await unregistered(checkout, "read");
   if (work) await reconcile(work, "read");
@@ -39,8 +49,8 @@ export async function openWithoutWorkLock(): Promise<OpenPlan> {
 }
 
 /** For work on the tree or the branch. One such verb runs at a time, so a suite never runs twice at once. */
-export async function openWithWorkLock(slug?: string): Promise<OpenPlan> {
-  const place = await requirePlanLocation(slug);
+export async function openWithWorkLock(): Promise<OpenPlan> {
+  const place = await requirePlanLocation();
   const damage = bareMainError(place);
   if (damage) throw damage;
   await takeWorkLock(place);
@@ -62,11 +72,28 @@ export async function takeWorkLock(place: PlanLocation): Promise<void> {
   await putBack(place);
 }
 
-async function requirePlanLocation(slug?: string): Promise<PlanLocation> {
+/** For a verb that also works without a plan: this checkout, or that of the plan which `--slug` names. */
+export function checkoutAskedFor(): Checkout {
   const checkout = requireCheckout();
-  const here = planLocationOf(checkout) ?? (await unregistered(checkout, "write"));
-  const place = here && [undefined, here.slug].includes(slug) ? here : reachPlan(checkout, slug);
+  return (slugFlag() === undefined ? undefined : reachPlan(checkout)) ?? checkout;
+}
+
+async function requirePlanLocation(): Promise<PlanLocation> {
+  const checkout = requireCheckout();
+  if (!planLocationOf(checkout)) await unregistered(checkout, "write");
+  const place = reachPlan(checkout);
   if (!place) throw noPlanHereError(checkout);
+  return place;
+}
+
+/** Where the plan is in another checkout, the verb's `Next:` line is made to run from this one. */
+function reachPlan(checkout: Checkout): PlanLocation | undefined {
+  const session = thisSession()?.session;
+  const place = placeFor(checkout, verbName(), { slug: slugFlag(), session });
+  if (!place || place.root === checkout.root) return place;
+  if (planLocationOf(checkout)) requirePerson("work on another plan");
+  if (session && OPENING_VERBS.includes(verbName())) say(howToEnter(place.root), "");
+  rewriteNextWith((line) => (existsSync(slugFile(place)) ? commandFor(place.root, line) : line));
   return place;
 }
 
@@ -76,25 +103,17 @@ function noPlanHereError(checkout: Checkout): CliError {
     return new CliError(EXIT.refused, `${cannot}: there is no plan. /plan-init makes one`, "dev-loop status");
   }
   const places = planLocationsOf(checkout);
-  if (verbName() === "finish" && places.length > 1) {
-    const slugs = listed(
-      places.map(({ slug }) => slug),
-      20,
-    );
-    return new CliError(EXIT.refused, `${cannot}: name the plan with --slug, as one of ${slugs}`, "dev-loop status");
-  }
-  const running = places.filter(readLedgerHeader);
+  const running = verbName() === "finish" ? places : places.filter(readLedgerHeader);
   const [only] = running;
   if (only && running.length === 1) {
     const args = process.argv.slice(2).filter((arg) => arg !== "--json");
     const next = `${command("cd", only.root)} && ${command("dev-loop", verbName(), ...args)}`;
     return new CliError(EXIT.refused, `${cannot}: plan ${only.slug} runs in ${only.root}`, next);
   }
-  const lines = [
-    `${cannot}: this checkout holds no plan`,
-    ...running.map(({ slug, root }) => `  ${slug} runs in ${root}`),
-  ];
-  if (only && thisSession()) lines.push("Move into one with the EnterWorktree tool.");
+  const slugs = running.map(({ slug }) => slug);
+  const why = only ? `name the plan with --slug, as one of ${listed(slugs, 20)}` : "this checkout holds no plan";
+  const lines = [`${cannot}: ${why}`, ...running.map(({ slug, root }) => `  ${slug} runs in ${root}`)];
+  if (only && thisSession()) lines.push("Or move into one with the EnterWorktree tool.");
   return new CliError(EXIT.refused, lines.join("\n"), "dev-loop status");
 }
 

@@ -23,9 +23,13 @@ const DISK_TROUBLE: Record<string, string> = {
 /** They need not write to the repository, so they may well work in Claude Code's sandbox. */
 const READING_VERBS = ["help", "doctor", "status", "report", "verify", "detect", "import"];
 
+/** Every other verb takes `--slug`, the name of a plan. */
+const PLANLESS_VERBS = ["help", "install", "detect", "import"];
+
 /** Lines go to the terminal only in a verb's text mode. Otherwise (`--json`, hooks) they are collected. */
 let printing = false;
 let verb = "help";
+let slug: string | undefined;
 const said: string[] = [];
 let quietUntilSeconds = 30;
 let rewriteNext = (line: string): string => line;
@@ -45,7 +49,9 @@ export function cli<T extends Options>(url: string, options: T, maxArgs = 0): { 
   process.on("exit", () => endOutput(verb, "failed")); // For a verb that is interrupted.
 
   const all: Options = { ...options, json: { type: "boolean" }, help: { type: "boolean", short: "h" } };
+  if (!PLANLESS_VERBS.includes(verb)) all.slug = { type: "string" };
   const { values, positionals } = parseArgs({ args: argv, options: all, allowPositionals: true });
+  slug = values.slug as string | undefined;
   if (values.help) {
     const help = usageOf(url);
     console.log(printing ? help : JSON.stringify({ ok: true, help, next: null }));
@@ -152,6 +158,10 @@ function asCliError(error: unknown): CliError {
   }
   const detail = error instanceof Error ? error.stack : message;
   return new CliError(EXIT.bug, `dev-loop failed, and this is our bug: ${detail}`, "dev-loop doctor");
+}
+
+export function slugFlag(): string | undefined {
+  return slug;
 }
 
 export function verbName(): string {

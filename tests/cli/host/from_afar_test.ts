@@ -25,6 +25,24 @@ test("with several plans, a session reaches only the one whose step it owns, and
     assert.deepEqual(work.statuses(), ["pending", "pending"]);
   }));
 
+test("--slug names the plan for any verb, from any checkout", () =>
+  withPlan({}, async ({ repo, work }) => {
+    const other = await startPlan(repo, planOf(""), `${GATE} --no-review --slug other`);
+    assert.equal((await repo.dl("start --slug other")).next, `cd '${other.dir}' && dev-loop gate`);
+    other.write("b", "x");
+    assert.equal((await work.dl("gate --slug other", 0, SESSION)).next, "dev-loop commit --slug other");
+    await work.dl("commit --slug other", 4, { env: { DEV_LOOP_ONLY_STEP: "1" } });
+    await work.dl("commit --slug other");
+    assert.deepEqual([work.statuses(), other.statuses()], [["pending", "pending"], ["done"]]);
+
+    for (const verb of ["status", "report"]) {
+      assert.equal((await work.dl(`${verb} --slug other --json`)).json.slug, "other");
+    }
+    assert.equal((await work.dl("verify --slug other --json")).json.commits.length, 1);
+    assert.equal((await work.dl("resume --slug other --json")).json.worktree, other.dir);
+    await work.dl("note x --slug otter", 2);
+  }));
+
 test("a git command in Next: is never aimed at the main checkout", () =>
   withPlan({}, async ({ repo, work }) => {
     work.git("switch", "-q", "--detach");
