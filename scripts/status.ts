@@ -5,7 +5,6 @@
 //   --graph  a Mermaid picture of the steps and their state
 // In a checkout without a plan, it lists the repository's plans, and how many things in each need a person.
 import { landedOn } from "./lib/branch/landed.ts";
-import { requireCheckout } from "./lib/ledger/paths.ts";
 import { glancesAt } from "./lib/report/other_plans.ts";
 import { mermaidOf } from "./lib/report/rules/mermaid.ts";
 import { statusOf, statusWithoutPlan } from "./lib/report/status.ts";

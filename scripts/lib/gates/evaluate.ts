@@ -3,7 +3,7 @@ import type { GateEvidence, GateResult } from "../../../schema/gates.ts";
 import type { Ledger } from "../../../schema/ledger.ts";
 import type { Probe } from "../../../schema/probes.ts";
 import { fingerprintOf, freshGates } from "../ledger/rules/evidence.ts";
-import { refusalUntil } from "../ledger/rules/remedy.ts";
+import { refusalUntil } from "../ledger/rules/snapshot.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import type { Candidate } from "./checks/check.ts";
 import { runChecks } from "./checks/table.ts";

@@ -4,8 +4,8 @@
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
-import { exclude } from "../ledger/registry.ts";
 import { isOurs } from "../ledger/rules/own_files.ts";
+import { exclude } from "../ledger/store.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";

@@ -3,9 +3,8 @@ import { existsSync, lstatSync, readdirSync, rmSync, writeFileSync } from "node:
 import { dirname, join } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
 import { backupOf, homeFolder, requireCheckout, slugFile } from "../ledger/paths.ts";
-import { excludeFile } from "../ledger/registry.ts";
 import { LEDGER, SCRATCH } from "../ledger/rules/own_files.ts";
-import { ledgerText, type OpenPlan } from "../ledger/store.ts";
+import { excludeFile, ledgerText, type OpenPlan } from "../ledger/store.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";

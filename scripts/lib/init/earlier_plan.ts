@@ -2,11 +2,10 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { backupOf, planLocationOf, slugFile } from "../ledger/paths.ts";
-import { archive, archiveFolder } from "../ledger/registry.ts";
 import { LEDGER } from "../ledger/rules/own_files.ts";
 import { isOpen } from "../ledger/rules/steps.ts";
 import type { LedgerFile } from "../ledger/rules/versions.ts";
-import { findLedger, unreadableLedgerError } from "../ledger/store.ts";
+import { archive, archiveFolder, findLedger, unreadableLedgerError } from "../ledger/store.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";

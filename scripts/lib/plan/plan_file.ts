@@ -1,8 +1,7 @@
 // Reads, writes and stages the running plan's file.
 import type { Plan } from "../../../schema/plan.ts";
 import { backupOf, ownPath } from "../ledger/paths.ts";
-import { archiveFolder } from "../ledger/registry.ts";
-import { type OpenPlan, removeTemporaryFiles } from "../ledger/store.ts";
+import { archiveFolder, type OpenPlan, removeTemporaryFiles } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { ADD, git } from "../system/git.ts";

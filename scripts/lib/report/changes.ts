@@ -1,7 +1,6 @@
 // Each step's change, from git: its commit, its parked edits, or its edits in the tree.
 import type { Ledger, Step } from "../../../schema/ledger.ts";
-import { ownCommitOf } from "../ledger/rules/own_commit.ts";
-import { stepInTree } from "../ledger/rules/steps.ts";
+import { ownCommitOf, stepInTree } from "../ledger/rules/steps.ts";
 import { git, gitLine } from "../system/git.ts";
 import { scratchCommit } from "../system/git_scratch.ts";
 import { oneLine } from "../system/rules/text.ts";

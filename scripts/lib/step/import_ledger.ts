@@ -2,10 +2,16 @@
 import { basename, join } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
 import { backupOf, planLocationOf } from "../ledger/paths.ts";
-import { freeName, register } from "../ledger/registry.ts";
 import { LEDGER } from "../ledger/rules/own_files.ts";
 import { type LedgerFile, migrate } from "../ledger/rules/versions.ts";
-import { type OpenPlan, readLedger, unreadableLedgerError, withLedgerLock } from "../ledger/store.ts";
+import {
+  freeName,
+  type OpenPlan,
+  readLedger,
+  register,
+  unreadableLedgerError,
+  withLedgerLock,
+} from "../ledger/store.ts";
 import { parsePlan } from "../plan/rules/parse.ts";
 import { slugOf } from "../plan/rules/slug.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";

@@ -3,7 +3,7 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { hadMainFile, type PlanLocation } from "../ledger/paths.ts";
-import { archiveFolder } from "../ledger/registry.ts";
+import { archiveFolder } from "../ledger/store.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { copyPath, haveSameBytes, movePath, namesIn, readIfExists, statOf } from "../system/files.ts";

@@ -1,8 +1,7 @@
 // States that `git add` would hash without complaint, although the hash would not stand for the files.
 import { join } from "node:path";
-import { excludeFile, excludePattern } from "../ledger/registry.ts";
-import type { Remedy } from "../ledger/rules/remedy.ts";
-import type { OpenPlan } from "../ledger/store.ts";
+import type { Remedy } from "../ledger/rules/snapshot.ts";
+import { excludeFile, excludePattern, type OpenPlan } from "../ledger/store.ts";
 import { readIfExists } from "../system/files.ts";
 import { command, listed, quote } from "../system/rules/text.ts";
 import type { StatusEntry } from "./status_entries.ts";

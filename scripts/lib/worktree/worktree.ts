@@ -2,8 +2,8 @@
 import { writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
 import { madeFile, mainRoot, requireCheckout } from "../ledger/paths.ts";
-import { exclude } from "../ledger/registry.ts";
 import { WORKTREES } from "../ledger/rules/own_files.ts";
+import { exclude } from "../ledger/store.ts";
 import { type Checkout, realPath } from "../system/checkout.cjs";
 import { progress } from "../system/cli.ts";
 import { readIfExists, statOf } from "../system/files.ts";

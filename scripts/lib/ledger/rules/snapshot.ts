@@ -1,7 +1,7 @@
 // All that is known of a plan at one moment. `step/snapshot.ts` gathers it, and `nextAction` decides on it.
 import type { Objection } from "../../../../schema/gates.ts";
 import type { Ledger } from "../../../../schema/ledger.ts";
-import type { Remedy } from "./remedy.ts";
+import { CliError, EXIT, type ExitCode } from "../../system/rules/cli_error.ts";
 
 /** The working files, with the plan file left out. */
 export interface WorkingTree {
@@ -42,4 +42,18 @@ export interface Snapshot {
 
 export function uncommittedPaths({ changed, withheld }: WorkingTree): string[] {
   return [...changed, ...withheld.map(({ message }) => message)];
+}
+
+/** Why something cannot go on, and the command that leads out. */
+export interface Remedy {
+  why: string;
+  command: string;
+  /** Files to edit first. With those, `command` may be the one that was just refused. */
+  conflicts?: string[];
+}
+
+/** Refuses to do `what` until the remedy is applied. */
+export function refusalUntil(what: string, remedy: Remedy, exit: ExitCode = EXIT.refused): CliError {
+  const { why, command, conflicts } = remedy;
+  return new CliError(exit, `Cannot ${what}: ${why}`, command, conflicts && { conflicts });
 }

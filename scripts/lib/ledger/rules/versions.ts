@@ -4,8 +4,7 @@ import { Ledger, LEDGER_VERSION, type Status } from "../../../../schema/ledger.t
 import type { Plan } from "../../../../schema/plan.ts";
 import { PERSPECTIVES } from "../../../../schema/review.ts";
 import { messageOf } from "../../system/rules/cli_error.ts";
-import { graphFaults } from "./dependency_graph.ts";
-import { learningText } from "./steps.ts";
+import { graphFaults, learningText } from "./steps.ts";
 import { newStep } from "./transitions.ts";
 
 type Json = Record<string, unknown>;

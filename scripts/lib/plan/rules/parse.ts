@@ -1,6 +1,6 @@
 // Reads a plan. It loads the YAML parser, so quick paths import it only when the plan has changed.
 import type { Plan } from "../../../../schema/plan.ts";
-import { graphFaults } from "../../ledger/rules/dependency_graph.ts";
+import { graphFaults } from "../../ledger/rules/steps.ts";
 import { readFields } from "./fields.ts";
 import { splitFrontMatter } from "./front_matter.ts";
 import { textOfLines } from "./lines.ts";

@@ -2,8 +2,14 @@
 import { Ledger, type Step } from "../../../../schema/ledger.ts";
 import { freshGates, gatesPassed, openObjections } from "../../ledger/rules/evidence.ts";
 import { isAboutGate, objectionLines, waiveCommand } from "../../ledger/rules/objections.ts";
-import { refusalUntil, type Remedy } from "../../ledger/rules/remedy.ts";
-import { type Snapshot, type Stray, uncommittedPaths, type WorkingTree } from "../../ledger/rules/snapshot.ts";
+import {
+  refusalUntil,
+  type Remedy,
+  type Snapshot,
+  type Stray,
+  uncommittedPaths,
+  type WorkingTree,
+} from "../../ledger/rules/snapshot.ts";
 import { isOpen, readySteps, stepInProgress, stepInTree, unmetDependencies } from "../../ledger/rules/steps.ts";
 import { freshRound, isVerified, judgeRound } from "../../review/rules/verdict.ts";
 import { type CliError, EXIT } from "../../system/rules/cli_error.ts";

@@ -2,8 +2,8 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { PlanLocation } from "../../ledger/paths.ts";
-import { archiveFolder } from "../../ledger/registry.ts";
 import { isOurs } from "../../ledger/rules/own_files.ts";
+import { archiveFolder } from "../../ledger/store.ts";
 import { say } from "../../system/cli.ts";
 import { copyPath, filesAt, haveSameBytes, movePath, statOf } from "../../system/files.ts";
 import { changedPaths, git, gitList, tryGit } from "../../system/git.ts";

@@ -3,7 +3,7 @@
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { type PlanLocation, requireCheckout } from "../../ledger/paths.ts";
-import { archiveFolder } from "../../ledger/registry.ts";
+import { archiveFolder } from "../../ledger/store.ts";
 import type { Checkout } from "../../system/checkout.cjs";
 import { say } from "../../system/cli.ts";
 import { movePath } from "../../system/files.ts";

@@ -2,8 +2,8 @@
 import { readdirSync, rmdirSync, rmSync, unlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { mainRoot, type PlanLocation } from "../../ledger/paths.ts";
-import { archiveFolder } from "../../ledger/registry.ts";
 import { isLocalState, isOurs } from "../../ledger/rules/own_files.ts";
+import { archiveFolder } from "../../ledger/store.ts";
 import { type Checkout, checkoutOf, realPath } from "../../system/checkout.cjs";
 import { say } from "../../system/cli.ts";
 import { filesAt, haveSameBytes, movePath, namesIn, readIfExists, statOf } from "../../system/files.ts";
