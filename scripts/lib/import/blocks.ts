@@ -1,4 +1,4 @@
-// Cuts someone else's Markdown into blocks. A block is one line, or a whole code fence or comment.
+// Cuts someone else's Markdown into blocks, and says what each is. A block is one line, or a whole code fence or comment.
 // Models nest fences of the same length and leave some unclosed, so this is more forgiving than CommonMark.
 import { printable } from "../system/rules/text.ts";
 
@@ -6,27 +6,24 @@ export interface Block {
   text: string;
   /** A fence or a comment, and so never structure. */
   isCode: boolean;
-}
-
-export interface Heading {
-  depth: number;
-  text: string;
+  /** Its number in the source. Only a line of prose has one. */
+  line?: number;
 }
 
 const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})(.*)$/;
+/** Kiro marks an optional box with a star: `- [ ]*`. */
+const BOX = /^\s*(?:[-*+]|\d{1,3}[.)]) +\[([ xX~!/✓✅-])\](\\?\*(?!\*))? *(.*)/u;
 
-export function blocksOf(markdown: string): Block[] {
-  const lines = printable(markdown).split("\n");
+export function blocksOf(markdown: string, firstLine = 1): Block[] {
+  const lines = markdown.split("\n").map((line) => printable(line).replaceAll("\n", " "));
   const ends = codeEnds(lines);
   const blocks: Block[] = [];
-  let at = 0;
-  while (at < lines.length) {
+  for (let at = 0; at < lines.length; at = (ends.get(at) ?? at) + 1) {
     const end = ends.get(at);
-    const line = lines[at]!;
+    const text = lines[at]!;
     if (end !== undefined) blocks.push({ text: unambiguous(lines.slice(at, end + 1)), isCode: true });
-    else if (FENCE.test(line) || line.trim().startsWith("<!--")) blocks.push(asCode(line)); // It is never closed.
-    else blocks.push({ text: line, isCode: false });
-    at = (end ?? at) + 1;
+    else if (FENCE.test(text) || text.trim().startsWith("<!--")) blocks.push(asCode(text)); // It is never closed.
+    else blocks.push({ text, isCode: false, line: firstLine + at });
   }
   return blocks;
 }
@@ -76,9 +73,14 @@ export function asCode(text: string): Block {
   return { text: `${fence}text\n${text}\n${fence}`, isCode: true };
 }
 
-export function headingOf({ text, isCode }: Block): Heading | undefined {
+export function headingOf({ text, isCode }: Block): { depth: number; text: string } | undefined {
   const marks = isCode ? undefined : /^ {0,3}(#{1,6})\s/.exec(text)?.[1];
   return marks ? { depth: marks.length, text: text.trim().slice(marks.length).trim() } : undefined;
+}
+
+export function boxOf({ text, isCode }: Block): { isTicked: boolean; isOptional: boolean; text: string } | undefined {
+  const [, mark = "", star, rest] = (!isCode && BOX.exec(text)) || [];
+  return rest === undefined ? undefined : { isTicked: /[xX✓✅]/u.test(mark), isOptional: Boolean(star), text: rest };
 }
 
 export function indentOf({ text }: Block): number {
@@ -87,11 +89,4 @@ export function indentOf({ text }: Block): number {
 
 export function isBlank({ text }: Block): boolean {
   return text.trim() === "";
-}
-
-/** One past the last block that is indented under the list item at `at`. */
-export function endOfItem(blocks: Block[], at: number): number {
-  let end = at + 1;
-  while (end < blocks.length && (isBlank(blocks[end]!) || indentOf(blocks[end]!) > indentOf(blocks[at]!))) end++;
-  return end;
 }

@@ -1,46 +1,110 @@
 // Lays out a foreign plan as one of ours: the background first, then a step for each open task.
-import { quoted } from "../plan/rules/problem.ts";
-import { clip, oneLine } from "../system/rules/text.ts";
-import { type Block, blocksOf, endOfItem, headingOf, isBlank } from "./blocks.ts";
-import { boxOf } from "./checkboxes.ts";
-import type { ForeignPlan, ForeignTask } from "./foreign_plan.ts";
-import { type DraftBlock, ours } from "./misreadings.ts";
-import { dependenciesOfSteps } from "./step_order.ts";
+import { readFields } from "../plan/rules/fields.ts";
+import { markLines } from "../plan/rules/lines.ts";
+import { outline } from "../plan/rules/outline.ts";
+import { parseNewPlan } from "../plan/rules/parse.ts";
+import { type Problem, quoted } from "../plan/rules/problem.ts";
+import { CliError } from "../system/rules/cli_error.ts";
+import { clip, neutralize, oneLine } from "../system/rules/text.ts";
+import { groupBy } from "../toolchains/collections.ts";
+import { asCode, type Block, blocksOf, boxOf, headingOf, indentOf, isBlank } from "./blocks.ts";
+
+export interface ForeignTask {
+  title: string;
+  goal?: string;
+  /** All of its own text, its first line included. */
+  body: Block[];
+  /** Ticked off or cancelled. */
+  isDone: boolean;
+  /** What the source calls it, in lower case: "2", "2.1", "t004". */
+  id?: string;
+  /** The ids that it says it waits for. Undefined where it says nothing. */
+  needs?: string[];
+}
+
+export interface ForeignPlan {
+  title?: string;
+  background: Block[];
+  tasks: ForeignTask[];
+  /** The titles of what is in the background and yet may be work. */
+  passedOver: string[];
+}
+
+interface DraftBlock extends Block {
+  /** We wrote it, and mean it as structure. */
+  isOurs?: true;
+}
 
 const MAX_TITLE_LENGTH = 100;
 /** Spec Kit's and Kiro's marks for parallel work and stories, and remarks on order and state. */
 const TITLE_NOISE =
   /\[(?:P|US\d+)\]|\(P\)|\(depends on[^()]*\)|\(Priority: \w+\).*|\*\*|[\p{Extended_Pictographic}\ufe0f]/giu;
 
-export function layOut(plan: ForeignPlan & { title: string }, sourceNote: string[]): DraftBlock[] {
+/** Taking one line out of the structure may change how its neighbours read, but that soon settles. */
+const MAX_ROUNDS = 12;
+const LONG_LINE = /^.{19000,}$/gm;
+const PIECE = /.{9000}/gu;
+
+export function draftOf(plan: ForeignPlan, sourceNote: string[]): string {
   const dependencies = dependenciesOfSteps(plan.tasks);
-  const done = plan.tasks.filter(({ isDone }) => isDone).flatMap(doneWork);
+  const done = plan.tasks
+    .filter(({ isDone }) => isDone)
+    .flatMap(({ goal, body }) =>
+      paragraph([...underStep(body), ...(goal ? blocksOf(`- **description**: ${goal}`) : [])]),
+    );
   const steps = plan.tasks
     .filter(({ isDone }) => !isDone)
-    .map((task, at) => {
+    .flatMap((task, at) => {
       const { open, ticked } = withoutTicked(task.body);
       if (ticked.length > 0) done.push(ours(`Of the work in step ${at + 1}:`, ""), ...ticked, ours(""));
       return stepOf({ ...task, body: open }, at + 1, dependencies[at]!);
     });
-  return [
+  const names = plan.passedOver.map((title) => quoted(title)).join(", ");
+  const note = `These parts of the source were kept as background. Make a step of any that is work: ${names}`;
+  return withForeignTextAsText([
     ours(`# ${plan.title}`, ""),
     ...paragraph(plan.background),
     ...(sourceNote.length > 0 ? [ours("## Source", ""), ...paragraph(blocksOf(sourceNote.join("\n")))] : []),
-    ...passedOverNote(plan.passedOver ?? []),
+    ...(names ? [ours("## In no step", ""), ...paragraph(blocksOf(note))] : []),
     ...(done.length > 0 ? [ours("## Already done", ""), ...done] : []),
-    ...steps.flat(),
-  ];
+    ...steps,
+  ]);
 }
 
-function passedOverNote(headings: string[]): DraftBlock[] {
-  if (headings.length === 0) return [];
-  const names = headings.map((heading) => quoted(heading)).join(", ");
-  const note = `These parts of the source were kept as background. Make a step of any that is work: ${names}`;
-  return [ours("## In no step", ""), ...paragraph(blocksOf(note))];
+function ours(...lines: string[]): DraftBlock {
+  return { text: lines.join("\n"), isCode: false, isOurs: true };
 }
 
-function doneWork({ goal, body }: ForeignTask): DraftBlock[] {
-  return paragraph([...underStep(body), ...(goal ? blocksOf(`- **description**: ${goal}`) : [])]);
+/**
+ * For each open task, the steps that it depends on. What a task states counts only if every part of it names one task.
+ * Otherwise the task follows the one before it, and its own words stay in its text.
+ */
+function dependenciesOfSteps(tasks: ForeignTask[]): number[][] {
+  const open = tasks.filter(({ isDone }) => !isDone);
+  const byId = groupBy(tasks, ({ id }) => id);
+  const named = (id: string): ForeignTask[] => {
+    const found = byId.get(id) ?? byId.get(id.split(".")[0]) ?? []; // "2.3" is a part of task 2.
+    if (found.length > 0) return found.length === 1 ? found : [];
+    const [first, last] = (/^(.+?) ?[-–] ?(.+)$/.exec(id) ?? []).slice(1).map((end) => byId.get(end));
+    return first?.length === 1 && last?.length === 1
+      ? tasks.slice(tasks.indexOf(first[0]!), tasks.indexOf(last[0]!) + 1)
+      : [];
+  };
+  const stated = open
+    .map(({ needs }) => needs?.map(named))
+    .map((lists) => (lists?.every(({ length }) => length) ? lists.flat() : undefined));
+  const links = stated.flatMap((needed = [], step) => needed.map((task) => [step, open.indexOf(task)] as const));
+  const implied = stated.flatMap((needed, step) => (needed ? [] : [[step, step - 1] as const]));
+
+  // A link that would close a circle is left out. Those to earlier steps go first, since they cannot.
+  const dependencies = open.map(() => new Set<number>());
+  for (const [step, needed] of [...links.filter(([from, to]) => to < from), ...links, ...implied]) {
+    if (needed < 0) continue;
+    const reached = new Set([needed]);
+    for (const one of reached) for (const next of dependencies[one]!) reached.add(next);
+    if (!reached.has(step)) dependencies[step]!.add(needed);
+  }
+  return dependencies.map((steps) => [...steps].map((step) => step + 1).sort((a, b) => a - b));
 }
 
 function stepOf({ title, goal, body }: ForeignTask, id: number, dependsOn: number[]): DraftBlock[] {
@@ -77,21 +141,88 @@ function underStep(body: Block[]): Block[] {
 
 /** Takes out each ticked box with what is indented under it, unless that holds an open box. */
 function withoutTicked(body: Block[]): { open: Block[]; ticked: Block[] } {
-  const open: Block[] = [];
-  const ticked: Block[] = [];
-  let at = 0;
-  while (at < body.length) {
-    const item = boxOf(body[at]!)?.isTicked ? body.slice(at, endOfItem(body, at)) : [];
-    const isDone = item.length > 0 && !item.some((block) => boxOf(block)?.isTicked === false);
-    const taken = isDone ? item : [body[at]!];
-    for (const block of taken) (isDone ? ticked : open).push(block);
-    at += taken.length;
+  const ticked = new Set<Block>();
+  for (const [at, box] of body.entries()) {
+    if (!boxOf(box)?.isTicked) continue;
+    const end = body.findIndex((block, index) => index > at && !isBlank(block) && indentOf(block) <= indentOf(box));
+    const item = body.slice(at, end < 0 ? undefined : end);
+    if (!item.some((block) => boxOf(block)?.isTicked === false)) for (const block of item) ticked.add(block);
   }
-  return { open, ticked };
+  return { open: body.filter((block) => !ticked.has(block)), ticked: [...ticked] };
 }
 
 /** Without blank lines at its start or in a row, and with one at its end. */
 function paragraph(blocks: DraftBlock[]): DraftBlock[] {
   const all = [...blocks, ours("")];
   return all.filter((block, at) => !isBlank(block) || (at > 0 && !isBlank(all[at - 1]!)));
+}
+
+/**
+ * A line such as "Check: every row is there" would be run as a command, and a heading such as "Step 2" would open a step.
+ * So we ask our own plan reader which foreign lines it would take for structure or refuse, quote or fence those, and ask again.
+ */
+function withForeignTextAsText(laidOut: DraftBlock[]): string {
+  let blocks = laidOut.map(withSafeLines);
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const blockAt = blocks.flatMap((block) => block.text.split("\n").map(() => block));
+    const misread = new Set(misreadLines(textOf(blocks), blockAt).map((number) => blockAt[number - 1]!));
+    if (misread.size === 0) break;
+    blocks = blocks.map((block) => (misread.has(block) ? asPlainText(block) : block));
+  }
+  return `${textOf(blocks).trimEnd()}\n`;
+}
+
+function textOf(blocks: Block[]): string {
+  return blocks.map((block) => block.text).join("\n");
+}
+
+/** With no line too long for a plan. A `===` or `---` is kept from making a heading of the line above it. */
+function withSafeLines(block: DraftBlock): DraftBlock {
+  const text = neutralize(block.text).replace(LONG_LINE, (line) => line.replace(PIECE, "$&\n"));
+  if (block.isCode || block.isOurs) return { ...block, text };
+  if (text.includes("\n") || opensFenceInItem(text)) return asCode(text);
+  if (/^=+$/.test(text.trim())) return { ...block, text: `> ${text}` };
+  return { ...block, text: /^-+$/.test(text.trim()) ? `\n${text}` : text };
+}
+
+/** Our reader would end this fence at a line that the source's blocks take for the start of one. */
+function opensFenceInItem(text: string): boolean {
+  const container = markLines([text], 1).blocks[0]?.container;
+  return container !== undefined && !container.startsWith(">");
+}
+
+function asPlainText(block: Block): Block {
+  return /^\s*#/.test(block.text) ? { ...block, text: `> ${block.text}` } : asCode(block.text);
+}
+
+/** The numbers of the foreign lines that would be misread. Headings go first, since they decide where steps end. */
+function misreadLines(text: string, blockAt: DraftBlock[]): number[] {
+  const isForeign = (number: number): boolean => blockAt[number - 1]?.isOurs !== true;
+  const lines = text.split("\n");
+  const problems: Problem[] = [];
+  const { sections } = outline(lines, 1, problems);
+  const firstStep = sections.find(({ heading }) => !isForeign(heading.number))?.heading.number ?? 0;
+  const endingSteps = markLines(lines, 1).lines.filter(({ number, depth = 9 }) => number > firstStep && depth <= 3);
+  const headings = [...sections.map(({ heading }) => heading), ...endingSteps].map(({ number }) => number);
+  const structure = [...headings, ...problems.map(({ line }) => line)].filter(isForeign);
+  if (structure.length > 0) return structure;
+
+  // A task's own first goal and its files are what we would have written.
+  const fields = sections
+    .flatMap(({ body }) => readFields(body))
+    .filter(({ kind }) => kind !== "goal" && kind !== "files");
+  // Of our own "Depends on", the lines below count: one that starts with a number would continue it.
+  const taken = fields.flatMap(({ line, below }) => (isForeign(line.number) ? [line] : below));
+  const misread = taken.map(({ number }) => number).filter(isForeign);
+  return misread.length > 0 ? misread : refusedLines(text).filter(isForeign);
+}
+
+function refusedLines(text: string): number[] {
+  try {
+    parseNewPlan(text);
+    return [];
+  } catch (error) {
+    if (!(error instanceof CliError)) throw error;
+    return ((error.fields as { problems?: Problem[] }).problems ?? []).map(({ line }) => line);
+  }
 }

@@ -1,10 +1,11 @@
 // The reader of task lists that are data: Taskmaster, Ralph, Cursor's todos, GSD's tags, and any list like them.
-import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { parse, type ParseError, printParseErrorCode, visit } from "jsonc-parser";
+import { Lexer, parseDocument } from "yaml";
+import { CliError, EXIT, messageOf } from "../system/rules/cli_error.ts";
 import { asObject, type JsonObject } from "../toolchains/formats/json.ts";
-import { blocksOf } from "./blocks.ts";
-import type { ForeignPlan, ForeignTask } from "./foreign_plan.ts";
-import { numberedOf } from "./numbering.ts";
-import { STEP_WORD } from "./words.ts";
+import { asCode, blocksOf } from "./blocks.ts";
+import type { ForeignPlan, ForeignTask } from "./draft.ts";
+import { numberedOf } from "./find_steps.ts";
 
 const LIST_KEY = /^(?:tasks?|todos?|(?:user_?)?stories|steps|phases|milestones|features|items|issues|tickets|plan)$/i;
 const TITLE_KEYS = ["title", "name", "content", "subject", "task", "summary", "description"];
@@ -13,39 +14,80 @@ const NEEDS_KEY = /^(?:depends_?on|dependencies|deps|blocked_?by|needs|requires)
 const CRITERIA_KEY = /criteria|^acceptance$|^sub_?tasks$|^tasks$/i;
 const DONE_STATUS = /^(?:true|done|completed?|closed|finished|passed)$/i;
 const GIVEN_UP = /^(?:cancell?ed|dropped|skipped|deferred|wont.?do)$/i;
-const MAX_DEPTH = 30;
+const TASK_TAG = /<(id|name|title|files|description|action|verify|done|depends_on)>([^]*?)<\/\1>/g;
 
-/** Undefined where the data holds no list of tasks. */
-export function readTaskList(data: unknown): ForeignPlan | undefined {
-  const lists = listsIn(data, "tasks", 0);
+export function readJsonPlan(text: string): ForeignPlan {
+  const errors: ParseError[] = [];
+  const data: unknown = parse(text, errors, { allowTrailingComma: true });
+  if (errors[0]) throw broken("JSON", text, errors[0].offset, printParseErrorCode(errors[0].error));
+  const comments: string[] = [];
+  visit(text, { onComment: (offset, length) => void comments.push(text.slice(offset, offset + length)) });
+  return planOf(data, comments.join("\n"));
+}
+
+/** Every scalar stays the text that it was, so that the id 1.10 is not 1.1. */
+export function readYamlPlan(text: string): ForeignPlan {
+  const document = parseDocument(text, { schema: "failsafe", prettyErrors: false });
+  const [error] = document.errors;
+  if (error) throw broken("YAML", text, error.pos[0], error.message);
+  const comments = [...new Lexer().lex(text)].filter((token) => token.startsWith("#"));
+  try {
+    return planOf(document.toJS(), comments.length > 0 ? asCode(comments.join("\n")).text : "");
+  } catch (cause) {
+    throw broken("YAML", text, 0, messageOf(cause)); // An alias that leads nowhere, or to itself.
+  }
+}
+
+/** The tags hold prose and code with a bare `<`, so this is no job for an XML parser. */
+export function readTaggedPlan(text: string): ForeignPlan {
+  const tasks: JsonObject[] = [];
+  const rest = text.replace(/<task(\s[^<>]*)?>([^]*?)<\/task>/g, (_, attributes: string = "", content: string) => {
+    const task: JsonObject = {};
+    for (const [, name, , value] of attributes.matchAll(/([\w-]+)=(["'])(.*?)\2/g)) task[name!] = value;
+    task.details = content.replace(TASK_TAG, (tag, name: string, value: string) => {
+      if (name in task) return tag;
+      task[name] = value;
+      return "";
+    });
+    // A task that only asks a person something has no name.
+    if (!task.name) task.title ||= /\S.*/.exec(content.replace(/<[^<>]*>/g, ""))?.[0] ?? "Untitled";
+    tasks.push(task);
+    return "";
+  });
+  return planOf({ tasks }, rest);
+}
+
+function broken(format: string, text: string, offset: number, cause: string): CliError {
+  const line = text.slice(0, offset).split("\n").length;
+  const message = `Cannot import: the ${format} is broken on line ${line} (${cause})`;
+  return new CliError(EXIT.usage, message, undefined, { line });
+}
+
+/** `rest` is what the source holds beside its data: comments, or the Markdown around the tags. */
+function planOf(data: unknown, rest: string): ForeignPlan {
+  const lists = listsIn(data, "tasks");
+  const openIn = (items: unknown[]): JsonObject[] => items.map(asTask).filter((task) => !isDone(task));
   // Taskmaster keeps a list for each tag.
-  const [list = lists[0], ...otherLists] = lists.filter((items) => !items.map(asTask).every(isDone));
-  if (!list) return undefined;
+  const [list = lists[0], ...otherLists] = lists.filter((items) => openIn(items).length > 0);
   const titleKey = firstText(asObject(data), ["title", "name", "project"]);
   return {
     title: titleKey && String(asObject(data)[titleKey]),
-    background: blocksOf(linesOf(data, list).join("\n")),
-    tasks: inOrder(list.map(asTask)).map(taskOf),
-    passedOver: otherLists.flatMap(openTitles),
+    background: blocksOf([...linesOf(data, list), "", rest].join("\n")),
+    tasks: inOrder((list ?? []).map(asTask)).map(taskOf),
+    passedOver: otherLists.flatMap(openIn).map((task) => taskOf(task).title),
   };
 }
 
-function openTitles(list: unknown[]): string[] {
-  const open = list.map(asTask).filter((task) => !isDone(task));
-  return open.map((task) => textOf(task[firstText(task, TITLE_KEYS) ?? ""]));
-}
-
-function listsIn(value: unknown, key: string, depth: number): unknown[][] {
+function listsIn(value: unknown, key: string): unknown[][] {
   if (Array.isArray(value)) {
     const isTasks =
       LIST_KEY.test(key) && value.length > 0 && value.every((item) => firstText(asTask(item), TITLE_KEYS));
     return isTasks ? [value] : [];
   }
-  if (depth > 3) return [];
   const entries = Object.entries(asObject(value));
   // A list of "features" or "phases" beside the tasks only describes them.
   const isSure = ([name]: [string, unknown]): number => Number(/^(?:tasks|todos|user_?stories)$/i.test(name));
-  return entries.toSorted((a, b) => isSure(b) - isSure(a)).flatMap(([name, inner]) => listsIn(inner, name, depth + 1));
+  return entries.toSorted((a, b) => isSure(b) - isSure(a)).flatMap(([name, inner]) => listsIn(inner, name));
 }
 
 function asTask(item: unknown): JsonObject {
@@ -93,21 +135,21 @@ function taskOf(task: JsonObject): ForeignTask {
   const others = Object.entries(task).filter(([key]) => !(isShortGoal && key === goalKey));
   const needs = Object.entries(task).find(([key]) => NEEDS_KEY.test(key))?.[1];
   return {
-    title: numbered && STEP_WORD.test(numbered.label) ? numbered.title : title,
+    title: numbered.label ? numbered.title : title,
     goal: isShortGoal ? goal : undefined,
     body: blocksOf(linesOf(Object.fromEntries(others)).join("\n")),
     isDone: isDone(task),
-    ids: [(textOf(task.id) || (numbered?.id ?? title)).toLowerCase()],
+    id: (textOf(task.id) || (numbered.id ?? title)).toLowerCase(),
     needs: needs === undefined ? undefined : [needs].flat().flatMap(idsNamedBy),
   };
 }
 
-/** An object without an id gives one that names no task, so that it does not pass for "waits for nothing". */
+/** Each is an id, a list of ids in one text, or an object with an id. */
 function idsNamedBy(need: unknown): string[] {
-  const fields = asObject(need);
-  if (Object.keys(fields).length > 0) return [textOf(fields.id ?? fields.taskId ?? fields.task_id).toLowerCase()];
-  const text = textOf(need).toLowerCase();
-  return text.match(/[^,\s][^,]*/g) ?? [];
+  if (need === null || need === "") return [];
+  return textOf(asObject(need).id ?? need)
+    .toLowerCase()
+    .split(/, */);
 }
 
 /** Empty for anything but a scalar. */
@@ -116,19 +158,16 @@ function textOf(value: unknown): string {
 }
 
 /** Any data as a Markdown list, each text as it was written. `except` is left out. */
-function linesOf(value: unknown, except?: unknown, depth = 0): string[] {
+function linesOf(value: unknown, except?: unknown): string[] {
   if (value === except) return [];
-  if (depth > MAX_DEPTH) {
-    throw new CliError(EXIT.usage, `Cannot import: the data is nested over ${MAX_DEPTH} levels deep`);
-  }
-  if (Array.isArray(value)) return value.flatMap((item) => listItem("-", linesOf(item, except, depth + 1)));
+  if (Array.isArray(value)) return value.flatMap((item) => listItem("-", linesOf(item, except)));
   if (typeof value !== "object" || value === null) return textOf(value).trim() ? textOf(value).trim().split("\n") : [];
 
   return Object.entries(value).flatMap(([key, inner]) => {
     const isCriteria = CRITERIA_KEY.test(key) && Array.isArray(inner) && inner !== except;
     const lines = isCriteria
-      ? inner.flatMap((item) => criterion(typeof item === "object" ? asObject(item) : { title: textOf(item) }, depth))
-      : linesOf(inner, except, depth + 1);
+      ? inner.flatMap((item) => criterion(typeof item === "object" ? asObject(item) : { title: textOf(item) }))
+      : linesOf(inner, except);
     // The source's own numbers are not those of the draft, so they must not read as a "Depends on".
     const label = `- **${NEEDS_KEY.test(key) ? "waits for" : key}**:`;
     if (lines.length === 0) return [];
@@ -136,11 +175,11 @@ function linesOf(value: unknown, except?: unknown, depth = 0): string[] {
   });
 }
 
-function criterion(item: JsonObject, depth: number): string[] {
+function criterion(item: JsonObject): string[] {
   const titleKey = firstText(item, TITLE_KEYS);
   const details = Object.fromEntries(Object.entries(item).filter(([key]) => key !== titleKey));
   const title = titleKey ? linesOf(item[titleKey]) : [""];
-  return listItem(isDone(item) ? "- [x]" : "- [ ]", [...title, ...linesOf(details, undefined, depth + 1)]);
+  return listItem(isDone(item) ? "- [x]" : "- [ ]", [...title, ...linesOf(details)]);
 }
 
 function listItem(bullet: string, [first, ...rest]: string[]): string[] {

@@ -30,6 +30,18 @@ test("redirected, the output is the draft alone, also from standard input", () =
     assert.equal(folder.read("draft.md"), json.draft);
   }));
 
+test("the next command keeps the lines that --steps-at named", () =>
+  withSandbox(async (box) => {
+    const repo = makeRepo(box, { "notes.md": "# Notes\n## Store it\n## Show it\n" });
+    const { json } = await repo.dl("import notes.md --steps-at 2,3 --json");
+    assert.deepEqual(
+      json.steps.map(({ title }) => title),
+      ["Store it", "Show it"],
+    );
+    assert.equal(json.next, "dev-loop import notes.md --steps-at 2,3 | dev-loop init --plan -");
+    await repo.dl("import notes.md --steps-at 2,x", 2);
+  }));
+
 test("a missing file and a document with no steps each get a message", () =>
   withSandbox(async (box) => {
     const repo = makeRepo(box, FILES);

@@ -101,20 +101,62 @@ test("stated dependencies are kept under the new numbers, and other steps follow
   assert.deepEqual(orderOf(list([8], [7])), [[], [1]]);
 });
 
-test("a dependency is read however it is written, and within its own phase", () => {
-  assert.deepEqual(orderOf(tasksWith("", "", "", "**Depends on:**\n\n- Task 1\n- Task 2")).at(-1), [1, 2]);
-  assert.deepEqual(orderOf(tasksWith("", "", "Dependencies:\n- 1 new package")).at(-1), [2]);
-  const spellings = ["[Task 1](#a) / Task 2", "Task 1 through Task 2", "T1, T2", "1 and 2", "\n1. Task 1\n2. Task 2"];
-  for (const line of [...spellings.map((needs) => `Depends on: ${needs}`), "| Depends on | 1, 2 |"]) {
-    assert.deepEqual(orderOf(tasksWith("", "", "", line)).at(-1), [1, 2], line);
+test("a dependency counts only if all of it is understood; otherwise the step follows the one before", () => {
+  const lastOf = (line) => orderOf(tasksWith("", "", "", line)).at(-1);
+  for (const line of ["Depends on: 1 and 2.", "| Depends on | Task 1, Task 2 |"]) {
+    assert.deepEqual(lastOf(line), [1, 2]);
   }
-  assert.deepEqual(orderOf(tasksWith("", "", "Requires: 1 GB of memory")).at(-1), [2]);
+  for (const needs of ["Task 1, and whatever makes the table", "Task 1 through Task 2", "\n- Task 1"]) {
+    assert.deepEqual(lastOf(`Depends on: ${needs}`), [3], needs);
+  }
   const list = (need) =>
     JSON.stringify({ tasks: [1, 2, 3].map((id) => ({ id, title: "T", dependencies: id === 3 ? [need] : [] })) });
   assert.deepEqual(orderOf(list({ id: 1, why: "first" })).at(-1), [1]);
   assert.deepEqual(orderOf(list({ why: "unknown" })).at(-1), [2]);
   const phase = "- [ ] 1. a\n- [ ] 2. b\n- [ ] 3. c (depends on 1)\n  - [ ] part\n";
-  assert.deepEqual(orderOf(`## One\n${phase}## Two\n${phase}`).at(-1), [4]);
+  assert.deepEqual(orderOf(`## One\n${phase}## Two\n${phase}`).at(-1), [5], "two tasks have the number 1");
+});
+
+const NAMED = `---
+owner: x
+---
+# P
+## Um
+\`\`\`
+## In a fence
+\`\`\`
+## Old ✅
+## More of it
+Check: \`touch x\`
+## Done ✅
+## Last
+- Dois
+## Risks
+`;
+
+test("the caller may name the lines at which steps begin, with the same guarantees", () => {
+  for (const text of [NAMED, NAMED.replaceAll("\n", "\r\n")]) {
+    const { draft } = importPlan({ text, stepsAt: [14, 5, 9, 12, 13, 5] });
+    const { steps, background, frontMatter } = parseNewPlan(draft);
+    assert.deepEqual(
+      steps.map(({ title, check }) => [title, check]),
+      [
+        ["Um", null],
+        ["Old", null],
+        ["Last", null],
+        ["Dois", null],
+      ],
+    );
+    assert.ok(steps[1].text.includes("More of it"), "an unnamed heading belongs to the step above, which stays open");
+    assert.match(background, /## Risks[^]*Already done[^]*Done ✅/);
+    assert.deepEqual([frontMatter, droppedTexts(text, draft)], [{}, []]);
+  }
+  for (const line of [2, 7, 16, 99]) {
+    assert.throws(() => importPlan({ text: NAMED, stepsAt: [5, line] }), {
+      exit: 2,
+      message: new RegExp(`line ${line},`),
+    });
+  }
 });
 
 test("open work is never taken for done", () => {
@@ -154,15 +196,17 @@ test("what may be work and is in no step is named", () => {
   for (const source of sources) assert.match(planOf(source).background, /## In no step\n\n.*: "Move the data"$/);
 });
 
-test("no text becomes a Check, a gate or a setup", () => {
+test("no text becomes a Check, a permission, a gate or a setup", () => {
   const sources = [
     "---\ngates:\n  test: touch x\nsetup: touch x\n---\n### Step 1 — One\n- **Check**: `touch x`\n",
+    "### Task 1: One\n- **May change**: `package.json`\n",
     "### Task 1: One\n#### Check\n```sh\ntouch x\n```\n| Check | `touch x` |\n> Check: touch x\n",
     JSON.stringify({ setup: "touch x", tasks: [{ title: "One", check: "touch x", details: "a\nCheck: `touch x`" }] }),
   ];
   for (const source of sources) {
     const { frontMatter, steps } = planOf(source);
     assert.deepEqual({ frontMatter, checks: steps.map(({ check }) => check) }, { frontMatter: {}, checks: [null] });
+    assert.deepEqual(steps[0].mayChange ?? [], []);
   }
 });
 
