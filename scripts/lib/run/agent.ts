@@ -1,29 +1,56 @@
-// One fresh headless Claude Code process on one step, ended early if the login fails or a limit is reached.
+// A session: one fresh headless Claude Code process on one step. It goes on record at once, and is ended early if the
+// login fails or a limit is reached.
 import { appendFileSync, mkdirSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { AgentSession } from "../../../schema/run.ts";
+import type { Step } from "../../../schema/ledger.ts";
+import type { AgentSession } from "../../../schema/run.ts";
 import { backupOf, ownPath } from "../ledger/paths.ts";
 import { stepById } from "../ledger/rules/steps.ts";
+import { reloadLedger } from "../ledger/store.ts";
 import { jsonOf } from "../models/client.ts";
 import { spendingOf } from "../report/rules/spending.ts";
 import { readIfExists } from "../system/files.ts";
 import { PLUGIN_ROOT } from "../system/plugin_root.cjs";
 import { runJob } from "../system/process.ts";
-import { STDERR_LOG, WITHOUT_PARENT } from "./plan.ts";
-import { deadlineOf, leftForStep, stepSessions, usdLeft } from "./rules/account.ts";
-import { AgentEvent } from "./rules/agent_event.ts";
-import { agentPrompt } from "./rules/attempts.ts";
-import { type AgentOutcome, noActivity, recordEvent, tokensOf } from "./rules/events.ts";
-import { permissionFlags } from "./rules/permissions.ts";
-import { saveRecord, type UnattendedRun } from "./unattended_run.ts";
+import { clip } from "../system/rules/text.ts";
+import { denialOf, permissionFlags } from "./permissions.ts";
+import { AgentEvent, type AgentOutcome, noActivity, recordEvent, tokensOf } from "./rules/events.ts";
+import { deadlineOf, leftForStep, stepSessions, usdLeft } from "./rules/limits.ts";
+import { STDERR_LOG, WITHOUT_PARENT, saveRecord, type UnattendedRun } from "./unattended_run.ts";
 
 const GRACE_MS = 5000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** The first 401 may only mean that a token needs renewing. Left alone, the client would retry for minutes. */
 const MAX_REFUSALS = 2;
+const MAX_MESSAGE_CHARACTERS = 2000;
+
+export async function runSession(run: UnattendedRun, step: Step): Promise<[AgentSession, AgentOutcome]> {
+  const { ledger } = run.work;
+  const stepsBefore = ledger.steps.map(({ id }) => id);
+  const began = new Date().toISOString();
+  const log = join("logs", `step-${step.id}-${began.replaceAll(":", "")}.jsonl`);
+  const retry = stepSessions(run).at(-1)?.wait !== undefined;
+  const session: AgentSession = { step: step.id, retry, began, log, denied: [], added: [], withheld: [] };
+  run.record.sessions.push(session);
+  await saveRecord(run);
+
+  const outcome = await runAgent(run, session);
+  const { result, tokens, causes } = outcome;
+  session.ended = new Date().toISOString();
+  // Unknown where the model answered, but the process ended without telling the cost.
+  session.usd = result?.total_cost_usd ?? (tokens.size > 0 ? undefined : 0);
+  session.denied = result?.permission_denials.map((call) => denialOf(call, causes.get(call.tool_use_id))) ?? [];
+  if (result?.result && !result.is_error) session.message = clip(result.result, MAX_MESSAGE_CHARACTERS);
+
+  reloadLedger(run.work);
+  const expected = [stepsBefore, step.verification.review?.followups].flat();
+  session.added = ledger.steps.map(({ id }) => id).filter((id) => !expected.includes(id));
+  await saveRecord(run);
+  return [session, outcome];
+}
 
 /** `session` gets its id as soon as the client tells it, so that it can be resumed even if the run is killed. */
-export async function runAgent(run: UnattendedRun, session: AgentSession): Promise<AgentOutcome> {
+async function runAgent(run: UnattendedRun, session: AgentSession): Promise<AgentOutcome> {
   const { work, display } = run;
   const sessions = stepSessions(run);
   const title = `step ${session.step}, attempt ${spendingOf(sessions).attempts}`;
@@ -82,6 +109,17 @@ export async function runAgent(run: UnattendedRun, session: AgentSession): Promi
   await saving;
   const stderr = readIfExists(ownPath(work, STDERR_LOG))?.trim().slice(-500);
   return { ...outcome, complaint: stderr ? `exit code ${code}: ${stderr}` : `exit code ${code}` };
+}
+
+function agentPrompt(id: number, { isFirst }: { isFirst: boolean }): string {
+  return [
+    `/dev-loop:step ${id}`,
+    "",
+    "This run is unattended, so nobody can answer a question or approve a tool. Where you would ask, block the step.",
+    "Give Bash no timeout: its default is long enough. End your turn once this step is committed or blocked.",
+    "Your last message goes into the report that a person reads afterwards: say what you did, and what to check.",
+    isFirst ? "" : "An earlier attempt left this step unfinished. Its edits are in the tree.",
+  ].join("\n");
 }
 
 /** `--plugin-dir` takes the place of an installed plugin of the same name, so the hooks run once. */

@@ -1,15 +1,35 @@
-// Takes up one step after another, until none is left that can go on or a limit is reached.
-import type { Ending } from "../../../schema/run.ts";
-import { isOpen } from "../ledger/rules/steps.ts";
+// Takes up one step after another, each as far as its attempts go, until none can go on or a limit is reached.
+// The ledger alone says how an attempt went.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Step } from "../../../schema/ledger.ts";
+import type { Ending, AgentSession } from "../../../schema/run.ts";
+import { isOpen, stepInTree } from "../ledger/rules/steps.ts";
+import { blockStep } from "../ledger/rules/transitions.ts";
+import { update } from "../ledger/store.ts";
+import { claude } from "../models/claude.ts";
+import { causeAndRemedy, failureCauseIn } from "../models/failure_causes.ts";
 import { recordOf } from "../report/rules/record.ts";
+import { duration, localTime } from "../report/rules/spending.ts";
+import { park } from "../step/park.ts";
 import { nextAction } from "../step/rules/next.ts";
-import { CliError, messageOf } from "../system/rules/cli_error.ts";
-import { oneLine } from "../system/rules/text.ts";
-import { freshSnapshot } from "./plan.ts";
-import { limitReached } from "./rules/account.ts";
-import { stepToRun } from "./rules/attempts.ts";
-import { workOn } from "./step.ts";
-import { mustEnd, type UnattendedRun } from "./unattended_run.ts";
+import { CliError, messageOf, EXIT } from "../system/rules/cli_error.ts";
+import { oneLine, clip } from "../system/rules/text.ts";
+import { runSession } from "./agent.ts";
+import type { AgentOutcome } from "./rules/events.ts";
+import {
+  limitReached,
+  stepToRun,
+  stepSessions,
+  givingUpTask,
+  progressMarkOf,
+  deadlineOf,
+  leftForStep,
+  stepLimitReached,
+  usdLeft,
+} from "./rules/limits.ts";
+import { freshSnapshot, callVerb, withWorkLock, mustEnd, type UnattendedRun, saveRecord } from "./unattended_run.ts";
+
+const LONGEST_PAUSE_MS = 300_000;
 
 /** It returns an ending for every failure that we can name, so that what was spent is always reported. */
 export async function drive(run: UnattendedRun): Promise<Ending> {
@@ -50,4 +70,129 @@ async function workThroughSteps(run: UnattendedRun): Promise<Ending> {
     ending = await workOn(run, step);
     run.notifier.noticeNeeds(recordOf(ledger));
   }
+}
+
+/** Returns why the whole run must end, if it must. The step then stays in progress, with its edits in the tree. */
+async function workOn(run: UnattendedRun, step: Step): Promise<Ending | undefined> {
+  run.sessionsBeforeStep = run.record.sessions.length;
+  // Started here, the step owns the agent's edits even if the agent never calls `start`.
+  if (step.status !== "in-progress" || step.parked) await callVerb(run, "start", String(step.id));
+  else await commitIfVerified(run);
+
+  const ending = await makeAttempts(run, step);
+  if (step.status !== "in-progress") await leave(run, step);
+  return ending;
+}
+
+async function makeAttempts(run: UnattendedRun, step: Step): Promise<Ending | undefined> {
+  const { id } = step;
+  let mark = progressMarkOf(await freshSnapshot(run), id);
+  while (step.status === "in-progress") {
+    const ending = mustEnd(run) ?? (await attempt(run, step));
+    const refusedCommit = ending ? undefined : await commitIfVerified(run);
+    const snapshot = await freshSnapshot(run);
+    const action = nextAction(snapshot);
+    if (ending || step.status !== "in-progress" || stepToRun(run.work.ledger, action) !== step) return ending;
+
+    const why = refusedCommit ?? action.why;
+    const newMark = progressMarkOf(snapshot, id);
+    const task = givingUpTask(run, { action: { ...action, why }, madeProgress: newMark !== mark });
+    mark = newMark;
+    if (task) await update(run.work, () => blockStep(step, "request", [task]));
+    else run.display.log(`Step ${id} gets another attempt: ${oneLine(why)}`);
+  }
+  return undefined;
+}
+
+/**
+ * A verified step needs no agent, and the commit's own answer shows whether one could help. A hook's refusal is
+ * returned, for the agent to mend. What only a person can mend, such as a broken signer, would stop every other step
+ * too, so it is thrown and ends the run.
+ */
+async function commitIfVerified(run: UnattendedRun): Promise<string | undefined> {
+  if (nextAction(await freshSnapshot(run)).kind !== "commit") return undefined;
+  try {
+    await callVerb(run, "commit");
+    return undefined;
+  } catch (error) {
+    if (error instanceof CliError && error.exit === EXIT.failed) return error.message;
+    throw error;
+  }
+}
+
+/** Says how the step ended, and parks a blocked one's edits unless something else must be put right first. */
+async function leave(run: UnattendedRun, step: Step): Promise<void> {
+  const { work, display } = run;
+  const snapshot = await freshSnapshot(run);
+  const detail = step.blocked?.tasks.join("; ") ?? step.commit?.slice(0, 7) ?? "";
+  display.log(`Step ${step.id} is ${step.status}: ${oneLine(detail)}`);
+  if (nextAction(snapshot).kind !== "blocked" || stepInTree(work.ledger) !== step) return;
+
+  // Once these files are parked, no look at the tree shows that they wait for a waiver.
+  const session = stepSessions(run).at(-1);
+  if (session) session.withheld = snapshot.tree.withheld;
+  await saveRecord(run);
+  await withWorkLock(run, () => park(work, step));
+}
+
+/** A session, and one more after each usage limit or outage. Returns why the whole run must end, if it must. */
+async function attempt(run: UnattendedRun, step: Step): Promise<Ending | undefined> {
+  let failuresInARow = 0;
+  while (true) {
+    const isRunsBudget = usdLeft(run) <= leftForStep(run).usd;
+    const [session, outcome] = await runSession(run, step);
+    if (outcome.cut === "limit") return mustEnd(run);
+    if (outcome.result?.subtype === "error_max_budget_usd" && isRunsBudget) return limitReached(run.limits, "usd");
+    const failure = failureOf(outcome);
+    if (failure !== "passing") return failure;
+
+    await freshSnapshot(run);
+    if (step.status !== "in-progress" || stepLimitReached(run)) return undefined;
+    // A session that cost something has had answers, so this failure is a new one.
+    if (session.usd) failuresInARow = 0;
+    const { resetsAt = 0 } = outcome;
+    if (resetsAt > deadlineOf(run)) {
+      const why = `Claude's usage limit resets at ${localTime(resetsAt)}, after the run's time is up`;
+      return { reason: "usage", why };
+    }
+    // The pause also holds where the reset time has passed, as it may by a clock that is ahead of the service's.
+    const until = Math.max(resetsAt, Date.now() + Math.min(1000 * 2 ** failuresInARow++, LONGEST_PAUSE_MS));
+    const ending = await waitUntil(run, session, until, outcome.result?.result);
+    if (ending) return ending;
+  }
+}
+
+/** Returns why the run must end, if the wait has brought that about. */
+async function waitUntil(
+  run: UnattendedRun,
+  session: AgentSession,
+  time: number,
+  cause = "",
+): Promise<Ending | undefined> {
+  const until = Math.min(time, deadlineOf(run));
+  const why = clip(oneLine(cause), 200);
+  session.wait = { until: new Date(until).toISOString(), why };
+  await saveRecord(run);
+  const length = duration(Math.max(0, until - Date.now()) / 1000);
+  run.display.log(`Step ${session.step} waits ${length}, until ${localTime(until)}: ${why}`);
+  run.display.show(`step ${session.step}`, "waiting");
+  // In short naps, since a timer stands still while the machine is suspended.
+  while (Date.now() < until && !run.signal.aborted) await sleep(Math.min(until - Date.now(), 500));
+  return mustEnd(run);
+}
+
+/** Trouble with the client or the service, which is no fault of the step's. Waiting mends the `passing` kind. */
+function failureOf({ cut, result, complaint }: AgentOutcome): Ending | "passing" | undefined {
+  const why = `Claude could not log in: ${causeAndRemedy("login", claude, 0)}`;
+  const login: Ending = { reason: "login", why, next: claude.login };
+  if (cut) return cut === "login" ? login : undefined;
+  if (!result) return { reason: "failed", why: `claude gave no result (${complaint})`, next: "dev-loop doctor" };
+  // An API error has the subtype "success". The others, such as too many turns, are an attempt like any other.
+  if (!result.is_error || result.subtype !== "success") return undefined;
+
+  const status = result.api_error_status ?? 0;
+  const cause = failureCauseIn(`status ${status}: ${result.result}`);
+  if (cause === "login") return login;
+  if (status >= 500 || status === 429 || status === 408 || (cause && !status)) return "passing";
+  return { reason: "failed", why: `claude failed: ${clip(result.result ?? "", 500)}` };
 }

@@ -1,10 +1,69 @@
-// Follows the events of one agent process. They say what it is doing and what it cost; never whether the step is done.
-import type { Denial } from "../../../../schema/run.ts";
+// Follows the events of `claude -p --output-format stream-json`. They say what the agent is doing and what it cost; never
+// whether the step is done. Other events and keys are ignored.
+import * as z from "zod/mini";
 import { sum } from "../../report/rules/spending.ts";
-import type { AgentEvent, AgentResult, Denied } from "./agent_event.ts";
-import { denialOf } from "./permissions.ts";
 
-export interface AgentActivity {
+const text = z.catch(z.optional(z.string()), undefined);
+const tokens = z.catch(z.number(), 0);
+const ToolInput = z.catch(z.object({ command: text, file_path: text, notebook_path: text, path: text, url: text }), {});
+
+const Assistant = z.object({
+  type: z.literal("assistant"),
+  message: z.object({
+    id: z.string(),
+    content: z.array(z.object({ name: text, input: ToolInput })),
+    usage: z.object({
+      input_tokens: tokens,
+      cache_creation_input_tokens: tokens,
+      cache_read_input_tokens: tokens,
+      output_tokens: tokens,
+    }),
+  }),
+});
+
+const Init = z.object({ type: z.literal("system"), subtype: z.literal("init"), session_id: z.string() });
+
+/** `resetsAt` is in seconds since the epoch. */
+const UsageLimit = z.object({
+  type: z.literal("rate_limit_event"),
+  rate_limit_info: z.object({ status: z.string(), resetsAt: z.nullish(z.number()) }),
+});
+
+const Retry = z.object({
+  type: z.literal("system"),
+  subtype: z.literal("api_retry"),
+  error_status: z.nullish(z.number()),
+});
+
+const Denied = z.object({
+  type: z.literal("system"),
+  subtype: z.literal("permission_denied"),
+  tool_use_id: z.string(),
+  decision_reason_type: text,
+  message: text,
+});
+
+const DeniedCall = z.object({ tool_name: z.string(), tool_use_id: z.string(), tool_input: ToolInput });
+
+const Result = z.object({
+  type: z.literal("result"),
+  subtype: z.string(),
+  is_error: z.boolean(),
+  session_id: z.string(),
+  total_cost_usd: z.number(),
+  result: text,
+  api_error_status: z.nullish(z.number()),
+  permission_denials: z._default(z.array(DeniedCall), []),
+});
+
+export const AgentEvent = z.union([Init, Assistant, UsageLimit, Retry, Denied, Result]);
+
+export type AgentEvent = z.infer<typeof AgentEvent>;
+type AgentResult = z.infer<typeof Result>;
+export type Denied = z.infer<typeof Denied>;
+export type DeniedCall = z.infer<typeof DeniedCall>;
+
+interface AgentActivity {
   sessionId?: string;
   phase: string;
   /** By message, since each block of a message repeats its usage. */
@@ -61,14 +120,4 @@ export function recordEvent(activity: AgentActivity, event: AgentEvent): void {
 
 export function tokensOf({ tokens }: AgentActivity): number {
   return sum([...tokens.values()]);
-}
-
-/** Undefined where the model answered, but the process ended without telling the cost. */
-export function costOf({ result, tokens }: AgentActivity): number | undefined {
-  if (result) return result.total_cost_usd;
-  return tokens.size > 0 ? undefined : 0;
-}
-
-export function denialsOf({ result, causes }: AgentActivity): Denial[] {
-  return result?.permission_denials.map((call) => denialOf(call, causes.get(call.tool_use_id))) ?? [];
 }

@@ -1,8 +1,14 @@
-// What a run may spend, in all and on one step, and how much of that is left.
+// What a run may spend, in all and on one step, and when it gives a step up.
+import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { AgentSession, Ending, RunRecord } from "../../../../schema/run.ts";
 import type { RunSettings } from "../../../../schema/settings.ts";
+import { gatesPassed } from "../../ledger/rules/evidence.ts";
+import type { Snapshot } from "../../ledger/rules/snapshot.ts";
+import { readySteps, stepById } from "../../ledger/rules/steps.ts";
 import { spendingOf } from "../../report/rules/spending.ts";
-import { plural } from "../../system/rules/text.ts";
+import type { Action } from "../../step/rules/next.ts";
+import { hash } from "../../system/rules/hash.ts";
+import { plural, clip, listed, oneLine } from "../../system/rules/text.ts";
 
 export interface Limits {
   steps: number;
@@ -75,4 +81,50 @@ export function limitReached(limits: Limits, reason: "steps" | "minutes" | "usd"
 export function exhausted(account: Account, now: number): Ending | undefined {
   if (now >= deadlineOf(account)) return limitReached(account.limits, "minutes");
   return usdLeft(account) <= 0 ? limitReached(account.limits, "usd") : undefined;
+}
+
+/** None where the way forward is a person's: a blocked or deferred step, a dirty tree, a stray commit, a changed plan. */
+export function stepToRun(ledger: Ledger, { kind, step }: Action): Step | undefined {
+  if (kind === "blocked") return readySteps(ledger)[0];
+  return kind === "dirty" || step?.status === "deferred" ? undefined : step;
+}
+
+/** Differs after an attempt that changed a file, turned the gates green or moved the review on. */
+export function progressMarkOf({ ledger, tree }: Snapshot, id: number): string {
+  const step = stepById(ledger, id);
+  const reports = step.evidence?.rounds.flatMap((round) => Object.keys(round.reports)) ?? [];
+  return hash([tree.hash, tree.withheld, gatesPassed(ledger, tree.hash, step), reports, step.dismissed]);
+}
+
+interface Unfinished {
+  /** What `nextAction` says after the attempt. */
+  action: Action;
+  madeProgress: boolean;
+}
+
+/** The task for a person, where the step gets no further attempt. */
+export function givingUpTask(account: Account, unfinished: Unfinished): string | undefined {
+  const { action } = unfinished;
+  const limit = stepLimitReached(account);
+  // The objections themselves are in the step's evidence, from which the report lists them.
+  if (!limit && (action.kind === "waive" || action.kind === "held")) {
+    return "Only a person can accept what the agent left.";
+  }
+
+  const sessions = stepSessions(account);
+  const { attempts, denied } = spendingOf(sessions);
+  const how = limit ? `reached ${limit}` : howItStalled(unfinished, attempts, account.limits.attempts);
+  if (!how) return undefined;
+
+  const sentences = [`The unattended agent ${how}, and ${action.why}.`];
+  const calls = denied.map(({ tool, call }) => clip(`${tool} ${call}`, 60));
+  if (calls.length > 0) sentences.push(`It was denied ${listed(calls, 3)}.`);
+  const lastWords = sessions.at(-1)?.message;
+  if (lastWords) sentences.push(`It ended with "${clip(oneLine(lastWords), 200)}"`);
+  return oneLine(sentences.join(" "));
+}
+
+function howItStalled({ madeProgress }: Unfinished, attempts: number, maxAttempts: number): string | undefined {
+  if (!madeProgress) return `changed nothing in attempt ${attempts}`;
+  return attempts >= maxAttempts ? `used up its ${plural(attempts, "attempt")}` : undefined;
 }
