@@ -3,7 +3,7 @@ import { type Answer, Payload } from "../schema/hooks.ts";
 import { lockOf } from "../scripts/lib/ledger/paths.ts";
 import { nextFor } from "../scripts/lib/step/snapshot.ts";
 import { takeSaid } from "../scripts/lib/system/cli.ts";
-import { isLocked } from "../scripts/lib/system/lock.ts";
+import { isLocked } from "../scripts/lib/system/files.ts";
 import { CliError } from "../scripts/lib/system/rules/cli_error.ts";
 import { neutralize } from "../scripts/lib/system/rules/text.ts";
 import { inform } from "./lib/answers.ts";

@@ -1,8 +1,8 @@
 // Takes over from the shell guards. Has Claude Code ask the user about a person's decision, and says what would happen.
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Answer, Payload } from "../schema/hooks.ts";
+import type { Call } from "../scripts/lib/shell/args.ts";
 import { type Decision, decisionOf } from "../scripts/lib/shell/decisions.ts";
-import type { Call } from "../scripts/lib/shell/read.ts";
 import { messageOf } from "../scripts/lib/system/rules/cli_error.ts";
 import { clip, oneLine, visible } from "../scripts/lib/system/rules/text.ts";
 import { CONSEQUENCES } from "./approvals/consequences.ts";

@@ -3,9 +3,9 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { type Answer, Payload } from "../schema/hooks.ts";
 import { LEDGER } from "../scripts/lib/ledger/rules/own_files.ts";
+import type { Call } from "../scripts/lib/shell/args.ts";
 import { mentionsDecision } from "../scripts/lib/shell/decision_list.cjs";
 import { decisionsIn } from "../scripts/lib/shell/decisions.ts";
-import type { Call } from "../scripts/lib/shell/read.ts";
 import { decide } from "./lib/answers.ts";
 import { mentionsCommit } from "./lib/mentions_commit.cjs";
 import { planCommits } from "./lib/plan_commits.ts";

@@ -3,7 +3,7 @@ import { join, relative, resolve } from "node:path";
 import { type Answer, Payload } from "../schema/hooks.ts";
 import { isLocalState } from "../scripts/lib/ledger/rules/own_files.ts";
 import { checkoutOf } from "../scripts/lib/system/checkout.cjs";
-import { howToEnter } from "../scripts/lib/system/session.ts";
+import { howToEnter } from "../scripts/lib/system/environment.ts";
 import { decide } from "./lib/answers.ts";
 import { protection } from "./lib/protected_files.ts";
 import { realPath } from "./lib/real_path.ts";

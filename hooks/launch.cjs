@@ -30,5 +30,5 @@ try {
 }
 if (payload) void require("./load.cjs").runHook(name, payload);
 else if (process.env.DEV_LOOP_DEBUG) {
-  require("../scripts/lib/system/debug.cjs").trace("hook", `${name} answers nothing: no plan is near`);
+  require("../scripts/lib/system/runtime.cjs").trace("hook", `${name} answers nothing: no plan is near`);
 }

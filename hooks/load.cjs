@@ -39,14 +39,14 @@ async function runHook(name, payload) {
 function unlessTrapping(answer) {
   const refuses = answer?.decision === "block" || answer?.hookSpecificOutput?.permissionDecision === "deny";
   if (!refuses) return answer;
-  const { gitProblem, runtimeProblem } = require("../scripts/lib/system/floors.cjs");
+  const { gitProblem, runtimeProblem } = require("../scripts/lib/system/runtime.cjs");
   const problem = runtimeProblem() ?? gitProblem();
   return problem ? { systemMessage: `${problem}. Until then its guards are off.` } : answer;
 }
 
 /** @param {string} text */
 function trace(text) {
-  if (process.env.DEV_LOOP_DEBUG) require("../scripts/lib/system/debug.cjs").trace("hook", text);
+  if (process.env.DEV_LOOP_DEBUG) require("../scripts/lib/system/runtime.cjs").trace("hook", text);
 }
 
 module.exports = { runHook };

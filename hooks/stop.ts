@@ -8,7 +8,7 @@ import { type Action, nextAction } from "../scripts/lib/step/rules/next.ts";
 import { takeSnapshot } from "../scripts/lib/step/snapshot.ts";
 import { unattendedStepId } from "../scripts/lib/step/unattended.ts";
 import { takeSaid } from "../scripts/lib/system/cli.ts";
-import { isLocked } from "../scripts/lib/system/lock.ts";
+import { isLocked } from "../scripts/lib/system/files.ts";
 import { CliError } from "../scripts/lib/system/rules/cli_error.ts";
 import { hash } from "../scripts/lib/system/rules/hash.ts";
 import { neutralize } from "../scripts/lib/system/rules/text.ts";

@@ -13,8 +13,8 @@ import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { nextAction, refusal } from "./lib/step/rules/next.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
+import { thisSession } from "./lib/system/environment.ts";
 import { EXIT } from "./lib/system/rules/cli_error.ts";
-import { thisSession } from "./lib/system/session.ts";
 
 cli(import.meta.url, {});
 const work = await openWithWorkLock();

@@ -11,11 +11,17 @@
 //
 // Exits 0 for ACCEPTABLE, 1 for REVISE, and 4 where a person must choose or the reviewer failed.
 import { BACKENDS, DEFAULT_TIMEOUT_MS } from "./lib/models/ask.ts";
-import { planToReview } from "./lib/plan_review/find.ts";
+import { planToReview, originalOf, saveLoop, saveOriginal, takeLoop } from "./lib/plan_review/files.ts";
+import {
+  isPaused,
+  isUnfinished,
+  newLoop,
+  ROUNDS_BETWEEN_PAUSES,
+  summaryOf,
+  renderReport,
+  renderRound,
+} from "./lib/plan_review/loop.ts";
 import { defaultReviewer, runRound } from "./lib/plan_review/round.ts";
-import { isPaused, isUnfinished, newLoop, ROUNDS_BETWEEN_PAUSES, summaryOf } from "./lib/plan_review/rules/loop.ts";
-import { renderReport, renderRound } from "./lib/plan_review/rules/render.ts";
-import { originalOf, saveLoop, saveOriginal, takeLoop } from "./lib/plan_review/store.ts";
 import { checkoutAskedFor } from "./lib/step/open_plan.ts";
 import { cli, done, oneOf, positive, say, slugFlag } from "./lib/system/cli.ts";
 import { readIfExists, readInput } from "./lib/system/files.ts";

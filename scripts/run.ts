@@ -14,7 +14,7 @@
 // To allow more: -- --allowedTools 'Bash(npm install *)'
 import type { Ending } from "../schema/run.ts";
 import { isOpen } from "./lib/ledger/rules/steps.ts";
-import { claude } from "./lib/models/claude.ts";
+import { claude } from "./lib/models/clients.ts";
 import { tasksOf } from "./lib/report/rules/overview.ts";
 import type { FullReport } from "./lib/report/rules/report.ts";
 import { summaryText } from "./lib/report/rules/report_text.ts";

@@ -4,12 +4,11 @@ import type { Payload } from "../../schema/hooks.ts";
 import { placeFor } from "../../scripts/lib/ledger/find_plan.ts";
 import { requireCheckout } from "../../scripts/lib/ledger/paths.ts";
 import type { OpenPlan } from "../../scripts/lib/ledger/store.ts";
-import { type Args, hasFlag, splitArgs, UNKNOWN, valuesOf } from "../../scripts/lib/shell/args.ts";
+import { type Args, hasFlag, splitArgs, UNKNOWN, valuesOf, type Call } from "../../scripts/lib/shell/args.ts";
 import type { Decision } from "../../scripts/lib/shell/decisions.ts";
-import type { Call } from "../../scripts/lib/shell/read.ts";
 import { openReadOnly } from "../../scripts/lib/step/open_plan.ts";
-import { run } from "../../scripts/lib/system/command.ts";
-import { PLUGIN_ROOT } from "../../scripts/lib/system/plugin_root.cjs";
+import { run } from "../../scripts/lib/system/git.ts";
+import { PLUGIN_ROOT } from "../../scripts/lib/system/runtime.cjs";
 import { realPath } from "../lib/real_path.ts";
 
 /** The flags of the deciding verbs that take a value. */

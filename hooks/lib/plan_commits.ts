@@ -1,6 +1,6 @@
 // Which of a shell line's calls would add a commit to a plan's branch.
+import type { Call } from "../../scripts/lib/shell/args.ts";
 import { type CommitCall, commitCallsIn } from "../../scripts/lib/shell/git_calls.ts";
-import type { Call } from "../../scripts/lib/shell/read.ts";
 import { branchOf, gitSync } from "../../scripts/lib/system/head.ts";
 import { planAt, type PlanHeader } from "./session_plans.ts";
 import { HOME } from "./shell_line.ts";

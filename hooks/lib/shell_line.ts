@@ -1,7 +1,8 @@
 // The shell line of a Bash or PowerShell call, and the commands in it.
 import type { Payload } from "../../schema/hooks.ts";
+import type { Call } from "../../scripts/lib/shell/args.ts";
 import { asPosixLine } from "../../scripts/lib/shell/powershell.ts";
-import { type Call, readShell } from "../../scripts/lib/shell/read.ts";
+import { readShell } from "../../scripts/lib/shell/read.ts";
 
 export const HOME = process.env.HOME ?? "/";
 

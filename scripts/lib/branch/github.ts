@@ -1,9 +1,8 @@
 // The three calls of `gh` that a pull request needs.
 import * as z from "zod/mini";
-import { run } from "../system/command.ts";
-import { isOnPath } from "../system/process.ts";
+import { run } from "../system/git.ts";
+import { isOnPath, waitForRemote } from "../system/process.ts";
 import { oneLine } from "../system/rules/text.ts";
-import { waitForRemote } from "../system/waiting.ts";
 
 interface GhFailure {
   /** Why it did not work, in gh's words. */

@@ -2,7 +2,7 @@
 // and the hooks and the verbs may then be of different versions.
 import { existsSync, realpathSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
-import { PLUGIN_ROOT } from "../system/plugin_root.cjs";
+import { PLUGIN_ROOT } from "../system/runtime.cjs";
 import { installedCopies, readJson } from "./terminal_command.cjs";
 
 export interface Copy {

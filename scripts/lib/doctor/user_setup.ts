@@ -4,9 +4,9 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
 import { readIfExists, writeAtomically } from "../system/files.ts";
-import { PLUGIN_ROOT } from "../system/plugin_root.cjs";
 import { CliError, EXIT, messageOf } from "../system/rules/cli_error.ts";
 import { command } from "../system/rules/text.ts";
+import { PLUGIN_ROOT } from "../system/runtime.cjs";
 
 const CLAUDE_HOME = process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
 export const USER_SETTINGS = join(CLAUDE_HOME, "settings.json");

@@ -3,9 +3,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { progress } from "../system/cli.ts";
 import { gitFailure, gitList, tryGit } from "../system/git.ts";
+import { waitForRemote } from "../system/process.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command, listed } from "../system/rules/text.ts";
-import { waitForRemote } from "../system/waiting.ts";
 
 /** The paths that are both in `.gitmodules` and in the index. */
 export async function listedSubmodules(root: string): Promise<string[]> {

@@ -8,10 +8,10 @@ import { isOurs } from "../ledger/rules/own_files.ts";
 import { exclude } from "../ledger/store.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
+import { thisSession } from "../system/environment.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { ignoredAmong, tryGit } from "../system/git.ts";
 import { listed } from "../system/rules/text.ts";
-import { thisSession } from "../system/session.ts";
 
 const SHARED = ".claude/settings.json";
 /** Claude Code reads the main checkout's in every worktree, and the worktree's own on top of it. */

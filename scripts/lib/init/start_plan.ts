@@ -6,7 +6,7 @@ import { consumeDraft, type Draft } from "../plan/draft.ts";
 import { refreshedPlanText } from "../plan/rules/changes.ts";
 import { takeWorkLock } from "../step/open_plan.ts";
 import type { Checkout } from "../system/checkout.cjs";
-import { lock } from "../system/lock.ts";
+import { lock } from "../system/files.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { hash } from "../system/rules/hash.ts";
 import { chooseLocation, type LocationRequest } from "./choose_location.ts";

@@ -1,10 +1,10 @@
 // Which plan is meant: the one answer, for every verb and hook. It reads no more of a ledger than its header.
 import { LedgerHeader } from "../../../schema/ledger_header.ts";
 import { type Checkout, checkoutOf, slugsOf } from "../system/checkout.cjs";
+import { thisSession } from "../system/environment.ts";
 import { readIfExists } from "../system/files.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command, listed } from "../system/rules/text.ts";
-import { thisSession } from "../system/session.ts";
 import { backupOf, ownPath, type PlanLocation, planLocationOf, planLocationsOf } from "./paths.ts";
 import { LEDGER } from "./rules/own_files.ts";
 

@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { type Checkout, checkoutOf } from "../system/checkout.cjs";
 import { readIfExists } from "../system/files.ts";
+import { checkoutAt, isInPlace, linkOf, recordedWorktrees } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
-import { checkoutAt, isInPlace, linkOf, recordedWorktrees } from "../system/worktree_links.ts";
 
 /** A checkout that holds a plan. */
 export interface PlanLocation extends Checkout {

@@ -4,9 +4,8 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync 
 import { basename, dirname, join } from "node:path";
 import { Ledger, LEDGER_VERSION } from "../../../schema/ledger.ts";
 import type { Checkout } from "../system/checkout.cjs";
-import { readIfExists, writeAtomically } from "../system/files.ts";
+import { readIfExists, writeAtomically, lock } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
-import { lock } from "../system/lock.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { hash } from "../system/rules/hash.ts";
 import { backupOf, homeFolder, lockOf, ownPath, type PlanLocation, slugFile } from "./paths.ts";

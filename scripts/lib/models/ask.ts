@@ -1,15 +1,13 @@
 // Asks a headless model, which may read files but change none, for a reply that fits a schema.
+// Where it gives none, the error says why, and what a person can do.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import * as z from "zod/mini";
+import type * as z from "zod/mini";
 import { isOnPath } from "../system/process.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { clip, listed, oneLine } from "../system/rules/text.ts";
-import { claude } from "./claude.ts";
-import { type Client, jsonOf, type ModelCall, type Tokens } from "./client.ts";
-import { codex } from "./codex.ts";
-import { causeAndRemedy, type FailureCause, failureCauseIn } from "./failure_causes.ts";
+import { claude, type Client, jsonOf, type ModelCall, type Tokens, codex } from "./clients.ts";
 
 export type Backend = "codex" | "claude";
 export const BACKENDS: readonly Backend[] = ["codex", "claude"];
@@ -18,7 +16,7 @@ export const CLIENTS: Record<Backend, Client> = { codex, claude };
 /** Claude Code gives a shell command 600 s at most. */
 export const DEFAULT_TIMEOUT_MS = 540_000;
 
-export interface ModelRequest<T> {
+interface ModelRequest<T> {
   backend: Backend;
   cwd: string;
   prompt: string;
@@ -34,7 +32,7 @@ export interface ModelRequest<T> {
   retry: string;
 }
 
-export interface ModelAnswer<T> {
+interface ModelAnswer<T> {
   reply: T;
   thread: string;
   /** The thread's running total, earlier calls included. */
@@ -50,11 +48,10 @@ export async function ask<T>(request: ModelRequest<T>): Promise<ModelAnswer<T>> 
     throw new CliError(EXIT.usage, `Cannot get a review from ${client.name}: ${cause}; split the work`, request.retry);
   }
 
-  const { $schema: _refusedByClaude, ...jsonSchema } = z.toJSONSchema(schema);
   const deadline = (request.started ?? Date.now()) + (request.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   const scratch = mkdtempSync(join(tmpdir(), "dev-loop-reviewer-"));
   try {
-    const call: ModelCall = { cwd, scratch, deadline, jsonSchema, prompt, thread };
+    const call: ModelCall = { cwd, scratch, deadline, schema, prompt, thread };
     const first = await attempt(request, call);
     if ("reply" in first) return first;
     const correction = `Your reply was malformed (${first.fault}). Give your whole answer again, as JSON that fits the schema.`;
@@ -99,4 +96,35 @@ function failure(request: ModelRequest<unknown>, trouble: FailureCause, detail =
   const words = detail && ` (${clip(oneLine(detail), 400)})`;
   const fields = trouble === "missing" || trouble === "login" ? { trouble } : { trouble, retry: true };
   return new CliError(EXIT.person, `Cannot get a review from ${client.name}: ${cause}${words}`, request.retry, fields);
+}
+
+/** The `trouble` field of a `CliError` from `ask`. */
+type FailureCause = "missing" | "login" | "limit" | "connection" | "timeout" | "malformed" | "lost-thread" | "other";
+
+/** The clients report no error codes, so their words decide. */
+const SIGNS: [FailureCause, RegExp][] = [
+  ["login", /status:? 40[13]\b|unauthorized|not logged in|\/login|sign in again|invalid api key/i],
+  ["limit", /status:? 429\b|rate.?limit|usage limit|quota|credit balance/i],
+  [
+    "connection",
+    /status:? 5\d\d\b|high demand|overloaded|\bstream\b|\b(?:dis|re)?connect(?:ion|ed|ing)?\b|ECONN|socket|timed out|idle timeout/i,
+  ],
+];
+
+export function failureCauseIn(error: string): FailureCause | undefined {
+  return SIGNS.find(([, sign]) => sign.test(error))?.[0];
+}
+
+export function causeAndRemedy(trouble: FailureCause, client: Client, seconds: number): string {
+  const texts: Record<FailureCause, string> = {
+    missing: `it is not on the PATH; install it with \`${client.install}\``,
+    login: `the service refused its credentials; log in with \`${client.login}\`, or check the API key`,
+    limit: "it hit a rate limit or a quota; wait for the limit to reset, or use the other reviewer",
+    connection: "the connection was cut or the service is down; check the network and try again",
+    timeout: `it timed out after ${seconds} s and was stopped; check the network and try again, or allow more time`,
+    malformed: "its reply was malformed twice; try again, or use the other reviewer",
+    "lost-thread": "its earlier thread could not be resumed; start a new one",
+    other: "it failed; check that it works when run by itself",
+  };
+  return texts[trouble];
 }

@@ -1,14 +1,29 @@
 // Finds the project that a plan is about, and looks up the paths that the plan names there.
+// What it finds decides whether the reviewer checks the plan against the code.
 import { type Dirent, existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
+import type { Verification } from "../../../schema/plan_review.ts";
+import { plural } from "../system/rules/text.ts";
 import { PROJECT_MARKERS } from "../toolchains/ecosystems.ts";
-import { CLAUDE_HOME, realPathOf } from "./find.ts";
-import { isDeep, isPlainlyPath, pathsNamedIn, type ReviewedProject } from "./rules/preflight.ts";
-import type { Version } from "./rules/render.ts";
+import { CLAUDE_HOME, realPathOf } from "./files.ts";
+import type { Version } from "./loop.ts";
 
 const MARKERS = [".git", ".hg", ".jj", ...PROJECT_MARKERS];
 const MAX_ENTRIES = 20_000;
+const MAX_PATHS = 2000;
+const LONGEST_PATH = 300;
+
+/** What the look-up found. */
+export interface ReviewedProject {
+  root: string;
+  /** The file that shows `root` to be a project. */
+  marker?: string;
+  found: string[];
+  missing: string[];
+  /** A path of three or more segments that exactly one file under `root` ends with. */
+  deepMatch?: string;
+}
 
 export function findProject(plan: Version): ReviewedProject | undefined {
   const starts = [dirname(plan.path), process.cwd()].filter(mayBeProject);
@@ -72,4 +87,32 @@ function entriesOf(folder: string): Dirent[] {
 
 function isWithin(path: string, folder: string): boolean {
   return relative(folder, path).split("/")[0] !== "..";
+}
+
+/** Words that may be paths. Many are not ("and/or", "Node.js"); those are simply not found. */
+export function pathsNamedIn(plan: string): string[] {
+  const quoted = plan.match(/`[^`\n]*`/g) ?? []; // Only these can hold spaces.
+  const words = [...quoted.map((span) => span.slice(1, -1)), ...plan.split(/[\s`'"*,;<>|()[\]{}]+/)]
+    .filter((word) => word.length <= LONGEST_PATH && !word.includes("://") && !word.includes("\0"))
+    .map((word) => word.replace(/[:#].*|[.!?]$/, "").replace(/^\.\//, ""));
+  return [...new Set(words.filter((word) => /[^./]\/|\.\p{L}/u.test(word)))].slice(0, MAX_PATHS);
+}
+
+/** Whether a word is so plainly a path that its absence is worth a mention. */
+function isPlainlyPath(word: string): boolean {
+  return word.includes("/") && !word.includes(" ") && /\.\p{L}\w{0,9}$/u.test(word);
+}
+
+export function isDeep(path: string): boolean {
+  return path.split("/").filter(Boolean).length >= 3;
+}
+
+export function verificationFor(project: ReviewedProject | undefined): Verification {
+  if (!project) return { on: false, why: "neither the plan nor the working folder is in a project" };
+  const { root, marker, found, deepMatch } = project;
+  if (marker) return { on: true, why: `${root} is a project (it has ${marker})` };
+  if (found.length >= 2) return { on: true, why: `${found.length} paths that the plan names exist in ${root}` };
+  if (deepMatch) return { on: true, why: `${deepMatch} matches exactly one file in ${root}` };
+  const paths = plural(found.length, "path");
+  return { on: false, why: `${root} has no project marker, and holds ${paths} that the plan names` };
 }

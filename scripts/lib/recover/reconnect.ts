@@ -11,9 +11,9 @@ import { type Checkout, checkoutOf } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { writeAtomically } from "../system/files.ts";
 import { commitOf, git } from "../system/git.ts";
+import { checkoutAt, isInPlace, linkOf, recordedWorktrees, repositoryOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command } from "../system/rules/text.ts";
-import { checkoutAt, isInPlace, linkOf, recordedWorktrees, repositoryOf } from "../system/worktree_links.ts";
 import { linkWorktree, registerAgain } from "../worktree/safekeeping/links.ts";
 import { checkoutOfBranch, isOwnBranch, markAsMadeByUs, worktreesFolder } from "../worktree/worktree.ts";
 

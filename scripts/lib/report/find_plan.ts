@@ -7,9 +7,9 @@ import { backupOf, homeFolder } from "../ledger/paths.ts";
 import { type OpenPlan, soundLedgerIn } from "../ledger/store.ts";
 import { openReadOnly } from "../step/open_plan.ts";
 import type { Checkout } from "../system/checkout.cjs";
+import { thisSession } from "../system/environment.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command, listed } from "../system/rules/text.ts";
-import { thisSession } from "../system/session.ts";
 
 export interface FoundPlan {
   ledger: Ledger;

@@ -1,7 +1,7 @@
 // Whether an unattended run is working on a plan.
 import { lockOf } from "../ledger/paths.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { isLocked } from "../system/lock.ts";
+import { isLocked } from "../system/files.ts";
 
 /** A run holds its lock until its process ends, which is a moment after it has recorded its ending. */
 export function isRunAtWork(work: OpenPlan): boolean {

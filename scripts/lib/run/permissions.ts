@@ -7,7 +7,7 @@ import { Denial } from "../../../schema/run.ts";
 import { mainRoot } from "../ledger/paths.ts";
 import { gatesOf } from "../ledger/rules/settings.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { jsonOf } from "../models/client.ts";
+import { jsonOf } from "../models/clients.ts";
 import { known } from "../shell/args.ts";
 import { readShell } from "../shell/read.ts";
 import { readIfExists } from "../system/files.ts";

@@ -1,5 +1,21 @@
-// A program's arguments: flags and operands as getopt splits them, and paths, where parts may be unknown.
+// One call of a program, and its arguments: flags and operands as getopt splits them, and paths, where parts may be unknown.
 import { basename, isAbsolute, resolve } from "node:path";
+
+export interface Call {
+  /** Without wrappers such as `env`, and empty for a bare redirection. Text that we cannot know is `UNKNOWN`. */
+  argv: string[];
+  /** The wrappers that were taken off, outermost first. */
+  wrappers: string[];
+  cwd: string | undefined;
+  /** Only the variables that the line itself exports. */
+  env: Record<string, string>;
+  /** Absolute paths that the call writes, moves or removes. */
+  writes: string[];
+  /** The call's own text, with its heredoc. */
+  source: string;
+  /** Standard input, where the line itself supplies it. */
+  input?: string | undefined;
+}
 
 /** Stands for text that only running the line would reveal. No real argument can hold this character. */
 export const UNKNOWN = "\0";
@@ -73,4 +89,9 @@ export function valuesOf({ flags }: Args, names = ""): string[] {
 
 export function hasFlag(args: Args, names = ""): boolean {
   return valuesOf(args, names).length > 0;
+}
+
+/** One shell word, always in quotes, so that it reads as neither an assignment nor a keyword. */
+export function quoted(word: string): string {
+  return `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -2,8 +2,9 @@
 // A shell reports only its last command, so `npm test | tail` and `npm test; echo done` would always pass. Its own
 // remedies break honest lines: `pipefail` fails `yes | head -1`, and `set -e` ends `cmd; test $? = 1` too early.
 // So we add calls that remember a failure wherever the line does not deal with it itself. Every command still runs.
+import { basename } from "node:path";
 import { type AndOr, forEachChild, parse, type Pipeline, type Statement, type SyntaxNode } from "unbash";
-import { cutsInputShort, isCondition, isJudge, mayFail, mayNeverEnd, programOf } from "./gate_roles.ts";
+import { hasFlag, splitArgs } from "./args.ts";
 
 /** Words and `&&` alone mean the same to every shell, so such a line needs no bash. */
 const NEEDS_BASH = /[|;<>(){}[\]$`!\n]|(?<!&)&(?!&)|\bsource\b/;
@@ -185,4 +186,78 @@ function childrenOf(node: SyntaxNode): SyntaxNode[] {
     if (STRUCTURE.includes(child.type)) children.push(child);
   });
   return children;
+}
+
+// Below: what part a command plays in a gate's line: the judge at the end of a pipe, a condition, or tidying up.
+
+const SEARCHERS = ["grep", "egrep", "fgrep", "rg"];
+const COMPARERS = ["diff", "cmp", "test", "[", "read"];
+const INTERPRETERS = /^(?:[gm]?awk|node|python[\d.]*|perl|ruby|(?:ba)?sh)$/;
+const TIDIERS = ["rm", "rmdir", "mkdir", "kill", "pkill", "killall"];
+const JUMPS = ["exit", "return", "break", "continue"];
+
+function wordsOf(node: SyntaxNode): string[] {
+  if (node.type !== "Command" || !node.name) return [];
+  return [node.name, ...node.args].map((word) => (word.type === "Word" ? word.value : word.text));
+}
+
+/** Empty for anything but a simple command. */
+function programOf(node: SyntaxNode): string {
+  return basename(wordsOf(node)[0] ?? "");
+}
+
+/**
+ * Whether the last command of a pipe gives the verdict, as in `cmd | grep -q text`. Any other only passes text on, and
+ * so does a grep that prints: `npm test | grep -E 'pass|fail'` is there to shorten the output.
+ * `isSilent`: nobody is meant to read what it prints.
+ */
+function isJudge(node: SyntaxNode, isSilent: boolean): boolean {
+  if (node.type === "Redirected") return isJudge(node.command, isSilent);
+  if (node.type === "Subshell" || node.type === "BraceGroup") {
+    const last = node.body.commands.at(-1)?.command;
+    if (last?.type === "Pipeline") {
+      const isNegated = last.prefixes.some(({ type }) => type === "Negation");
+      return isNegated || last.commands.slice(-1).some((part) => isJudge(part, isSilent));
+    }
+    return last !== undefined && (last.type !== "Command" || isJudge(last, isSilent));
+  }
+  const program = programOf(node);
+  const words = wordsOf(node).slice(1);
+  const args = splitArgs(words, "-e -f -m -A -B -C");
+  if (SEARCHERS.includes(program)) {
+    return hasFlag(args, "-q --quiet --silent") || (isSilent && !hasFlag(args, "-v --invert-match"));
+  }
+  if (program === "jq") return hasFlag(splitArgs(words), "-e --exit-status");
+  if (INTERPRETERS.test(program)) return words.some((word) => /\b(?:exit|exitCode|assert|die|throw)\b/.test(word));
+  return COMPARERS.includes(program);
+}
+
+/** A question about the machine, such as `[ -f .env ]` or `command -v ruff`. */
+function isCondition(node: SyntaxNode): boolean {
+  const [program = "", flag] = wordsOf(node);
+  return (
+    node.type === "TestCommand" || ["test", "[", "which"].includes(program) || (program === "command" && flag === "-v")
+  );
+}
+
+/** Whether a failure says nothing of the project: `rm out.txt` of a missing file, or `grep -q TODO notes && exit 1`. */
+function mayFail(node: SyntaxNode): boolean {
+  if (node.type === "AndOr") return node.operators.at(-1) === "&&" && jumps(node.commands.at(-1)!);
+  return TIDIERS.includes(programOf(node));
+}
+
+function jumps(node: SyntaxNode): boolean {
+  if (node.type === "BraceGroup") return node.body.commands.some(({ command }) => jumps(command));
+  return JUMPS.includes(programOf(node));
+}
+
+/** Whether it may stop reading before its input ends. */
+function cutsInputShort(node: SyntaxNode): boolean {
+  const program = programOf(node);
+  return program === "head" || (program === "sed" && wordsOf(node).some((word) => /(?:^|[\d/;])q$/.test(word)));
+}
+
+/** Whether a pipe may hold a command that prints until its reader leaves. */
+function mayNeverEnd(pipeline: string): boolean {
+  return /(?:^|[\s(|])(?:yes|ping|while|until|tail -[fF])\s|\/dev\/(?:u?random|zero)/.test(pipeline);
 }

@@ -1,6 +1,7 @@
 // Finds the calls that would add a commit to a checked-out branch.
 import { basename, dirname } from "node:path";
 import {
+  quoted,
   type Args,
   hasFlag,
   known,
@@ -10,8 +11,9 @@ import {
   splitLeadingFlags,
   UNKNOWN,
   valuesOf,
+  type Call,
 } from "./args.ts";
-import { type Call, readShell } from "./read.ts";
+import { readShell } from "./read.ts";
 
 export interface CommitCall {
   /** A folder of the checkout whose branch moves. */
@@ -94,10 +96,6 @@ export function commitCallsIn(
   }
 
   return calls.flatMap(commitsOf);
-}
-
-function quoted(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /** HEAD lives in the git directory, so a work tree given without one changes the files, not the branch. */

@@ -1,5 +1,6 @@
 // Rewrites a PowerShell line as the POSIX line that runs the same commands, so that one guard reads both.
 // It knows how people quote, group, change folder and write files. It is no parser: the rest is left as it is.
+import { quoted } from "./args.ts";
 
 const STRING = /@'[^]*?\n'@|@"[^]*?\n"@|'(?:[^']|'')*'|"(?:`[^]|[^"`])*"/;
 const ESCAPE_OR_COMMENT = /`[^]|(?<!\S)#.*/;
@@ -40,8 +41,4 @@ function posixToken(token: string): string {
   if (token === "&&" || token === ">&") return token;
   if (token === "&") return " ";
   return "\n";
-}
-
-function quoted(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
 }

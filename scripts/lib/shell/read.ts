@@ -1,27 +1,21 @@
 // Reads a shell line without running it: every simple command that it may run, in order, and where.
 // Conditions are not evaluated, so a command counts if any path reaches it.
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
-import { pathFrom, UNKNOWN } from "./args.ts";
-import { outputOf, pathsWritten } from "./effects.ts";
-import { applyBuiltin, environment, forked, newScope, type Scope, variable } from "./scope.ts";
-import { assigned, expandWord, heredocText, type Substitute, textOf } from "./words.ts";
-import { inlineScriptOf, unwrapped } from "./wrappers.ts";
-
-export interface Call {
-  /** Without wrappers such as `env`, and empty for a bare redirection. Text that we cannot know is `UNKNOWN`. */
-  argv: string[];
-  /** The wrappers that were taken off, outermost first. */
-  wrappers: string[];
-  cwd: string | undefined;
-  /** Only the variables that the line itself exports. */
-  env: Record<string, string>;
-  /** Absolute paths that the call writes, moves or removes. */
-  writes: string[];
-  /** The call's own text, with its heredoc. */
-  source: string;
-  /** Standard input, where the line itself supplies it. */
-  input?: string | undefined;
-}
+import { type Call, pathFrom, UNKNOWN } from "./args.ts";
+import { outputOf, pathsWritten, inlineScriptOf, unwrapped } from "./programs.ts";
+import {
+  applyBuiltin,
+  environment,
+  forked,
+  newScope,
+  type Scope,
+  variable,
+  assigned,
+  expandWord,
+  heredocText,
+  type Substitute,
+  textOf,
+} from "./scope.ts";
 
 interface Progress {
   calls: Call[];

@@ -10,7 +10,7 @@ import { markDone } from "../ledger/rules/transitions.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { acceptedPlan, acceptedPlanText, planText, writePlan } from "../plan/plan_file.ts";
 import { followupSteps } from "../review/rules/fates.ts";
-import { run } from "../system/command.ts";
+import { run } from "../system/git.ts";
 import { CliError } from "../system/rules/cli_error.ts";
 import { hash } from "../system/rules/hash.ts";
 import { command, listed } from "../system/rules/text.ts";

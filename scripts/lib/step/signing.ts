@@ -3,12 +3,11 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { OpenPlan } from "../ledger/store.ts";
-import type { CommandOptions, CommandResult, Template } from "../system/command.ts";
 import { readIfExists } from "../system/files.ts";
-import { tryGit } from "../system/git.ts";
+import { type CommandOptions, type CommandResult, type Template, tryGit } from "../system/git.ts";
+import type { WaitLimit } from "../system/process.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { oneLine } from "../system/rules/text.ts";
-import type { WaitLimit } from "../system/waiting.ts";
 
 /** Long enough to type a passphrase or touch a key. */
 const SIGNER_SECONDS = 60;

@@ -3,10 +3,10 @@ import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs, type ParseArgsConfig } from "node:util";
+import { isSandboxed, SANDBOX_ADVICE } from "./environment.ts";
 import { endOutput, print } from "./output_limit.ts";
 import { CliError, codeOf, EXIT, type ExitCode, messageOf, withWayForward } from "./rules/cli_error.ts";
 import { neutralize, oneLine } from "./rules/text.ts";
-import { isSandboxed, SANDBOX_ADVICE } from "./session.ts";
 
 type Options = NonNullable<ParseArgsConfig["options"]>;
 type Flags<T extends Options> = ReturnType<typeof parseArgs<{ options: T; allowPositionals: true }>>["values"];

@@ -6,8 +6,7 @@ const { dirname, join, relative } = require("node:path");
 const { pathToFileURL } = require("node:url");
 const { checkoutOf } = require("./checkout.cjs");
 const { compiled, loadBundle } = require("./compiled.cjs");
-const { floorProblem, gitProblem, hostVersion, refuse } = require("./floors.cjs");
-const { missingPackages, PLUGIN_ROOT } = require("./plugin_root.cjs");
+const { floorProblem, gitProblem, hostVersion, missingPackages, PLUGIN_ROOT, refuse } = require("./runtime.cjs");
 
 /** @param {string} word */
 async function launch(word) {

@@ -1,7 +1,7 @@
 // tsx costs ten times a bare Node start, which is too much for what runs all day: the hooks and `status`.
 // Each of those is bundled once, into a cache that is keyed on its sources. Plain CommonJS, since it stands in for tsx.
 const fs = require("node:fs");
-const { PLUGIN_ROOT } = require("./plugin_root.cjs");
+const { PLUGIN_ROOT } = require("./runtime.cjs");
 
 const data = process.env.CLAUDE_PLUGIN_DATA;
 // Two versions of the plugin share one data folder.
@@ -48,7 +48,7 @@ function bundleOf(entry, kind) {
     tsconfigRaw: "{}",
     bundle: true,
     platform: "node",
-    // The bundle lies in the cache, but must find the plugin's files. `plugin_root.cjs` sits beside this file.
+    // The bundle lies in the cache, but must find the plugin's files. `runtime.cjs` sits beside this file.
     define: { "import.meta.url": url, __dirname: JSON.stringify(__dirname) },
     // Its main file hides its imports from a bundler.
     alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js", ...(kind === "verb" && builtinStubs()) },

@@ -2,8 +2,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { CommandOptions } from "./command.ts";
-import { git, gitLine } from "./git.ts";
+import { type CommandOptions, git, gitLine } from "./git.ts";
 
 /** `tree` as it is once `edit` has run git commands on a temporary index that holds it. `folder` is for their input. */
 export async function withIndex(

@@ -1,12 +1,13 @@
-// Reads HEAD, and asks git a quick question, without zx: that costs more to load than a guard may take.
-// All else uses `git.ts`.
+// Reads a checkout's HEAD and links from git's own files, and asks git a quick question, without zx: that costs more to
+// load than a guard may take. All else uses `git.ts`.
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
-import type { Checkout } from "./checkout.cjs";
-import { trace } from "./debug.cjs";
+import { join, basename, dirname, resolve } from "node:path";
+import { type Checkout, checkoutOf, pointerIn, realPath } from "./checkout.cjs";
 import { gitEnvironment } from "./environment.ts";
-import { readIfExists } from "./files.ts";
+import { readIfExists, namesIn } from "./files.ts";
 import { command } from "./rules/text.ts";
+import { trace } from "./runtime.cjs";
 
 /** Git's stdout without its last newline, or undefined if git failed. */
 export function gitSync(cwd: string | undefined, ...args: string[]): string | undefined {
@@ -34,4 +35,59 @@ export function headOf(checkout: Checkout): string {
 
 function ask({ gitDir }: Checkout, ...args: string[]): string {
   return gitSync(gitDir, `--git-dir=${gitDir}`, ...args) ?? "";
+}
+
+/**
+ * A linked worktree and its git directory point at each other by absolute paths, so moving or copying either breaks that.
+ * - `moved`: it points at its git directory, which still has its old path on record.
+ * - `copy`: it points at the git directory of the worktree that it was copied from.
+ * - `cut`: it points at nothing, since the repository was moved or has pruned it.
+ */
+type Link = "sound" | "moved" | "copy" | "cut";
+
+export function linkOf(checkout: Checkout): Link {
+  if (!existsSync(checkout.gitDir)) return "cut";
+  if (checkout.gitDir === checkout.commonDir) return "sound";
+  const recorded = { ...checkout, root: recordedRoot(checkout.gitDir) };
+  if (recorded.root === realPath(checkout.root)) return "sound";
+  return isInPlace(recorded) || copiedRepositoryAround(checkout) ? "copy" : "moved";
+}
+
+/** The linked worktrees that the repository has on record, whether or not their folders are still there. */
+export function recordedWorktrees({ commonDir }: Checkout): Checkout[] {
+  const folder = join(commonDir, "worktrees");
+  const gitDirs = namesIn(folder).map((id) => join(folder, id));
+  const whole = gitDirs.filter((gitDir) => existsSync(join(gitDir, "gitdir")));
+  return whole.map((gitDir) => ({ root: recordedRoot(gitDir), gitDir, commonDir }));
+}
+
+/** Whether the folder is there, and points back at this git directory. */
+export function isInPlace({ root, gitDir }: Checkout): boolean {
+  return checkoutAt(root)?.gitDir === gitDir;
+}
+
+/** The checkout whose top is exactly `folder`. */
+export function checkoutAt(folder: string): Checkout | undefined {
+  return existsSync(join(folder, ".git")) ? checkoutOf(folder) : undefined;
+}
+
+/** The git directory of the repository that a worktree belongs to, whatever its `.git` file says. */
+export function repositoryOf(worktree: Checkout): string | undefined {
+  if (linkOf(worktree) === "sound") return worktree.commonDir;
+  const pointedAt = dirname(dirname(worktree.gitDir));
+  const candidates = [copiedRepositoryAround(worktree), pointedAt, checkoutOf(dirname(worktree.root))?.commonDir];
+  const repository = candidates.find((folder) => folder && existsSync(join(folder, "HEAD")));
+  return repository && realPath(repository);
+}
+
+/** `cp -a` of a repository also copies the worktrees inside it, and its record of them. They still point at the original. */
+function copiedRepositoryAround({ root, gitDir, commonDir }: Checkout): string | undefined {
+  const around = checkoutOf(dirname(root))?.commonDir;
+  if (!around || around === commonDir) return undefined;
+  return existsSync(join(around, "worktrees", basename(gitDir))) ? around : undefined;
+}
+
+function recordedRoot(gitDir: string): string {
+  const file = join(gitDir, "gitdir");
+  return existsSync(file) ? realPath(dirname(resolve(gitDir, pointerIn(file)))) : gitDir;
 }

@@ -1,13 +1,14 @@
 // Runs a long job (a gate, a setup command, a model's client) in a process group of its own, and leaves none of it behind.
+// Time limits count the time for which the machine was awake, so that a closed laptop lid uses none of it up.
 import { spawn } from "node:child_process";
 import { accessSync, closeSync, constants, fstatSync, ftruncateSync, mkdirSync, openSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { trace } from "./debug.cjs";
+import { notice, progress } from "./cli.ts";
 import { cleanEnvironment } from "./environment.ts";
 import { command } from "./rules/text.ts";
-import { startAwakeTimer } from "./waiting.ts";
+import { trace } from "./runtime.cjs";
 
 export const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 const GRACE_MS = 1000;
@@ -16,7 +17,7 @@ const GRACE_MS = 1000;
 const WATCHED = `(trap '' TERM; read _ <&3; kill -KILL 0) >/dev/null 2>&1 &
 trap : TERM; "$@" 3<&-; code=$?; kill -KILL $!; wait $! 2>/dev/null; exit $code`;
 
-export interface Job {
+interface Job {
   argv: string[];
   cwd: string;
   /** Time that the machine spends asleep does not count. */
@@ -128,4 +129,67 @@ export function isOnPath(program: string): boolean {
       return false;
     }
   });
+}
+
+const TICK_MS = 100;
+/** A longer gap between two ticks means that we were asleep or stopped. */
+const LONGEST_TICK_MS = 1000;
+
+interface AwakeTimer {
+  elapsedMs: () => number;
+  stop: () => void;
+}
+
+/** Calls `onTick` ten times a second, with the awake time since the call before. */
+function startAwakeTimer(onTick: (tickMs: number) => void): AwakeTimer {
+  let countedMs = 0;
+  let lastTick = performance.now();
+  const sinceLastTick = (): number => Math.min(performance.now() - lastTick, LONGEST_TICK_MS);
+  const interval = setInterval(() => {
+    const tickMs = sinceLastTick();
+    countedMs += tickMs;
+    lastTick = performance.now();
+    onTick(tickMs);
+  }, TICK_MS);
+  return { elapsedMs: () => countedMs + sinceLastTick(), stop: () => clearInterval(interval) };
+}
+
+const FIRST_NOTICE_MS = 2000;
+const NOTICE_EVERY_MS = 15_000;
+
+export interface WaitLimit {
+  /** Completes "Waiting for …". */
+  waitingFor: string;
+  seconds: number;
+  /** Where only a part of the command is limited: whether it is in that part now. */
+  isWaiting?: () => boolean;
+}
+
+/** For a command that talks to a remote, such as `waitForRemote("origin to take the push")`. */
+export function waitForRemote(waitingFor: string): WaitLimit {
+  const seconds = Number(process.env.DEV_LOOP_REMOTE_TIMEOUT);
+  return { waitingFor, seconds: seconds > 0 ? seconds : 300 };
+}
+
+/** Resolves to whether `command` ended within the limit. A long wait, as for a remote or a signer, is shown. */
+export async function endsInTime(command: Promise<unknown>, limit: WaitLimit): Promise<boolean> {
+  let waitedMs = 0;
+  let nextNoticeMs = FIRST_NOTICE_MS;
+  let giveUp: (inTime: false) => void;
+  const limitReached = new Promise<false>((resolve) => (giveUp = resolve));
+  const timer = startAwakeTimer((tickMs) => {
+    if (limit.isWaiting?.() === false) return;
+    waitedMs += tickMs;
+    if (waitedMs > limit.seconds * 1000) giveUp(false);
+    else if (waitedMs > nextNoticeMs) {
+      const show = nextNoticeMs === FIRST_NOTICE_MS ? notice : progress;
+      nextNoticeMs += NOTICE_EVERY_MS;
+      show(`Waiting for ${limit.waitingFor}: ${Math.round(waitedMs / 1000)} s of at most ${limit.seconds}`);
+    }
+  });
+  try {
+    return await Promise.race([command.then(() => true), limitReached]);
+  } finally {
+    timer.stop();
+  }
 }

@@ -3,7 +3,7 @@
 import { mkdirSync, readdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import type { Checkout } from "./checkout.cjs";
-import { thisSession } from "./session.ts";
+import { thisSession } from "./environment.ts";
 import { noteEmptied } from "./shell_folder_list.cjs";
 
 /** Read before any verb leaves it. */

@@ -2,11 +2,10 @@
 import type { Step } from "../../../schema/ledger.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
-import type { CommandResult } from "../system/command.ts";
-import { commitOf, tryGit } from "../system/git.ts";
+import { type CommandResult, commitOf, tryGit } from "../system/git.ts";
 import { branchOf } from "../system/head.ts";
+import { waitForRemote } from "../system/process.ts";
 import { listed, oneLine } from "../system/rules/text.ts";
-import { waitForRemote } from "../system/waiting.ts";
 
 export async function guessBase(root: string): Promise<string | undefined> {
   const { ok, stdout } = await tryGit(root)`symbolic-ref -q refs/remotes/origin/HEAD`;

@@ -1,7 +1,6 @@
 // The paths that differ from HEAD, as `git status --porcelain=v2` lists them.
 import type { OpenPlan } from "../ledger/store.ts";
-import type { CommandOptions } from "../system/command.ts";
-import { gitList } from "../system/git.ts";
+import { type CommandOptions, gitList } from "../system/git.ts";
 
 export interface StatusEntry {
   kind: "changed" | "unmerged" | "untracked";

@@ -1,6 +1,6 @@
 // Where dev-loop cannot run, the first command says why, and the hooks trap nobody.
 import assert from "node:assert/strict";
-import { floorProblem } from "../../../scripts/lib/system/floors.cjs";
+import { floorProblem } from "../../../scripts/lib/system/runtime.cjs";
 import { test } from "../../support/harness.ts";
 import { bash, withPlan } from "../../support/plan.ts";
 import { BIN, findProgram } from "../../support/sandbox.ts";

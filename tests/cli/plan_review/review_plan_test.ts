@@ -2,10 +2,8 @@
 import assert from "node:assert/strict";
 import { readFileSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { changesBetween } from "../../../scripts/lib/plan_review/rules/changes.ts";
-import { planVerdictOf } from "../../../scripts/lib/plan_review/rules/loop.ts";
-import { pathsNamedIn } from "../../../scripts/lib/plan_review/rules/preflight.ts";
-import { renderRound } from "../../../scripts/lib/plan_review/rules/render.ts";
+import { changesBetween, planVerdictOf, renderRound } from "../../../scripts/lib/plan_review/loop.ts";
+import { pathsNamedIn } from "../../../scripts/lib/plan_review/project.ts";
 import { CODEX, scriptedCodex } from "../../support/codex.ts";
 import { test } from "../../support/harness.ts";
 import { makeRepo, ROOT, until, withSandbox } from "../../support/sandbox.ts";
@@ -97,7 +95,7 @@ test("verification needs a marker, two paths or one unique deep path, and never 
       ["home", "home/plan.md", "a.js b.js", /^off neither/],
     ];
     const script = `import { findProject } from ${JSON.stringify(`${ROOT}/scripts/lib/plan_review/project.ts`)};
-      import { verificationFor } from ${JSON.stringify(`${ROOT}/scripts/lib/plan_review/rules/preflight.ts`)};
+      import { verificationFor } from ${JSON.stringify(`${ROOT}/scripts/lib/plan_review/project.ts`)};
       const top = process.cwd();
       for (const [cwd, plan, text] of ${JSON.stringify(cases)}) {
         process.chdir(top + "/" + cwd);

@@ -48,6 +48,9 @@ test("Codex reviews without web search, whatever its settings, and can say that 
       await openRound(work, 1);
       assert.match((await work.dl("review --with codex", 4, { env: codex.env })).out, /the diff is encrypted/);
       assert.doesNotMatch(codex.requests[0].tools.map(({ type }) => type).join(), /web_search/);
+      const { schema } = codex.requests[0].text.format;
+      assert.ok(schema.required.includes("couldNotReview"));
+      assert.doesNotMatch(JSON.stringify(schema), /"default"/, "OpenAI's strict mode has refused it");
     } finally {
       await codex.close();
     }

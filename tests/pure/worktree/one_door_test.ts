@@ -10,7 +10,7 @@ const DOOR = "scripts/lib/worktree/safekeeping/";
 
 /** Each file's destructive calls, and why they need no door. */
 const OUTSIDE_THE_DOOR = {
-  "doctor/guards.ts": [["rmSync"], "its own scratch repository"],
+  "scripts/doctor.ts": [["rmSync"], "its own scratch repository"],
   "doctor/user_setup.ts": [["rmSync"], "the command that `install` made"],
   "branch/commit_plan.ts": [["git update-ref"], "it moves HEAD forward"],
   "finish/land.ts": [["git merge"], "a fast-forward that git refuses over edits and ignored files"],

@@ -1,5 +1,5 @@
 // Tells what kind of file sits at the ledger's path, and migrates the original dev-loop plugin's ledger to ours.
-import { explain } from "../../../../schema/explain.ts";
+import { explain } from "../../../../schema/common.ts";
 import { Ledger, LEDGER_VERSION, type Status } from "../../../../schema/ledger.ts";
 import type { Plan } from "../../../../schema/plan.ts";
 import { PERSPECTIVES } from "../../../../schema/review.ts";

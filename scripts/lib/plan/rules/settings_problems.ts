@@ -1,6 +1,6 @@
 // What can be wrong with settings that are valid YAML: a misspelt key, a wrong value, a value that YAML has altered.
 import { isCollection, isNode, type Scalar, visit } from "yaml";
-import type { Complaint } from "../../../../schema/explain.ts";
+import type { Complaint } from "../../../../schema/common.ts";
 import { FrontMatter, ReviewSettings, RunSettings, WrittenGate } from "../../../../schema/settings.ts";
 import { SETTING_KEYS } from "../../ledger/rules/settings.ts";
 import { keyMeantBy, nearestKey, nestedKeyMeantBy } from "../../ledger/rules/settings_keys.ts";

@@ -1,6 +1,6 @@
 // Reads settings from YAML, for `.dev-loop.yml` and a plan's front matter alike. Each problem has its own line.
 import { type Alias, type Document, isMap, isScalar, LineCounter, parseDocument, visit } from "yaml";
-import { complaintsAbout } from "../../../../schema/explain.ts";
+import { complaintsAbout } from "../../../../schema/common.ts";
 import { FrontMatter } from "../../../../schema/settings.ts";
 import { messageOf } from "../../system/rules/cli_error.ts";
 import type { Problem } from "./problem.ts";

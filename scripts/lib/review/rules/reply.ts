@@ -1,6 +1,6 @@
 // What comes back from a reviewer: its report, as a model or a person wrote it, and the transcript that shows what it read.
 import * as z from "zod/mini";
-import { explain } from "../../../../schema/explain.ts";
+import { explain } from "../../../../schema/common.ts";
 import { Report } from "../../../../schema/review.ts";
 import { messageOf } from "../../system/rules/cli_error.ts";
 

@@ -1,6 +1,19 @@
-// The oldest Node, git and Claude Code on which dev-loop has been run, and what it says below them.
-// An old Node must get as far as that message, so this file and `bin/dev-loop` keep to what Node 12 understands.
+// What the launchers need before any package is loaded: where the plugin is, and whether it can run here.
+// An old Node must get as far as being told so. This file and `bin/dev-loop` therefore keep to what Node 12 understands.
+const fs = require("fs");
+const { join } = require("path");
 
+const PLUGIN_ROOT = join(__dirname, "..", "..", "..");
+
+/** @returns {string[]} */
+function missingPackages() {
+  const { dependencies } = JSON.parse(fs.readFileSync(join(PLUGIN_ROOT, "package.json"), "utf8"));
+  return Object.keys(dependencies).filter(
+    (name) => !(require.resolve.paths(name) || []).some((folder) => fs.existsSync(join(folder, name, "package.json"))),
+  );
+}
+
+/** The oldest on which dev-loop has been run. */
 const FLOORS = { Node: "20.6", git: "2.36", "Claude Code": "2.1.211" };
 
 /** @param {string} version such as "git version 2.39.5 (Apple Git-154)" @param {string} floor */
@@ -52,4 +65,14 @@ function refuse(exitCode, error, command, path) {
   process.exit(exitCode);
 }
 
-module.exports = { floorProblem, gitProblem, hostVersion, refuse, runtimeProblem };
+/**
+ * With DEV_LOOP_DEBUG=1, traces each command, each lock and each hook's decision to stderr.
+ * @param {"run" | "lock" | "hook"} topic @param {string} text
+ */
+function trace(topic, text) {
+  if (process.env.DEV_LOOP_DEBUG !== "1") return;
+  const line = text.replace(/\p{Cc}+/gu, " ");
+  process.stderr.write(`[dev-loop ${process.pid} +${Math.round(process.uptime() * 1000)}ms] ${topic}: ${line}\n`);
+}
+
+module.exports = { floorProblem, gitProblem, hostVersion, missingPackages, PLUGIN_ROOT, refuse, runtimeProblem, trace };

@@ -1,27 +1,80 @@
-// Which file to review. Only a named plan or the running one is taken; any other is a guess, which a person confirms.
-import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+// The files of a plan review: the plan to review, and the loop's own.
+// Those are kept outside the user's project, in a folder named for the plan's real path.
+import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve, dirname } from "node:path";
+import { Loop } from "../../../schema/plan_review.ts";
 import { readLedgerHeader } from "../ledger/find_plan.ts";
 import { planLocationOf, requireCheckout } from "../ledger/paths.ts";
 import { DRAFT } from "../ledger/rules/own_files.ts";
+import { jsonOf } from "../models/clients.ts";
 import { checkoutOf } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
-import { readIfExists, writeAtomically } from "../system/files.ts";
+import { namesIn, readIfExists, writeAtomically, lock, STALE_MS } from "../system/files.ts";
 import { CliError, EXIT, messageOf } from "../system/rules/cli_error.ts";
+import { hash } from "../system/rules/hash.ts";
 import { command } from "../system/rules/text.ts";
-import { isUnfinished } from "./rules/loop.ts";
-import { allLoops, loopFolderOf } from "./store.ts";
+import { type Version, isUnfinished } from "./loop.ts";
+
+const HOME = resolve(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "dev-loop", "plan-reviews");
+
+/** Made on first use, for the user's eyes only. */
+export function loopFolderOf(plan: string): string {
+  const folder = join(HOME, hash(plan));
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return folder;
+}
+
+/** Reads the plan's loop, and keeps other rounds out until this process ends. */
+export async function takeLoop(plan: string, retryCommand: string): Promise<Loop | undefined> {
+  const file = join(loopFolderOf(plan), "loop.json");
+  if (!(await lock(file, STALE_MS + 1500))) {
+    const why = `Cannot review ${plan}: another round is running; wait for it`;
+    throw new CliError(EXIT.refused, why, retryCommand, { retry: true });
+  }
+  if (!existsSync(file)) return undefined;
+  const loop = loopIn(file);
+  if (loop) return loop;
+  const message = `Cannot read ${file}: it is damaged; set it aside to start the review again`;
+  throw new CliError(EXIT.refused, message, `${command("mv", file, `${file}.damaged`)} && ${retryCommand}`);
+}
+
+export async function saveLoop(loop: Loop): Promise<void> {
+  await writeAtomically(join(loopFolderOf(loop.plan), "loop.json"), `${JSON.stringify(loop, null, 2)}\n`);
+}
+
+function allLoops(): Loop[] {
+  return namesIn(HOME).flatMap((name) => loopIn(join(HOME, name, "loop.json")) ?? []);
+}
+
+export async function saveOriginal({ path, text }: Version): Promise<void> {
+  await writeAtomically(originalFile(path, hash(text)), text);
+}
+
+export function originalOf({ plan, rounds }: Loop): Version {
+  const path = originalFile(plan, rounds[0]?.planHash ?? "");
+  return { path, text: readIfExists(path) ?? "" };
+}
+
+/** Named for its content, so a later loop never overwrites an earlier one's. */
+function originalFile(plan: string, planHash: string): string {
+  return join(loopFolderOf(plan), `original-${planHash}.md`);
+}
+
+function loopIn(file: string): Loop | undefined {
+  return Loop.safeParse(jsonOf(readIfExists(file) ?? "")).data;
+}
 
 export const CLAUDE_HOME = process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
 
-export interface PlanToReview {
+interface PlanToReview {
   /** The real path of the file to review and edit. */
   path: string;
   /** The running plan, where `path` is its draft. */
   running?: string;
 }
 
+/** Only a named plan or the running one is taken. Any other is a guess, which a person confirms. */
 export async function planToReview(
   named: string | undefined,
   folder: string,
@@ -87,7 +140,7 @@ function refuseWithGuesses(commandFor: (path: string) => string): never {
 
 /** The folder's Markdown files with `word` in their name, newest first. */
 function markdownIn(folder: string, word: string): string[] {
-  return (existsSync(folder) ? readdirSync(folder) : [])
+  return namesIn(folder)
     .filter((name) => name.toLowerCase().endsWith(".md") && name.toLowerCase().includes(word))
     .map((name) => realPathOf(join(folder, name)))
     .filter((path) => existsSync(path) && statSync(path).isFile())
