@@ -2,6 +2,7 @@
 import * as z from "zod/mini";
 import { list, objectId } from "./common.ts";
 import { GateBaseline } from "./gates.ts";
+import { KeptFinding } from "./review.ts";
 
 export const ledgerFinishFields = {
   /** Merges of the base whose `files` differ from git's own result, because someone mended them by hand. */
@@ -21,6 +22,8 @@ export const ledgerFinishFields = {
       baseline: z.optional(z.record(z.string(), GateBaseline)),
     }),
   ),
+  /** The blocking findings of `review --branch` that no later one has cleared. Each is a doubt. */
+  branchFindings: z.optional(z.array(KeptFinding)),
   closed: z.optional(z.object({ how: z.enum(["merge", "pr", "keep", "discard"]), at: z.string() })),
   pullRequest: z.optional(z.string()),
   /** The commit that `finish pr --squash` made of the branch, and the subjects of the plain commits that went into it. */

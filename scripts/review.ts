@@ -9,7 +9,7 @@
 //   --findings  fill the open round from a JSON list of reports (a person's decision)
 //   --dismiss   set aside a finding that is wrong; the commit records the reason
 //   --dry-run   review without green gates, or review a done step's commit; it only reports
-//   --branch    review all of the plan's commits together, against the whole plan; it only reports
+//   --branch    review all of the plan's commits together, against the whole plan; a blocking finding is a doubt
 import * as z from "zod/mini";
 import { type Round, StrictReport } from "../schema/review.ts";
 import { asReopened } from "./lib/branch/closed_plan.ts";
@@ -21,7 +21,7 @@ import { ask, type Backend } from "./lib/models/ask.ts";
 import { type Change, newRound, openRound, showRound } from "./lib/review/open_round.ts";
 import { packetFiles } from "./lib/review/packet_files.ts";
 import { allChecklists, writePackets } from "./lib/review/packets.ts";
-import { changeRound, recordReport, reportOnlyRounds, saveReportOnlyRound } from "./lib/review/rounds.ts";
+import { changeRound, recordReport, sideRounds, saveSideRound } from "./lib/review/rounds.ts";
 import { dismiss } from "./lib/review/rules/fates.ts";
 import { readReports } from "./lib/review/rules/reply.ts";
 import { freshRound, isComplete, missingFrom, needsReview, wholePlan } from "./lib/review/rules/verdict.ts";
@@ -134,7 +134,7 @@ async function reviewDry(): Promise<void> {
 /** A round that is no step's own. Asked again about the same change, it goes on with the reports that have come in. */
 async function reviewOnTheSide(change: Change): Promise<Round> {
   const fingerprint = fingerprintOf(ledger, change.tree, change.subject);
-  const open = reportOnlyRounds(work).find((round) => round.fingerprint === fingerprint);
+  const open = sideRounds(work).find((round) => round.fingerprint === fingerprint);
   if (open?.unavailable) {
     say(`The last try failed: ${open.unavailable}`);
     const afresh = { unavailable: undefined, malformed: {}, fruitlessCalls: 0 };
@@ -143,7 +143,7 @@ async function reviewOnTheSide(change: Change): Promise<Round> {
   if (open) return fillRound(open);
   const round = await newRound(work, change);
   await writePackets(work, round);
-  await saveReportOnlyRound(work, round);
+  await saveSideRound(work, round);
   return fillRound(round);
 }
 

@@ -1,13 +1,13 @@
-// Records what reviewers report. A round that counts lives in the ledger; one that only reports, beside its backup.
+// Records what reviewers report. A step's own rounds live in the ledger, and side rounds beside its backup.
 import { isAbsolute, join, normalize, relative } from "node:path";
 import type { Step } from "../../../schema/ledger.ts";
 import { type Finding, type KeptFinding, type KeyedFinding, type Report, Round } from "../../../schema/review.ts";
 import { backupOf } from "../ledger/paths.ts";
-import { type OpenPlan, update, withLedgerLock } from "../ledger/store.ts";
+import { type OpenPlan, reloadLedger, withLedgerLock, writeLedger } from "../ledger/store.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
 import { clip, oneLine } from "../system/rules/text.ts";
-import { answerTo, isQuestion, settledKeys } from "./rules/fates.ts";
+import { answerTo, doubtWholePlan, isQuestion, settledKeys } from "./rules/fates.ts";
 import { describeFinding, findingsOf, isQuoted, keyOf } from "./rules/findings.ts";
 import { allRounds, applyVerdict, isGrave, missingFrom, reviewSubjectOf } from "./rules/verdict.ts";
 
@@ -15,40 +15,37 @@ const DRY_RUN_FILE = "dry-run.json";
 const BRANCH_FILE = "branch-review.json";
 
 /** The last dry run and the last review of the whole plan. */
-export function reportOnlyRounds(work: OpenPlan): Round[] {
+export function sideRounds(work: OpenPlan): Round[] {
   return [DRY_RUN_FILE, BRANCH_FILE].flatMap((name) => {
     const text = readIfExists(join(backupOf(work).folder, name));
     return Round.safeParse(JSON.parse(text ?? "null")).data ?? [];
   });
 }
 
-export function saveReportOnlyRound(work: OpenPlan, round: Round): Promise<void> {
+export function saveSideRound(work: OpenPlan, round: Round): Promise<void> {
   const name = round.stepId === undefined ? BRANCH_FILE : DRY_RUN_FILE;
   return writeAtomically(join(backupOf(work).folder, name), JSON.stringify(round));
 }
 
 export function roundsOf(work: OpenPlan): Round[] {
-  return [...reportOnlyRounds(work), ...work.ledger.steps.flatMap((step) => step.evidence?.rounds ?? [])];
+  return [...sideRounds(work), ...work.ledger.steps.flatMap((step) => step.evidence?.rounds ?? [])];
 }
 
-/** Changes a round as it is on disk now, blocks or unblocks its step to match, and returns it. */
-export async function changeRound(work: OpenPlan, stale: Round, change: (round: Round) => void): Promise<Round> {
-  const reportOnly = (): Round | undefined => reportOnlyRounds(work).find(({ id }) => id === stale.id);
-  if (reportOnly()) {
-    return withLedgerLock(work, async () => {
-      const round = reportOnly();
-      if (!round) return stale;
-      change(round);
-      await saveReportOnlyRound(work, round);
-      return round;
-    });
-  }
-  return update(work, (ledger) => {
-    const step = reviewSubjectOf(ledger, stale);
-    const round = step.evidence?.rounds.find(({ id }) => id === stale.id);
+/** Changes a round as it is on disk now, brings its step's block or the plan's doubts into line, and returns it. */
+export function changeRound(work: OpenPlan, stale: Round, change: (round: Round) => void): Promise<Round> {
+  return withLedgerLock(work, async () => {
+    reloadLedger(work);
+    const { ledger } = work;
+    const round = roundsOf(work).find(({ id }) => id === stale.id);
     if (!round) return stale;
     change(round);
-    if (round.fingerprint === step.evidence?.gates?.fingerprint) applyVerdict(ledger, step, round);
+    const step = reviewSubjectOf(ledger, round);
+    const isStepsOwn = step.evidence?.rounds.includes(round);
+    if (round.stepId === undefined) doubtWholePlan(ledger, round);
+    if (isStepsOwn && round.fingerprint === step.evidence?.gates?.fingerprint) applyVerdict(ledger, step, round);
+    // The ledger comes first, so that a crash in between loses no doubt. A dry run leaves it alone.
+    if (isStepsOwn || round.stepId === undefined) await writeLedger(work, ledger);
+    if (!isStepsOwn) await saveSideRound(work, round);
     return round;
   });
 }
@@ -139,9 +136,9 @@ async function stepThatWrote({ root, ledger }: OpenPlan, round: Round, file: str
   return authors[0]?.id ?? reviewSubjectOf(ledger, round).dependsOn.at(-1);
 }
 
-/** The questions and grave findings of the last review of the whole plan. It only reports, so nothing but another one settles them. */
+/** The questions and grave findings of the last review of the whole plan. */
 export function raisedOnWholePlan(work: OpenPlan): string[] {
-  const round = reportOnlyRounds(work).find(({ stepId }) => stepId === undefined);
+  const round = sideRounds(work).find(({ stepId }) => stepId === undefined);
   const findings = round ? findingsOf(round) : [];
   return findings.filter((finding) => isQuestion(finding) || isGrave(work.ledger, finding)).map(describeFinding);
 }

@@ -20,28 +20,30 @@ export async function readCommits(root: string, ...selection: string[]): Promise
   const entries = await gitList(root)`
     log -z --reverse --topo-order --no-show-signature --encoding=UTF-8 '--format=%H %T %cI %P%n%B' ${selection} --`;
   const commits: PastCommit[] = [];
-  const sealedPlans = new Set<string>();
   for (const entry of entries) {
     const endOfHeader = entry.indexOf("\n");
     const [hash = "", tree = "", date = "", ...parents] = entry.slice(0, endOfHeader).trim().split(" ");
     const commit = { hash, tree, date, parents, message: entry.slice(endOfHeader + 1) };
-    const binding = await bindingOf(root, commit);
-    const plan = trailersIn(commit.message, "Plan").at(-1);
-    if (plan && binding !== "unbound") sealedPlans.add(plan);
-    // Version 0.1.0 named no files. But once a plan's commits do, trailers that name none were copied from the log.
-    const isCopy = binding === "unbound" && sealedPlans.has(plan ?? "");
-    commits.push({ ...commit, binding: isCopy ? "amended" : binding });
+    commits.push({ ...commit, binding: await bindingOf(root, commit) });
   }
   return commits;
 }
 
-async function bindingOf(root: string, { tree, parents, message }: Omit<PastCommit, "binding">): Promise<Binding> {
+async function bindingOf(root: string, { hash, tree, parents, message }: Omit<PastCommit, "binding">): Promise<Binding> {
   const sealedTree = trailersIn(message, "Tree").at(-1);
-  if (sealedTree === undefined) return "unbound";
+  if (sealedTree === undefined) return (await followsSealedCommit(root, hash, message)) ? "amended" : "unbound";
   if (sealedTree === tree) return "bound";
   const [parent] = parents;
   const sealedPatch = trailersIn(message, "Patch").at(-1);
   return parent && sealedPatch && sealedPatch === (await patchIdOf(root, parent, tree)) ? "rebased" : "amended";
+}
+
+/** Version 0.1.0 named no files. But once a plan's commits do, trailers that name none were copied from the log. */
+async function followsSealedCommit(root: string, commit: string, message: string): Promise<boolean> {
+  const plan = trailersIn(message, "Plan").at(-1);
+  if (plan === undefined) return false;
+  const earlier = await gitList(root)`log -z -200 --first-parent --no-show-signature --format=%B ${commit} --`;
+  return earlier.some((text) => trailersIn(text, "Plan").includes(plan) && trailersIn(text, "Tree").length > 0);
 }
 
 /** By blob, since a plan's file seldom changes from one commit to the next. */

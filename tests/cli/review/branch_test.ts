@@ -1,7 +1,7 @@
-// `review --branch` shows a reviewer all of the plan's changes and nobody else's, and changes nothing.
+// `review --branch` shows a reviewer all of the plan's changes and nobody else's. What it finds is a doubt.
 import assert from "node:assert/strict";
 import { test } from "../../support/harness.ts";
-import { addOrigin, commitFiles, GATE, LEDGER, planOf, withPlan } from "../../support/plan.ts";
+import { addOrigin, commitFiles, GATE, planOf, withPlan } from "../../support/plan.ts";
 import { finding, packetOf, reviewerStops } from "../../support/review.ts";
 
 async function branchReviewer(work) {
@@ -23,19 +23,27 @@ test("the packet has every step and all their changes, with a mended merge marke
     assert.doesNotMatch(packet, /let other/);
   }));
 
-test("it only reports: a blocking finding leaves the ledger and the steps as they were", () =>
+test("a blocking finding keeps the plan from landing, until the reviewers of a later round have cleared it", () =>
   withPlan({ plan: planOf("") }, async ({ work }) => {
     assert.match((await work.dl("review --branch", 3)).out, /diff is empty/);
     await work.doStep({ "b.js": "let b;\n" });
-    const before = work.read(LEDGER);
     const waiting = (await work.dl("review --branch --json")).json;
     assert.equal(waiting.next, "dev-loop review --branch");
-    await reviewerStops(work, waiting.reviewers[0], [finding("b is never set", { requiresHuman: true })]);
+    await reviewerStops(work, waiting.reviewers[0], [finding("b is never set"), finding("Why b?", { label: "ask" })]);
 
-    const shown = await work.dl("review --branch", 1);
-    assert.match(shown.stdout, /whole plan.*1 finding to look at[^]*b is never set/);
+    const { objections } = (await work.dl("finish merge --json", 4)).json;
+    const shown = (await work.dl("review --branch --json", 1)).json;
+    assert.deepEqual(objections.map(({ key }) => key), [shown.findings[0].key]);
     assert.equal(shown.next, "dev-loop finish");
-    assert.equal(work.read(LEDGER), before);
+    assert.match(JSON.stringify((await work.dl("report --json")).json.needsYou), new RegExp(objections[0].key));
+
+    await work.dl("add 'Set b'");
+    await work.doStep({ "b.js": "let b = 1;\n" });
+    const reviewer = await branchReviewer(work);
+    assert.match(packetOf(work, reviewer), /Earlier findings[^]*b is never set/);
+    await work.dl("finish merge", 4);
+    await reviewerStops(work, reviewer, []);
+    await work.dl("finish merge");
   }));
 
 test("its questions and grave findings reach the pull request, until another review of the whole plan", () =>
@@ -47,6 +55,8 @@ test("its questions and grave findings reach the pull request, until another rev
       finding("b is a poor name", { label: "nits" }),
     ];
     await reviewerStops(work, await branchReviewer(work), findings);
+    const [{ key }] = (await work.dl("finish pr --json", 4)).json.objections;
+    await work.dl(`waive ${key} --plan-wide --reason 'it is set later'`);
     await work.dl("finish pr");
     const body = () => work.read(".dev-loop/pull-request.txt");
     assert.match(body(), /review of the whole change raised.*Is b public/);

@@ -32,14 +32,16 @@ test("each commit of a clone gets its state, with no ledger and with nothing run
       await work.sh("echo more >> c && git commit -qa --amend --no-edit", 0);
       commitFiles(work, { d: "d\n" });
       commitFiles(work, { e: "e\n" }, `Step 3\n\nDev-Loop-Plan: ${work.planDoc}\nDev-Loop-Step: 3`);
+      commitFiles(work, { f: "f\n" }, "Step 1\n\nDev-Loop-Plan: plan-of-0.1.0.md\nDev-Loop-Step: 1");
       forge(work, { "a.test.js": SKIPPED }, `Dev-Loop-Plan: ${work.planDoc}`);
 
       box.at("home").remove("ran");
       box.at().git("clone", "-q", "-b", "dev-loop/demo", repo.dir, "copy");
       const copy = box.at("copy");
-      assert.deepEqual(await statesOf(copy, "", 1), ["verified", "changed", "unverified", "unbound", "failed"]);
+      assert.deepEqual(await statesOf(copy, "", 1), ["verified", "changed", "unverified", "changed", "unbound", "failed"]);
       assert.deepEqual(await statesOf(copy, "HEAD~", 0), ["unbound"]);
-      assert.deepEqual(await statesOf(copy, "origin/main..HEAD~4", 0), ["verified"]);
+      assert.deepEqual(await statesOf(copy, "HEAD~2", 1), ["changed"], "trailers that were copied from the log");
+      assert.deepEqual(await statesOf(copy, "origin/main..HEAD~5", 0), ["verified"]);
       assert.equal(box.at("home").has("ran"), false);
     },
   ));

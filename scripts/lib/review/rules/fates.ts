@@ -4,12 +4,13 @@ import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { PlanStep } from "../../../../schema/plan.ts";
 import type { KeptFinding, Round } from "../../../../schema/review.ts";
 import { UNAPPROVED_LINE } from "../../ledger/rules/declarations.ts";
+import { raiseDoubt, settleDoubts } from "../../ledger/rules/doubts.ts";
 import { waiveCommand, waiversOf } from "../../ledger/rules/objections.ts";
 import { asPlanLine } from "../../plan/rules/plan_line.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { clip, oneLine } from "../../system/rules/text.ts";
 import { describeFinding, findingsOf, type MergedFinding } from "./findings.ts";
-import { allRounds, applyVerdict, finalReview, freshRound, isComplete, isFollowup, isGrave } from "./verdict.ts";
+import { allRounds, applyVerdict, finalReview, freshRound, isComplete, isFollowup, isGrave, lastOfEachKey } from "./verdict.ts";
 
 type Fate = Pick<KeptFinding, "fate" | "reason">;
 
@@ -73,6 +74,21 @@ function fateOf(ledger: Ledger, step: Step, finding: MergedFinding, laterRounds:
 export function reapplyVerdict(ledger: Ledger, step: Step, tree: string): void {
   const round = freshRound(ledger, step, tree);
   if (round) applyVerdict(ledger, step, round);
+}
+
+/**
+ * A review of the whole plan has no step to hold up, so its blocking findings are doubts. Earlier ones stand until all
+ * the reviewers of a later round, who are shown them, have reported without them.
+ */
+export function doubtWholePlan(ledger: Ledger, round: Round): void {
+  const earlier = ledger.branchFindings ?? [];
+  const raised = findingsOf(round).filter((finding) => isGrave(ledger, finding) && !isFollowup(finding));
+  const standing = lastOfEachKey([...(isComplete(round) ? [] : earlier), ...raised]);
+  ledger.branchFindings = standing.map((finding) => ({ ...finding, fate: "open" }));
+  settleDoubts(ledger, (doubt) => earlier.some(({ key }) => key === doubt.key));
+  for (const finding of standing) {
+    raiseDoubt(ledger, { key: finding.key, message: `the review of the whole plan found: ${describeFinding(finding)}` });
+  }
 }
 
 /** The agent sets aside a finding that is wrong. That may lift the step's block. */

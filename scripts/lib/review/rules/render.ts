@@ -1,6 +1,7 @@
 // A round, as the implementer and the user read it.
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { Round } from "../../../../schema/review.ts";
+import { doubtNotice, openDoubts } from "../../ledger/rules/doubts.ts";
 import { bulleted, clip, oneLine, plural } from "../../system/rules/text.ts";
 import { isQuestion } from "./fates.ts";
 import { describeFinding, findingsOf, groupedByPlace, type MergedFinding } from "./findings.ts";
@@ -11,7 +12,7 @@ interface RoundView {
   step: Step;
   round: Round;
   judgement: Judgement;
-  /** False for a dry run and for a review of the whole plan, which only report. */
+  /** False for a dry run and for a review of the whole plan, which hold up no step. */
   counts: boolean;
 }
 
@@ -45,14 +46,13 @@ export function verdictLines(view: RoundView): string[] {
     ...groupedByPlace(findingsOf(view.round)).flatMap((group) => placeLines(view, group)),
     ...bulleted("For a person", view.judgement.tasks),
     ...(view.counts ? waysOut(view) : []),
+    ...(view.round.stepId === undefined ? doubtNotice(openDoubts(view.ledger)) : []),
   ];
 }
 
 function outcomeOf({ judgement: { state, missing, blocking, followups }, counts }: RoundView): string {
   const grave = blocking.length + followups.length;
-  if (!counts && missing.length === 0 && grave > 0) {
-    return `${plural(grave, "finding")} to look at; nothing was changed`;
-  }
+  if (!counts && missing.length === 0 && grave > 0) return `${plural(grave, "finding")} to look at`;
   return state === "fix" ? `fix ${plural(blocking.length, "blocking finding")}, then run the gates again` : state;
 }
 

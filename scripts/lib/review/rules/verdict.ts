@@ -104,7 +104,7 @@ function historyOf({ evidence }: Step, round: Round): { completed: Round[]; befo
   return { completed: evidence.rounds.filter(isComplete), beforeResuming: evidence.earlierRounds };
 }
 
-function lastOfEachKey(findings: MergedFinding[]): MergedFinding[] {
+export function lastOfEachKey(findings: MergedFinding[]): MergedFinding[] {
   return [...new Map(findings.map((finding) => [finding.key, finding])).values()];
 }
 
@@ -159,10 +159,10 @@ export function finalReview(ledger: Ledger, step: Step): (Judgement & { rounds: 
 }
 
 /** `review --branch` reviews the whole plan as if it were one step, so rounds, packets and verdicts serve it unchanged. */
-export function wholePlan({ title, steps }: Ledger): Step {
+export function wholePlan({ title, steps, branchFindings }: Ledger): Step {
   const text = steps.map((step) => `${step.text}\n${standingOf(step)}`).join("\n");
   const step = newStep({ id: 0, title, goal: title, dependsOn: [], check: null, files: [], text });
-  return { ...step, answers: steps.flatMap(({ answers = [] }) => answers) };
+  return { ...step, findings: branchFindings, answers: steps.flatMap(({ answers = [] }) => answers) };
 }
 
 function standingOf({ status, deferred }: Step): string {
