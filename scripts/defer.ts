@@ -6,10 +6,10 @@
 import { dependantsOf, isOpen, stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { deferStep } from "./lib/ledger/rules/transitions.ts";
 import { update } from "./lib/ledger/store.ts";
+import { requirePerson } from "./lib/step/consent.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park } from "./lib/step/park.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
-import { requirePerson } from "./lib/step/unattended.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { oneLine } from "./lib/system/rules/text.ts";

@@ -14,16 +14,19 @@
 //   --slug     the plan, where the repository has several
 // It also works from the main checkout.
 import { pushRemoteOf } from "./lib/branch/remotes.ts";
+import { cleanUp } from "./lib/finish/cleanup.ts";
 import { discardPlan } from "./lib/finish/discard.ts";
-import { closePlan, endPlan } from "./lib/finish/end_plan.ts";
 import { changeBase, type Choice, type FinishRequest, landOnBase } from "./lib/finish/land.ts";
 import { prepareFinish } from "./lib/finish/prepare_finish.ts";
 import { publishPullRequest } from "./lib/finish/pull_request.ts";
+import { removeCleanCheckout } from "./lib/gates/clean_checkout.ts";
+import { update } from "./lib/ledger/store.ts";
+import { requirePerson } from "./lib/step/consent.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
-import { requirePerson } from "./lib/step/unattended.ts";
 import { cli, done, oneOf, say } from "./lib/system/cli.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { command, listed } from "./lib/system/rules/text.ts";
+import { sessionStandsIn } from "./lib/system/shell_folder.ts";
 import { hasRemote, isOnBase } from "./lib/worktree/base_branch.ts";
 
 const CHOICES_OF_FLAG = [
@@ -50,22 +53,53 @@ const work = await openWithWorkLock();
 if (flags.base !== undefined) await changeBase(work, flags.base);
 await requireAvailable();
 
-if (choice === "discard") await discardPlan(work, { confirmed: flags.yes ?? false });
-else if (choice === "keep" && work.ledger.closed) await closePlan(work, "keep");
+if (choice === "discard") await endPlan("discard", await discardPlan(work, { confirmed: flags.yes ?? false }));
+else if (choice === "keep" && work.ledger.closed) await closePlan("keep");
 else await prepareAndFinish();
 
 async function prepareAndFinish(): Promise<void> {
   const { tips, landed } = await prepareFinish(work, request);
-  if (choice === "keep") return closePlan(work, "keep");
+  if (choice === "keep") return closePlan("keep");
   if (choice === "merge") {
     if (!landed) await landOnBase(work, tips, request);
-    return endPlan(work, "merge");
+    return endPlan("merge");
   }
   if (choice === "pr" && !landed) {
     await publishPullRequest(work, tips, request);
-    return closePlan(work, "pr");
+    return closePlan("pr");
   }
   return listChoices({ landed });
+}
+
+/** A closed plan can open again. */
+async function closePlan(how: "pr" | "keep"): Promise<void> {
+  const { closed, pullRequest } = work.ledger;
+  if (closed && how === "keep") say("The plan is closed already.");
+  else {
+    await markClosed(how);
+    await removeCleanCheckout(work);
+    if (pullRequest) say(`Pull request: ${pullRequest}`);
+    say(`The plan is closed, so its branch takes ordinary commits again. ${work.root} stays.`);
+    say("For feedback, `dev-loop add`, `reopen` and `amend` open it again.");
+  }
+  done(null, { finished: how, pullRequest: pullRequest ?? null });
+}
+
+async function endPlan(how: "merge" | "discard", recoveryRef?: string): Promise<void> {
+  await markClosed(how);
+  const shellWasThere = `${process.cwd()}/`.startsWith(`${work.root}/`);
+  const home = await cleanUp(work);
+  await removeCleanCheckout(work);
+  const result = { finished: how, removed: home !== undefined, recoveryRef };
+  if (home === undefined || !shellWasThere) return done(null, result);
+  if (!sessionStandsIn(work)) return done(command("cd", home), result);
+  // Claude Code would refuse the `cd`.
+  say(`The work is now in ${home}. If this session came here by EnterWorktree, call ExitWorktree with "keep".`);
+  done(null, result);
+}
+
+async function markClosed(how: Choice): Promise<void> {
+  await update(work, (ledger) => (ledger.closed = { how, at: new Date().toISOString() }));
 }
 
 async function requireAvailable(): Promise<void> {

@@ -14,7 +14,7 @@ import {
   statusLineOwner,
   USER_SETTINGS,
 } from "./lib/doctor/user_setup.ts";
-import { requirePerson } from "./lib/step/unattended.ts";
+import { requirePerson } from "./lib/step/consent.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
 
 const { flags } = cli(import.meta.url, { remove: { type: "boolean" } });

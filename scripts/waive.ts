@@ -11,12 +11,12 @@
 import { isUnfilledBlank } from "./lib/ledger/rules/objections.ts";
 import { stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
+import { requirePerson } from "./lib/step/consent.ts";
 import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { treeForWaivers } from "./lib/step/park.ts";
 import { waive, withdrawWaiver } from "./lib/step/rules/waive.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { queueIfBlocked } from "./lib/step/take_up_step.ts";
-import { requirePerson } from "./lib/step/unattended.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { listed } from "./lib/system/rules/text.ts";

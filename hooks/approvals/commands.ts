@@ -2,8 +2,8 @@
 import { WrittenSettings } from "../../schema/settings.ts";
 import { planLocationOf, requireCheckout } from "../../scripts/lib/ledger/paths.ts";
 import { committedPlans } from "../../scripts/lib/recover/from_commits.ts";
+import { commandLines } from "../../scripts/lib/step/consent.ts";
 import { openReadOnly } from "../../scripts/lib/step/open_plan.ts";
-import { commandLines } from "../../scripts/lib/step/trust.ts";
 import type { Proposal } from "../../scripts/lib/toolchains/detect/propose.ts";
 import { describeSettings, notYetSaved } from "../../scripts/lib/toolchains/detect/saved_settings.ts";
 import { commandsToRerun } from "../../scripts/lib/verify/rerun_settings.ts";

@@ -7,9 +7,9 @@ import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { baseTips } from "../worktree/base_branch.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 import { isMadeByUs, recoveryRef } from "./cleanup.ts";
-import { endPlan } from "./end_plan.ts";
 
-export async function discardPlan(work: OpenPlan, { confirmed }: { confirmed: boolean }): Promise<void> {
+/** Returns the ref that keeps the work. */
+export async function discardPlan(work: OpenPlan, { confirmed }: { confirmed: boolean }): Promise<string> {
   if (!confirmed) {
     const consequence = isMadeByUs(work)
       ? "These would go, leaving only a recovery ref"
@@ -20,7 +20,7 @@ export async function discardPlan(work: OpenPlan, { confirmed }: { confirmed: bo
   }
   const ref = await recoveryRef(work);
   say(`Discarded the plan. Its commits and uncommitted work are kept under ${ref}`);
-  await endPlan(work, "discard", { recoveryRef: ref });
+  return ref;
 }
 
 async function workAtRisk(work: OpenPlan): Promise<string[]> {

@@ -6,6 +6,7 @@ import { backupOf, homeFolder, requireCheckout, slugFile } from "../ledger/paths
 import { LEDGER, SCRATCH } from "../ledger/rules/own_files.ts";
 import { excludeFile, ledgerText, type OpenPlan } from "../ledger/store.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
+import { verbArguments } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command } from "../system/rules/text.ts";
@@ -93,7 +94,7 @@ async function makeWorktree(checkout: Checkout, ledger: Ledger, undo: Undo): Pro
 
 /** A plan that was piped in is gone, so for that no line would run as printed. */
 function inPlaceCommand(): string {
-  const args = process.argv.slice(2).filter((arg) => arg !== "--json");
+  const args = verbArguments();
   const isPiped = args.includes("-") || args.includes("--plan=-");
   return isPiped ? "dev-loop init --help" : command("dev-loop", "init", ...args, "--current-tree");
 }

@@ -29,7 +29,10 @@ export async function readCommits(root: string, ...selection: string[]): Promise
   return commits;
 }
 
-async function bindingOf(root: string, { hash, tree, parents, message }: Omit<PastCommit, "binding">): Promise<Binding> {
+async function bindingOf(
+  root: string,
+  { hash, tree, parents, message }: Omit<PastCommit, "binding">,
+): Promise<Binding> {
   const sealedTree = trailersIn(message, "Tree").at(-1);
   if (sealedTree === undefined) return (await followsSealedCommit(root, hash, message)) ? "amended" : "unbound";
   if (sealedTree === tree) return "bound";

@@ -2,19 +2,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { commandFor, placeFor, readLedgerHeader } from "../ledger/find_plan.ts";
-import {
-  lockOf,
-  type PlanLocation,
-  planLocationOf,
-  planLocationsOf,
-  requireCheckout,
-  slugFile,
-} from "../ledger/paths.ts";
+import { lockOf, type PlanLocation, planLocationOf, planLocationsOf, requireCheckout, slugFile } from "../ledger/paths.ts";
 import { LEDGER } from "../ledger/rules/own_files.ts";
 import { ledgerSettingWarnings } from "../ledger/rules/settings_keys.ts";
 import { findLedger, type OpenPlan, readLedger } from "../ledger/store.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
-import { notice, rewriteNextWith, say, slugFlag, verbName } from "../system/cli.ts";
+import { notice, rewriteNextWith, say, slugFlag, verbName, verbArguments } from "../system/cli.ts";
 import { howToEnter, thisSession } from "../system/environment.ts";
 import { lock } from "../system/files.ts";
 import { linkOf } from "../system/head.ts";
@@ -24,7 +17,7 @@ import { putBack } from "../worktree/hide_own_files.ts";
 import { bareMainError } from "../worktree/main_checkout.ts";
 import { linkWorktree } from "../worktree/safekeeping/links.ts";
 import { reconcile } from "./reconcile.ts";
-import { requirePerson } from "./unattended.ts";
+import { requirePerson } from "./consent.ts";
 
 const QUIET_WAIT_MS = 1000;
 /** After these, the agent edits files. */
@@ -106,8 +99,7 @@ function noPlanHereError(checkout: Checkout): CliError {
   const running = verbName() === "finish" ? places : places.filter(readLedgerHeader);
   const [only] = running;
   if (only && running.length === 1) {
-    const args = process.argv.slice(2).filter((arg) => arg !== "--json");
-    const next = `${command("cd", only.root)} && ${command("dev-loop", verbName(), ...args)}`;
+    const next = `${command("cd", only.root)} && ${command("dev-loop", verbName(), ...verbArguments())}`;
     return new CliError(EXIT.refused, `${cannot}: plan ${only.slug} runs in ${only.root}`, next);
   }
   const slugs = running.map(({ slug }) => slug);

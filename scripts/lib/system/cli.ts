@@ -164,6 +164,11 @@ export function slugFlag(): string | undefined {
   return slug;
 }
 
+/** What followed the verb on the command line, for advice that repeats it. */
+export function verbArguments(): string[] {
+  return process.argv.slice(2).filter((arg) => arg !== "--json");
+}
+
 export function verbName(): string {
   return verb;
 }

@@ -33,7 +33,10 @@ test("a blocking finding keeps the plan from landing, until the reviewers of a l
 
     const { objections } = (await work.dl("finish merge --json", 4)).json;
     const shown = (await work.dl("review --branch --json", 1)).json;
-    assert.deepEqual(objections.map(({ key }) => key), [shown.findings[0].key]);
+    assert.deepEqual(
+      objections.map(({ key }) => key),
+      [shown.findings[0].key],
+    );
     assert.equal(shown.next, "dev-loop finish");
     assert.match(JSON.stringify((await work.dl("report --json")).json.needsYou), new RegExp(objections[0].key));
 

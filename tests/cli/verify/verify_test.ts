@@ -38,7 +38,14 @@ test("each commit of a clone gets its state, with no ledger and with nothing run
       box.at("home").remove("ran");
       box.at().git("clone", "-q", "-b", "dev-loop/demo", repo.dir, "copy");
       const copy = box.at("copy");
-      assert.deepEqual(await statesOf(copy, "", 1), ["verified", "changed", "unverified", "changed", "unbound", "failed"]);
+      assert.deepEqual(await statesOf(copy, "", 1), [
+        "verified",
+        "changed",
+        "unverified",
+        "changed",
+        "unbound",
+        "failed",
+      ]);
       assert.deepEqual(await statesOf(copy, "HEAD~", 0), ["unbound"]);
       assert.deepEqual(await statesOf(copy, "HEAD~2", 1), ["changed"], "trailers that were copied from the log");
       assert.deepEqual(await statesOf(copy, "origin/main..HEAD~5", 0), ["verified"]);

@@ -10,7 +10,16 @@ import { asPlanLine } from "../../plan/rules/plan_line.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { clip, oneLine } from "../../system/rules/text.ts";
 import { describeFinding, findingsOf, type MergedFinding } from "./findings.ts";
-import { allRounds, applyVerdict, finalReview, freshRound, isComplete, isFollowup, isGrave, lastOfEachKey } from "./verdict.ts";
+import {
+  allRounds,
+  applyVerdict,
+  finalReview,
+  freshRound,
+  isComplete,
+  isFollowup,
+  isGrave,
+  lastOfEachKey,
+} from "./verdict.ts";
 
 type Fate = Pick<KeptFinding, "fate" | "reason">;
 
@@ -87,7 +96,10 @@ export function doubtWholePlan(ledger: Ledger, round: Round): void {
   ledger.branchFindings = standing.map((finding) => ({ ...finding, fate: "open" }));
   settleDoubts(ledger, (doubt) => earlier.some(({ key }) => key === doubt.key));
   for (const finding of standing) {
-    raiseDoubt(ledger, { key: finding.key, message: `the review of the whole plan found: ${describeFinding(finding)}` });
+    raiseDoubt(ledger, {
+      key: finding.key,
+      message: `the review of the whole plan found: ${describeFinding(finding)}`,
+    });
   }
 }
 

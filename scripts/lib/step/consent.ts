@@ -1,7 +1,20 @@
-// Commands that arrive with a clone are someone else's code. They are shown, and wait for `resume --trust`.
+// What waits for a person's word: a decision during an unattended run, and commands that arrive with a clone, which are
+// someone else's code until `resume --trust`.
 import type { Ledger } from "../../../schema/ledger.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { visible } from "../system/rules/text.ts";
+
+/** `run` names its agent's step in the environment. That agent does one step, and decides nothing that is a person's. */
+export function unattendedStepId(): string | undefined {
+  return process.env.DEV_LOOP_ONLY_STEP;
+}
+
+/** The hooks ask a person, but they do not see a verb that is called from inside a script. */
+export function requirePerson(what: string): void {
+  if (unattendedStepId() === undefined) return;
+  const why = `Cannot ${what}: that is a person's decision, and this session is unattended. Block the step instead`;
+  throw new CliError(EXIT.person, why, "dev-loop block --help");
+}
 
 /** All that trusting the plan accepts, by name: what it would run, and what it would allow. */
 function commandsOf(ledger: Ledger): Record<string, string> {
