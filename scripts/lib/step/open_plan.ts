@@ -2,7 +2,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { commandFor, placeFor, readLedgerHeader } from "../ledger/find_plan.ts";
-import { lockOf, type PlanLocation, planLocationOf, planLocationsOf, requireCheckout, slugFile } from "../ledger/paths.ts";
+import {
+  lockOf,
+  type PlanLocation,
+  planLocationOf,
+  planLocationsOf,
+  requireCheckout,
+  slugFile,
+} from "../ledger/paths.ts";
 import { LEDGER } from "../ledger/rules/own_files.ts";
 import { ledgerSettingWarnings } from "../ledger/rules/settings_keys.ts";
 import { findLedger, type OpenPlan, readLedger } from "../ledger/store.ts";
@@ -16,8 +23,8 @@ import { command, listed } from "../system/rules/text.ts";
 import { putBack } from "../worktree/hide_own_files.ts";
 import { bareMainError } from "../worktree/main_checkout.ts";
 import { linkWorktree } from "../worktree/safekeeping/links.ts";
-import { reconcile } from "./reconcile.ts";
 import { requirePerson } from "./consent.ts";
+import { reconcile } from "./reconcile.ts";
 
 const QUIET_WAIT_MS = 1000;
 /** After these, the agent edits files. */
