@@ -3,7 +3,7 @@ import { type Answer, Payload } from "../schema/hooks.ts";
 import { overrideWarning } from "../scripts/lib/doctor/copies.ts";
 import { currentStepOf } from "../scripts/lib/ledger/rules/steps.ts";
 import { update } from "../scripts/lib/ledger/store.ts";
-import { doneCount } from "../scripts/lib/report/rules/overview.ts";
+import { doneCount } from "../scripts/lib/report/rules/progress.ts";
 import { nextFor } from "../scripts/lib/step/snapshot.ts";
 import { howToEnter } from "../scripts/lib/system/environment.ts";
 import { CliError } from "../scripts/lib/system/rules/cli_error.ts";

@@ -3,7 +3,7 @@ import { type Answer, Payload } from "../schema/hooks.ts";
 import { lockOf } from "../scripts/lib/ledger/paths.ts";
 import { stepInProgress } from "../scripts/lib/ledger/rules/steps.ts";
 import { readLedger } from "../scripts/lib/ledger/store.ts";
-import { progressLine } from "../scripts/lib/report/rules/progress_line.ts";
+import { progressLine } from "../scripts/lib/report/rules/progress.ts";
 import { isLocked } from "../scripts/lib/system/files.ts";
 import { shownPlan } from "./lib/session_plans.ts";
 

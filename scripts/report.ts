@@ -5,19 +5,25 @@
 //   SLUG    the plan, where the repository has several. A finished plan can be named too
 //   --html  write it as one page, with the diffs and a timeline, in place of printing it
 // It works from any checkout of the repository, also while a run is at work.
-import { resolve } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { landedOn } from "./lib/branch/landed.ts";
-import { requireCheckout } from "./lib/ledger/paths.ts";
+import { findPlan, isRunning, type KnownPlan, plansOf, unknownPlanError } from "./lib/ledger/find_plan.ts";
+import { backupOf, homeFolder, requireCheckout } from "./lib/ledger/paths.ts";
+import { soundLedgerIn } from "./lib/ledger/store.ts";
 import { readDiffs } from "./lib/report/changes.ts";
-import { findPlanToReport } from "./lib/report/find_plan.ts";
-import { gatherReport } from "./lib/report/gather.ts";
+import { type FoundPlan, gatherReport, inWorktree } from "./lib/report/gather.ts";
+import { writePage } from "./lib/report/page/page.ts";
 import { reportText, TERMINAL } from "./lib/report/rules/report_text.ts";
-import { writePage } from "./lib/report/write_page.ts";
+import { openReadOnly } from "./lib/step/open_plan.ts";
 import { cli, done, required, say, slugFlag } from "./lib/system/cli.ts";
+import { thisSession } from "./lib/system/environment.ts";
+import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
+import { command, listed } from "./lib/system/rules/text.ts";
 
 const { flags, args } = cli(import.meta.url, { html: { type: "string" } }, 1);
 const checkout = requireCheckout();
-const plan = await findPlanToReport(checkout, args[0] ?? slugFlag());
+const plan = await findPlanToReport(args[0] ?? slugFlag());
 const landed = plan.work && (await landedOn(plan.work));
 const { report, changes, next } = await gatherReport(checkout, plan, landed);
 
@@ -29,4 +35,48 @@ if (flags.html === undefined) {
   await readDiffs(checkout.root, plan.ledger, changes, report.steps);
   await writePage(page, report, changes);
   done(next, { ...report, page });
+}
+
+/** Where no plan on record fits, the archive is asked: for the named plan, or for the one that was finished last. */
+async function findPlanToReport(slug?: string): Promise<FoundPlan> {
+  const here = slug === undefined ? await openReadOnly(checkout) : undefined;
+  if (here) return inWorktree(here);
+  const plans = plansOf(checkout);
+  const found = findPlan(plans, { slug, session: thisSession()?.session });
+  if (found) return open(found);
+  if (slug === undefined && plans.length > 0) {
+    const slugs = (plans.some(isRunning) ? plans.filter(isRunning) : plans).map((plan) => plan.slug);
+    const why = `Cannot tell which plan to report on; name one of ${listed(slugs, 20)}`;
+    throw new CliError(EXIT.refused, why, command("dev-loop", "report", ...slugs.slice(0, 1)));
+  }
+
+  const archived = archivedPlans();
+  const last = archived.findLast(({ ledger }) => [undefined, ledger.slug].includes(slug));
+  if (last) return last;
+  const known = [...plans, ...archived.map(({ ledger }) => ledger)];
+  if (slug !== undefined && known.length > 0) throw unknownPlanError(slug, known);
+  throw new CliError(EXIT.refused, "Cannot report: there is no plan. /plan-init makes one", "dev-loop status");
+}
+
+async function open({ slug, place, ledgerFiles }: KnownPlan): Promise<FoundPlan> {
+  const work = place && (await openReadOnly(place));
+  if (work) return inWorktree(work);
+  const ledger = soundLedgerIn(...ledgerFiles);
+  if (ledger) return { ledger, folder: backupOf({ ...checkout, slug }).folder };
+  const why = `Cannot report on ${slug}: its worktree is gone, and its ledger's backup cannot be read`;
+  throw new CliError(EXIT.refused, why, command("dev-loop", "resume", slug));
+}
+
+/** Oldest first. A folder's name is the slug, then the time of its archiving in digits. */
+function archivedPlans(): FoundPlan[] {
+  const archive = join(homeFolder(checkout), "archive");
+  const names = existsSync(archive) ? readdirSync(archive) : [];
+  const timeOf = (name: string): string => name.slice(name.lastIndexOf("-"));
+  return names
+    .sort((a, b) => timeOf(a).localeCompare(timeOf(b)))
+    .flatMap((name) => {
+      const folder = join(archive, name);
+      const ledger = soundLedgerIn(join(folder, "ledger.json"));
+      return ledger ? [{ ledger, folder, isArchived: true }] : [];
+    });
 }

@@ -13,7 +13,7 @@ import { LEDGER } from "./lib/ledger/rules/own_files.ts";
 import { restorePlan } from "./lib/recover/find_plan.ts";
 import { followCommits, returnToBranch } from "./lib/recover/follow_branch.ts";
 import { reconnectWorktrees, startingPoint } from "./lib/recover/reconnect.ts";
-import { doneCount } from "./lib/report/rules/overview.ts";
+import { doneCount } from "./lib/report/rules/progress.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { checkoutOf } from "./lib/system/checkout.cjs";
 import { cli, done, say, slugFlag } from "./lib/system/cli.ts";

@@ -15,7 +15,7 @@
 import type { Ending } from "../schema/run.ts";
 import { isOpen } from "./lib/ledger/rules/steps.ts";
 import { claude } from "./lib/models/clients.ts";
-import { tasksOf } from "./lib/report/rules/overview.ts";
+import { tasksOf } from "./lib/report/rules/progress.ts";
 import type { FullReport } from "./lib/report/rules/report.ts";
 import { summaryText } from "./lib/report/rules/report_text.ts";
 import { secondsBetween, spendingOf } from "./lib/report/rules/spending.ts";

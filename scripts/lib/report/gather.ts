@@ -1,42 +1,80 @@
 // Makes a plan's report: its record, and what the repository knows beyond the ledger.
 import { join, resolve } from "node:path";
+import type { Ledger } from "../../../schema/ledger.ts";
+import { lockOf, backupOf } from "../ledger/paths.ts";
+import type { OpenPlan } from "../ledger/store.ts";
 import { type Action, nextAction } from "../step/rules/next.ts";
 import { takeSnapshot } from "../step/snapshot.ts";
 import type { Checkout } from "../system/checkout.cjs";
+import { isLocked } from "../system/files.ts";
 import { command } from "../system/rules/text.ts";
-import { changesOf } from "./changes.ts";
-import type { FoundPlan } from "./find_plan.ts";
-import { type Changes, changeSizeOf } from "./rules/diff.ts";
-import { afterLanding } from "./rules/landing.ts";
+import { changesOf, type Changes, changeSizeOf } from "./changes.ts";
 import { type Need, planNeed, worktreeNeeds } from "./rules/needs.ts";
-import { recordOf } from "./rules/record.ts";
+import { type PlanRecord, recordOf } from "./rules/record.ts";
 import type { FullReport, StepReport } from "./rules/report.ts";
 import type { StepRecord } from "./rules/step_record.ts";
-import { isRunAtWork } from "./run_at_work.ts";
 
-export interface Gathered {
+export interface FoundPlan {
+  ledger: Ledger;
+  /** Where its backup and its runs' logs are. */
+  folder: string;
+  /** Absent where it is archived, or has lost its worktree. */
+  work?: OpenPlan;
+  isArchived?: boolean;
+}
+
+export function inWorktree(work: OpenPlan): FoundPlan {
+  return { ledger: work.ledger, folder: backupOf(work).folder, work };
+}
+
+export const CLEAN_UP = "dev-loop finish merge";
+
+/** A plan as a look at its worktree shows it. */
+interface Standing {
+  record: PlanRecord;
+  /** For a plan whose work has landed, this is the cleanup. */
+  action: Action;
+  /** The hash of the working files. */
+  tree: string;
+  running: boolean;
+}
+
+/** `landed` is the base that holds the plan's work already, if one does. */
+export async function standingOf(work: OpenPlan, landed?: string): Promise<Standing> {
+  const snapshot = await takeSnapshot(work);
+  const action = nextAction(snapshot);
+  const record = recordOf(work.ledger);
+  const running = isRunAtWork(work);
+  if (!running) record.needsYou.unshift(...worktreeNeeds(snapshot, action));
+  if (landed && ["finish", "closed"].includes(action.kind)) {
+    action.why = `the work has landed on ${landed}, so \`${CLEAN_UP}\` only cleans up`;
+    action.command = CLEAN_UP;
+  }
+  return { record, action, tree: snapshot.tree.hash, running };
+}
+
+/** A run holds its lock until its process ends, which is a moment after it has recorded its ending. */
+export function isRunAtWork(work: OpenPlan): boolean {
+  return isLocked(lockOf(work, "run")) && work.ledger.runs?.at(-1)?.ending === undefined;
+}
+
+interface Gathered {
   report: FullReport;
   changes: Changes;
   /** The command that takes the plan on from `checkout`. */
   next: string | null;
 }
 
-/**
- * `checkout` is where the reader stands. From another than the plan's own, each command begins with a `cd`.
- * `landed` is the base that holds the plan's work already, if one does.
- */
+/** `checkout` is where the reader stands. From another than the plan's own, each command begins with a `cd`. */
 export async function gatherReport(checkout: Checkout, plan: FoundPlan, landed?: string): Promise<Gathered> {
   const { ledger, work } = plan;
-  const snapshot = work && (await takeSnapshot(work));
-  const action = snapshot && nextAction(snapshot);
-  const changes = await changesOf(work?.root ?? checkout.root, ledger, snapshot?.tree.hash);
-  const record = recordOf(ledger);
-  const running = work !== undefined && isRunAtWork(work);
+  const standing = work && (await standingOf(work, landed));
+  const { action, tree, record = recordOf(ledger), running = false } = standing ?? {};
+  const changes = await changesOf(work?.root ?? checkout.root, ledger, tree);
   const fromHere = (line: string): string =>
     work && work.root !== checkout.root ? `${command("cd", work.root)} && ${line}` : line;
 
-  const ofWorktree = snapshot && action && !running ? worktreeNeeds(snapshot, action) : [];
-  const needs = plan.isArchived ? [] : [...lostWorktreeNeeds(plan), ...ofWorktree, ...record.needsYou];
+  const needs = plan.isArchived ? [] : [...lostWorktreeNeeds(plan), ...record.needsYou];
   const report: FullReport = {
     ...record,
     needsYou: needs.map((need) => withCommands(need, fromHere)),
@@ -73,8 +111,8 @@ function stepReport(step: StepRecord, { folder, work }: FoundPlan, changes: Chan
 }
 
 /** A plan that was worked unattended goes on that way. */
-function nextCommand({ running, runs, landed }: FullReport, action: Action): string | null {
+function nextCommand({ running, runs }: FullReport, action: Action): string | null {
   if (running) return "dev-loop status";
   const isAgentsTurn = action.kind !== "dirty" && ["pending", "in-progress"].includes(action.step?.status ?? "");
-  return runs.length > 0 && isAgentsTurn ? "dev-loop run" : afterLanding(action, landed).command;
+  return runs.length > 0 && isAgentsTurn ? "dev-loop run" : action.command;
 }

@@ -75,7 +75,7 @@ test("failing and then passing on one tree is recorded as flaky, with both logs"
     assert.match(redLog, /fail 1/);
     assert.match(greenLog, /fail 0/);
     await work.dl("commit");
-    assert.match((await work.dl("status")).out, /Flaky gates:\n- step 1: test/);
+    assert.match((await work.dl("status")).out, /Flaky gates\n\n- step 1: test/);
   }));
 
 test("a flaky test that the step adds blocks it, even where retries hide the failure", () =>

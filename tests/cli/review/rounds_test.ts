@@ -83,7 +83,7 @@ test("a reviewer that always fails leaves the step blocked as review unavailable
       answers.push((await reviewerStops(work, reviewer, reply)).decision);
     }
     assert.deepEqual(answers, ["block", "block", undefined]);
-    assert.match((await work.dl("status")).out, /\| blocked [^]*review unavailable/);
+    assert.match((await work.dl("status")).out, /review unavailable[^]*\| blocked /);
     assert.equal((await hook(work, "stop", {})).text, "");
     await work.dl("commit", 4);
 

@@ -25,7 +25,7 @@ test("new blockers halt at the cap, dismissals persist, and a person's restart g
       ["gamma hangs (still open after 3 rounds, the limit)"],
     );
     await work.dl("gate", 4);
-    assert.match((await work.dl("status")).out, /Dismissed findings:\n.*it is checked above/);
+    assert.match((await work.dl("status")).out, /Decided without you\n\n.*dismissed.*it is checked above/);
 
     await work.dl("start 1");
     await round(work, 4, [wrong], 0);

@@ -126,7 +126,7 @@ test("a blocked step is only reported unless named; status shows tasks, learning
     const status = await work.dl("status");
     assert.match(
       status.stdout,
-      /\| 1 \| blocked \| Part 1 [^]*Tasks for people:\n- step 1: get an API key[^]*- mind the \| pipe Next/,
+      /Needs you\n\n1\. Step 1 .*\n +- get an API key[^]*\| 1 \| blocked \| Part 1 [^]*- mind the \| pipe Next/,
     );
     assert.equal(status.next, "dev-loop start 1");
     await work.doStep({ b: "x" }, "1");

@@ -1,6 +1,6 @@
 // Reading git's counts and patches for the report's page.
 import assert from "node:assert/strict";
-import { filesByCommit, linesIn, patchesIn } from "../../../scripts/lib/report/rules/diff.ts";
+import { filesByCommit, linesIn, patchesIn } from "../../../scripts/lib/report/changes.ts";
 import { test } from "../../support/harness.ts";
 
 test("renames, binaries and a file that is named like a commit stay with their commit", () => {

@@ -4,8 +4,7 @@ import { readFileSync } from "node:fs";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { Ledger } from "../../../schema/ledger.ts";
 import { recordOf } from "../../../scripts/lib/report/rules/record.ts";
-import { FILE, reportText } from "../../../scripts/lib/report/rules/report_text.ts";
-import { statusLines } from "../../../scripts/lib/report/rules/status_text.ts";
+import { FILE, reportText, statusText } from "../../../scripts/lib/report/rules/report_text.ts";
 import { test } from "../../support/harness.ts";
 import { finding } from "../../support/review.ts";
 import { ROOT } from "../../support/sandbox.ts";
@@ -92,9 +91,9 @@ test("a review with a dismissal that only the commit records is not called clean
 
 test("status shows rebased and amended steps as such, and a reviewer's open question", () => {
   const ledger = ledgerOf([{ rebased: true }, { amended: true }, { findings: [kept("open", { label: "ask" })] }]);
-  const text = statusLines(ledger, recordOf(ledger)).join("\n");
+  const text = statusText(ledger, recordOf(ledger));
   assert.match(text, /\| 1 \| rebased \|.*\n\| 2 \| amended \|.*\n\| 3 \| done \|/);
-  assert.match(text, /Open questions:\n- step 3: b\.js:1: Why\?/);
+  assert.match(text, /Open questions from reviewers\n\n- Step 3: b\.js:1: Why\?/);
 });
 
 test("a step's effort is summed over runs, with waits apart and a lost cost admitted", () => {

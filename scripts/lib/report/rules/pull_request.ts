@@ -3,7 +3,7 @@ import type { GateResult } from "../../../../schema/gates.ts";
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import { learningText } from "../../ledger/rules/steps.ts";
 import { clip, plural } from "../../system/rules/text.ts";
-import { mermaidOf } from "./mermaid.ts";
+import { mermaidOf } from "./progress.ts";
 import { type BranchFacts, pointsToLookAt } from "./pull_request_points.ts";
 import { codeSpan, inlineText, markdownBlocks } from "./pull_request_text.ts";
 import { recordOf } from "./record.ts";

@@ -1,8 +1,12 @@
-// The report as Markdown that also reads well in a terminal.
+// The record as Markdown that also reads well in a terminal: for `report`, for `status` and for the end of a run.
+import type { Ledger } from "../../../../schema/ledger.ts";
+import { stepInTree } from "../../ledger/rules/steps.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
-import { clip, markdownTable, markdownText, oneLine } from "../../system/rules/text.ts";
+import { clip, markdownTable, markdownText, oneLine, plural, printable } from "../../system/rules/text.ts";
 import { type Need, needsText } from "./needs.ts";
+import { percentOf } from "./progress.ts";
 import { codeSpan } from "./pull_request_text.ts";
+import type { PlanRecord } from "./record.ts";
 import {
   denialText,
   factsOf,
@@ -12,7 +16,7 @@ import {
   situationOf,
   type StepReport,
 } from "./report.ts";
-import { costText, duration } from "./spending.ts";
+import { costText, duration, sum } from "./spending.ts";
 
 /** How other people's words are kept as text, and how a command is kept fit for copying. */
 interface Medium {
@@ -20,43 +24,65 @@ interface Medium {
   command: (line: string) => string;
 }
 
-export const TERMINAL: Medium = { words: oneLine, command: (line) => line };
+export const TERMINAL: Medium = { words: oneLine, command: printable };
 export const FILE: Medium = { words: markdownText, command: codeSpan };
 
 const MAX_MESSAGE_CHARACTERS = 600;
 
 export function reportText(report: FullReport, medium: Medium): string {
-  const notes = Object.entries(report.notes).flatMap(([heading, lines]) => section(heading, bullets(lines, medium)));
   const steps = report.steps.flatMap((step) => stepBlocks(step, medium));
-  return [...overviewBlocks(report, medium), ...steps, ...notes].join("\n\n");
+  return [...overviewBlocks(report, medium), ...steps, ...noteBlocks(report.notes, medium)].join("\n\n");
 }
 
 /** What a run prints at its end: the report without each step's particulars. */
 export function summaryText(report: FullReport): string {
   const denied = report.steps.flatMap((step) => step.denied.map((denial) => `step ${step.id}: ${denialText(denial)}`));
-  return [...overviewBlocks(report, TERMINAL), ...section("Denied tools", bullets(denied, TERMINAL))].join("\n\n");
+  return [...overviewBlocks(report, TERMINAL), ...noteBlocks({ "Denied tools": denied }, TERMINAL)].join("\n\n");
+}
+
+/** The record without each step's particulars, and how the gates stand. */
+export function statusText(ledger: Ledger, record: PlanRecord): string {
+  const progress = `${oneLine(ledger.title)} (${ledger.slug}): ${progressText(record)}, ${percentOf(ledger)}%`;
+  const baseline = Object.keys(ledger.gateCommands).map((name) => `${name} ${baselineText(ledger, name)}`);
+  const heading = [
+    [progress, needsText(record.needsYou)].filter(Boolean).join(". "),
+    `Plan ${ledger.planDoc}, branch ${ledger.branch ?? "(any)"}, base ${ledger.baseBranch}`,
+    `Baseline: ${baseline.join("; ") || "no gates"}`,
+  ];
+  const notes = { "Gate regressions": regressionsOf(ledger), ...record.notes };
+  return [heading.join("\n"), ...recordBlocks(record, TERMINAL), ...noteBlocks(notes, TERMINAL)].join("\n\n");
 }
 
 function overviewBlocks(report: FullReport, medium: Medium): string[] {
-  const needs = report.needsYou.flatMap((need, index) => needBlocks(need, index + 1, medium));
-  const questions = report.questions.map(({ step, text, command }) => {
-    const question = `- Step ${step}: ${medium.words(text)}`;
-    return command ? `${question}\n  To answer: ${medium.command(command)}` : question;
-  });
-  const decided = report.decidedAlone.map(({ step, text }) => (step === null ? text : `Step ${step}: ${text}`));
   const nothingWaits = report.questions.length > 0 ? "No step waits for you" : "Nothing needs you";
   return [
     `# ${medium.words(report.title)}`,
     `${progressText(report)}. ${needsText(report.needsYou) || nothingWaits}.`,
     situationOf(report).map(medium.words).join("\n"),
-    ...section("Needs you", needs.join("\n\n")),
-    ...section("Open questions from reviewers", questions.join("\n")),
-    ...section("Decided without you", bullets(decided, medium)),
-    ...section("Steps", stepTable(report)),
+    ...recordBlocks(report, medium),
   ].filter(Boolean);
 }
 
-function needBlocks(need: Need, number: number, medium: Medium): string {
+function recordBlocks(record: PlanRecord, medium: Medium): string[] {
+  const needs = record.needsYou.map((need, index) => needBlock(need, index + 1, medium));
+  const questions = record.questions.map(({ step, text, command }) => {
+    const question = `- Step ${step}: ${medium.words(text)}`;
+    return command ? `${question}\n  To answer: ${medium.command(command)}` : question;
+  });
+  const decided = record.decidedAlone.map(({ step, text }) => (step === null ? text : `Step ${step}: ${text}`));
+  return [
+    ...section("Needs you", needs.join("\n\n")),
+    ...section("Open questions from reviewers", questions.join("\n")),
+    ...section("Decided without you", bullets(decided, medium)),
+    ...section("Steps", stepTable(record)),
+  ];
+}
+
+function noteBlocks(notes: PlanRecord["notes"], medium: Medium): string[] {
+  return Object.entries(notes).flatMap(([heading, lines]) => section(heading, bullets(lines, medium)));
+}
+
+function needBlock(need: Need, number: number, medium: Medium): string {
   const ways = need.alternative ? [need, need.alternative] : [need];
   return [
     `${number}. ${medium.words(need.title)}`,
@@ -66,15 +92,9 @@ function needBlocks(need: Need, number: number, medium: Medium): string {
   ].join("\n");
 }
 
-function stepTable({ steps, runs }: FullReport): string {
-  const header = [
-    "Step",
-    "Status",
-    "Title",
-    "Review",
-    "Commit",
-    ...(runs.length > 0 ? ["Attempts", "Time", "Cost"] : []),
-  ];
+function stepTable({ steps, runs }: PlanRecord): string {
+  const ofRuns = runs.length > 0 ? ["Attempts", "Time", "Cost"] : [];
+  const header = ["Step", "Status", "Title", "Review", "Commit", ...ofRuns];
   const rows = steps.map((step) => {
     const effort = step.attempts > 0 ? [String(step.attempts), duration(step.seconds), costText(step)] : ["", "", ""];
     const cells = [String(step.id), step.state, clip(step.title, 60), step.review, step.commit?.slice(0, 7) ?? ""];
@@ -97,4 +117,21 @@ function section(heading: string, body: string): string[] {
 
 function bullets(lines: string[], medium: Medium): string {
   return lines.map((line) => `- ${medium.words(line)}`).join("\n");
+}
+
+/** Gates whose last run was worse than the baseline. */
+export function regressionsOf(ledger: Ledger): string[] {
+  const isBetweenSteps = ledger.merging !== undefined || ledger.currentStep === null;
+  const lastRun = stepInTree(ledger)?.evidence?.gates ?? (isBetweenSteps ? ledger.checked : undefined);
+  return (lastRun?.results ?? [])
+    .filter(({ outcome }) => outcome === "failed")
+    .map(({ name, why }) => `${name}: failed in its last run (${why}); baseline: ${baselineText(ledger, name)}`);
+}
+
+function baselineText({ baseline }: Ledger, name: string): string {
+  const gate = baseline.gates[name];
+  if (!gate) return "not measured yet";
+  if (!gate.known) return "green";
+  if (gate.known.doubt) return "red, must go green";
+  return `red, ${plural(sum(Object.values(gate.known.failures)), "known failure")}`;
 }

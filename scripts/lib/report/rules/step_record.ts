@@ -8,7 +8,7 @@ import { unmetDependencies } from "../../ledger/rules/steps.ts";
 import { findingsWithFates } from "../../review/rules/fates.ts";
 import { isComplete, judgeRound } from "../../review/rules/verdict.ts";
 import { listed, plural } from "../../system/rules/text.ts";
-import { statusWord } from "./overview.ts";
+import { statusWord } from "./progress.ts";
 import { sessionsOf, type Spending, spendingOf } from "./spending.ts";
 
 export interface StepRecord extends Spending {

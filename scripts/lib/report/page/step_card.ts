@@ -1,10 +1,10 @@
 // One step on the page: its particulars, and its diff with each finding under the line that it is about.
-import type { KeptFinding } from "../../../../../schema/review.ts";
-import { describeFinding } from "../../../review/rules/findings.ts";
-import { plural } from "../../../system/rules/text.ts";
-import type { Change, DiffLine, FileDiff } from "../diff.ts";
-import { factsOf, fateText, type StepReport } from "../report.ts";
-import { costText } from "../spending.ts";
+import type { KeptFinding } from "../../../../schema/review.ts";
+import { describeFinding } from "../../review/rules/findings.ts";
+import { plural } from "../../system/rules/text.ts";
+import type { Change, DiffLine, FileDiff } from "../changes.ts";
+import { factsOf, fateText, type StepReport } from "../rules/report.ts";
+import { costText } from "../rules/spending.ts";
 import { type Content, type Html, markup } from "./html.ts";
 
 const MAX_FILES = 100;

@@ -1,15 +1,46 @@
 // The report as one page. It has no script and fetches nothing, and its own policy forbids both.
-import { plural } from "../../../system/rules/text.ts";
-import type { Changes } from "../diff.ts";
-import { type Need, needsText } from "../needs.ts";
-import { type FullReport, progressText, situationOf } from "../report.ts";
-import { costText, duration, localTime, spendingOf } from "../spending.ts";
+import { readFileSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { SCRATCH } from "../../ledger/rules/own_files.ts";
+import { say } from "../../system/cli.ts";
+import { readIfExists, writeAtomically } from "../../system/files.ts";
+import { tryGit } from "../../system/git.ts";
+import { CliError, EXIT } from "../../system/rules/cli_error.ts";
+import { plural } from "../../system/rules/text.ts";
+import { PLUGIN_ROOT } from "../../system/runtime.cjs";
+import type { Changes } from "../changes.ts";
+import { type Need, needsText } from "../rules/needs.ts";
+import { type FullReport, progressText, situationOf } from "../rules/report.ts";
+import { costText, duration, localTime, spendingOf } from "../rules/spending.ts";
 import { bulletList, type Content, type Html, markup, stepLink } from "./html.ts";
-import { planPicture, progressStrip } from "./plan_picture.ts";
+import { planPicture, progressStrip, timelines } from "./pictures.ts";
 import { stepCard } from "./step_card.ts";
-import { timelines } from "./timeline.ts";
 
-export function pageOf(report: FullReport, changes: Changes, style: string): string {
+const STYLE_SHEET = join(PLUGIN_ROOT, "scripts", "lib", "report", "page", "style.css");
+const OWN_TITLE = /^<title>.* · dev-loop report<\/title>$/m;
+
+export async function writePage(path: string, report: FullReport, changes: Changes): Promise<void> {
+  // The page takes the path's place by a rename, which must not befall a device such as /dev/stdout.
+  if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) {
+    throw new CliError(EXIT.usage, `Cannot write the page to ${path}: it is not a file; name one, such as report.html`);
+  }
+  const earlier = readIfExists(path);
+  if (earlier && !OWN_TITLE.test(earlier)) {
+    throw new CliError(EXIT.usage, `Cannot write the page to ${path}: a file is there that is no report; name another`);
+  }
+  await writeAtomically(path, pageOf(report, changes, readFileSync(STYLE_SHEET, "utf8")));
+  say(`Wrote ${pathToFileURL(path).href}`);
+
+  const { stdout: unignored } = await tryGit(
+    dirname(path),
+  )`--literal-pathspecs ls-files --others --exclude-standard -- ${path}`;
+  if (unignored) {
+    say(`Warning: git does not ignore it, so it could enter a commit. ${SCRATCH}/ is a place that git ignores.`);
+  }
+}
+
+function pageOf(report: FullReport, changes: Changes, style: string): string {
   const notes = Object.entries(report.notes).map(([heading, lines]) => markup`<h3>${heading}</h3>${bulletList(lines)}`);
   const page = markup`<!doctype html>
 <html lang="en">

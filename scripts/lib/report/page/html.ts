@@ -1,5 +1,5 @@
 // Markup from templates. Every value is escaped unless it is markup itself, so other people's text stays text.
-import { printable } from "../../../system/rules/text.ts";
+import { printable } from "../../system/rules/text.ts";
 
 export interface Html {
   markup: string;
