@@ -1,4 +1,5 @@
 // The formats that people write by hand, as JSON Schemas for their editors. `npm run schemas` writes them out.
+import { writeFileSync } from "node:fs";
 import * as z from "zod/mini";
 import { Ledger } from "./ledger.ts";
 import { Report } from "./review.ts";
@@ -12,3 +13,6 @@ export function jsonSchemas(): [URL, string][] {
     `${JSON.stringify(z.toJSONSchema(schema, { io: "input" }), null, 2)}\n`,
   ]);
 }
+
+// A test imports this file, and fails while the written ones are out of date.
+if (process.argv.includes("--write")) for (const [file, text] of jsonSchemas()) writeFileSync(file, text);

@@ -1,12 +1,11 @@
 // The ledger, `.claude/dev-state.json`. Keys that we do not know are kept, since people and older tools write here too.
 import * as z from "zod/mini";
 import { count, list, maybeText, objectId } from "./common.ts";
-import { ledgerFinishFields } from "./finish.ts";
-import { ledgerGateFields, stepGateEvidenceFields, Waiver } from "./gates.ts";
+import { GateBaseline, ledgerGateFields, stepGateEvidenceFields, Waiver } from "./gates.ts";
 import { Owner } from "./ledger_header.ts";
 import { PlanStep } from "./plan.ts";
 import { stepProbeFields } from "./probes.ts";
-import { Round, stepReviewFields } from "./review.ts";
+import { KeptFinding, Round, stepReviewFields } from "./review.ts";
 import { ledgerRunFields } from "./run.ts";
 import { Settings } from "./settings.ts";
 
@@ -64,6 +63,42 @@ export const Step = z.looseObject({
     }),
   ),
 });
+
+/** Merges with the base, and how the plan was finished. */
+const ledgerFinishFields = {
+  /** Merges of the base whose `files` differ from git's own result, because someone mended them by hand. */
+  mendedMerges: z.optional(z.array(z.object({ commit: objectId, from: z.string(), files: z.array(z.string()) }))),
+  /** A merge of the base that `sync` has begun. */
+  merging: z.optional(
+    z.object({
+      from: z.string(),
+      commit: objectId,
+      conflicts: list(z.string()),
+      /** Of those, the ones without markers, such as binary files. Only staging them shows that someone has chosen. */
+      unmarked: z.optional(z.array(z.string())),
+      /** `commit` is the plan's own branch on the remote. Unlike the base's, its failures excuse nothing. */
+      ofOwnBranch: z.optional(z.boolean()),
+      /** The files that differed from git's own result when the merge last went through the checkpoint. */
+      mended: z.optional(z.array(z.string())),
+      baseline: z.optional(z.record(z.string(), GateBaseline)),
+    }),
+  ),
+  /** The blocking findings of `review --branch` that no later one has cleared. Each is a doubt. */
+  branchFindings: z.optional(z.array(KeptFinding)),
+  closed: z.optional(z.object({ how: z.enum(["merge", "pr", "keep", "discard"]), at: z.string() })),
+  pullRequest: z.optional(z.string()),
+  /** The commit that `finish pr --squash` made of the branch, and the subjects of the plain commits that went into it. */
+  squashed: z.optional(
+    z.object({
+      commit: objectId,
+      plainCommits: z.array(z.string()),
+      /** By step, the commit that it had before, which shows that step's own change. */
+      stepCommits: z.optional(z.record(z.string(), z.string())),
+    }),
+  ),
+  /** The last `finish pr`: the commit that it pushed, the remote whose base that is meant for, and `--no-plan`. */
+  pushed: z.optional(z.object({ commit: objectId, baseRemote: z.string(), withoutPlan: z.boolean() })),
+};
 
 export const Ledger = z.looseObject({
   version: z.literal(LEDGER_VERSION),

@@ -11,15 +11,15 @@
 //
 // Exits 0 for ACCEPTABLE, 1 for REVISE, and 4 where a person must choose or the reviewer failed.
 import { BACKENDS, DEFAULT_TIMEOUT_MS } from "./lib/models/ask.ts";
-import { planToReview, originalOf, saveLoop, saveOriginal, takeLoop } from "./lib/plan_review/files.ts";
+import { originalOf, planToReview, saveLoop, saveOriginal, takeLoop } from "./lib/plan_review/files.ts";
 import {
   isPaused,
   isUnfinished,
   newLoop,
-  ROUNDS_BETWEEN_PAUSES,
-  summaryOf,
   renderReport,
   renderRound,
+  ROUNDS_BETWEEN_PAUSES,
+  summaryOf,
 } from "./lib/plan_review/loop.ts";
 import { defaultReviewer, runRound } from "./lib/plan_review/round.ts";
 import { checkoutAskedFor } from "./lib/step/open_plan.ts";

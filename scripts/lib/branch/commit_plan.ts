@@ -6,8 +6,7 @@ import { planHashAfter, refreshPlan } from "../step/plan_drift.ts";
 import { reconcile } from "../step/reconcile.ts";
 import { planCommitMessage } from "../step/rules/commit_message.ts";
 import { say } from "../system/cli.ts";
-import { type CommandOptions, changedPaths, git, tryGit } from "../system/git.ts";
-import { withIndex } from "../system/git_scratch.ts";
+import { type CommandOptions, changedPaths, git, tryGit, withIndex } from "../system/git.ts";
 import { headOf } from "../system/head.ts";
 import type { BaseTip } from "../worktree/base_branch.ts";
 

@@ -1,11 +1,24 @@
-// Finds other copies of dev-loop. Claude Code puts the plugin's command last on the PATH, so any other one wins there,
-// and the hooks and the verbs may then be of different versions.
-import { existsSync, realpathSync } from "node:fs";
+// What there is of dev-loop on this machine: what `dev-loop install` has put in the user's home, and other copies.
+// Claude Code puts the plugin's command last on the PATH, so any other one wins there, and the hooks and the verbs may
+// then be of different versions.
+import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
+import { command } from "../system/rules/text.ts";
 import { PLUGIN_ROOT } from "../system/runtime.cjs";
 import { installedCopies, readJson } from "./terminal_command.cjs";
 
-export interface Copy {
+const CLAUDE_HOME = process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
+export const USER_SETTINGS = join(CLAUDE_HOME, "settings.json");
+export const FINDER = join(CLAUDE_HOME, "dev-loop", "terminal_command.cjs");
+export const LINK = join(homedir(), ".local", "bin", "dev-loop");
+export const STATUS_LINE = { type: "command", command: command("node", FINDER, "status_line") };
+
+export function isLinked(): boolean {
+  return lstatSync(LINK, { throwIfNoEntry: false })?.isSymbolicLink() === true && readlinkSync(LINK) === FINDER;
+}
+
+interface Copy {
   /** Its command, or its folder. */
   path: string;
   root: string;

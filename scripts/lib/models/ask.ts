@@ -7,7 +7,7 @@ import type * as z from "zod/mini";
 import { isOnPath } from "../system/process.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { clip, listed, oneLine } from "../system/rules/text.ts";
-import { claude, type Client, jsonOf, type ModelCall, type Tokens, codex } from "./clients.ts";
+import { claude, type Client, codex, jsonOf, type ModelCall, type Tokens } from "./clients.ts";
 
 export type Backend = "codex" | "claude";
 export const BACKENDS: readonly Backend[] = ["codex", "claude"];

@@ -2,7 +2,7 @@
 // Those are kept outside the user's project, in a folder named for the plan's real path.
 import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve, dirname } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { Loop } from "../../../schema/plan_review.ts";
 import { readLedgerHeader } from "../ledger/find_plan.ts";
 import { planLocationOf, requireCheckout } from "../ledger/paths.ts";
@@ -10,11 +10,11 @@ import { DRAFT } from "../ledger/rules/own_files.ts";
 import { jsonOf } from "../models/clients.ts";
 import { checkoutOf } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
-import { namesIn, readIfExists, writeAtomically, lock, STALE_MS } from "../system/files.ts";
+import { lock, namesIn, readIfExists, STALE_MS, writeAtomically } from "../system/files.ts";
 import { CliError, EXIT, messageOf } from "../system/rules/cli_error.ts";
 import { hash } from "../system/rules/hash.ts";
 import { command } from "../system/rules/text.ts";
-import { type Version, isUnfinished } from "./loop.ts";
+import { isUnfinished, type Version } from "./loop.ts";
 
 const HOME = resolve(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "dev-loop", "plan-reviews");
 

@@ -4,11 +4,11 @@ import {
   type Issue,
   type Loop,
   type PlanRound,
+  type Question,
   SEVERITIES,
   type Verdict,
-  type Question,
 } from "../../../schema/plan_review.ts";
-import { oneLine, clip, command, markdownTable, markdownText, plural, listed } from "../system/rules/text.ts";
+import { clip, command, listed, markdownTable, markdownText, oneLine, plural } from "../system/rules/text.ts";
 
 export const ROUNDS_BETWEEN_PAUSES = 8;
 const MAX_MINOR_ISSUES = 4;

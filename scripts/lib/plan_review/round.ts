@@ -9,7 +9,7 @@ import { isOnPath } from "../system/process.ts";
 import { hash } from "../system/rules/hash.ts";
 import { listed } from "../system/rules/text.ts";
 import { loopFolderOf } from "./files.ts";
-import { type Version, fixedIssues } from "./loop.ts";
+import { fixedIssues, type Version } from "./loop.ts";
 import { findProject, type ReviewedProject, verificationFor } from "./project.ts";
 
 const SANDBOX_TRIAL_MS = 15_000;

@@ -1,8 +1,7 @@
 // Each step's change, from git: its commit, its parked edits, or its edits in the tree.
 import type { Ledger, Step } from "../../../schema/ledger.ts";
 import { ownCommitOf, stepInTree } from "../ledger/rules/steps.ts";
-import { git, gitLine } from "../system/git.ts";
-import { scratchCommit } from "../system/git_scratch.ts";
+import { git, gitLine, scratchCommit } from "../system/git.ts";
 import { oneLine } from "../system/rules/text.ts";
 import { isLockfile } from "../toolchains/ecosystems.ts";
 import { reasonToWithhold } from "../worktree/rules/withheld_files.ts";

@@ -1,6 +1,6 @@
 // Finds the calls to our own verbs that only a person may decide, through any entry point.
 import { basename } from "node:path";
-import { known, pathFrom, programName, splitLeadingFlags, type Call } from "./args.ts";
+import { type Call, known, pathFrom, programName, splitLeadingFlags } from "./args.ts";
 import { DECISIONS } from "./decision_list.cjs";
 
 export type DecisionName =

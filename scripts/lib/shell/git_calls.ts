@@ -1,17 +1,17 @@
 // Finds the calls that would add a commit to a checked-out branch.
 import { basename, dirname } from "node:path";
 import {
-  quoted,
   type Args,
+  type Call,
   hasFlag,
   known,
   pathFrom,
   programName,
+  quoted,
   splitArgs,
   splitLeadingFlags,
   UNKNOWN,
   valuesOf,
-  type Call,
 } from "./args.ts";
 import { readShell } from "./read.ts";
 

@@ -2,15 +2,15 @@
 // and the text that they print. Only common ones belong here: reconciliation catches what the rest commit.
 import { basename } from "node:path";
 import {
+  type Args,
+  type Call,
   hasFlag,
   pathFrom,
   programName,
+  splitArgs,
   splitLeadingFlags,
   UNKNOWN,
   valuesOf,
-  type Args,
-  splitArgs,
-  type Call,
 } from "./args.ts";
 import { asPosixLine } from "./powershell.ts";
 

@@ -2,19 +2,19 @@
 // Conditions are not evaluated, so a command counts if any path reaches it.
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
 import { type Call, pathFrom, UNKNOWN } from "./args.ts";
-import { outputOf, pathsWritten, inlineScriptOf, unwrapped } from "./programs.ts";
+import { inlineScriptOf, outputOf, pathsWritten, unwrapped } from "./programs.ts";
 import {
   applyBuiltin,
+  assigned,
   environment,
+  expandWord,
   forked,
+  heredocText,
   newScope,
   type Scope,
-  variable,
-  assigned,
-  expandWord,
-  heredocText,
   type Substitute,
   textOf,
+  variable,
 } from "./scope.ts";
 
 interface Progress {

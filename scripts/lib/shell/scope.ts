@@ -1,6 +1,6 @@
 // What one shell process remembers (its folder, variables and functions), the builtins that change it, and the
 // expansion of words from it: quotes, `~`, variables and substitutions. Globs and braces stay as they are written.
-import type { SyntaxNode, Assignment, HereDoc, Word, WordPart } from "unbash";
+import type { Assignment, HereDoc, SyntaxNode, Word, WordPart } from "unbash";
 import { hasFlag, pathFrom, splitArgs, UNKNOWN } from "./args.ts";
 
 export interface Scope {

@@ -21,8 +21,8 @@ import {
   ignoredAmong,
   tryGit,
   unmergedPaths,
+  scratchCommit,
 } from "../system/git.ts";
-import { scratchCommit } from "../system/git_scratch.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { listed, plural } from "../system/rules/text.ts";
 import { filesInTheWay, keepFilesAt, mergeFile, replaceFile, restoreFiles } from "../worktree/safekeeping/files.ts";

@@ -5,6 +5,7 @@ import {
   constants,
   cpSync,
   createReadStream,
+  existsSync,
   lstatSync,
   mkdirSync,
   openSync,
@@ -15,9 +16,8 @@ import {
   renameSync,
   rmSync,
   type Stats,
-  writeFileSync,
-  existsSync,
   statSync,
+  writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";

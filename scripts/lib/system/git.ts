@@ -1,6 +1,9 @@
 // Runs a short command, mostly git, from a template: git(root)`log -1 ${ref}`, run(folder)`gh pr view ${number}`.
 // Each value becomes one word, and an array one word for each item, so other people's text never becomes shell syntax.
 // The variants of `git` differ in what they make of its answer. After them come the questions that several features ask.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { $, type ProcessPromise } from "zx/core";
 import { gitEnvironment } from "./environment.ts";
 import { endsInTime, type WaitLimit } from "./process.ts";
@@ -152,4 +155,30 @@ export async function unmergedPaths(cwd: string): Promise<string[]> {
 export async function ignoredAmong(cwd: string, paths: string[]): Promise<string[]> {
   const { stdout } = await tryGit(cwd, { input: paths.join("\0") })`check-ignore -z --stdin`;
   return stdout.split("\0").filter(Boolean);
+}
+
+// Below: trees and commits that are made on the side, without touching the user's index or any branch.
+
+/** `tree` as it is once `edit` has run git commands on a temporary index that holds it. `folder` is for their input. */
+export async function withIndex(
+  root: string,
+  tree: string,
+  edit: (index: CommandOptions, folder: string) => Promise<unknown>,
+): Promise<string> {
+  const folder = mkdtempSync(join(tmpdir(), "dev-loop-"));
+  const index = { env: { GIT_INDEX_FILE: join(folder, "index") } };
+  try {
+    await git(root, index)`read-tree ${tree}`;
+    await edit(index, folder);
+    return await gitLine(root, index)`write-tree`;
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** A commit that never lands: it keeps or compares files. It has an author of its own, since in CI git may know of none. */
+export function scratchCommit(root: string, tree: string, parents: string[], message = "scratch"): Promise<string> {
+  return gitLine(root)`
+    -c user.name=dev-loop -c user.email=dev-loop@invalid
+    commit-tree --no-gpg-sign -m ${message} ${parents.flatMap((parent) => ["-p", parent])} ${tree}^{tree}`;
 }

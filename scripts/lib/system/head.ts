@@ -2,10 +2,10 @@
 // load than a guard may take. All else uses `git.ts`.
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join, basename, dirname, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { type Checkout, checkoutOf, pointerIn, realPath } from "./checkout.cjs";
 import { gitEnvironment } from "./environment.ts";
-import { readIfExists, namesIn } from "./files.ts";
+import { namesIn, readIfExists } from "./files.ts";
 import { command } from "./rules/text.ts";
 import { trace } from "./runtime.cjs";
 

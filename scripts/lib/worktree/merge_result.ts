@@ -1,8 +1,7 @@
 // What git by itself makes of a merge. Whatever differs from that is someone's own work, and is judged as such.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { git, gitBytes, gitLine } from "../system/git.ts";
-import { scratchCommit, withIndex } from "../system/git_scratch.ts";
+import { git, gitBytes, gitLine, scratchCommit, withIndex } from "../system/git.ts";
 
 interface CommitContent {
   parents: string[];

@@ -11,7 +11,7 @@ const DOOR = "scripts/lib/worktree/safekeeping/";
 /** Each file's destructive calls, and why they need no door. */
 const OUTSIDE_THE_DOOR = {
   "scripts/doctor.ts": [["rmSync"], "its own scratch repository"],
-  "doctor/user_setup.ts": [["rmSync"], "the command that `install` made"],
+  "scripts/install.ts": [["rmSync"], "the command that `install` made"],
   "branch/commit_plan.ts": [["git update-ref"], "it moves HEAD forward"],
   "finish/land.ts": [["git merge"], "a fast-forward that git refuses over edits and ignored files"],
   "branch/merge_in.ts": [["git merge"], "after `keepFilesInTheWay`"],
@@ -31,7 +31,7 @@ const OUTSIDE_THE_DOOR = {
   "step/park.ts": [["git cherry-pick"], "after `keepFilesAt`"],
   "system/compiled.cjs": [["renameSync"], "the cache of compiled hooks"],
   "system/files.ts": [["renameSync", "rmSync"], "a move to a path that is free"],
-  "system/output_limit.ts": [["rmSync"], "our own saved output"],
+  "system/cli.ts": [["rmSync"], "our own saved output"],
   "system/cli_launch.cjs": [["renameSync", "rmSync"], "the plugin's own packages"],
   "system/shell_folder.ts": [["renameSync"], "it moves a folder aside and back"],
   "system/shell_folder_list.cjs": [["rmSync"], "its own list, and folders that hold no file"],

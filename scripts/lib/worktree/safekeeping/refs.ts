@@ -5,8 +5,7 @@ import { type PlanLocation, shelfOf } from "../../ledger/paths.ts";
 import type { Checkout } from "../../system/checkout.cjs";
 import { say } from "../../system/cli.ts";
 import { readIfExists } from "../../system/files.ts";
-import { commitOf, git, gitLine, gitList, tryGit } from "../../system/git.ts";
-import { scratchCommit } from "../../system/git_scratch.ts";
+import { commitOf, git, gitLine, gitList, tryGit, scratchCommit } from "../../system/git.ts";
 import { listed } from "../../system/rules/text.ts";
 
 /** Keeps a commit alive under `refs/dev-loop/<slug>/`. */
