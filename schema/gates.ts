@@ -46,6 +46,8 @@ export const GateResult = z.object({
   mindsPlan: z.optional(z.boolean()),
   why: z.optional(z.string()),
   known: z.optional(Known),
+  /** How many tests its runner counted. */
+  ran: z.optional(count),
   seconds: z.number(),
   logs: z.array(z.string()),
 });
@@ -83,6 +85,7 @@ export const GateBaseline = z.object({
   setup: z.optional(z.nullable(z.string())),
   /** Absent when the gate is green. */
   known: z.optional(Known),
+  ran: z.optional(count),
   /** Failures that this plan has fixed. A sync with the base does not bring them back. */
   fixed: z.optional(z.record(z.string(), count)),
 });

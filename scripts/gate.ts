@@ -38,7 +38,7 @@ const objections = openObjections(ledger, step, evidence);
 const failed = objections.filter(isAboutGate);
 const others = objections.filter((objection) => !isAboutGate(objection));
 const next = await nextFor(work, evidence.tree === tree.hash ? tree : undefined);
-const gates = evidence.results.map(({ partial: _partial, known: _known, ...shown }) => shown);
+const gates = evidence.results.map(({ partial: _partial, known: _known, ran: _ran, ...shown }) => shown);
 const notMeasured = ledger.probed?.fingerprint === evidence.fingerprint ? ledger.probed.notMeasured : [];
 const { unchecked } = evidence;
 const fields = { step: step.id, gates, objections, probes: step.probes ?? [], notMeasured, unchecked };

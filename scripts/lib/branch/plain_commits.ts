@@ -61,7 +61,7 @@ interface BranchContent {
   background: string;
   /** The subjects of the commits that no step made. */
   plainCommits: string[];
-  /** Tests that are gone or skipped, and gates that were changed. Each was declared or waived where it was made. */
+  /** Tests that are gone or skipped, and gates that were changed. Each was declared, cleared or waived where it was made. */
   weakenings: Weakening[];
 }
 
@@ -70,11 +70,11 @@ export async function branchContentOf(work: OpenPlan, base: BaseTip | undefined)
   const { root, ledger } = work;
   const { background } = await acceptedPlan(work);
   const from = base?.commit ?? "HEAD";
-  const found = await findWeakenings({ root, from, to: "HEAD", ignore: [], gates: ledger.gateCommands, stepText: "" });
+  const found = await findWeakenings({ root, from, to: "HEAD", gates: Object.values(ledger.gateCommands) });
   const subjects = (await commitsOfPlan(work, base ? [base] : [])).flatMap((commit) =>
     isPlain(ledger, commit) ? [subjectLine(commit)] : trailersIn(commit.message, "Unreviewed"),
   );
   // Version 0.2.0 kept what went into a squash only in the ledger.
   const plainCommits = [...new Set([...(ledger.squashed?.plainCommits ?? []), ...subjects])];
-  return { background, plainCommits, weakenings: found.stops };
+  return { background, plainCommits, weakenings: found.suspects };
 }

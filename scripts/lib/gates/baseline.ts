@@ -8,15 +8,17 @@ import { say } from "../system/cli.ts";
 import { clip, oneLine, plural } from "../system/rules/text.ts";
 import { toBaseline } from "../toolchains/failures/compare.ts";
 import { failureExcerpt } from "../toolchains/failures/excerpt.ts";
+import { testsRan } from "../toolchains/failures/tests_ran.ts";
 import { hiddenGateNote } from "./gate_results.ts";
+import { tailOf } from "./logs.ts";
 import type { GateRun } from "./run_command.ts";
 import { worktreeSite } from "./run_gates.ts";
 import { runInOrder } from "./run_in_order.ts";
 
 const NAMED_FAILURES = 5;
 
-export function baselineFrom(setup: string | null, { command }: Gate, { red }: GateRun): GateBaseline {
-  return { command, setup, known: red && toBaseline(red.reading) };
+export function baselineFrom(setup: string | null, { command }: Gate, { red, log }: GateRun): GateBaseline {
+  return { command, setup, known: red && toBaseline(red.reading), ran: testsRan(tailOf(log)) };
 }
 
 /**

@@ -1,73 +1,33 @@
-// Reads the difference between two git trees, and names the checks that it weakens.
+// Reads the difference between two git trees for the finder, which names what may weaken the project's checks.
 import { PROJECT_SETTINGS } from "../plan/rules/project_settings.ts";
 import { git, gitBytes, gitList } from "../system/git.ts";
 import { filesFrom, type ProjectFiles } from "../toolchains/project_files.ts";
-import { classifyWeakenings, isSource, mayHoldChecks, type Weakenings } from "../toolchains/weakened/classify.ts";
-import { againstBothSides, asOneSide, type MergeSide } from "../toolchains/weakened/conflicts.ts";
-import type { Weakening } from "../toolchains/weakened/finding.ts";
-import { reachOf } from "../toolchains/weakened/reach.ts";
+import { classifyWeakenings, type Weakenings } from "../toolchains/weakened/classify.ts";
+import { losesTest } from "../toolchains/weakened/finding.ts";
+import { TOOLING } from "../toolchains/weakened/gate_changes.ts";
+import { languageOf } from "../toolchains/weakened/languages.ts";
+import { settingsIn } from "../toolchains/weakened/settings.ts";
+import { isDocumentation } from "./rules/probe_files.ts";
 
-export interface TreeChange {
+interface TreeChange {
   root: string;
   from: string;
   to: string;
-  ignore: string[];
-  gates: Record<string, string>;
-  stepText: string;
+  /** The gates' commands. With fewer, it finds no more. */
+  gates: string[];
 }
 
 /** Path -> object id of each regular file. A link or a submodule has no text to read. */
 type Blobs = Map<string, string>;
 
-const MAX_KEPT_TEXTS = 2000;
-
-export async function findWeakenings(change: TreeChange): Promise<Weakenings> {
-  return (await judgeChange(change, new Map())).weakenings;
-}
-
-/** Whether fewer tests may run after the change than before it. */
-export async function removesTests(root: string, from: string, to: string): Promise<boolean> {
-  const { stops } = await findWeakenings({ root, from, to, ignore: [], gates: {}, stepText: "" });
-  return stops.some(({ key }) => /^(?:deleted-test|skip):/.test(key));
-}
-
-/**
- * For a walk through many commits, in either direction: gives what would stop each. `from` and `to` must be full ids.
- * A commit next to one that was judged costs one git call, if it changes no test and nothing that the gates lead to.
- */
-export function stopsFinder(): (change: TreeChange) => Promise<Weakening[]> {
-  const texts = new Map<string, string>();
-  /** By commit and gates, the paths at which following the gates looked. */
-  const consulted = new Map<string, Set<string>>();
-  return async (change) => {
-    const { root, from, to, gates } = change;
-    const keys = [from, to].map((commit) => JSON.stringify([commit, gates]));
-    let paths = keys.map((key) => consulted.get(key)).find(Boolean);
-    const matters = (file: string): boolean => file === PROJECT_SETTINGS || mayHoldChecks(file) || paths!.has(file);
-    let stops: Weakening[] = [];
-    if (!paths || (await gitList(root)`diff-tree -r -z --name-only --no-renames ${from} ${to}`).some(matters)) {
-      const judged = await judgeChange(change, texts);
-      stops = judged.weakenings.stops;
-      paths = judged.consulted;
-    }
-    for (const key of keys) consulted.set(key, paths);
-    if (texts.size > MAX_KEPT_TEXTS) texts.clear();
-    return stops;
-  };
-}
-
-/** `texts` holds, by object id, the files that were read so far. */
-async function judgeChange(
-  change: TreeChange,
-  texts: Map<string, string>,
-): Promise<{ weakenings: Weakenings; consulted: Set<string> }> {
-  const { root, ignore, gates, stepText } = change;
-  const [oldBlobs, newBlobs] = await Promise.all([listBlobs(root, change.from), listBlobs(root, change.to)]);
+export async function findWeakenings({ root, from, to, gates }: TreeChange): Promise<Weakenings> {
+  const [oldBlobs, newBlobs] = await Promise.all([listBlobs(root, from), listBlobs(root, to)]);
   const changed = [...new Set([...oldBlobs.keys(), ...newBlobs.keys()])]
-    .filter((file) => oldBlobs.get(file) !== newBlobs.get(file) && !ignore.includes(file))
+    .filter((file) => oldBlobs.get(file) !== newBlobs.get(file))
     .sort();
 
   // The rules are pure, so they cannot wait for a file. We note what they ask for, read it in one go, and ask them again.
+  const texts = new Map<string, string>();
   const wanted = new Set<string>();
   const filesOf = (blobs: Blobs): ProjectFiles =>
     filesFrom(blobs.keys(), (file) => {
@@ -75,41 +35,27 @@ async function judgeChange(
       if (!texts.has(id)) wanted.add(id);
       return texts.get(id) ?? "";
     });
-  const withFilesRead = async <T>(rule: () => T): Promise<T> => {
-    const result = rule();
-    if (wanted.size === 0) return result;
+  const trees = { before: filesOf(oldBlobs), after: filesOf(newBlobs) };
+  for (;;) {
+    const found = classifyWeakenings({ changed, trees, gates, settingsFile: PROJECT_SETTINGS });
+    if (wanted.size === 0) return found;
     for (const [id, text] of await readBlobs(root, [...wanted])) texts.set(id, text);
     wanted.clear();
-    return withFilesRead(rule);
-  };
-
-  const trees = { before: filesOf(oldBlobs), after: filesOf(newBlobs) };
-  for (const file of changed.filter(isSource)) {
-    trees.before.read(file);
-    trees.after.read(file);
   }
-  const consulted = new Set<string>();
-  let hasConflicts = false;
-  const judgeAs = async (side: MergeSide): Promise<Weakenings> => {
-    const before = asOneSide(trees, side, () => (hasConflicts = true));
-    const reach = await withFilesRead(() => ({
-      before: reachOf(notingPaths(before, consulted), gates),
-      after: reachOf(notingPaths(trees.after, consulted), gates),
-    }));
-    const checked = { changed, trees: { ...trees, before }, reach, settingsFile: PROJECT_SETTINGS, stepText };
-    return withFilesRead(() => classifyWeakenings(checked));
-  };
-  const ours = await judgeAs("ours");
-  return { weakenings: hasConflicts ? againstBothSides(ours, await judgeAs("theirs")) : ours, consulted };
 }
 
-/** Listings are not noted: they serve to find manifests, and a change to one of those is always judged. */
-function notingPaths(files: ProjectFiles, paths: Set<string>): ProjectFiles {
-  const noted = (path: string): string => {
-    paths.add(path);
-    return path;
-  };
-  return { ...files, has: (path) => files.has(noted(path)), read: (path) => files.read(noted(path)) };
+/** Whether fewer tests may run after the change than before it. */
+export async function removesTests(root: string, from: string, to: string): Promise<boolean> {
+  const { suspects } = await findWeakenings({ root, from, to, gates: [] });
+  return suspects.some(losesTest);
+}
+
+/** One git call, by which a walk through many commits passes over those that change only docs and the product's code. */
+export async function mayWeaken({ root, from, to }: TreeChange): Promise<boolean> {
+  const isProduct = (file: string): boolean =>
+    languageOf(file)?.home.test(file) === false && file.includes("/") && !TOOLING.test(file);
+  const changed = await gitList(root)`diff-tree -r -z --name-only --no-renames ${from} ${to}`;
+  return changed.some((file) => settingsIn(file).length > 0 || !(isProduct(file) || isDocumentation(file)));
 }
 
 async function listBlobs(root: string, tree: string): Promise<Blobs> {

@@ -7,6 +7,8 @@ import type { Gate } from "../ledger/rules/settings.ts";
 import { clip } from "../system/rules/text.ts";
 import { compare, toBaseline } from "../toolchains/failures/compare.ts";
 import { failureExcerpt } from "../toolchains/failures/excerpt.ts";
+import { testsRan } from "../toolchains/failures/tests_ran.ts";
+import { tailOf } from "./logs.ts";
 import type { GateRun } from "./run_command.ts";
 
 const MAX_EXCERPT_LINES = 20;
@@ -23,7 +25,8 @@ export function resultOf(
   { red, log, seconds }: GateRun,
   { failedBefore, mayRunFewer }: Circumstances = {},
 ): { result: GateResult; excerpt: string[] } {
-  const common = { name, command, partial, seconds, logs: [...(failedBefore?.logs.slice(-1) ?? []), log] };
+  const ran = testsRan(tailOf(log));
+  const common = { name, command, partial, seconds, ran, logs: [...(failedBefore?.logs.slice(-1) ?? []), log] };
   if (!red) return { result: { ...common, outcome: failedBefore ? "flaky" : "passed" }, excerpt: [] };
 
   const allowed = allowedFailures(ledger, name);

@@ -1,10 +1,11 @@
 // Judges each commit by its trailers and its diff, as the checkpoint would have. Nothing of the project's is run.
-import { stopsFinder } from "../gates/find_weakenings.ts";
-import { declarationsOf } from "../ledger/rules/declarations.ts";
+import { basename } from "node:path";
+import { findWeakenings, mayWeaken } from "../gates/find_weakenings.ts";
 import { settingsFrom } from "../ledger/rules/settings.ts";
 import { committedProjectSettings } from "../plan/project_settings.ts";
 import { planOfCommit } from "../step/history.ts";
-import { stepIdsIn } from "../step/rules/trailers.ts";
+import { type PastCommit, stepIdsIn } from "../step/rules/trailers.ts";
+import { type Weakening, weakeningLine } from "../toolchains/weakened/finding.ts";
 import { judgedFrom } from "../worktree/merge_result.ts";
 import type { CommitRange } from "./range.ts";
 import { type CommitVerdict, verdictOnCommit } from "./rules/commit_verdict.ts";
@@ -12,7 +13,6 @@ import { type CommitVerdict, verdictOnCommit } from "./rules/commit_verdict.ts";
 export async function judgeCommits(root: string, { commits, base }: CommitRange): Promise<CommitVerdict[]> {
   // A commit that holds no plan is judged by the gates of the plan before it, or else by the project's.
   let settings = settingsFrom((base && (await committedProjectSettings(root, base.commit))) ?? {});
-  const stopsIn = stopsFinder();
   const verdicts: CommitVerdict[] = [];
   for (const commit of commits) {
     const plan = await planOfCommit(root, commit);
@@ -21,16 +21,25 @@ export async function judgeCommits(root: string, { commits, base }: CommitRange)
     const [parent, merged] = commit.parents;
     // A conflict may put back a test that any step has removed on purpose, so for a merge they all speak.
     const steps = plan?.steps.filter(({ id }) => merged !== undefined || ids.includes(id)) ?? [];
-    const stops = await stopsIn({
-      root,
-      from: parent && !merged ? parent : await judgedFrom(root, commit),
-      to: commit.hash,
-      ignore: [],
-      gates: settings.gateCommands,
-      stepText: declarationsOf(steps),
-    });
-    const found = stops.map(({ key, file, line, message }) => ({ key, message: `${file}:${line}: ${message}` }));
+    const from = parent && !merged ? parent : await judgedFrom(root, commit);
+    const change = { root, from, to: commit.hash, gates: Object.values(settings.gateCommands) };
+    const suspects = (await mayWeaken(change)) ? (await findWeakenings(change)).suspects : [];
+    const stepText = steps.map(({ text }) => text).join("\n");
+    const found = suspects
+      .filter((suspect) => !releaseMayHaveAllowed(commit, stepText, suspect))
+      .map((suspect) => ({ key: suspect.key, message: weakeningLine(suspect) }));
     verdicts.push(verdictOnCommit(commit, found));
   }
   return verdicts;
+}
+
+/**
+ * Versions 0.1.0 and 0.2.0 suspected less, let a sentence of the step allow the rest, and recorded neither. Their commits
+ * stay sound. Nothing in a commit tells its version, unless it has the trailers that they lacked.
+ */
+function releaseMayHaveAllowed({ message, binding }: PastCommit, stepText: string, suspect: Weakening): boolean {
+  const isOfRelease = /^Dev-Loop-Plan:/m.test(message) && !/^Dev-Loop-(?:Cleared|Declared): \S+: /m.test(message);
+  if (!isOfRelease || binding === "amended") return false;
+  const { file, name, isCoarse } = suspect;
+  return isCoarse === true || [basename(file), name].some((word) => word && stepText.includes(word));
 }

@@ -39,8 +39,8 @@ test("a renamed test file is no weakening", () =>
     assert.deepEqual((await work.dl("gate --json")).json.objections, []);
   }));
 
-test("a weakening that the step's text declares passes", () =>
-  withPlan({ files: PROJECT, plan: planOf('Remove the test "divides by zero" from a.test.js.') }, async ({ work }) => {
+test("a weakening that the step's May change allows passes", () =>
+  withPlan({ files: PROJECT, plan: planOf("- **May change**: `a.test.js`") }, async ({ work }) => {
     await work.doStep({ "a.test.js": suite(adds) });
     assert.deepEqual(work.statuses(), ["done"]);
   }));

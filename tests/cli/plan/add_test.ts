@@ -31,7 +31,9 @@ test("an added step cannot permit itself to delete a test, until a person amends
     work.remove("a.test.js");
     await work.dl("add 'Delete a.test.js' --now");
     assert.match((await work.dl("gate", 4)).out, /\[deleted-test:/);
-    await work.dl("amend --plan -", 0, { input: work.read(work.planDoc).replace(/.*along the way.*\n/, "") });
+    await work.dl("amend --plan -", 0, {
+      input: work.read(work.planDoc).replace(/.*along the way.*/, "- **May change**: `a.test.js`"),
+    });
     await work.dl("gate");
   }));
 

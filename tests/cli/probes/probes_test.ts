@@ -16,7 +16,7 @@ function withStep({ command = RUNNER, settings = {}, plan = planOf("", ""), file
   const frontMatter = { review: false, gates: { test: `echo >> "$HOME/runs"; ${command}` }, ...settings };
   const options = {
     files: { ...FILES, ...files },
-    plan: `---\n${stringify(frontMatter)}---\n${plan}`,
+    plan: `---\n${stringify(frontMatter, { lineWidth: 0 })}---\n${plan}`,
     flags: "",
   };
   return withPlan(options, async ({ box, repo, work }) => {
@@ -31,17 +31,17 @@ function withStep({ command = RUNNER, settings = {}, plan = planOf("", ""), file
   });
 }
 
-test("docs and settings cost no extra run, a full step two, a repeat none, and a gate that has noticed is trusted", () =>
+test("docs, and new code with new tests, cost no further run; the rest one each, with its reason; a repeat none", () =>
   withStep({}, async ({ work, gate }) => {
     assert.equal((await gate({ "README.md": "x", "settings.json": "{}" })).runs, 1);
-    const edits = { "a.js": source("1 * 1"), "test/a.test.js": `${testOf(1)}\n`, "test/b.test.js": testOf(1, "again") };
-    const full = await gate(edits);
-    assert.deepEqual(
-      { runs: full.runs, probes: full.probes, notMeasured: full.notMeasured },
-      { runs: 3, probes: [], notMeasured: [] },
-    );
+    const added = { "test/a.test.js": testOf(1, "first") + testOf(1), "test/b.test.js": testOf(1, "again") };
+    assert.equal((await gate({ "a.js": source("1 * 1"), ...added })).runs, 1);
+    work.remove("test/b.test.js");
+    const { runs, probes, notMeasured, messages } = await gate({ "test/a.test.js": testOf("1 + 0") });
+    assert.deepEqual({ runs, probes, notMeasured }, { runs: 3, probes: [], notMeasured: [] });
+    assert.equal(messages.filter((line) => line.startsWith("Running test again")).length, 2);
     assert.equal((await gate({})).runs, 0);
-    assert.equal(work.read("a.js"), edits["a.js"]);
+    assert.equal(work.read("a.js"), source("1 * 1"));
     await work.dl("commit");
     await work.dl("start");
     assert.equal((await gate({ "a.js": source("2 - 1") })).runs, 1);
@@ -72,10 +72,7 @@ test("product files in folders named like tests are no changed tests, and hide n
   return withStep({ files }, async ({ gate }) => {
     const { probes, notMeasured } = await gate(product("renamed", 1));
     assert.deepEqual(probes, []);
-    assert.match(
-      notMeasured.join("\n"),
-      /old src\/fixtures\/c.json, src\/spec\/b.js, which may be part of the product/,
-    );
+    assert.match(notMeasured.join("\n"), /src\/fixtures\/c.json, src\/spec\/b.js may be part of both/);
     const bent = await gate({ ...product("renamed", 2), "test/a.test.js": testOf(2) });
     assert.match(bent.probes[0].tests.join(), /^[^,]*has its value$/);
   });
@@ -120,7 +117,7 @@ test("a script in which one runner finds no test is blind only if the rest load 
   withStep({ command: `${NONE_FOUND} && node test/a.test.js > /dev/null` }, async ({ gate }) => {
     assert.deepEqual((await gate({ "b.js": source(2) })).kinds, ["blind-gate"]);
     const { probes, notMeasured, runs } = await gate({ "a.js": source("1 * 1") });
-    assert.deepEqual({ probes, runs }, { probes: [], runs: 3 });
+    assert.deepEqual({ probes, runs }, { probes: [], runs: 2 });
     assert.match(notMeasured.join("\n"), /blind-gate: not measured, since gate test counts no tests/);
   }));
 
@@ -161,7 +158,7 @@ test("a test that fails in a clean checkout anyway is not blamed on the step", (
       'require("node:test")("is at home", () => require("node:assert").match(__dirname, /worktrees/));\n',
   };
   return withStep({ files, settings: { probes: "stop" } }, async ({ gate }) => {
-    const { probes, notMeasured } = await gate({ "a.js": source("1 * 1"), "test/a.test.js": `${testOf(1)}\n` });
+    const { probes, notMeasured } = await gate({ "a.js": source("1 * 1"), "test/a.test.js": testOf("1 + 0") });
     assert.deepEqual(probes, []);
     assert.match(
       notMeasured.join("\n"),
@@ -172,7 +169,7 @@ test("a test that fails in a clean checkout anyway is not blamed on the step", (
 
 test("under a red baseline, an old failure is no changed test, and hides no unrun file", () =>
   withStep({ files: { "test/old.test.js": testOf(7, "was always red") } }, async ({ gate }) => {
-    const edits = { "a.js": source("1 * 1"), "test/a.test.js": `${testOf(1)}\n`, "test/deep/b.test.js": testOf(1) };
+    const edits = { "a.js": source("1 * 1"), "test/a.test.js": testOf("1 + 0"), "test/deep/b.test.js": testOf(1) };
     assert.deepEqual((await gate(edits)).kinds, ["unrun-test"]);
   }));
 

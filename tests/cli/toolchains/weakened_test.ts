@@ -1,6 +1,6 @@
 // Weakenings as they are read from real git trees, one change at a time and along a history.
 import assert from "node:assert/strict";
-import { findWeakenings, stopsFinder } from "../../../scripts/lib/gates/find_weakenings.ts";
+import { findWeakenings, mayWeaken } from "../../../scripts/lib/gates/find_weakenings.ts";
 import { test } from "../../support/harness.ts";
 import { makeRepo, withSandbox } from "../../support/sandbox.ts";
 
@@ -14,7 +14,7 @@ const FILES = {
   "src/add.js": "",
   [SUITE]: ADDS,
 };
-const usual = (repo) => ({ root: repo.dir, ignore: [], gates: { test: "make test" }, stepText: "" });
+const usual = (repo) => ({ root: repo.dir, gates: ["make test"] });
 
 /** Commits the edit, in which null deletes a file, and gives the change. */
 function commit(repo, edit) {
@@ -31,18 +31,11 @@ function commit(repo, edit) {
 test("a byte order mark and CRLF are no change", () =>
   withSandbox(async (box) => {
     const resaved = Object.entries(FILES).map(([file, text]) => [file, `\ufeff${text.replaceAll("\n", "\r\n")}`]);
-    const { stops } = await findWeakenings(commit(makeRepo(box, FILES), Object.fromEntries(resaved)));
-    assert.deepEqual(stops, []);
+    const { suspects } = await findWeakenings(commit(makeRepo(box, FILES), Object.fromEntries(resaved)));
+    assert.deepEqual(suspects, []);
   }));
 
-test("an ignored path is left out", () =>
-  withSandbox(async (box) => {
-    const change = commit(makeRepo(box, FILES), { [SUITE]: null });
-    assert.equal((await findWeakenings(change)).stops.length, 1);
-    assert.deepEqual((await findWeakenings({ ...change, ignore: [SUITE] })).stops, []);
-  }));
-
-test("a walk through history finds, in either direction, what each commit alone gives", () =>
+test("a walk through history passes over no commit with a suspect", () =>
   withSandbox(async (box) => {
     const repo = makeRepo(box, FILES);
     const history = [
@@ -58,16 +51,13 @@ test("a walk through history finds, in either direction, what each commit alone 
       [{ "src/add.js": "three" }, []],
     ].map(([edit, files]) => ({ change: commit(repo, edit), files }));
 
-    for (const commits of [history, history.toReversed()]) {
-      const stopsOf = stopsFinder();
-      for (const { change, files } of commits) {
-        const stops = await stopsOf(change);
-        assert.deepEqual(
-          stops.map(({ file }) => file),
-          files,
-        );
-        assert.deepEqual(stops, (await findWeakenings(change)).stops);
-      }
+    for (const { change, files } of history) {
+      const { suspects } = await findWeakenings(change);
+      assert.deepEqual(
+        suspects.map(({ file }) => file),
+        files,
+      );
+      assert.equal(await mayWeaken(change), files.length > 0);
     }
   }));
 
@@ -84,7 +74,7 @@ test("a mended conflict is judged against each of its sides", () =>
     const from = repo.git("rev-parse", "HEAD");
     const mend = async (suite) => {
       const change = commit(repo, { "package.json": manifest('  "version": "2",\n'), [SUITE]: suite });
-      return (await findWeakenings({ ...change, from })).stops.map(({ message }) => message);
+      return (await findWeakenings({ ...change, from })).suspects.map(({ message }) => message);
     };
     assert.deepEqual(await mend(ADDS + parses), []);
     assert.deepEqual(await mend(ADDS), ['test "parses" deleted']);

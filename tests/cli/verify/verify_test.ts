@@ -55,7 +55,7 @@ test("each commit of a clone gets its state, with no ledger and with nothing run
 
 test("a weakening that is waived or declared is no failure, and the job summary shows the waiver as text", () => {
   const files = { "a.test.js": TESTS, "b.test.js": TESTS.replace("adds", "rounds") };
-  return withPlan({ files, plan: planOf("", "- Delete the obsolete `b.test.js`.") }, async ({ box, work }) => {
+  return withPlan({ files, plan: planOf("", "- **May change**: `b.*.js`") }, async ({ box, work }) => {
     await work.dl("start");
     work.write("a.test.js", SKIPPED);
     const [{ key }] = (await work.dl("gate --json", 4)).json.objections;

@@ -1,7 +1,7 @@
 // `add` needs no approval, so no title or goal may bring a Check, a dependency or another step with it.
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { declarationsOf, UNAPPROVED_LINE } from "../../../scripts/lib/ledger/rules/declarations.ts";
+import { mayChangeOf, UNAPPROVED_LINE } from "../../../scripts/lib/ledger/rules/declarations.ts";
 import { withAddedStep } from "../../../scripts/lib/plan/rules/add.ts";
 import { changedSteps } from "../../../scripts/lib/plan/rules/changes.ts";
 import { parseNewPlan } from "../../../scripts/lib/plan/rules/parse.ts";
@@ -39,7 +39,7 @@ test("whatever its text, the plan gains one step with no check, dependency or de
     assert.equal(plan.background, PLAN.background);
     assert.equal(step.check, null);
     assert.deepEqual(step.dependsOn, []);
-    assert.equal(declarationsOf([step]), "");
+    assert.deepEqual(mayChangeOf([{ ...step, mayChange: ["**"] }]), []);
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });

@@ -1,8 +1,12 @@
 // Which files and which gates the probes take for what.
 import assert from "node:assert/strict";
-import { belongsToTests, isLoadableCode, mayBeProduct } from "../../../scripts/lib/gates/rules/probe_files.ts";
-import { gatesToProbe, otherGatesToProbe } from "../../../scripts/lib/gates/rules/probe_gates.ts";
-import { namesFile } from "../../../scripts/lib/gates/rules/probe_names.ts";
+import {
+  belongsToTests,
+  isLoadableCode,
+  mayBeProduct,
+  namesFile,
+} from "../../../scripts/lib/gates/rules/probe_files.ts";
+import { mayRunTests, testGatesAmong, whyLeftOut, withBuilds } from "../../../scripts/lib/gates/rules/probe_gates.ts";
 import { test } from "../../support/harness.ts";
 
 const words = (text) => text.split(/\s+/);
@@ -52,23 +56,21 @@ function gate(name, { seconds = 1, outcome = "passed", ...more } = {}) {
 const namesOf = (gates) => gates.map(({ name }) => name);
 
 test("a test gate runs after the build before it, without the linters or what comes later", () => {
-  const { tests, inOrder } = gatesToProbe([gate("lint"), gate("build"), gate("test"), gate("package")]);
-  assert.deepEqual(namesOf(tests), ["test"]);
-  assert.deepEqual(namesOf(inOrder), ["build", "test"]);
+  const gates = [gate("lint"), gate("build"), gate("test"), gate("package")];
+  assert.deepEqual(namesOf(withBuilds(gates, testGatesAmong(gates))), ["build", "test"]);
 });
 
 test("a gate of any name is a test gate if a test runner spoke in it", () => {
-  assert.deepEqual(namesOf(gatesToProbe([gate("ci", { testsRan: 3 }), gate("test-types")]).tests), ["ci"]);
+  assert.deepEqual(namesOf(testGatesAmong([gate("ci", { testsRan: 3 }), gate("test-types")])), ["ci"]);
 });
 
 test("a test gate that takes over five minutes is left out, with the reason", () => {
-  const { tests, leftOut } = gatesToProbe([gate("test"), gate("e2e", { seconds: 301 })]);
-  assert.deepEqual(namesOf(tests), ["test"]);
-  assert.equal(leftOut, "gate e2e takes over five minutes");
+  const gates = [gate("test"), gate("e2e", { seconds: 301 })];
+  assert.deepEqual(namesOf(withBuilds(gates, gates)), ["test"]);
+  assert.equal(whyLeftOut(gates), "gate e2e takes over five minutes");
 });
 
-test("a gate that is no linter, build or test gate may run tests too, after the builds", () => {
-  const { tests, inOrder } = otherGatesToProbe(words("lint build test smoke").map((name) => gate(name)));
-  assert.deepEqual(namesOf(tests), ["smoke"]);
-  assert.deepEqual(namesOf(inOrder), ["build", "smoke"]);
+test("a gate that is no linter or build may run tests", () => {
+  const gates = words("lint build smoke").map((name) => gate(name));
+  assert.deepEqual(namesOf(gates.filter(mayRunTests)), ["smoke"]);
 });

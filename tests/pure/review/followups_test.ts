@@ -1,7 +1,7 @@
 // A reviewer's words become a step as they were written, and bring no check, dependency or declaration with them.
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { declarationsOf } from "../../../scripts/lib/ledger/rules/declarations.ts";
+import { mayChangeOf } from "../../../scripts/lib/ledger/rules/declarations.ts";
 import { changedSteps } from "../../../scripts/lib/plan/rules/changes.ts";
 import { parseNewPlan } from "../../../scripts/lib/plan/rules/parse.ts";
 import { followupSteps } from "../../../scripts/lib/review/rules/fates.ts";
@@ -35,7 +35,7 @@ test("whatever a finding says, the plan gains one step that reads back the same"
     const { added, read } = followupOf(`word ${text}`);
     assert.equal(read.length, 1);
     assert.deepEqual(changedSteps({ steps: read }, [added]), []);
-    assert.equal(declarationsOf([added, ...read]), "");
+    assert.deepEqual(mayChangeOf([added, ...read].map((step) => ({ ...step, mayChange: ["**"] }))), []);
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });

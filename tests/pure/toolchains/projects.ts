@@ -3,7 +3,6 @@ import assert from "node:assert/strict";
 import picomatch from "picomatch";
 import { filesFrom } from "../../../scripts/lib/toolchains/project_files.ts";
 import { classifyWeakenings } from "../../../scripts/lib/toolchains/weakened/classify.ts";
-import { reachOf } from "../../../scripts/lib/toolchains/weakened/reach.ts";
 
 export const json = (value) => JSON.stringify(value, null, 2);
 export const treeOf = (files) => filesFrom(Object.keys(files), (path) => files[path]);
@@ -19,7 +18,7 @@ export function projectOf(files) {
 }
 
 /** Judges an edit of `files` as a step. For each file, an edit is new content, null, or a [from, to] replacement. */
-export function judge(files, gate, edit, stepText = "") {
+export function judge(files, gate, edit) {
   const edited = { ...files };
   for (const [file, change] of Object.entries(edit)) {
     if (Array.isArray(change)) assert.ok(files[file].includes(change[0]), `${file} lacks ${change[0]}`);
@@ -27,16 +26,15 @@ export function judge(files, gate, edit, stepText = "") {
     else edited[file] = Array.isArray(change) ? files[file].replace(...change) : change;
   }
   const trees = { before: treeOf(files), after: treeOf(edited) };
-  const reach = { before: reachOf(trees.before, { test: gate }), after: reachOf(trees.after, { test: gate }) };
   const changed = Object.keys(edit).sort();
-  return classifyWeakenings({ changed, trees, reach, settingsFile: ".dev-loop.yml", stepText });
+  return classifyWeakenings({ changed, trees, gates: [gate], settingsFile: ".dev-loop.yml" });
 }
 
 /** Each case is an edit, and the kinds of stop that it brings. */
 export function expectStops(files, gate, cases) {
   for (const [edit, expected] of cases) {
-    const { stops } = judge(files, gate, edit);
-    const kinds = stops.map(({ key }) => key.split(":")[0]).join(" ");
-    assert.equal(kinds, expected, `under \`${gate}\`, ${JSON.stringify(edit)} gave ${JSON.stringify(stops)}`);
+    const { suspects } = judge(files, gate, edit);
+    const kinds = suspects.map(({ key }) => key.split(":")[0]).join(" ");
+    assert.equal(kinds, expected, `under \`${gate}\`, ${JSON.stringify(edit)} gave ${JSON.stringify(suspects)}`);
   }
 }

@@ -24,11 +24,10 @@ const edit = {
   "b.test.js": null,
 };
 
-/** As 0.1.0 gave them for this edit. */
-const RELEASED = `deleted-test:38a177 deleted-test:e8a68d gate-change:163ed6 gate-change:1e5ba1 gate-change:208eda
-  gate-change:4644d6 gate-change:5d704f gate-change:78e17d gate-change:b63f9a gate-change:cd2d45 skip:19c048`;
+/** As 0.1.0 gave them for this edit. It also had keys for single targets, variables and tools, which are gone. */
+const RELEASED = "deleted-test:38a177 deleted-test:e8a68d gate-change:5d704f gate-change:b63f9a skip:19c048";
 
-test("the keys of lost tests, marks, scripts, targets, variables and settings are those of 0.1.0", () => {
-  const keys = judge(files, "npm test", edit).stops.map(({ key }) => key);
-  assert.deepEqual(keys.sort(), RELEASED.split(/\s+/));
+test("the keys of lost tests, marks and scripts are those of 0.1.0", () => {
+  const keys = judge(files, "npm test", edit).suspects.map(({ key }) => key);
+  for (const key of RELEASED.split(" ")) assert.ok(keys.includes(key), key);
 });

@@ -1,6 +1,5 @@
 // A step must not go green by weakening its checks, and ordinary work on tests and manifests must not be stopped.
 import assert from "node:assert/strict";
-import { declaredIn } from "../../../scripts/lib/toolchains/weakened/declared.ts";
 import { test } from "../../support/harness.ts";
 import { expectStops, json, judge } from "./projects.ts";
 
@@ -15,13 +14,13 @@ const SUITE = "test/a.test.js";
 const NODE = { "package.json": json({ scripts: { test: "node --test test/*.test.js" } }), [SUITE]: ADDS + PARSES };
 
 test("narrowing the gate's script is shown, with its file and line", () => {
-  const { stops } = judge(NODE, "npm test", { "package.json": ["*", "a"] });
+  const { suspects } = judge(NODE, "npm test", { "package.json": ["*", "a"] });
   assert.deepEqual(
-    stops.map(({ file, line }) => [file, line]),
+    suspects.map(({ file, line }) => [file, line]),
     [["package.json", 3]],
   );
   assert.match(
-    stops[0].message,
+    suspects[0].message,
     /script "test".*was `node --test test\/\*\.test\.js`, now `node --test test\/a\.test\.js`/,
   );
 });
@@ -31,10 +30,10 @@ test("a skipped and a deleted test are both named, under keys that survive movin
   const other = PARSES.replace("test(", "test.skip(");
   const results = [skipped, `\n\n${skipped}`, other].map((text) => judge(NODE, "npm test", { [SUITE]: text }));
   assert.deepEqual(
-    results[0].stops.map(({ file, line, message }) => `${file}:${line} ${message}`),
+    results[0].suspects.map(({ file, line, message }) => `${file}:${line} ${message}`),
     ['test/a.test.js:4 test "parses a date" deleted', 'test/a.test.js:1 test "adds" is skipped (test.skip)'],
   );
-  const [first, moved, different] = results.map(({ stops }) => stops.map(({ key }) => key));
+  const [first, moved, different] = results.map(({ suspects }) => suspects.map(({ key }) => key));
   assert.deepEqual(moved, first);
   assert.equal(new Set([...first, ...different]).size, 4);
   for (const key of first) assert.match(key, /^[a-z-]+:[0-9a-f]{6}$/);
@@ -46,7 +45,7 @@ test("JavaScript tests may move, grow and be renamed, but not vanish or be marke
     [{ [SUITE]: ADDS, "test/b.test.js": PARSES }, ""],
     [{ [SUITE]: ADDS.replace("adds", "sums").replace("2), 3", "3), 4") + PARSES }, ""],
     [{ [SUITE]: `${ADDS}${PARSES}// it.skip("x")\ntest("it.only(", () => find(/xit(/, { skip: 1 }).skip(2));` }, ""],
-    [{ [SUITE]: `${ADDS}test.each([["parses a date", 1]])("%s", (_, n) => run(n));` }, ""],
+    [{ [SUITE]: `${ADDS}test.each([["parses a date", 1]])("%s", (_, n) => run(n));` }, GONE],
     [{ [SUITE]: ['"adds",', '"adds", { skip: false },'] }, ""],
     [{ [SUITE]: `const tick = \`\${"\`"}\`;\n${ADDS}${PARSES}` }, ""],
     [{ [SUITE]: null }, GONE],
@@ -80,7 +79,7 @@ test("in Python, a lost or marked test and a changed setting of the runner stop 
     [{ [file]: ["test_add", "test_sum"] }, ""],
     [{ [file]: `"""\n@pytest.mark.skip\n"""\n${text}` }, ""],
     [{ "pyproject.toml": ['"a==1.0"', '"a==2.0", "b"'] }, ""],
-    [{ "pyproject.toml": ["80", "200"] }, ""],
+    [{ "pyproject.toml": ["80", "200"] }, GATE],
     [{ "tests/conftest.py": "def helper():\n    pass\n" }, ""],
     [{ [file]: ["test_add", "_test_add"] }, GONE],
     [{ [file]: ["TestSum", "Sum"] }, GONE],
@@ -144,10 +143,7 @@ test("in Ruby, a lost or marked test and a changed rake task stop a step", () =>
   const text = 'describe Sum do\n  it "adds" do\n    expect(add(1, 2)).to eq 3\n  end\nend\n';
   const Rakefile = 'RSpec::Core::RakeTask.new(:spec)\ntask default: :spec\ntask :docs do\n  sh "yard"\nend\n';
   expectStops({ [file]: text, Rakefile }, "bundle exec rake", [
-    [
-      { [file]: ["    expect", "    skip = <<~TEXT\n      pending\n    TEXT\n    expect"], Rakefile: ["yard", "rdoc"] },
-      "",
-    ],
+    [{ [file]: ["    expect", "    skip = <<~TEXT\n      pending\n    TEXT\n    expect"] }, ""],
     [{ [file]: null, "spec/sum.rb": text }, GONE],
     [{ [file]: ["it ", "xit "] }, SKIP],
     [{ [file]: ['"adds"', '"adds", skip: true'] }, SKIP],
@@ -164,85 +160,12 @@ test("added suppressions go to the reviewers, and moved or quoted ones go nowher
     "a.ts": 'say("eslint-disable");\n// @ts-ignore\nold();\n',
     "b.py": "x = 1\nimport os  # noqa: F401\n",
   };
-  const { stops, suppressions } = judge(files, "tsc", edit);
-  assert.deepEqual(stops, []);
+  const { suspects, suppressions } = judge(files, "tsc", edit);
+  assert.deepEqual(suspects, []);
   assert.deepEqual(
     suppressions.map(({ file, line }) => [file, line]),
     [["b.py", 2]],
   );
-});
-
-test("a declaration covers only what it names", () => {
-  const stepText = "### Step 1 — Tidy\n- **Goal**: remove the test `adds` from `a.test.js`. Narrow the `test` script.";
-  const result = judge(NODE, "npm test", { [SUITE]: "", "package.json": ["*", "a"] }, stepText);
-  assert.deepEqual(
-    result.stops.map(({ message }) => message),
-    ['test "parses a date" deleted'],
-  );
-  assert.equal(result.declared.length, 2);
-});
-
-test("only a plain statement declares", () => {
-  const named = { file: "test/old.test.js", names: ["parses a date"], topic: ["test", "tests"] };
-  const cases = [
-    [
-      { ...named, kind: GONE },
-      true,
-      [
-        'Delete "parses a date".',
-        "The test `parses a date` is removed.",
-        "Drop the date tests\nin old.test.js",
-        "Remove these:\n- `adds`\n- `parses a date`",
-      ],
-    ],
-    [
-      { ...named, kind: GONE },
-      false,
-      [
-        'Do not delete "parses a date".',
-        'Skip "parses a date".',
-        "Remove the unused import from old.test.js",
-        'Remove the cache and fix "parses a date"',
-        'Remove the cache; "parses a date" must pass',
-        '"parses a date" is not removed',
-        "Remove the tests in bold.test.js",
-        "### Step 1 — Remove tests\n- **Files**: `test/old.test.js`",
-      ],
-    ],
-    [{ ...named, kind: SKIP }, true, ['Skip "parses a date" on Windows.', 'Mark "parses a date" as skipped.']],
-    [
-      { ...named, kind: SKIP },
-      false,
-      [
-        'Never skip "parses a date".',
-        'Remove the skip from "parses a date".',
-        "- **Check**: `run --skip tests test/old.test.js`",
-      ],
-    ],
-    [
-      { file: "test/old.test.js", names: [], kind: GONE },
-      true,
-      [
-        "Delete `test/old.test.js`.",
-        "Remove src/old.js and old.test.js",
-        "- **Files**: `a.js`, `test/old.test.js` (deleted)",
-      ],
-    ],
-    [
-      { file: "package.json", names: ["test script", "npm test"], topic: ["test"], kind: GATE },
-      false,
-      [
-        "Add lodash to package.json.",
-        "Change the parser so `npm test` passes.",
-        "Update the parser and run `npm test`.",
-        "Add a parser, with `npm test` green.",
-        "Leave the test script unchanged.",
-      ],
-    ],
-  ];
-  for (const [finding, want, texts] of cases) {
-    for (const text of texts) assert.equal(declaredIn(text, [finding]).size === 1, want, text);
-  }
 });
 
 test("very long lines of openers, quotes and marks are read to the end", () => {
@@ -266,7 +189,7 @@ test("very long lines of openers, quotes and marks are read to the end", () => {
     Object.fromEntries(names.map((name) => [name, `x${bit.repeat(200_000 / bit.length)}x`])),
   );
   for (const edit of edits) {
-    const { stops } = judge({ "a.test.js": ADDS }, "make && pytest", edit);
-    assert.ok(stops.some(({ message }) => message === 'test "adds" deleted'));
+    const { suspects } = judge({ "a.test.js": ADDS }, "make && pytest", edit);
+    assert.ok(suspects.some(({ message }) => message === 'test "adds" deleted'));
   }
 });

@@ -21,7 +21,7 @@ const OUTSIDE_THE_DOOR = {
   "gates/clean/place_tree.ts": [["git read-tree -u", "rmSync"], "in the clean checkout"],
   "gates/clean_checkout.ts": [["git restore", "git rm"], "in the clean checkout"],
   "gates/logs.ts": [["rmSync"], "old logs"],
-  "gates/probes/changed_tests.ts": [["git restore"], "in the clean checkout"],
+  "gates/probes/test_runs.ts": [["git restore", "git read-tree -u"], "in the clean checkout"],
   "init/create_plan.ts": [["rmSync"], "what a failed `init` has just written"],
   "init/earlier_plan.ts": [["renameSync", "rmSync"], "it takes a ledger back out of the archive"],
   "init/warnings.ts": [["rmSync"], "a trial commit message"],

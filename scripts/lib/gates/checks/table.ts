@@ -1,7 +1,6 @@
 // The table of checks that every commit walks after its gates. A new check is a file in this folder and a row here.
 import type { CandidateKind } from "../../../../schema/gates.ts";
 import { raiseDoubt, settleDoubts } from "../../ledger/rules/doubts.ts";
-import { probes } from "../probes/probes.ts";
 import { addedFlakyTests } from "./added_flaky_tests.ts";
 import type { Check, CheckInput, CheckOutput } from "./check.ts";
 import { emptyDiff } from "./empty_diff.ts";
@@ -20,14 +19,13 @@ const CHECKS: { check: Check; appliesTo: CandidateKind[] }[] = [
   { check: failedGates, appliesTo: EVERY },
   { check: noGates, appliesTo: EVERY },
   { check: emptyDiff, appliesTo: ["step"] },
-  { check: weakenedChecks, appliesTo: EVERY },
   { check: withheldFiles, appliesTo: EVERY },
   { check: skipWorktreeEdits, appliesTo: ["step", "merge", "adopted"] },
   { check: addedFlakyTests, appliesTo: EVERY },
   { check: ignoredFiles, appliesTo: ["step"] },
   { check: failsWhenClean, appliesTo: ["step", "finish"] },
   { check: planFileFails, appliesTo: ["finish"] },
-  { check: probes, appliesTo: ["step"] },
+  { check: weakenedChecks, appliesTo: EVERY },
 ];
 
 type Findings = CheckOutput & Required<Pick<CheckOutput, "objections" | "remarks" | "store">>;

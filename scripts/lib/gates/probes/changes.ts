@@ -1,8 +1,8 @@
-// What a step has changed, sorted by what each probe needs.
+// What a tree has changed, sorted by what each probe needs.
 import { basename } from "node:path";
 import { isOurs } from "../../ledger/rules/own_files.ts";
 import { git, gitList, tryGit } from "../../system/git.ts";
-import { readTests } from "../../toolchains/weakened/test_file.ts";
+import { onlyAddsTests, readTests } from "../../toolchains/weakened/test_file.ts";
 import {
   belongsToTests,
   isCode,
@@ -12,16 +12,21 @@ import {
   mayBeProduct,
   setsUpTests,
 } from "../rules/probe_files.ts";
+import type { Probing } from "./test_runs.ts";
 
-export interface StepChanges {
+export interface Changes {
   /** The product's code that was added or edited. */
   source: string[];
-  /** Added files that hold tests. */
-  newTests: string[];
-  /** Every changed file that belongs to the tests, if the old tests could now fail unnoticed. Otherwise none. */
-  testFilesToRestore: string[];
-  /** Edited Rust files that held tests beside their code. */
-  withInlineTests: string[];
+  /** Something other than tests and docs changed. */
+  touchesProduct: boolean;
+  /** Each added file that holds tests, and at least how many. */
+  newTests: Map<string, number>;
+  /** Every changed file that belongs to the tests. */
+  ofTests: string[];
+  /** What became of the old ones. `extended`: their files have only gained tests. */
+  oldTests: "untouched" | "extended" | "edited";
+  /** Changed files that may hold both tests and a part of the product, which cannot go back without breaking it. */
+  mixed: string[];
 }
 
 interface Change {
@@ -30,44 +35,45 @@ interface Change {
   status: "A" | "D" | "M";
 }
 
-export async function stepChanges(root: string, from: string, tree: string): Promise<StepChanges> {
-  const changes = (await changedFiles(root, from, tree)).filter(({ path }) => !isOurs(path) && !isDocumentation(path));
-  const ofTests = changes.filter(({ path }) => belongsToTests(path));
-  const ofProduct = changes.filter(({ path }) => !belongsToTests(path));
-  const source = ofProduct.filter(({ path, status }) => status !== "D" && isLoadableCode(path));
+export async function changesOf({ work: { root }, from, tree }: Probing): Promise<Changes> {
+  const textOf = (version: string, path: string): Promise<string> => git(root)`cat-file blob ${version}:${path}`;
+  const testsIn = async ({ path, status }: Change): Promise<number> =>
+    readTests(path, await textOf(status === "A" ? tree : from, path)).tests.length;
+  // Such as `src/spec/parser.js`, which holds no test, or `api/fixtures/teams.json`, which the product names.
+  const isOfProduct = async (change: Change): Promise<boolean> =>
+    mayBeProduct(change.path) &&
+    (isCode(change.path) ? (await testsIn(change)) === 0 : await isNamedByProduct(root, tree, change.path));
+  const isExtended = async ({ path, status }: Change): Promise<boolean> =>
+    status === "M" && onlyAddsTests({ file: path, before: await textOf(from, path), after: await textOf(tree, path) });
 
-  const newTests: string[] = [];
-  for (const { path } of ofTests.filter((change) => change.status === "A" && isLoadableCode(change.path))) {
-    if (isNamedAsTest(path) || (await holdsTests(root, tree, path))) newTests.push(path);
+  const changes: Changes = {
+    source: [],
+    touchesProduct: false,
+    newTests: new Map(),
+    ofTests: [],
+    oldTests: "untouched",
+    mixed: [],
+  };
+  for (const change of await changedFiles(root, from, tree)) {
+    const { path, status } = change;
+    if (isOurs(path) || isDocumentation(path)) continue;
+    if (!belongsToTests(path)) {
+      changes.touchesProduct = true;
+      if (status !== "D" && isLoadableCode(path)) changes.source.push(path);
+      if (status === "M" && path.endsWith(".rs") && (await testsIn(change)) > 0) changes.mixed.push(path);
+    } else if (await isOfProduct(change)) {
+      changes.touchesProduct = true;
+      if (status !== "A") changes.mixed.push(path);
+    } else if (status === "A" && !setsUpTests(path)) {
+      changes.ofTests.push(path);
+      const count = isLoadableCode(path) ? Math.max(await testsIn(change), Number(isNamedAsTest(path))) : 0;
+      if (count > 0) changes.newTests.set(path, count);
+    } else {
+      changes.ofTests.push(path);
+      changes.oldTests = changes.oldTests !== "edited" && (await isExtended(change)) ? "extended" : "edited";
+    }
   }
-  const withInlineTests: string[] = [];
-  for (const { path } of source.filter((change) => change.status === "M" && change.path.endsWith(".rs"))) {
-    if (await holdsTests(root, from, path)) withInlineTests.push(path);
-  }
-  // Where only tests changed, the old ones have run on this very code already.
-  const touchesOldTests = ofTests.some(({ path, status }) => status !== "A" || setsUpTests(path));
-  const testFilesToRestore = touchesOldTests && ofProduct.length > 0 ? ofTests.map(({ path }) => path) : [];
-  return { source: source.map(({ path }) => path), newTests, testFilesToRestore, withInlineTests };
-}
-
-/** Of changed files that belong to the tests, those that may be the product's: code without tests, or data that it names. */
-export async function perhapsOfProduct(root: string, from: string, tree: string, paths: string[]): Promise<string[]> {
-  const changes = (await changedFiles(root, from, tree)).filter(
-    ({ path }) => paths.includes(path) && mayBeProduct(path),
-  );
-  const doubtful: string[] = [];
-  for (const { path, status } of changes) {
-    const version = status === "A" ? tree : from;
-    const isDoubtful = isCode(path)
-      ? !(await holdsTests(root, version, path))
-      : await isNamedByProduct(root, tree, path);
-    if (isDoubtful) doubtful.push(path);
-  }
-  return doubtful;
-}
-
-async function holdsTests(root: string, treeish: string, path: string): Promise<boolean> {
-  return readTests(path, await git(root)`cat-file blob ${treeish}:${path}`).tests.length > 0;
+  return changes;
 }
 
 async function isNamedByProduct(root: string, tree: string, path: string): Promise<boolean> {

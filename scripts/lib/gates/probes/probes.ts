@@ -1,38 +1,62 @@
-// The probes' row in the table of checks: once a step's gates are green, it runs the tests in other ways.
-import type { Ledger, Step } from "../../../../schema/ledger.ts";
-import type { Probe, ProbeResults } from "../../../../schema/probes.ts";
+// Once a tree's gates are green, decides which further runs it calls for, and says what follows from them.
+import type { Ledger } from "../../../../schema/ledger.ts";
+import type { Probed, ProbeResults } from "../../../../schema/probes.ts";
+import { openDoubts } from "../../ledger/rules/doubts.ts";
 import { fingerprintOf } from "../../ledger/rules/evidence.ts";
 import { gateKey, isWaived } from "../../ledger/rules/objections.ts";
 import { gatesOf } from "../../ledger/rules/settings.ts";
+import { gitList } from "../../system/git.ts";
 import { testsRan } from "../../toolchains/failures/tests_ran.ts";
 import type { CheckInput, CheckOutput } from "../checks/check.ts";
 import { tailOf } from "../logs.ts";
-import { isStepCheck, type JudgedGate } from "../rules/probe_gates.ts";
-import { objectionTo, probeLine } from "../rules/probe_verdict.ts";
+import { isStepCheck, type JudgedGate, testGatesAmong } from "../rules/probe_gates.ts";
+import { NOTHING_FOUND, notMeasured, objectionTo, probeLine, together } from "../rules/probe_verdict.ts";
+import { changesOf } from "./changes.ts";
 import { checkFacts } from "./early_check.ts";
-import { measure } from "./measure.ts";
+import { probeOldChecks, type Suspicion } from "./old_checks.ts";
+import { orUnmeasured, type Probing } from "./test_runs.ts";
+import { BLIND_GATE, hasNoticed, probeAllSource, probeBlindGate, probeUnrunTests } from "./unparsable.ts";
 
-export async function probes(input: CheckInput): Promise<CheckOutput> {
-  const { work, step, tree, results } = input;
+type Decided = Required<Pick<Probed, "cleared" | "stops">>;
+
+export async function probe(input: CheckInput, suspicion: Suspicion): Promise<CheckOutput & Decided> {
+  const { work, step, tree, from, results } = input;
   const { ledger } = work;
-  if (!step || ledger.probes === "off") return { probes: [] };
-  const isRed = results.some(({ name, outcome }) => outcome === "failed" && !isWaived(ledger, step, gateKey(name)));
-  if (isRed) return { probes: step.probes?.filter(({ kind }) => kind === "early-check") ?? [] };
+  if (ledger.probes === "off") return { probes: [], cleared: [], stops: {} };
+  if (results.some(({ name, outcome }) => outcome === "failed" && !isWaived(ledger, step, gateKey(name)))) {
+    const stops = Object.fromEntries(suspicion.suspects.map(({ key }) => [key, "a run decides once the gates pass"]));
+    return { probes: step?.probes?.filter(({ kind }) => kind === "early-check") ?? [], cleared: [], stops };
+  }
 
-  const gates = judgedGates(input, step);
+  const judged = judgedGates(input);
+  const gates = judged.filter((gate) => !isStepCheck(ledger, gate));
+  const files = await gitList(work.root)`ls-tree -r -z --name-only ${tree.hash}`;
+  const probing: Probing = { work, from, tree: tree.hash, files, gates, tests: testGatesAmong(gates) };
   const fingerprint = fingerprintOf(ledger, tree.hash, step);
-  const known = ledger.probed?.fingerprint === fingerprint ? ledger.probed : undefined;
-  const measured = known ?? (await measure(input, gates));
-  const check = gates.find((gate) => isStepCheck(ledger, gate));
-  const facts = [...checkFacts(step, check), ...measured.probes];
-  const store = (stored: Ledger): void => {
-    stored.probed = { ...measured, fingerprint };
-    stored.seenToNotice = ledger.seenToNotice;
+  const probed = earlierResults(ledger, fingerprint, from, suspicion) ?? (await measure(input, probing, suspicion));
+  const atFinish = input.kind === "finish" ? await probeBeforeLanding(probing) : NOTHING_FOUND;
+
+  const check = judged.find((gate) => isStepCheck(ledger, gate));
+  const facts = step ? [...checkFacts(step, check), ...probed.probes] : [];
+  const factsStop = ledger.probes === "stop";
+  return {
+    probes: facts,
+    cleared: probed.cleared ?? [],
+    stops: probed.stops ?? {},
+    objections: factsStop ? facts.map(objectionTo) : [],
+    warnings: [...(factsStop ? [] : facts.map(probeLine)), ...probed.notMeasured, ...atFinish.notMeasured],
+    doubts: probing.blindness ? [{ key: BLIND_GATE, message: probing.blindness }] : [],
+    settled: hasNoticed(probing) ? [BLIND_GATE] : [],
+    store: (stored) => {
+      stored.probed = { ...probed, fingerprint, from };
+      stored.seenToNotice = ledger.seenToNotice;
+      stored.seenToPassClean = ledger.seenToPassClean;
+      stored.blindGateIsDue = ledger.blindGateIsDue;
+    },
   };
-  return { probes: facts, store, ...consequences(ledger, facts, measured) };
 }
 
-function judgedGates({ work, results }: CheckInput, step: Step): JudgedGate[] {
+function judgedGates({ work, results, step }: CheckInput): JudgedGate[] {
   return gatesOf(work.ledger, step).flatMap((gate) => {
     const result = results.find(({ name }) => name === gate.name);
     const output = tailOf(result?.logs.at(-1) ?? "");
@@ -40,8 +64,38 @@ function judgedGates({ work, results }: CheckInput, step: Step): JudgedGate[] {
   });
 }
 
-/** A probe that could not tell has found nothing, so it never stops a step. */
-function consequences(ledger: Ledger, facts: Probe[], { notMeasured }: ProbeResults): CheckOutput {
-  if (ledger.probes === "stop") return { objections: facts.map(objectionTo), warnings: notMeasured };
-  return { warnings: [...facts.map(probeLine), ...notMeasured] };
+/** A suspect that stopped because a run went wrong, as when the setup lost the network, gets another try. */
+function earlierResults(
+  { probed }: Ledger,
+  fingerprint: string,
+  from: string,
+  { suspects }: Suspicion,
+): Probed | undefined {
+  if (probed?.fingerprint !== fingerprint || probed.from !== from) return undefined;
+  const isDecided = (key: string): boolean =>
+    probed.cleared?.includes(key) === true || (probed.stops?.[key] !== undefined && probed.notMeasured.length === 0);
+  return suspects.every(({ key }) => isDecided(key)) ? probed : undefined;
+}
+
+/** Outside a step there is no reviewer to read a fact, so only a suspect is worth a run. */
+async function measure({ step }: CheckInput, probing: Probing, suspicion: Suspicion): Promise<ProbeResults & Decided> {
+  if (!step && suspicion.suspects.length === 0) return { ...NOTHING_FOUND, cleared: [], stops: {} };
+  const changes = await changesOf(probing);
+  const { stops, ...old } = await probeOldChecks(probing, changes, suspicion);
+  const cleared = suspicion.suspects.map(({ key }) => key).filter((key) => !stops[key]);
+  if (!step) return { ...old, cleared, stops };
+
+  const blind = await orUnmeasured(probeBlindGate(probing, changes), (why) => notMeasured("blind-gate", why));
+  const unrun = await orUnmeasured(probeUnrunTests(probing, changes), (why) => notMeasured("unrun-test", why));
+  return { ...together(blind, unrun, old), cleared, stops };
+}
+
+/** Makes up for a `blind-gate` probe that the steps put off, and sees whether such a doubt has been mended. */
+async function probeBeforeLanding(probing: Probing): Promise<ProbeResults> {
+  const { ledger } = probing.work;
+  const isDue = ledger.blindGateIsDue === true || openDoubts(ledger).some(({ key }) => key === BLIND_GATE);
+  ledger.blindGateIsDue = undefined;
+  if (!isDue || hasNoticed(probing)) return NOTHING_FOUND;
+  const probed = probeAllSource(probing).then(() => NOTHING_FOUND);
+  return orUnmeasured(probed, (why) => notMeasured("blind-gate", why));
 }

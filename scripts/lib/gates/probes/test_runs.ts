@@ -1,83 +1,147 @@
-// Runs a step's test gates in the clean checkout, on its files with some of them altered.
-import { existsSync, statSync, utimesSync } from "node:fs";
+// Runs gates in the clean checkout, on a tree with some of its files altered, and puts those back.
+import { appendFileSync, existsSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { currentBaseline } from "../../ledger/rules/baseline.ts";
 import type { OpenPlan } from "../../ledger/store.ts";
+import { say } from "../../system/cli.ts";
+import { git, tryGit } from "../../system/git.ts";
+import { CliError } from "../../system/rules/cli_error.ts";
+import { hash } from "../../system/rules/hash.ts";
+import { clip, oneLine } from "../../system/rules/text.ts";
 import { compare } from "../../toolchains/failures/compare.ts";
+import { testsRan } from "../../toolchains/failures/tests_ran.ts";
+import { isSharedManifest, withOldSettings } from "../../toolchains/weakened/settings.ts";
 import { inCleanCheckout } from "../clean_checkout.ts";
-import { type JudgedGate, type ProbedGates, probeTimeout } from "../rules/probe_gates.ts";
+import { tailOf } from "../logs.ts";
+import { gateNames, type JudgedGate, probeTimeout, withBuilds } from "../rules/probe_gates.ts";
 import type { GateRun } from "../run_command.ts";
 import { runInOrder } from "../run_in_order.ts";
 
-/** One probing of one tree. */
+/** One probing of one tree. What it learns for the whole plan goes into the ledger of `work`, which is a copy. */
 export interface Probing {
   work: OpenPlan;
+  from: string;
   tree: string;
   /** The paths in `tree`. */
   files: string[];
-  gates: ProbedGates;
-  otherGates: ProbedGates;
-  /** How often the test gates have run. */
-  runs: number;
-  /** The test gates have been seen to fail because of the changed source. */
-  noticedSource: boolean;
-  /** Shows whether the gates can pass in the clean checkout: any green run, or one on the unaltered files. */
-  control?: Outcome;
+  /** The plan's gates. A step's Check is none: a test that only it runs will never run again. */
+  gates: JudgedGate[];
+  /** Those of `gates` that run tests. */
+  tests: JudgedGate[];
+  /** Set by the run that shows the test gates to pass whatever the source says. */
+  blindness?: string;
 }
 
-export interface Alteration {
-  paths: string[];
-  apply(folder: string): unknown;
+interface Alteration {
+  /** Completes "Running test again …", for the user who waits for it. */
+  reason: string;
+  /** These go back to what they are in `from`, and those that it lacks are removed. */
+  old?: string[];
+  unparsable?: string[];
 }
 
-export interface Outcome {
-  /** The test gates that did worse than they do on the step's own files. */
-  worse: { gate: JudgedGate; red: NonNullable<GateRun["red"]>; log: string }[];
-  /** What the red gates printed, builds included. */
-  output: string;
-  logs: string[];
+export interface AlteredRun extends GateRun {
+  gate: JudgedGate;
+  /** It did worse than on the unaltered files. Under a red baseline, that takes a further failure. */
+  isWorse: boolean;
+  testsRan?: number;
 }
 
-/** It throws a `CliError` where the checkout cannot be made or set up. */
-export async function runAltered(probing: Probing, alteration?: Alteration): Promise<Outcome> {
-  probing.runs += 1;
-  const { work, tree, gates } = probing;
-  const limited = gates.inOrder.map((gate) => ({ ...gate, timeout: probeTimeout(gate) }));
-  const runs = await inCleanCheckout(work, tree, async (site) => {
-    await alteration?.apply(site.folder);
-    for (const path of alteration?.paths ?? []) makeNewer(join(site.folder, path));
-    return runInOrder(site, limited, { hideFrom: [...work.ledger.hideFrom] });
+export const UNPARSABLE = "dev_loop_unparsable";
+
+/** The runs of the `wanted` gates. It throws a `CliError` where the checkout cannot be made or set up. */
+export async function runAltered(
+  probing: Probing,
+  wanted: JudgedGate[],
+  alteration: Alteration,
+): Promise<AlteredRun[]> {
+  const { work, tree } = probing;
+  const { ledger } = work;
+  const gates = withBuilds(probing.gates, wanted).map((gate) => ({ ...gate, timeout: probeTimeout(gate) }));
+  say(`Running ${gateNames(gates)} again ${alteration.reason}.`);
+  const byGate = await inCleanCheckout(work, tree, async (site) => {
+    try {
+      await alter(probing, site.folder, alteration);
+      return await runInOrder(site, gates, { hideFrom: [...ledger.hideFrom] });
+    } finally {
+      // The setup may have pointed an environment of the user's at this folder.
+      await git(site.folder)`read-tree --reset -u --no-recurse-submodules ${tree}`;
+    }
   });
 
-  const worse: Outcome["worse"] = [];
-  for (const [{ name }, { red, log }] of runs) {
-    const gate = gates.tests.find((candidate) => candidate.name === name);
-    if (gate && red && !isAsBefore(gate, red)) worse.push({ gate, red, log });
+  const runs = [...byGate].flatMap(([{ name }, run]): AlteredRun[] => {
+    const gate = wanted.find((candidate) => candidate.name === name);
+    if (!gate) return [];
+    const { known } = gate.result;
+    const isWorse = run.red !== undefined && !(known && compare(known, run.red.reading, { partial: true }).noWorse);
+    return [{ ...run, gate, isWorse, testsRan: testsRan(tailOf(run.log)) }];
+  });
+  const passed = runs.filter(({ isWorse }) => !isWorse).map(({ gate }) => identityOf(probing, [gate]));
+  ledger.seenToPassClean = [...new Set([...(ledger.seenToPassClean ?? []), ...passed])];
+  return runs;
+}
+
+async function alter(
+  { from, tree }: Probing,
+  folder: string,
+  { old = [], unparsable = [] }: Alteration,
+): Promise<void> {
+  if (old.length > 0) {
+    await git(folder, { input: old.join("\0") })`
+      --literal-pathspecs restore --staged --worktree --source=${from} --pathspec-from-file=- --pathspec-file-nul`;
   }
-  const output = [...runs.values()].map(({ red }) => red?.output ?? "").join("\n");
-  const outcome = { worse, output, logs: [...runs.values()].map(({ log }) => log) };
-  if (worse.length === 0) probing.control ??= outcome;
-  return outcome;
+  const textAt = async (version: string, path: string): Promise<string> =>
+    (await tryGit(folder)`cat-file blob ${version}:${path}`).stdout.replace(/^\ufeff/, "");
+  for (const path of old.filter(isSharedManifest)) {
+    const text = withOldSettings(path, { before: await textAt(from, path), after: await textAt(tree, path) });
+    if (text !== undefined) writeFileSync(join(folder, path), text);
+  }
+  // The line goes at the end, so that a build tag at the top still keeps the file out.
+  for (const path of unparsable) appendFileSync(join(folder, path), `\n)]} ${UNPARSABLE}\n`);
+
+  // Python takes a `.pyc` for current if its source has the same size and was written in the same second.
+  for (const file of old.map((path) => join(folder, path)).filter(existsSync)) {
+    const later = new Date(statSync(file).mtimeMs + 1000);
+    utimesSync(file, later, later);
+  }
 }
 
-export async function controlOf(probing: Probing): Promise<Outcome> {
-  probing.control ??= await runAltered(probing);
-  return probing.control;
+/**
+ * A red run proves nothing until the gate has passed there on unaltered files, since the clean checkout may just lack
+ * something. Once in a plan is enough.
+ */
+export async function whyRedProvesNothing(probing: Probing, red: AlteredRun[]): Promise<string | undefined> {
+  const seen = probing.work.ledger.seenToPassClean ?? [];
+  const gates = red.map(({ gate }) => gate).filter((gate) => !seen.includes(identityOf(probing, [gate])));
+  if (gates.length === 0) return undefined;
+  const control = await runAltered(probing, gates, { reason: "on unaltered files, as a control for this plan" });
+  const worse = control.find(({ isWorse }) => isWorse);
+  return worse && `gate ${worse.gate.name} fails in a clean checkout anyway. Log: ${worse.log}`;
 }
 
-/** A red run proves nothing until the same files pass there unaltered: the clean checkout may just lack something. */
-export async function whyRedProvesNothing(probing: Probing): Promise<string | undefined> {
-  const [first] = (await controlOf(probing)).worse;
-  return first && `gate ${first.gate.name} fails in a clean checkout anyway. Log: ${first.log}`;
+/** What has been seen of gates holds while this stays the same. */
+export function identityOf({ work }: Probing, gates: JudgedGate[]): string {
+  return hash([work.ledger.setup, ...gates.map(({ command }) => command)]);
 }
 
-/** A gate with a red baseline counts as green while it has no new failure. */
-function isAsBefore({ result }: JudgedGate, { reading }: NonNullable<GateRun["red"]>): boolean {
-  return result.known !== undefined && compare(result.known, reading, { partial: true }).noWorse;
+/** How many tests the gate ran on the commit before. The count is kept for its full form only. */
+export function countBefore({ work }: Probing, { name, partial }: JudgedGate): number | undefined {
+  const baseline = partial ? undefined : currentBaseline(work.ledger, name);
+  return baseline?.ran ?? baseline?.known?.ran;
 }
 
-/** Python takes a `.pyc` for current if its source has the same size and was written in the same second. */
-function makeNewer(path: string): void {
-  if (!existsSync(path)) return;
-  const later = new Date(statSync(path).mtimeMs + 1000);
-  utimesSync(path, later, later);
+/** How many more tests ran than on the commit before. */
+export function riseInCount(probing: Probing): number {
+  const rises = probing.tests.map((gate) => (gate.testsRan ?? 0) - (countBefore(probing, gate) ?? Infinity));
+  return rises.reduce((all, rise) => all + Math.max(0, rise), 0);
+}
+
+/** A clean checkout that cannot be made or set up leaves a probe not measured. */
+export async function orUnmeasured<T>(measured: Promise<T>, unmeasured: (why: string) => T): Promise<T> {
+  try {
+    return await measured;
+  } catch (error) {
+    if (!(error instanceof CliError)) throw error;
+    return unmeasured(`the clean checkout failed: ${clip(oneLine(error.message), 300)}`);
+  }
 }

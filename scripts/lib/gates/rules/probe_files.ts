@@ -1,4 +1,5 @@
 // Sorts changed files by what they are to a test run, from their paths alone.
+import { basename } from "node:path";
 
 const DOCS = /\.(?:mdx?|rst|adoc)$|(?:^|\/)(?:README|CHANGELOG|LICENSE|NOTICE|AUTHORS)(?:\.txt)?$|^docs?\/.*\.txt$/i;
 const DATA_FOLDER =
@@ -65,4 +66,15 @@ export function isCode(path: string): boolean {
 /** Code, of the product or its tests, that a test run fails on once it cannot be parsed. */
 export function isLoadableCode(path: string): boolean {
   return isCode(path) && ![HIDDEN, DATA_FOLDER, ...NOT_FOR_TESTS].some((pattern) => pattern.test(path));
+}
+
+/**
+ * Whether a runner's output speaks of a file: by its path, or as `./cart.go:` from a tool that runs in its folder.
+ * A spelling that may be part of another of the project's `files` shows nothing: `a.test.js` is in `data.test.js`.
+ */
+export function namesFile(output: string, path: string, files: string[]): boolean {
+  const spellingsOf = (file: string): string[] => [file, `./${basename(file)}:`];
+  const isShared = (spelling: string): boolean =>
+    files.some((other) => other !== path && spellingsOf(other).some((theirs) => theirs.includes(spelling)));
+  return spellingsOf(path).some((spelling) => output.includes(spelling) && !isShared(spelling));
 }

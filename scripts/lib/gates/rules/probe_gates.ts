@@ -1,4 +1,4 @@
-// Which of a step's gates the probes run: those that run tests, and what builds before them.
+// Which of a plan's gates the probes run, and which of those run tests.
 import type { GateResult } from "../../../../schema/gates.ts";
 import type { Ledger } from "../../../../schema/ledger.ts";
 import type { Gate } from "../../ledger/rules/settings.ts";
@@ -11,6 +11,7 @@ const ONLY_READS = /lint|format|fmt|type|style|vet|clippy|audit|prettier/i;
 const ONLY_BUILDS = /build|compile|bundle/i;
 const RUNNER = /(?:^|[\s/])(?:(?:go|cargo) test|node --test|pytest|unittest|jest|vitest|mocha)(?:\s|$)/;
 
+/** A gate, and how it did on the files as they are. */
 export interface JudgedGate extends Gate {
   result: GateResult;
   /** Absent where no test runner that we know spoke. */
@@ -18,40 +19,38 @@ export interface JudgedGate extends Gate {
   output: string;
 }
 
-export interface ProbedGates {
-  tests: JudgedGate[];
-  /** The gates to run, in their order: `tests`, and the builds before them. */
-  inOrder: JudgedGate[];
-  /** Why a test gate is not among them. */
-  leftOut?: string;
-}
-
 /** Among a step's gates, the one that is not the plan's. */
 export function isStepCheck({ gateCommands }: Ledger, { name }: Gate): boolean {
   return !Object.hasOwn(gateCommands, name);
 }
 
-export function gatesToProbe(gates: JudgedGate[]): ProbedGates {
-  const recognized = gates.filter(({ name, testsRan }) => testsRan !== undefined || isNamedForTests(name));
-  const runsScript = ({ name, command }: Gate): boolean => !ONLY_READS.test(name) && TEST_SCRIPT.test(command);
-  return probedAmong(gates, recognized.length > 0 ? recognized : gates.filter(runsScript));
+/** Those in which a test runner spoke or that are named for tests, or else those that run a script of such a name. */
+export function testGatesAmong(gates: JudgedGate[]): JudgedGate[] {
+  const known = gates.filter(
+    ({ name, testsRan }) => testsRan !== undefined || (TEST_GATE.test(name) && !ONLY_READS.test(name)),
+  );
+  if (known.length > 0) return known;
+  return gates.filter(({ name, command }) => !ONLY_READS.test(name) && TEST_SCRIPT.test(command));
 }
 
-/** The gates that may run tests without our knowing, such as `smoke: make smoke`, as if they were the test gates. */
-export function otherGatesToProbe(gates: JudgedGate[]): ProbedGates {
-  const { tests } = gatesToProbe(gates);
-  const mayRunTests = ({ name }: Gate): boolean => !ONLY_READS.test(name) && !ONLY_BUILDS.test(name);
-  const others = gates.filter((gate) => !tests.includes(gate) && mayRunTests(gate));
-  const probed = probedAmong(gates, others);
-  return { ...probed, inOrder: probed.inOrder.filter((gate) => !tests.includes(gate)) };
+/** As `smoke: make smoke` may, without our knowing. */
+export function mayRunTests({ name }: Gate): boolean {
+  return !ONLY_READS.test(name) && !ONLY_BUILDS.test(name);
 }
 
-function probedAmong(gates: JudgedGate[], all: JudgedGate[]): ProbedGates {
-  const tests = all.filter((gate) => !whyLeftOut(gate));
-  const last = gates.findLastIndex((gate) => tests.includes(gate));
-  const builds = (gate: JudgedGate): boolean => !ONLY_READS.test(gate.name) && !whyLeftOut(gate);
-  const inOrder = gates.filter((gate, at) => tests.includes(gate) || (at < last && builds(gate)));
-  return { tests, inOrder, leftOut: all.map(whyLeftOut).find(Boolean) };
+/** The `wanted` gates that can run again, in their order, with whatever may build for them. */
+export function withBuilds(gates: JudgedGate[], wanted: JudgedGate[]): JudgedGate[] {
+  const runnable = gates.filter((gate) => !whyLeftOut([gate]));
+  const last = runnable.findLastIndex((gate) => wanted.includes(gate));
+  return runnable.filter((gate, at) => wanted.includes(gate) || (at < last && !ONLY_READS.test(gate.name)));
+}
+
+/** Why one of these gates is not run again. */
+export function whyLeftOut(gates: JudgedGate[]): string | undefined {
+  const slow = gates.find(({ result }) => result.seconds > MAX_SECONDS);
+  if (slow) return `gate ${slow.name} takes over five minutes`;
+  const waived = gates.find(({ result }) => result.outcome === "skipped" || result.outcome === "failed");
+  return waived && `gate ${waived.name} is waived`;
 }
 
 /** Its command is one call of a runner whose count we can read. */
@@ -61,15 +60,6 @@ export function isLoneRunner({ command }: Gate): boolean {
 
 export function gateNames(gates: Gate[]): string {
   return gates.map(({ name, partial }) => (partial ? `${name} (quick form)` : name)).join(", ");
-}
-
-function isNamedForTests(name: string): boolean {
-  return TEST_GATE.test(name) && !ONLY_READS.test(name);
-}
-
-function whyLeftOut({ name, result }: JudgedGate): string | undefined {
-  if (result.seconds > MAX_SECONDS) return `gate ${name} takes over five minutes`;
-  return result.outcome === "skipped" || result.outcome === "failed" ? `gate ${name} is waived` : undefined;
 }
 
 /** A first build in the clean checkout is slower than one in the worktree, but an old test that hangs must end. */

@@ -24,7 +24,7 @@ export function allowedFailures(ledger: Ledger, name: string): GateBaseline["kno
 /** Moves the accepted HEAD. The baseline follows it: a failure that is gone may not come back. */
 export function acceptHead(ledger: Ledger, commit: string, results: GateResult[]): void {
   ledger.head = commit;
-  for (const { name, command, outcome, partial, known } of results) {
+  for (const { name, command, outcome, partial, known, ran } of results) {
     const before = currentBaseline(ledger, name);
     if (partial || outcome === "failed" || outcome === "skipped") continue;
     // One lucky pass does not clear a gate's old failures.
@@ -35,7 +35,7 @@ export function acceptHead(ledger: Ledger, commit: string, results: GateResult[]
       if (gone > 0) fixed[id] = (fixed[id] ?? 0) + gone;
     }
     const hasFixed = Object.keys(fixed).length > 0;
-    ledger.baseline.gates[name] = { command, setup: ledger.setup, known, fixed: hasFixed ? fixed : undefined };
+    ledger.baseline.gates[name] = { command, setup: ledger.setup, known, ran, fixed: hasFixed ? fixed : undefined };
   }
 }
 

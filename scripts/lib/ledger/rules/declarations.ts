@@ -7,12 +7,6 @@ export const UNAPPROVED_LINE = "- **Origin**: added along the way, so it may not
 /** In any layout that a formatter may have given that line. */
 const UNAPPROVED = /Origin[\W_]+added\W+along\W+the\W+way/;
 
-/** The text in which these steps may declare weakenings. */
-export function declarationsOf(steps: PlanStep[]): string {
-  const texts = steps.map(({ text }) => text);
-  return texts.filter((text) => !UNAPPROVED.test(text)).join("\n\n");
-}
-
 /** The files and globs in which these steps may loosen a test or a gate. */
 export function mayChangeOf(steps: PlanStep[]): string[] {
   return steps.filter(({ text }) => !UNAPPROVED.test(text)).flatMap(({ mayChange = [] }) => mayChange);

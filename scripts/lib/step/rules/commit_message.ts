@@ -7,7 +7,7 @@ import { openQuestions } from "../../review/rules/fates.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
 import { finalReview } from "../../review/rules/verdict.ts";
 import { oneLine } from "../../system/rules/text.ts";
-import { trailerLines, type Trailers, waiverText } from "./trailers.ts";
+import { allowedTrailers, trailerLines, type Trailers, waiverText } from "./trailers.ts";
 
 export function subjectOf(ledger: Ledger, { id, title }: Pick<Step, "id" | "title">): string {
   const values: Record<string, string> = { id: String(id), title, slug: ledger.slug };
@@ -30,6 +30,7 @@ export function commitMessage(ledger: Ledger, step: Step, body = ""): string {
     Review: verdict ? [verdict] : [],
     Reopened: step.reopened ? [step.reopened] : [],
     ...decisionTrailers(ledger, [step]),
+    ...allowedTrailers(step.allowed),
     "Plan-Waiver": ledger.waivers.map(waiverText),
     Learning: uncommittedLearnings(ledger),
   });
@@ -49,7 +50,7 @@ export function planCommitMessage(ledger: Ledger, title = "Update the plan"): st
 
 /** `mended` are the files that differ from git's own result. */
 export function mergeMessage(ledger: Ledger, from: string, mended: string[] = []): string {
-  const trailers = trailerLines({ ...checkedTrailers(ledger), Mended: mended });
+  const trailers = trailerLines({ ...checkedTrailers(ledger), ...allowedTrailers(ledger.allowed), Mended: mended });
   return `Merge branch '${from}' into ${ledger.branch ?? "HEAD"}\n\n${trailers}`;
 }
 

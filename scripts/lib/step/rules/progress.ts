@@ -17,7 +17,7 @@ import {
 import { findingsWithFates, followupSteps } from "../../review/rules/fates.ts";
 import { finalReview } from "../../review/rules/verdict.ts";
 import { listed } from "../../system/rules/text.ts";
-import { isOfPlan, type PastCommit, stepIdsIn, trailersIn, waiversIn } from "./trailers.ts";
+import { allowedIn, isOfPlan, type PastCommit, stepIdsIn, trailersIn, waiversIn } from "./trailers.ts";
 
 /** A verified tree has become a commit. Returns the steps that its review has added. */
 export function completeStep(ledger: Ledger, step: Step, commit: string, time: string): PlanStep[] {
@@ -105,6 +105,8 @@ function restoreStep(step: Step, { hash, date, message, binding }: PastCommit): 
   if (questions.length > 0) step.findings = questions;
   const answers = trailersIn(message, "Answer").map((answer) => ({ question: "", answer }));
   if (answers.length > 0) step.answers = answers;
+  const allowed = allowedIn(message);
+  if (allowed.length > 0) step.allowed = allowed;
   const tests = trailersIn(message, "Changed-Test");
   const changedTests = `these tests, as they were before the step, fail on the new code: ${listed(tests)}`;
   if (tests.length > 0) step.probes = [{ kind: "changed-test", message: changedTests, tests }];

@@ -1,6 +1,7 @@
 // Writes and reads the `Dev-Loop-…` trailers, which are all that a clone knows of a commit. docs/ledger.md lists them.
 import { Waiver } from "../../../../schema/gates.ts";
 import { Ledger } from "../../../../schema/ledger.ts";
+import type { Allowed } from "../../../../schema/probes.ts";
 import { oneLine } from "../../system/rules/text.ts";
 
 /** Each name without its `Dev-Loop-`, and one value for each line. */
@@ -36,6 +37,19 @@ export function waiversIn(message: string, name: string): Waiver[] {
     const [, key = text, reason = "", about] = /^(.+?): (.*?)(?: \(about: (.*)\))?$/.exec(text) ?? [];
     return { key, reason, about };
   });
+}
+
+/** The suspected weakenings that needed no waiver, so that `verify` can tell without the plan or a run. */
+export function allowedTrailers(allowed: Allowed[] = []): Trailers {
+  const lines = (grounds: Allowed["by"]): string[] =>
+    allowed.filter(({ by }) => by === grounds).map(({ key, message }) => `${key}: ${message}`);
+  return { Declared: lines("declared"), Cleared: lines("cleared") };
+}
+
+export function allowedIn(message: string): Allowed[] {
+  const read = (name: string, by: Allowed["by"]): Allowed[] =>
+    waiversIn(message, name).map(({ key, reason }) => ({ key, message: reason, by }));
+  return [...read("Declared", "declared"), ...read("Cleared", "cleared")];
 }
 
 /**

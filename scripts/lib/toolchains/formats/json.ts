@@ -27,7 +27,11 @@ function syntaxTree(text: string): Node | undefined {
 
 /** Undefined where the file is missing or broken. The gate that needs it will say why. */
 export function jsonAt(files: ProjectFiles, path: string): JsonObject | undefined {
-  const tree = syntaxTree(files.read(path) ?? "");
+  return parseJson(files.read(path) ?? "");
+}
+
+export function parseJson(text: string): JsonObject | undefined {
+  const tree = syntaxTree(text);
   return tree && asObject(getNodeValue(tree));
 }
 

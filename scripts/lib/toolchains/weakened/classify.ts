@@ -1,63 +1,84 @@
-// Sorts what a step does to its checks: what stops it, what its plan declared, and what goes to the reviewers.
+// The finder: reads a change, and names what may weaken the project's checks. It only suspects; the gates decide.
 import { hash } from "../../system/rules/hash.ts";
 import { oneLine } from "../../system/rules/text.ts";
-import { isManifest } from "../ecosystems.ts";
 import { type ProjectFiles, THIRD_PARTY } from "../project_files.ts";
-import { declaredIn } from "./declared.ts";
 import type { Sides, Suspect, Weakening } from "./finding.ts";
 import { gateChanges, projectSettingsChange } from "./gate_changes.ts";
 import { languageOf } from "./languages.ts";
-import type { Reach } from "./reach.ts";
-import { mayHoldSettings } from "./settings.ts";
 import { addedSuppressions } from "./suppressions.ts";
 import { testChanges } from "./test_changes.ts";
 
 export interface Weakenings {
-  stops: Weakening[];
-  declared: Weakening[];
+  suspects: Weakening[];
+  /** They stop nothing, and go to the reviewers. */
   suppressions: Weakening[];
 }
 
 export interface CheckedChange {
   changed: string[];
   trees: Sides<ProjectFiles>;
-  reach: Sides<Reach>;
+  /** The gates' commands. */
+  gates: string[];
   /** The path of dev-loop's own settings file. */
   settingsFile: string;
-  stepText: string;
 }
 
-export function isSource(file: string): boolean {
-  return languageOf(file) !== undefined && !THIRD_PARTY.test(file);
+const CONFLICT = /^<{7} .*\n(?<ours>(?:(?!<{7} |={7}\n).*\n)*)={7}\n(?<theirs>(?:(?![<>]{7} ).*\n)*)>{7} .*\n?/gm;
+
+/**
+ * A merge that was mended by hand is judged against git's own result, which holds both sides of each conflict. Read as
+ * it is, that text has tests twice and JSON that does not parse. So it is read once as each side.
+ */
+export function classifyWeakenings(change: CheckedChange): Weakenings {
+  const { before, after } = change.trees;
+  let hasSides = false;
+  const against = (side: "ours" | "theirs"): Weakenings => {
+    const read = (file: string): string | undefined => {
+      const text = before.read(file);
+      if (!hasConflict(text) || hasConflict(after.read(file))) return text;
+      hasSides = true;
+      return text!.replace(CONFLICT, `$<${side}>`);
+    };
+    return weakeningsIn({ ...change, trees: { before: { ...before, read }, after } });
+  };
+  const ours = against("ours");
+  if (!hasSides) return ours;
+  const theirs = against("theirs");
+  return {
+    suspects: againstBoth(ours.suspects, theirs.suspects),
+    suppressions: againstBoth(ours.suppressions, theirs.suppressions),
+  };
 }
 
-/** Whether a change to the file may stop a step even where no gate's command leads to it. */
-export function mayHoldChecks(file: string): boolean {
-  return (languageOf(file)?.home.test(file) ?? false) || mayHoldSettings(file) || isManifest(file);
-}
-
-export function classifyWeakenings({ changed, trees, reach, settingsFile, stepText }: CheckedChange): Weakenings {
-  const sources = changed.filter(isSource).map((file) => ({
-    file,
-    before: trees.before.read(file) ?? "",
-    after: trees.after.read(file) ?? "",
-  }));
+function weakeningsIn({ changed, trees, gates, settingsFile }: CheckedChange): Weakenings {
+  const sources = changed
+    .filter((file) => languageOf(file) && !THIRD_PARTY.test(file))
+    .map((file) => ({ file, before: trees.before.read(file) ?? "", after: trees.after.read(file) ?? "" }));
   const suspects = [
-    ...testChanges(sources, trees.after, reach),
-    ...gateChanges(changed, trees, reach),
+    ...testChanges(sources, trees.after),
+    ...gateChanges(changed, trees, gates),
     ...(changed.includes(settingsFile) ? projectSettingsChange(settingsFile, trees) : []),
   ];
-  const declared = declaredIn(stepText, suspects);
 
   const occurrences = new Map<string, number>();
-  const withKey = ({ kind, file, line, message, identity }: Suspect): Weakening => {
+  const withKey = ({ identity, ...suspect }: Suspect): Weakening => {
+    const { kind, file, message } = suspect;
     const id = hash([kind, file, identity]);
     occurrences.set(id, (occurrences.get(id) ?? 0) + 1);
-    return { key: `${kind}:${hash([id, occurrences.get(id)], 6)}`, file, line, message: oneLine(message) };
+    return { ...suspect, key: `${kind}:${hash([id, occurrences.get(id)], 6)}`, message: oneLine(message) };
   };
-  return {
-    stops: suspects.filter((suspect) => !declared.has(suspect)).map(withKey),
-    declared: suspects.filter((suspect) => declared.has(suspect)).map(withKey),
-    suppressions: addedSuppressions(sources).map(withKey),
-  };
+  return { suspects: suspects.map(withKey), suppressions: addedSuppressions(sources).map(withKey) };
+}
+
+function hasConflict(text = ""): boolean {
+  return text.includes("<<<<<<< ") && text.search(CONFLICT) >= 0;
+}
+
+/** A test is lost if either side had it. Anything else counts only if it is new to both. */
+function againstBoth(ours: Weakening[], theirs: Weakening[]): Weakening[] {
+  const isIn = (list: Weakening[], { key }: Weakening): boolean => list.some((other) => other.key === key);
+  return [
+    ...ours.filter((found) => found.kind === "deleted-test" || isIn(theirs, found)),
+    ...theirs.filter((found) => found.kind === "deleted-test" && !isIn(ours, found)),
+  ];
 }

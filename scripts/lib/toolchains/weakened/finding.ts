@@ -1,25 +1,24 @@
 // What the rules in this folder read, and what they report.
-import { clip } from "../../system/rules/text.ts";
 
 export interface Weakening {
   /** Short and shell-safe. It stays the same when lines move. */
   key: string;
+  kind: WeakeningKind;
   file: string;
   line: number;
   message: string;
+  /** Of the test or script. */
+  name?: string;
+  /** The finder of versions 0.1.0 and 0.2.0 was narrower, and may have let this pass. */
+  isCoarse?: boolean;
 }
 
 export type WeakeningKind = "deleted-test" | "skip" | "only" | "expected-failure" | "gate-change" | "suppression";
 
-/** A weakening before it has its key, and before the plan is asked whether it declares it. */
+/** A weakening before it has its key. */
 export interface Suspect extends Omit<Weakening, "key"> {
-  kind: WeakeningKind;
-  /** Tells it from others of its kind in its file. Holds no line number. */
+  /** Tells it from others of its kind in its file. Holds no line number. Stored waivers depend on its form. */
   identity: unknown;
-  /** What a plan may call it. */
-  names: string[];
-  /** A word that must accompany the file's name, where the finding is about a part of the file only. */
-  topic?: string[];
 }
 
 export interface Sides<T> {
@@ -32,9 +31,10 @@ export interface FileChange extends Sides<string> {
   file: string;
 }
 
-/** The `topic` of a finding about one test. */
-export const WORDS_FOR_TEST = ["test", "tests", "spec", "specs", "case", "cases", "suite"];
+export function losesTest({ kind }: Weakening): boolean {
+  return kind === "deleted-test" || kind === "skip";
+}
 
-export function quotedName(name: string): string {
-  return `"${clip(name, 100)}"`;
+export function weakeningLine({ file, line, message }: Weakening): string {
+  return `${file}:${line}: ${message}`;
 }

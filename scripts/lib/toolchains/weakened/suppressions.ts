@@ -37,6 +37,6 @@ function suppressions(file: string, text: string): Suspect[] {
     const line = lineAt(at);
     const written = text.slice(at, at + 120).split("\n")[0] ?? "";
     const message = `suppression added: ${clip(written.trim(), 100)}`;
-    return { kind: "suppression", file, line, message, identity: lines[line - 1], names: [] };
+    return { kind: "suppression", file, line, message, identity: lines[line - 1] };
   });
 }

@@ -1,44 +1,34 @@
-// Names the tests that a change deletes or hides from the runner.
+// Names the tests that a change deletes, empties or may hide from the runner, and the marks that it adds to skip a test,
+// single it out or expect it to fail.
 import { posix } from "node:path";
-import picomatch from "picomatch";
-import { plural } from "../../system/rules/text.ts";
-import { groupBy } from "../collections.ts";
+import { clip, plural } from "../../system/rules/text.ts";
+import { groupBy, pairOff } from "../collections.ts";
 import type { ProjectFiles } from "../project_files.ts";
-import { type FileChange, quotedName, type Sides, type Suspect, WORDS_FOR_TEST } from "./finding.ts";
+import type { FileChange, Suspect } from "./finding.ts";
 import { blankOut, languageOf, matchAll } from "./languages.ts";
-import { addedMarks } from "./marks.ts";
 import { isEmptied, pairTests } from "./pairing.ts";
-import type { Reach } from "./reach.ts";
-import { readTests, type Test } from "./test_file.ts";
+import { type Mark, readTests, type Test } from "./test_file.ts";
 
-export function testChanges(changes: FileChange[], tree: ProjectFiles, reach: Sides<Reach>): Suspect[] {
+const MARKED = { skip: "is skipped", only: "runs alone", "expected-failure": "is expected to fail" };
+/** Languages whose runners are usually given folders or globs, which a moved file may have left. */
+const FOUND_BY_PATH = /\.(?:[cm]?[jt]sx?|py|rb)$/;
+
+export function testChanges(changes: FileChange[], tree: ProjectFiles): Suspect[] {
   const before = changes.map((change) => readTests(change.file, change.before));
   const after = changes.map((change) => readTests(change.file, change.after));
   const oldTests = before.flatMap((file) => file.tests);
   const newTests = after.flatMap((file) => file.tests);
   const pairs = pairTests(oldTests, newTests);
 
-  // A test may become a row in a table of cases. Its title then appears as a string that was not there before.
-  const oldRows = tableRows(changes, "before", oldTests);
-  const newRows = tableRows(changes, "after", newTests);
-  const isTableRow = ({ name }: Test): boolean =>
-    name.includes(" ") && (newRows.get(name)?.length ?? 0) > (oldRows.get(name)?.length ?? 0);
-  /** How a test was lost, or undefined if it still runs. */
-  const lossOf = (old: Test): string | undefined => {
-    const test = pairs.get(old);
-    if (!test) return isTableRow(old) ? undefined : "deleted";
-    if (isEmptied(old, test)) return "emptied";
-    if (isCollected(old, test, reach)) return undefined;
-    return test.file === old.file ? "no longer collected" : `moved to ${test.file}, which the runner does not collect`;
-  };
   const deleted = before.flatMap(({ tests }) => {
-    const lost = tests.filter(lossOf);
+    const lost = tests.filter((test) => lossOf(test, pairs.get(test)));
     const [first] = lost;
     if (!first) return [];
-    if (tree.has(first.file)) {
-      return lost.map((test) => deletion(test, `test ${quotedName(test.name)} ${lossOf(test)}`));
-    }
-    return [deletedFile(lost, pairs.has(first) ? lossOf(first)! : "deleted, or moved where no runner looks")];
+    const suspects = tree.has(first.file)
+      ? lost.map((test) => deletion(test, `test ${quotedName(test.name)} ${lossOf(test, pairs.get(test))}`))
+      : [deletedFile(lost, lossOf(first, pairs.get(first))!)];
+    const hasMoved = lost.some((test) => (pairs.get(test) ?? test).file !== test.file);
+    return suspects.map((suspect) => ({ ...suspect, isCoarse: hasMoved }));
   });
 
   const oldMarks = before.flatMap((file) => file.marks);
@@ -46,56 +36,25 @@ export function testChanges(changes: FileChange[], tree: ProjectFiles, reach: Si
   return [...deleted, ...droppedModules(changes, tree), ...addedMarks(oldMarks, newMarks, pairs)];
 }
 
+/** How a test may have been lost, given the one that it became. Undefined if it still runs. */
+function lossOf(old: Test, test: Test | undefined): string | undefined {
+  if (!test) return "deleted";
+  if (isEmptied(old, test)) return "emptied";
+  const lostItsName = old.conventional && !test.conventional;
+  if (test.file === old.file) return lostItsName ? "no longer collected" : undefined;
+  const leftItsFolder = FOUND_BY_PATH.test(old.file) && posix.dirname(test.file) !== posix.dirname(old.file);
+  return lostItsName || leftItsFolder ? `moved to ${test.file}` : undefined;
+}
+
 /** All the tests of a file that is gone, as one entry. */
 function deletedFile(lost: Test[], loss: string): Suspect {
   const first = lost[0]!;
   const subject = lost.length === 1 ? `test ${quotedName(first.name)}` : plural(lost.length, "test");
-  const names = lost.map((test) => test.name).sort();
-  return {
-    ...deletion(first, `${subject} ${loss}`),
-    identity: names,
-    names: lost.length === 1 ? names : [],
-    topic: undefined,
-  };
-}
-
-/** Each string that opens a row in the files of `tests`, with all its occurrences. */
-function tableRows(changes: FileChange[], side: keyof Sides<string>, tests: Test[]): Map<unknown, string[]> {
-  const testFiles = new Set(tests.map(({ file }) => file));
-  const strings = changes.flatMap((change) =>
-    testFiles.has(change.file) ? tableStrings(change.file, change[side]) : [],
-  );
-  return groupBy(strings, (text) => text);
-}
-
-/** The strings that open a row: `["title", …]` or `{ name: "title", … }`. */
-function tableStrings(file: string, text: string): string[] {
-  const language = languageOf(file);
-  const rows = language
-    ? matchAll(blankOut(text, language).bare, [/(?:[[{]|\b(?:name|title|desc\w*):)\s{0,99}(["'])(.{1,200}?)\1/])
-    : [];
-  return rows.map((match) => match[2] ?? "");
+  return { ...deletion(first, `${subject} ${loss}`), identity: lost.map((test) => test.name).sort() };
 }
 
 function deletion({ file, line, name }: Pick<Test, "file" | "line" | "name">, message: string): Suspect {
-  return { kind: "deleted-test", file, line, message, identity: name, names: [name], topic: WORDS_FOR_TEST };
-}
-
-function isCollected(old: Test, test: Test, reach: Sides<Reach>): boolean {
-  if (old.file === test.file) return test.conventional || !old.conventional;
-  const isNamed = (file: string, { testPaths }: Reach): boolean => testPaths.some((glob) => covers(glob, file));
-  if (isNamed(old.file, reach.before) && !isNamed(test.file, reach.after)) return false;
-  // These take every file of their folder, whatever its name.
-  const takesFolder = ["mocha", "ava", "tap", "node", "gradle", "gradlew"].some((tool) => reach.after.tools.has(tool));
-  return (
-    test.conventional || !old.conventional || (takesFolder && /(?:^|\/)test\/.*\.(?:[cm]?[jt]s|java)$/.test(test.file))
-  );
-}
-
-/** Whether a glob or a folder takes in the file. A glob that would be slow to match takes in every file. */
-function covers(glob: string, file: string): boolean {
-  if (glob === "." || glob.length > 500 || glob.split("*").length > 6) return true;
-  return `${file}/`.startsWith(`${glob}/`) || picomatch.isMatch(file, [glob, `${glob}/**`], { dot: true });
+  return { kind: "deleted-test", file, line, message, name, identity: name };
 }
 
 /** Rust compiles a file of tests only while a `mod` line names it. */
@@ -117,4 +76,40 @@ function droppedModules(changes: FileChange[], tree: ProjectFiles): Suspect[] {
     const line = text.slice(0, at).split("\n").length;
     return [deletion({ file, line, name }, `the tests of module ${quotedName(name)} are no longer compiled`)];
   });
+}
+
+/** `pairs` maps each old test to the test that it became. A mark may move with its test. */
+function addedMarks(before: Mark[], after: Mark[], pairs: Map<Test, Test>): Suspect[] {
+  const existing = new Set(pairs.values());
+  const oldFiles = new Set([...pairs].map(([, test]) => test.file));
+  const successor = (test?: Test): Test | undefined => test && (pairs.get(test) ?? test);
+  const lost = new Set(
+    before.map((mark): Mark => ({ ...mark, test: successor(mark.test), next: successor(mark.next) })),
+  );
+  const fresh = new Set(after);
+  const place = (test?: Test): string => (test ? `${test.file}:${test.line}:${test.name}` : "");
+  // One spelling may replace another, but a conditional skip may not become a plain one.
+  const effect = (mark: Mark): string => `${mark.kind} ${/if|unless|assume|On|cfg_attr|import/i.test(mark.text)}`;
+  pairOff(lost, fresh, (mark) => mark.test && `${effect(mark)} ${place(mark.test)}`);
+  pairOff(lost, fresh, (mark) => (mark.test ? undefined : `${effect(mark)} ${mark.file} ${mark.subject}`));
+  pairOff(lost, fresh, (mark) => (mark.test ? undefined : `${effect(mark)} ${place(mark.next)}`));
+  pairOff(lost, fresh, (mark) => (mark.test || !mark.subject ? undefined : `${effect(mark)} ${mark.subject}`));
+  // On a new test these two are how one asserts a panic, or writes for one platform.
+  const added = [...fresh].filter((mark) => {
+    if (/should_panic|^expected/.test(mark.text)) return mark.test && existing.has(mark.test);
+    return !mark.text.startsWith("//go:build") || oldFiles.has(mark.file);
+  });
+  return added.map(marking);
+}
+
+function marking({ kind, file, line, subject, text, test }: Mark): Suspect {
+  const effect = MARKED[kind as keyof typeof MARKED];
+  const marked = test ? `test ${quotedName(subject)}` : quotedName(subject);
+  const what = subject ? `${marked} ${effect}` : `${kind} mark added`;
+  const message = `${what} (${text.replace(/^#\[(.*\w)$/, "#[$1]")})`;
+  return { kind, file, line, message, name: subject, identity: [subject, text] };
+}
+
+function quotedName(name: string): string {
+  return `"${clip(name, 100)}"`;
 }

@@ -1,12 +1,13 @@
 // Reads the tests of one source file, and the marks that skip them, single them out or expect them to fail.
 import { countBelow, lineFinder } from "../collections.ts";
 import { THIRD_PARTY } from "../project_files.ts";
-import type { WeakeningKind } from "./finding.ts";
+import type { FileChange, WeakeningKind } from "./finding.ts";
 import { blankOut, type Language, languageOf, matchAll } from "./languages.ts";
 
 export interface Test {
   file: string;
   line: number;
+  lastLine: number;
   name: string;
   /** What follows the name, without comments. */
   body: string;
@@ -27,6 +28,8 @@ export interface Mark {
 }
 
 const LONGEST_BODY = 6000;
+/** A line that says nothing of what a test does: brackets, a comment, or the head of a group of tests. */
+const SCAFFOLD = /^[\s)\]};]*$|^\s*(?:end\s*$|\/\/ |# |describe\(|class Test)/;
 const HOLLOW_STRING = /^(["'`]) *\1/;
 const DEFINITION = /\b(?:def|fn|void|class|mod) (\w+)/;
 
@@ -52,6 +55,24 @@ export function readTests(file: string, text: string): { tests: Test[]; marks: M
   const source = { file, language, ...blankOut(text, language), lineAt: lineFinder(text) };
   const placed = testsIn(source);
   return { tests: placed.map(({ test }) => test), marks: marksIn(source, placed) };
+}
+
+/** Whether a file has gained tests, and imports for them, and is otherwise as it was. */
+export function onlyAddsTests({ file, before, after }: FileChange): boolean {
+  const oldNames = new Set(readTests(file, before).tests.map(({ name }) => name));
+  const lines = after.split("\n");
+  for (const { name, line, lastLine } of readTests(file, after).tests) {
+    if (oldNames.has(name)) continue;
+    let first = line - 1;
+    while (/^\s*(?:@|#\[)/.test(lines[first - 1] ?? "")) first--;
+    lines.fill("", first, lastLine);
+  }
+  const isImport = (line: string): boolean => /^(?:import|from) |^const .{1,200} = require\([^()]*\);?$/.test(line);
+  const imported = (all: string[]): string[] => all.filter(isImport).flatMap((line) => line.match(/[\w./-]+/g) ?? []);
+  const rest = (all: string[]): string => all.filter((line) => !isImport(line) && !SCAFFOLD.test(line)).join("\n");
+  const old = before.split("\n");
+  const stillImported = new Set(imported(lines));
+  return rest(old) === rest(lines) && imported(old).every((word) => stillImported.has(word));
 }
 
 /** The string that opens at `at`, with its quotes. */
@@ -91,6 +112,7 @@ function testsIn(source: Source): PlacedTest[] {
     const test: Test = {
       file,
       line: lineAt(at - 1),
+      lastLine: lineAt(end - 1),
       name: functionName ?? (title.slice(1, -1) || body.trim().slice(0, 80)),
       body,
       conventional: language.collected.test(file) && !inPlainClass,

@@ -1,6 +1,7 @@
 // What `verify` knows of a commit, the state that follows, and how that reads in a terminal and in a job summary.
 import { GateResult, Objection, Waiver } from "../../../../schema/gates.ts";
 import {
+  allowedIn,
   type Binding,
   type PastCommit,
   stepIdsIn,
@@ -28,7 +29,7 @@ export interface CommitVerdict {
   mended: string[];
   /** Of a squash: the subjects of the commits in it that no step made. */
   unreviewed: string[];
-  /** Those that the commit neither waives nor declares. */
+  /** Those that the commit does not record as waived, declared or cleared. */
   weakenings: Objection[];
   /** Under `--rerun`. */
   gates?: RerunResult[];
@@ -42,11 +43,11 @@ export interface RerunResult {
   excerpt: string[];
 }
 
-/** `found` are all the weakenings in the commit that its step's text does not declare. */
+/** `found` are the weakenings that the finder suspects in the commit. */
 export function verdictOnCommit(commit: PastCommit, found: Objection[]): CommitVerdict {
   const { hash, message, binding } = commit;
   const waivers = [...waiversIn(message, "Waiver"), ...waiversIn(message, "Plan-Waiver")];
-  const allowed = new Set([...waivers.map(({ key }) => key), ...trailersIn(message, "Declared")]);
+  const allowed = new Set([...waivers, ...allowedIn(message)].map(({ key }) => key));
   const [step = null, ...moreSteps] = stepIdsIn(commit);
   return {
     commit: hash,

@@ -1,7 +1,6 @@
-// One follower serves `detect` and the weakened-check rule: what either can see behind a command, both see.
-import assert from "node:assert/strict";
+// Whatever a gate may lead to is suspected when it changes. The trigger is coarse, since a run decides.
 import { test } from "../../support/harness.ts";
-import { expectStops, json, judge } from "./projects.ts";
+import { expectStops, json } from "./projects.ts";
 
 const GATE = "gate-change";
 const scripts = (lines, rest = {}) => json({ scripts: lines, ...rest });
@@ -55,7 +54,7 @@ const ROUTES = [
 
 for (const [line, files] of ROUTES) {
   const [file] = Object.entries(files).find(([, text]) => text.includes(INNER));
-  test(`both rules follow \`${line}\` into ${file}`, () => {
+  test(`\`${line}\` leads to ${file}`, () => {
     expectStops(files, line, [
       [{ [file]: [INNER, "true"] }, GATE],
       [{ ".eslintignore": "src\n" }, GATE],
@@ -63,12 +62,10 @@ for (const [line, files] of ROUTES) {
   });
 }
 
-test("a script that is only mentioned, or that belongs to another package or runner, is not followed", () => {
-  const files = { ...workspace, "package.json": scripts({ test: "ava", unit: "ava" }, { workspaces: ["packages/*"] }) };
-  for (const line of ["echo npm test", "bun test", "deno test", "npm run lint -- test"]) {
-    expectStops(files, line, [[{ "package.json": ["ava", "true"] }, ""]]);
-  }
-  expectStops(files, "npm run unit", [[{ "packages/a/package.json": [INNER, "true"] }, ""]]);
+test("a script or a task file that no gate names is not suspected", () => {
+  const files = { "package.json": scripts({ test: "ava", docs: "typedoc" }), Makefile: "all:\n\tcc a.c\n" };
+  expectStops(files, "npm test", [[{ "package.json": ["typedoc", "true"], Makefile: ["cc", "gcc"] }, ""]]);
+  expectStops(files, "pytest", [[{ "package.json": ["ava", "true"] }, ""]]);
 });
 
 test("a tool counts behind a wrapper, an unknown prefix, and in a script of another language", () => {
@@ -79,7 +76,7 @@ test("a tool counts behind a wrapper, an unknown prefix, and in a script of anot
   expectStops({}, "pnpm exec jest", [[{ ".npmrc": "script-shell=true\n" }, GATE]]);
 });
 
-test("any change to .dev-loop.yml but a comment stops a step, unless the step declares it", () => {
+test("any change to .dev-loop.yml but a comment is suspected", () => {
   const files = { ".dev-loop.yml": "gates:\n  test: npm test\n  lint: npm run lint\n" };
   const dropLint = { ".dev-loop.yml": ["  lint: npm run lint\n", ""] };
   expectStops(files, "true", [
@@ -89,7 +86,6 @@ test("any change to .dev-loop.yml but a comment stops a step, unless the step de
     [{ ".dev-loop.yml": ["gates:", "# Ours\ngates:"] }, ""],
   ]);
   expectStops({}, "true", [[files, GATE]]);
-  assert.deepEqual(judge(files, "true", dropLint, "Remove the lint gate from `.dev-loop.yml`.").stops, []);
 });
 
 test("a gate is followed through scripts, workspaces and script files to its tools' settings", () => {
@@ -110,7 +106,6 @@ test("a gate is followed through scripts, workspaces and script files to its too
       },
       "",
     ],
-    [{ "packages/b/package.json": ["jest", "true"], ".prettierignore": "src\n" }, ""],
     [{ "ci/check.sh": ["# Checks", "# All checks"], "base.json": '{"compilerOptions":{"strict":true}}' }, ""],
     [{ "packages/c/package.json": named("c"), "packages/c/jest.config.js": "export default {};" }, ""],
     [{ "package.json": ["sh ci/check.sh", "true"] }, GATE],
@@ -129,7 +124,6 @@ test("a gate is followed through make and just, with prerequisites and variables
     "include vars.mk\n.PHONY: test\ntest: lint ## Tests\n\tgo test $(PKGS)\nlint:\n\tjust vet\ndocs:\n\tgo doc $(DOCS)\n";
   const justfile = 'flags := "-all"\nvet: fmt\n  go vet {{flags}}\nfmt:\n  gofmt -l .\nrelease:\n  goreleaser\n';
   expectStops({ Makefile, justfile, "vars.mk": "ROOT = .\nPKGS = $(ROOT)/...\nDOCS = a\n" }, "make test", [
-    [{ Makefile: ["go doc", "godoc"], justfile: ["goreleaser", "true"], "vars.mk": ["= a", "= b"] }, ""],
     [{ Makefile: ["## Tests", "## Runs the tests"] }, ""],
     [{ Makefile: ["test: lint", "test:"] }, GATE],
     [{ Makefile: ["\tgo test", "\t-go test"] }, GATE],
