@@ -13,7 +13,7 @@ import { consumeDraft, parseDraft, readDraftText } from "./lib/plan/draft.ts";
 import { acceptedPlan, acceptedPlanText, keepHandEdit, writePlan } from "./lib/plan/plan_file.ts";
 import { amend, displacedBy } from "./lib/plan/rules/amend.ts";
 import { refreshedPlanText } from "./lib/plan/rules/changes.ts";
-import { requirePerson } from "./lib/step/consent.ts";
+import { refuseSecretsInCommands, requirePerson } from "./lib/step/consent.ts";
 import { openReadOnly, openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park } from "./lib/step/park.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
@@ -39,6 +39,7 @@ await requireWorkable("amend the plan", asReopened(work), "drift");
 const accepted = await acceptedPlan(work);
 const trial = structuredClone(work.ledger);
 const foreseen = amend(trial, plan, accepted, reason);
+await refuseSecretsInCommands(trial, work.ledger);
 if (isDryRun) {
   say(...foreseen, "Nothing was changed: this is a dry run.");
   const args = process.argv.slice(2).filter((arg) => arg !== "--dry-run");

@@ -24,7 +24,7 @@ import { settingsFrom } from "./lib/ledger/rules/settings.ts";
 import { readProjectSettings } from "./lib/plan/project_settings.ts";
 import { gatesFromFlags } from "./lib/plan/rules/gate_flags.ts";
 import { isSlug, slugOf } from "./lib/plan/rules/slug.ts";
-import { requirePerson } from "./lib/step/consent.ts";
+import { refuseSecretsInCommands, requirePerson } from "./lib/step/consent.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { cli, done, positive, required, say } from "./lib/system/cli.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
@@ -62,6 +62,7 @@ if (!isSlug(slug)) {
 const checkout = requireCheckout();
 const project = await readProjectSettings(checkout.root);
 const settings = settingsFrom({ review: true }, project ?? {}, plan.frontMatter, flagSettings);
+await refuseSecretsInCommands({ ...settings, steps: plan.steps });
 const parent = flags["current-tree"] ? undefined : await worktreeParent(checkout, settings);
 const location = { slug, exact: flags.slug !== undefined, base: flags.base, parent };
 

@@ -20,6 +20,7 @@ import { readIfExists, writeAtomically } from "../system/files.ts";
 import { headOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { clip, listed, oneLine } from "../system/rules/text.ts";
+import { withoutSecrets } from "../system/secrets.ts";
 import type { BaseTip } from "../worktree/base_branch.ts";
 import { moveBranchBack } from "../worktree/safekeeping/refs.ts";
 import { type FinishRequest, squashOnto } from "./land.ts";
@@ -45,13 +46,14 @@ export async function publishPullRequest(work: OpenPlan, [base]: BaseTip[], requ
     ledger.pushed = { commit, baseRemote, withoutPlan: request.withoutPlan || (ledger.pushed?.withoutPlan ?? false) };
   });
 
-  const body = pullRequestBody(work.ledger, {
+  const facts = {
     ...content,
     earlierCommits,
     weakerSettings: await weakerSettings(work, base),
     wholePlanFindings: raisedOnWholePlan(work),
-  });
-  await showOnGitHub(work, markedBody(body), request);
+  };
+  const shown = await withoutSecrets({ ledger: work.ledger, facts });
+  await showOnGitHub(work, markedBody(pullRequestBody(shown.ledger, shown.facts)), request);
 }
 
 /** HEAD, where nothing has been added to the last squash. */
@@ -85,7 +87,7 @@ async function showOnGitHub(work: OpenPlan, body: string, request: FinishRequest
   const orUpdate = lastBody === undefined ? "" : ", or update the one that is open";
   const byHand = `Open a pull request from ${head} into ${ledger.baseBranch} yourself${orUpdate}; its body is in ${file}`;
   if (!hasGh()) return say(`gh is not installed. ${byHand}`);
-  const title = clip(oneLine(ledger.title), MAX_TITLE_CHARACTERS);
+  const title = clip(oneLine(await withoutSecrets(ledger.title)), MAX_TITLE_CHARACTERS);
   const created = await createPullRequest(root, { base: ledger.baseBranch, head, title, body, draft: request.draft });
   if ("failure" in created) {
     const task = `A person mends that (\`gh auth login\`?), and then runs \`${request.retryCommand}\`. Or: ${byHand}`;

@@ -1,8 +1,11 @@
 // What waits for a person's word: a decision during an unattended run, and commands that arrive with a clone, which are
 // someone else's code until `resume --trust`.
 import type { Ledger } from "../../../schema/ledger.ts";
+import type { PlanStep } from "../../../schema/plan.ts";
+import type { Settings } from "../../../schema/settings.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { visible } from "../system/rules/text.ts";
+import { secretsIn } from "../system/secrets.ts";
 
 /** `run` names its agent's step in the environment. That agent does one step, and decides nothing that is a person's. */
 export function unattendedStepId(): string | undefined {
@@ -16,8 +19,10 @@ export function requirePerson(what: string): void {
   throw new CliError(EXIT.person, why, "dev-loop block --help");
 }
 
+type WithCommands = Settings & { steps: PlanStep[] };
+
 /** All that trusting the plan accepts, by name: what it would run, and what it would allow. */
-function commandsOf(ledger: Ledger): Record<string, string> {
+function commandsOf(ledger: WithCommands): Record<string, string> {
   const commands: Record<string, string> = {};
   const add = (name: string, line: string | null | undefined): void => {
     if (line) commands[name] = line;
@@ -40,4 +45,14 @@ export function untrustedPlanError(ledger: Ledger, next: string): CliError {
   const lines = commandLines(ledger).map((line) => `\n  ${line}`);
   const message = `Cannot take up plan ${ledger.slug} yet: ${why}:${lines.join("") || " (it has none)"}`;
   return new CliError(EXIT.person, message, next, { commands: commandsOf(ledger) });
+}
+
+/** The plan file is committed, and a masked command would not run in a clone. Those of `running` are not asked again. */
+export async function refuseSecretsInCommands(plan: WithCommands, running?: Ledger): Promise<void> {
+  const accepted = running ? commandsOf(running) : {};
+  for (const [name, line] of Object.entries(commandsOf(plan))) {
+    if (line === accepted[name] || (await secretsIn(line)).length === 0) continue;
+    const why = `Cannot keep the command of ${name}: it seems to hold a secret, and the plan file is committed`;
+    throw new CliError(EXIT.usage, `${why}. Put the secret in an environment variable, and write $NAME in its place.`);
+  }
 }

@@ -12,25 +12,27 @@ import { writeAtomically } from "../system/files.ts";
 import { type CommandResult, ADD, git, gitFailure, gitLine, isPushed, tryGit, withIndex } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { oneLine } from "../system/rules/text.ts";
+import { withoutSecrets } from "../system/secrets.ts";
 import { failureExcerpt } from "../toolchains/failures/excerpt.ts";
 import { withOwnFilesAside } from "../worktree/hide_own_files.ts";
 import { watchingHooks } from "../worktree/main_checkout.ts";
+import { withTreeStaged } from "../worktree/staged_for_gates.ts";
 import { stage, workingTree } from "../worktree/working_tree.ts";
 import { patchIdOf, readCommits } from "./history.ts";
-import { trailerLines, trailersIn } from "./rules/trailers.ts";
+import { trailerLines, trailersIn, withTrailersWhole } from "./rules/trailers.ts";
 import { signingGit, signsCommits } from "./signing.ts";
 
 /** A hook that reformats must do so before the gates, or they would vouch for files that are never committed. */
 export async function afterPreCommit(work: OpenPlan, tree: WorkingTree): Promise<WorkingTree> {
   const hook = resolve(work.root, await gitLine(work.root)`rev-parse --git-path hooks/pre-commit`);
   if (tree.changed.length === 0 || !existsSync(hook)) return tree;
-  await stage(work);
   const job = {
     name: "pre-commit",
     command: "git hook run --ignore-missing pre-commit",
     timeout: work.ledger.gateTimeout,
   };
-  const { red } = await watchingHooks(work, () => runCommand(work, job));
+  const runHook = (): ReturnType<typeof runCommand> => watchingHooks(work, () => runCommand(work, job));
+  const { red } = await withTreeStaged(work, tree.hash, runHook, { isHook: true });
   const after = await workingTree(work);
   if (after.hash !== tree.hash) say("The pre-commit hook rewrote files; the gates run on its result.");
   else if (red && !mentionsOwnFiles(red.output)) {
@@ -123,7 +125,8 @@ async function afterCommitMsgHook(work: OpenPlan, message: string): Promise<stri
 
 /**
  * Binds a message to its files, so that its trailers vouch for nothing once the commit is amended. The trailers of an
- * earlier sealing are replaced. The message of every commit that can land passes through here.
+ * earlier sealing are replaced. The message of every commit that can land passes through here, so here its secrets
+ * are masked.
  */
 async function sealMessage(
   { root, ledger }: OpenPlan,
@@ -135,7 +138,8 @@ async function sealMessage(
     Patch: isStep ? [await patchIdOf(root, parent, tree)] : [],
     Tree: [await gitLine(root)`rev-parse ${tree}^{tree}`],
   });
-  const unsealed = message.replace(/^Dev-Loop-(?:Patch|Tree): .*\n?/gm, "").trimEnd();
+  const masked = await withTrailersWhole(message, withoutSecrets);
+  const unsealed = masked.replace(/^Dev-Loop-(?:Patch|Tree): .*\n?/gm, "").trimEnd();
   const signoff = ledger.signoff ? await signoffLine(root) : "";
   return `${unsealed}\n${seal}${unsealed.includes(signoff.trim()) ? "" : signoff}`;
 }

@@ -14,6 +14,7 @@ import { run } from "../system/git.ts";
 import { CliError } from "../system/rules/cli_error.ts";
 import { hash } from "../system/rules/hash.ts";
 import { command, listed } from "../system/rules/text.ts";
+import { withoutSecrets } from "../system/secrets.ts";
 
 export async function driftOf(work: OpenPlan): Promise<Snapshot["drift"]> {
   const { ledger } = work;
@@ -48,11 +49,15 @@ export async function driftOf(work: OpenPlan): Promise<Snapshot["drift"]> {
   }
 }
 
-/** Brings the front matter up to date, and appends the steps that the review of `step` calls for. */
+/**
+ * Before every commit of the plan file: brings the front matter up to date, appends the steps that the review of `step`
+ * calls for, and masks secrets. The ledger keeps them.
+ */
 export async function refreshPlan(work: OpenPlan, step?: Step): Promise<void> {
   const { refreshedPlanText } = await import("../plan/rules/changes.ts");
   const followups = step && followupSteps(work.ledger, step);
-  await writePlan(work, refreshedPlanText(planText(work) ?? "", asIfDone(work.ledger, step), followups));
+  const text = refreshedPlanText(planText(work) ?? "", asIfDone(work.ledger, step), followups);
+  await writePlan(work, await withoutSecrets(text));
   // Once committed, the plan meets the project's own `prettier --check`.
   const prettier = join(work.root, "node_modules", ".bin", "prettier");
   if (!existsSync(prettier)) return;

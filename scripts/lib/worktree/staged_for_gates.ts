@@ -21,7 +21,13 @@ function filesOf({ gitDir }: Checkout): { index: string; saved: string; note: st
   };
 }
 
-export async function withTreeStaged<T>(checkout: Checkout, tree: string, body: () => Promise<T>): Promise<T> {
+/** A hook that reformats stages its result. With `isHook`, that does not pass for something the user has staged. */
+export async function withTreeStaged<T>(
+  checkout: Checkout,
+  tree: string,
+  body: () => Promise<T>,
+  { isHook = false } = {},
+): Promise<T> {
   const { index, saved, note } = filesOf(checkout);
   const differences = existsSync(index) ? await differencesFrom(checkout, tree) : [];
   if (differences.length === 0) return body();
@@ -33,6 +39,11 @@ export async function withTreeStaged<T>(checkout: Checkout, tree: string, body: 
   try {
     return await body();
   } finally {
+    const restaged = isHook ? (await differencesFrom(checkout, tree)).map(({ inTree }) => inTree) : [];
+    await setEntries(
+      checkout,
+      restaged.filter((line) => !line.startsWith("000000 ")),
+    );
     await restoreStaging(checkout);
   }
 }

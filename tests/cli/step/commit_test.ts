@@ -38,6 +38,14 @@ test("a pre-commit hook that reformats runs before the gates, so they see what i
     assert.equal(work.git("show", "HEAD:b"), "X");
   }));
 
+test("gate gives the user's staging back, also after a pre-commit hook that stages its own result", () =>
+  withPlan({}, async ({ repo, work }) => {
+    gitHook(repo, "pre-commit", "git diff --cached --name-only | grep -q new && sed -i s/x/X/ b && git add b");
+    await work.sh("dev-loop start && echo staged > b && git add b && echo x > b && touch new && dev-loop gate", 0);
+    assert.deepEqual([work.git("show", ":b"), work.read("b")], ["staged", "X\n"]);
+    assert.equal(work.git("diff", "--cached", "--name-only"), "b");
+  }));
+
 test("a pre-commit hook that fails, or changes files every time, leaves no commit and loses nothing", () =>
   withPlan({}, async ({ repo, work }) => {
     await gated(work);

@@ -8,6 +8,7 @@ import { raiseDoubt, settleDoubts } from "../../ledger/rules/doubts.ts";
 import { waiveCommand, waiversOf } from "../../ledger/rules/objections.ts";
 import { asPlanLine } from "../../plan/rules/plan_line.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
+import { withoutOrders } from "../../system/rules/text.ts";
 import { clip, oneLine } from "../../system/rules/text.ts";
 import { describeFinding, findingsOf, type MergedFinding } from "./findings.ts";
 import {
@@ -129,7 +130,7 @@ export function followupSteps(ledger: Ledger, step: Step): PlanStep[] {
     .map((finding, index) => {
       const id = highest + index + 1;
       // Markdown drops the hashes that end a heading.
-      const title = asPlanLine(`Follow up: ${clip(oneLine(finding.summary), 60)}`).replace(/(?: #+)+$/, "");
+      const title = asPlanLine(`Follow up: ${clip(withoutOrders(finding.summary), 60)}`).replace(/(?: #+)+$/, "");
       const goal = asPlanLine(`Resolve review finding ${finding.key} of step ${step.id}: ${describeFinding(finding)}`);
       const fields = [`- **Goal**: ${goal}`, `- **Depends on**: ${step.id}`, UNAPPROVED_LINE];
       const markdown = `### Step ${id} — ${title}\n\n${fields.join("\n")}`;

@@ -2,7 +2,7 @@
 import { Waiver } from "../../../../schema/gates.ts";
 import { Ledger } from "../../../../schema/ledger.ts";
 import type { Allowed } from "../../../../schema/probes.ts";
-import { oneLine } from "../../system/rules/text.ts";
+import { oneLine, withoutOrders } from "../../system/rules/text.ts";
 
 /** Each name without its `Dev-Loop-`, and one value for each line. */
 export type Trailers = Record<string, string[]>;
@@ -10,7 +10,7 @@ export type Trailers = Record<string, string[]>;
 /** Long values are folded, which git understands and commit linters ask for. */
 export function trailerLines(trailers: Trailers): string {
   return Object.entries(trailers)
-    .flatMap(([name, values]) => values.map((value) => `${fold(`Dev-Loop-${name}: ${oneLine(value)}`)}\n`))
+    .flatMap(([name, values]) => values.map((value) => `${fold(`Dev-Loop-${name}: ${withoutOrders(value)}`)}\n`))
     .join("");
 }
 
@@ -22,10 +22,21 @@ function fold(line: string): string {
     .join("\n ");
 }
 
+function unfold(text: string): string {
+  return oneLine(text.replaceAll("↩\n ", ""));
+}
+
+/** `message` as `change` leaves it, which sees each of our trailers whole, on one line. */
+export async function withTrailersWhole(message: string, change: (text: string) => Promise<string>): Promise<string> {
+  const whole = message.replace(/^Dev-Loop-.*(?:\n .+)*/gm, unfold);
+  const changed = await change(whole);
+  return changed === whole ? message : changed.replace(/^Dev-Loop-.*/gm, fold);
+}
+
 /** The values of one of our trailers, wherever a squash has left them in the message. */
 export function trailersIn(message: string, name: string): string[] {
   const found = message.matchAll(new RegExp(`^Dev-Loop-${name}:(.*(?:\\n .+)*)`, "gm"));
-  return [...found].map((match) => oneLine((match[1] ?? "").replaceAll("↩\n ", "")));
+  return [...found].map((match) => unfold(match[1] ?? ""));
 }
 
 export function waiverText({ key, reason, about }: Waiver): string {

@@ -17,6 +17,16 @@ export function neutralize(text: string): string {
   return printable(text).replace(/^([^\S\n]*)(Next:)/gim, "$1> $2");
 }
 
+/** What GitHub takes for an order wherever it stands in a commit message: to run no workflow, or to close an issue. */
+const SKIPS_CI = /\[((?:skip|no) ci|ci skip|skip actions|actions skip)\]/gi;
+const CLOSES_ISSUE =
+  /\b((?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?) ?(?=(?:[\w.-]+\/[\w.-]+)?#\d|(?<= )GH-\d|https?:\/\/\S+\/(?:issues|pull)\/\d)/gi;
+
+/** A note, a finding or a reason may quote such an order. It reads the same afterwards, but GitHub passes over it. */
+export function withoutOrders(text: string): string {
+  return oneLine(text).replace(SKIPS_CI, "($1)").replace(CLOSES_ISSUE, "$1 issue ");
+}
+
 /** One line that renders as itself in Markdown, also inside a table cell. */
 export function markdownText(text: string): string {
   return oneLine(text).replace(/[\\`*[\]<>|~&]|^[#+=-]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&");
@@ -59,8 +69,10 @@ export function command(...words: (string | number)[]): string {
   return words.map((word) => quote(String(word))).join(" ");
 }
 
+/** A long word is not cut in two, since half a token is no longer known for a secret, and would escape the masking. */
 export function clip(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
+  if (text.length <= length) return text;
+  return `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$|(?<=\s)[!-~]{12,200}$/, "")}…`;
 }
 
 export function plural(count: number, noun: string): string {
