@@ -1,14 +1,15 @@
 // The plan's branch on the remote, to which a pull request's reviewers may commit too.
 import { followSubmodules } from "../gates/prepare_checkout.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { takeInReopenings } from "../step/history.ts";
+import { newestPlan, planOfCommit, readCommits, takeInReopenings } from "../step/history.ts";
+import { isOfPlan, stepIdsIn } from "../step/rules/trailers.ts";
 import { say } from "../system/cli.ts";
 import { type CommandResult, git, isAncestor, tryGit } from "../system/git.ts";
 import { branchOf, headOf } from "../system/head.ts";
 import { waitForRemote } from "../system/process.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command, oneLine } from "../system/rules/text.ts";
-import { fetchBranch, hasRemote, tipOn } from "../worktree/base_branch.ts";
+import { type BaseTip, fetchBranch, hasRemote, tipOn } from "../worktree/base_branch.ts";
 import { watchingHooks } from "../worktree/main_checkout.ts";
 import { keepFilesInTheWay } from "../worktree/safekeeping/files.ts";
 import { keepRef } from "../worktree/safekeeping/refs.ts";
@@ -38,6 +39,7 @@ export async function pullBranch(work: OpenPlan, { toPush }: { toPush: boolean }
   }
   const shared = ledger.pushed?.commit ?? ledger.steps.find(({ status }) => status === "done")?.commit;
   if (shared && (await isAncestor(root, shared, tip.commit)) && (await isAncestor(root, shared, "HEAD"))) {
+    await requireTheirSteps(work, tip);
     await takeInReopenings(work, tip.commit);
     return mergeIn(work, tip, { ofOwnBranch: true });
   }
@@ -47,6 +49,25 @@ export async function pullBranch(work: OpenPlan, { toPush }: { toPush: boolean }
   const task = "A person decides which to keep, and merges, resets or pushes by hand";
   const compare = command("git", "-C", root, "log", "--oneline", "--left-right", `HEAD...${tip.name}`, "--");
   throw new CliError(EXIT.person, `Cannot ${toPush ? "push" : "finish"}: ${why}. ${task}.`, compare);
+}
+
+/** A merge keeps our plan file, so a step that a colleague has added, and not done yet, would be lost without a word. */
+async function requireTheirSteps({ root, ledger }: OpenPlan, tip: BaseTip): Promise<void> {
+  const theirs = (await readCommits(root, "--no-merges", `HEAD..${tip.commit}`)).filter((commit) =>
+    isOfPlan(ledger, commit),
+  );
+  const [first] = theirs;
+  if (!first) return;
+  const before = await newestPlan(root, `${first.hash}^`);
+  const after = await planOfCommit(root, theirs.at(-1) ?? first);
+  const accountedFor = [...(before?.steps ?? ledger.steps).map(({ id }) => id), ...theirs.flatMap(stepIdsIn)];
+  // Both sides may have given a new step the same number.
+  const lacking = after?.steps.find(
+    ({ id, title }) => !accountedFor.includes(id) && !ledger.steps.some((step) => step.title === title),
+  );
+  if (!lacking) return;
+  const why = `Cannot finish: the plan on ${tip.name} has gained a step, "${lacking.title}". Add it here, then do or defer it`;
+  throw new CliError(EXIT.refused, why, command("dev-loop", "add", lacking.title, `--goal=${lacking.goal}`));
 }
 
 /** Pushes `commit` as the plan's branch. */

@@ -15,6 +15,8 @@ import type { BaseTip } from "../worktree/base_branch.ts";
 import { subjectOf } from "./rules/commit_message.ts";
 import { type Binding, isOfPlan, type PastCommit, stepIdsIn, trailersIn } from "./rules/trailers.ts";
 
+const EMPTY_PATCH = hash("", 12);
+
 /** `selection` is as for `git log`. Oldest first. */
 export async function readCommits(root: string, ...selection: string[]): Promise<PastCommit[]> {
   const entries = await gitList(root)`
@@ -36,8 +38,9 @@ async function bindingOf(
   const sealedTree = trailersIn(message, "Tree").at(-1);
   if (sealedTree === undefined) return (await followsSealedCommit(root, hash, message)) ? "amended" : "unbound";
   if (sealedTree === tree) return "bound";
-  const [parent] = parents;
-  const sealedPatch = trailersIn(message, "Patch").at(-1);
+  const [parent, merged] = parents;
+  // A commit of the plan file alone names no change, since it makes none.
+  const sealedPatch = trailersIn(message, "Patch").at(-1) ?? (merged ? undefined : EMPTY_PATCH);
   return parent && sealedPatch && sealedPatch === (await patchIdOf(root, parent, tree)) ? "rebased" : "amended";
 }
 
@@ -61,6 +64,12 @@ export async function planOfCommit(root: string, { hash, message }: PastCommit):
   const blob = stdout.trim();
   if (!parsed.has(blob)) parsed.set(blob, await planInBlob(root, blob));
   return parsed.get(blob);
+}
+
+/** The plan of the newest commit, from `tip` back, that names one. */
+export async function newestPlan(root: string, tip: string): Promise<Plan | undefined> {
+  const [newest] = await readCommits(root, "-1", "--fixed-strings", "--grep=Dev-Loop-Plan: ", tip);
+  return newest && planOfCommit(root, newest);
 }
 
 async function planInBlob(root: string, blob: string): Promise<Plan | undefined> {

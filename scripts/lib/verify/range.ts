@@ -1,6 +1,5 @@
 // Which commits `verify` looks at, and which base they are measured against.
-import type { Plan } from "../../../schema/plan.ts";
-import { planOfCommit, readCommits } from "../step/history.ts";
+import { newestPlan, readCommits } from "../step/history.ts";
 import type { PastCommit } from "../step/rules/trailers.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { commitOf, gitLine } from "../system/git.ts";
@@ -82,10 +81,4 @@ async function baseTipsFor(checkout: Checkout, end: string): Promise<Tip[]> {
     if (commit) tips.push({ name, commit });
   }
   return tips;
-}
-
-/** The plan of the newest commit, from `tip` back, that names one. */
-export async function newestPlan(root: string, tip: string): Promise<Plan | undefined> {
-  const [newest] = await readCommits(root, "-1", "--fixed-strings", "--grep=Dev-Loop-Plan: ", tip);
-  return newest && planOfCommit(root, newest);
 }

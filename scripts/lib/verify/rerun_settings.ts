@@ -3,10 +3,10 @@ import { Settings } from "../../../schema/settings.ts";
 import { gatesOf, settingsFrom } from "../ledger/rules/settings.ts";
 import { committedProjectSettings } from "../plan/project_settings.ts";
 import { PROJECT_SETTINGS } from "../plan/rules/project_settings.ts";
-import { planOfCommit } from "../step/history.ts";
+import { planOfCommit, newestPlan } from "../step/history.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
-import { type CommitRange, newestPlan, readRange } from "./range.ts";
+import { type CommitRange, readRange } from "./range.ts";
 
 export interface RerunSettings {
   /** Where they came from, in words. */

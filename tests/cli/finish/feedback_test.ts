@@ -112,6 +112,43 @@ for (const how of ["pulled", "fetched by finish, beside a step of ours"]) {
     }));
 }
 
+test("a step that a colleague has added is not lost in the merge of the two branches", () =>
+  withPlan({ before: addOrigin }, async ({ box, work }) => {
+    await work.doStep({ b: "one\n" });
+    work.git("push", "-qu", "origin", "HEAD");
+    const theirs = clone(box, "colleague", "-b", BRANCH);
+    await theirs.sh(
+      `dev-loop resume --trust && dev-loop add "Mind the user's cart" && dev-loop handover && git push`,
+      0,
+    );
+    await work.doStep({ c: "two\n" });
+    await work.sh((await work.dl("finish merge", 3)).next, 0);
+    assert.equal(work.ledger().steps[2].title, "Mind the user's cart");
+    await work.doStep({ d: "three\n" });
+    await work.dl("finish merge");
+  }));
+
+test("a squash records the commits from before the plan, and not a rebased commit of the plan file", () =>
+  withPlan(
+    {
+      plan: planOf(""),
+      before: (repo, box) => {
+        addOrigin(repo, box);
+        commitFiles(repo, { early: "" }, "Unpushed");
+      },
+    },
+    async ({ box, work }) => {
+      await work.doStep({ b: "one\n" });
+      await work.sh("dev-loop note seen && dev-loop handover && dev-loop finish keep", 0);
+      const theirs = clone(box, "colleague");
+      commitFiles(theirs, { other: "" });
+      theirs.git("push", "-q");
+      work.git("pull", "-q", "--rebase", "origin", "main");
+      await work.dl("finish pr --squash");
+      assert.deepEqual((await work.dl("verify --json", 1)).json.commits[0].unreviewed, ["Unpushed"]);
+    },
+  ));
+
 test("a step's commit that was amended is judged like a plain commit", () =>
   afterPullRequest("", async ({ work }) => {
     work.write("a.test.js", TEST.replace("test(", "test.only("));
