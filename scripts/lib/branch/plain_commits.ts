@@ -71,10 +71,15 @@ export async function branchContentOf(work: OpenPlan, base: BaseTip | undefined)
   const { background } = await acceptedPlan(work);
   const from = base?.commit ?? "HEAD";
   const found = await findWeakenings({ root, from, to: "HEAD", gates: Object.values(ledger.gateCommands) });
-  const subjects = (await commitsOfPlan(work, base ? [base] : [])).flatMap((commit) =>
+  const plainCommits = unreviewedAmong(ledger, await commitsOfPlan(work, base ? [base] : []));
+  return { background, plainCommits, weakenings: found.suspects };
+}
+
+/** The subjects of those that no step made, and of the ones that an earlier squash has taken in. */
+export function unreviewedAmong(ledger: Ledger, commits: PastCommit[]): string[] {
+  const subjects = commits.flatMap((commit) =>
     isPlain(ledger, commit) ? [subjectLine(commit)] : trailersIn(commit.message, "Unreviewed"),
   );
   // Version 0.2.0 kept what went into a squash only in the ledger.
-  const plainCommits = [...new Set([...(ledger.squashed?.plainCommits ?? []), ...subjects])];
-  return { background, plainCommits, weakenings: found.suspects };
+  return [...new Set([...(ledger.squashed?.plainCommits ?? []), ...subjects])];
 }

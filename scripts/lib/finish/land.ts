@@ -1,7 +1,7 @@
 // Lands the plan's branch on the local base, wherever that is checked out. It never stashes or overwrites.
 // Whatever the shape of the commit that lands, it has HEAD's tree, which is the one that passed.
 import { existsSync } from "node:fs";
-import { branchContentOf } from "../branch/plain_commits.ts";
+import { branchContentOf, unreviewedAmong } from "../branch/plain_commits.ts";
 import { requireCheckout } from "../ledger/paths.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { readCommits } from "../step/history.ts";
@@ -125,7 +125,9 @@ export async function changeBase(work: OpenPlan, name: string): Promise<void> {
 /** All that the branch adds to `base`, as one commit on it. */
 export async function squashOnto(work: OpenPlan, base: BaseTip): Promise<string> {
   const content = await branchContentOf(work, base);
-  const message = squashMessage(work.ledger, { ...content, allowed: content.weakenings.map(({ key }) => key) });
+  // It also swallows what the branch held before the plan began.
+  const plainCommits = unreviewedAmong(work.ledger, await readCommits(work.root, `${base.commit}..HEAD`));
+  const message = squashMessage(work.ledger, { ...content, plainCommits, allowed: content.weakenings.map(({ key }) => key) });
   const coAuthors = await coAuthorLines(work.root, base.commit);
   return makeCommit(work, { tree: "HEAD", parents: [base.commit], message: message + coAuthors });
 }
