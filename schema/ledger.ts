@@ -13,16 +13,26 @@ export const LEDGER_VERSION = 1;
 
 export const Status = z.enum(["pending", "in-progress", "blocked", "done", "deferred"]);
 
+/** The reviewers' findings that a text is about. */
+const findingKeys = z.optional(z.array(z.string()));
+
 export const Step = z.looseObject({
   ...PlanStep.shape,
   status: Status,
   startedAt: maybeText,
   completedAt: maybeText,
   commit: maybeText,
-  /** `left`: work has moved on, so the working tree is no longer this step's. */
   blocked: z.optional(
-    z.object({ by: z.enum(["request", "review"]), tasks: z.array(z.string()), left: z.optional(z.boolean()) }),
+    z.object({
+      by: z.enum(["request", "review"]),
+      tasks: z.array(z.string()),
+      findings: findingKeys,
+      /** Work has moved on, so the working tree is no longer this step's. */
+      left: z.optional(z.boolean()),
+    }),
   ),
+  /** The out-of-scope finding that this step was made from, and the step under review then. */
+  followsUp: z.optional(z.object({ finding: z.string(), step: z.int() })),
   deferred: z.optional(z.string()),
   reopened: z.optional(z.string()),
   /** It is done, but no trailers vouch for its commit, so the front matter has to say so. */
@@ -41,7 +51,7 @@ export const Step = z.looseObject({
   waivers: list(Waiver),
   dismissed: list(Waiver),
   /** What a person has answered, with the tasks that blocked the step then. */
-  answers: z.optional(z.array(z.object({ question: z.string(), answer: z.string() }))),
+  answers: z.optional(z.array(z.object({ question: z.string(), answer: z.string(), findings: findingKeys }))),
   ...stepReviewFields,
   ...stepProbeFields,
   /** How it went, in words: a line for each gate, and the review's verdict. */

@@ -37,10 +37,8 @@ done((await nextFor(work)).command ?? "dev-loop status", { step: step.id });
 
 /** The answer is to all that the step asks: the tasks that block it, and its reviewers' questions. */
 function keepAnswer(ledger: Ledger): void {
-  const tasks = step.blocked?.tasks ?? [];
-  const questions = openQuestions(ledger, step)
-    .filter(({ key }) => !tasks.some((task) => task.includes(`[${key}]`)))
-    .map((finding) => `[${finding.key}] ${describeFinding(finding)}`);
+  const { tasks = [], findings: blocking = [] } = step.blocked ?? {};
+  const questions = openQuestions(ledger, step).filter(({ key }) => !blocking.includes(key));
   // A step that waits in the queue may get a second answer: a correction, or the same command run again.
   const isQueued = step.status === "pending" && step.startedAt !== null;
   if (step.status !== "blocked" && questions.length === 0 && !isQueued) {
@@ -48,9 +46,9 @@ function keepAnswer(ledger: Ledger): void {
     throw new CliError(EXIT.refused, why, "dev-loop status");
   }
 
-  const question = [...tasks, ...questions].join("; ");
+  const question = [...tasks, ...questions.map((asked) => `[${asked.key}] ${describeFinding(asked)}`)].join("; ");
   if (question === "" && step.answers?.at(-1)?.answer === answer) return;
-  (step.answers ??= []).push({ question, answer });
+  (step.answers ??= []).push({ question, answer, findings: [...blocking, ...questions.map(({ key }) => key)] });
   // Its own commit is made, so the next one carries the answer.
   if (step.status === "done") ledger.globalLearnings.push(`Step ${step.id} asked: ${question} Answer: ${answer}`);
 }

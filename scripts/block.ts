@@ -23,7 +23,7 @@ if (!step) throw refusal("block a step, as none is in progress", await nextFor(w
 await update(work, () => {
   const tasks = new Set([...(step.blocked?.tasks ?? []), reason]);
   // A commit may have completed the step while we waited for the ledger.
-  if (step.status !== "done") blockStep(step, "request", [...tasks]);
+  if (step.status !== "done") blockStep(step, "request", [...tasks], { findings: step.blocked?.findings ?? [] });
 });
 say(`Step ${step.id} is blocked. For a person: ${reason}`, `Afterwards, /step ${step.id} resumes it.`);
 if (unattendedStepId() === undefined && (await hasRemote(work.root, "origin"))) {

@@ -127,7 +127,11 @@ export async function squashOnto(work: OpenPlan, base: BaseTip): Promise<string>
   const content = await branchContentOf(work, base);
   // It also swallows what the branch held before the plan began.
   const plainCommits = unreviewedAmong(work.ledger, await readCommits(work.root, `${base.commit}..HEAD`));
-  const message = squashMessage(work.ledger, { ...content, plainCommits, allowed: content.weakenings.map(({ key }) => key) });
+  const message = squashMessage(work.ledger, {
+    ...content,
+    plainCommits,
+    allowed: content.weakenings.map(({ key }) => key),
+  });
   const coAuthors = await coAuthorLines(work.root, base.commit);
   return makeCommit(work, { tree: "HEAD", parents: [base.commit], message: message + coAuthors });
 }

@@ -20,6 +20,25 @@ test("a version 1 ledger opens with nothing dropped", () => {
   assert.deepEqual(opened, { ...laterDefaults, ...JSON.parse(sample("v1-ledger.json")) });
 });
 
+test("a ledger that names findings only in words gets them as fields", () => {
+  const old = JSON.parse(sample("v1-ledger.json"));
+  Object.assign(old.steps[1], {
+    goal: "Resolve review finding f-0a1b2c of step 1: name it",
+    blocked: { by: "review", tasks: ["[f-111aaa] a.js:1: why? (to fix)"] },
+    answers: [
+      { question: "[f-222bbb] which?; [f-333ccc] when?", answer: "euros" },
+      { question: "see [f-444ddd]", answer: "no", findings: [] },
+    ],
+  });
+  const { followsUp, blocked, answers } = identifyLedger(JSON.stringify(old)).ledger.steps[1];
+  assert.deepEqual(followsUp, { finding: "f-0a1b2c", step: 1 });
+  assert.deepEqual(blocked.findings, ["f-111aaa"]);
+  assert.deepEqual(
+    answers.map(({ findings }) => findings),
+    [["f-222bbb", "f-333ccc"], []],
+  );
+});
+
 test("a version 1 plan and its trailers give back the ledger's settings and progress", () => {
   const written = JSON.parse(sample("v1-ledger.json"));
   const plan = parsePlan(sample("v1-plan.md"));

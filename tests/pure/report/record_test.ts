@@ -18,7 +18,11 @@ function ledgerOf(steps, more = {}) {
   return Ledger.parse({ ...SAMPLE, waivers: [], steps: whole, ...more });
 }
 
-const blocked = (tasks, evidence = {}, by = "request") => ({ status: "blocked", blocked: { by, tasks }, evidence });
+const blocked = (tasks, evidence = {}, more = {}) => ({
+  status: "blocked",
+  blocked: { by: "request", tasks, ...more },
+  evidence,
+});
 const gates = (...keys) => ({
   fingerprint: "",
   tree: HASH,
@@ -45,7 +49,8 @@ test("all of a step's objections are settled by one command, which never waives 
 test("a finding that blocks its step is one need, and no open question besides", () => {
   const reports = { security: [kept("open", { requiresHuman: true })] };
   const round = { id: "r", stepId: 1, fingerprint: "", base: HASH, tree: HASH, perspectives: ["security"], reports };
-  const { needsYou, questions } = recordOf(ledgerOf([blocked(["[f-1] b.js:1: Why?"], { rounds: [round] }, "review")]));
+  const step = blocked(["[f-1] b.js:1: Why?"], { rounds: [round] }, { by: "review", findings: ["f-1"] });
+  const { needsYou, questions } = recordOf(ledgerOf([step]));
   assert.deepEqual(needsYou[0].details, ["Review: b.js:1: Why?"]);
   assert.match(needsYou[0].command, /^dev-loop waive f-1 --step 1 /);
   assert.deepEqual(questions, []);
@@ -73,7 +78,7 @@ test("each kind of decision made alone is listed once", () => {
         { kind: "blind-gate", message: "" },
       ],
     },
-    { goal: "Resolve review finding f-2 of step 1: more" },
+    { followsUp: { finding: "f-2", step: 1 } },
   ];
   const ledger = ledgerOf(steps, { mendedMerges: [{ commit: HASH, from: "main", files: ["a.js"] }] });
   const found = recordOf(ledger).decidedAlone.map(({ kind, step }) => `${kind} ${step}`);

@@ -37,7 +37,7 @@ test("a dismissal, a waiver and an answer are kept with their reasons", () => {
     fateAfter({}, (_, step) => step.waivers.push(entry)),
     "waived: why",
   );
-  const answers = [{ question: "[f-1] which?", answer: "euros" }];
+  const answers = [{ question: "[f-1] which?", answer: "euros", findings: ["f-1"] }];
   assert.equal(
     fateAfter({ label: "ask" }, (_, step) => (step.answers = answers)),
     "answered: euros",
@@ -68,6 +68,6 @@ test("a finding is settled by a dismissal, a waiver or an answer", () => {
   );
   step.dismissed.push({ key: "dismissed", reason: "why" });
   step.waivers.push({ key: "waived", reason: "why" });
-  step.answers = [{ question: "[answered] which?", answer: "euros" }];
+  step.answers = [{ question: "which?", answer: "euros", findings: ["answered"] }];
   assert.deepEqual(settledKeys(ledger, step), ["dismissed", "waived", "answered"]);
 });

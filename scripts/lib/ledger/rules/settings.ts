@@ -83,7 +83,7 @@ function progressOf({ slug, baseBranch, steps, dropped }: Ledger): Progress {
     reopened: byId(unfinished, (step) => step.reopened),
     dropped,
     blocked: byId(unfinished, (step) => step.blocked?.tasks),
-    answers: byId(unfinished, (step) => step.answers),
+    answers: byId(unfinished, (step) => step.answers?.map(({ question, answer }) => ({ question, answer }))),
   };
   const filled = Object.entries(lists).filter(([, list]) => Object.keys(list).length > 0);
   return { slug, base: baseBranch, ...Object.fromEntries(filled) };

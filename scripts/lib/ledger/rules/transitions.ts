@@ -21,9 +21,14 @@ export function beginStep(step: Step, time: string): void {
 }
 
 /** With `left`, its edits are not in this working tree. */
-export function blockStep(step: Step, by: "request" | "review", tasks: string[], where: { left?: true } = {}): void {
+export function blockStep(
+  step: Step,
+  by: "request" | "review",
+  tasks: string[],
+  more: { left?: true; findings?: string[] } = {},
+): void {
   step.status = "blocked";
-  step.blocked = { by, tasks, ...where };
+  step.blocked = { by, tasks, ...more };
 }
 
 /** The cause of a block has gone, so the step goes on where it was, with the same review rounds. */

@@ -1,4 +1,4 @@
-// Tells what kind of file sits at the ledger's path, and migrates the original dev-loop plugin's ledger to ours.
+// Tells what kind of file sits at the ledger's path, and brings an older ledger, ours or the original plugin's, up to date.
 import { explain } from "../../../../schema/common.ts";
 import { Ledger, LEDGER_VERSION, type Status } from "../../../../schema/ledger.ts";
 import type { Plan } from "../../../../schema/plan.ts";
@@ -42,7 +42,22 @@ function validated(json: Json): LedgerFile {
   const parsed = Ledger.safeParse(json);
   if (!parsed.success) return { kind: "damaged", why: explain(Ledger, json) };
   const [fault] = graphFaults(parsed.data.steps);
-  return fault ? { kind: "damaged", why: fault.cause } : { kind: "ours", ledger: parsed.data };
+  return fault ? { kind: "damaged", why: fault.cause } : { kind: "ours", ledger: upgrade(parsed.data) };
+}
+
+/**
+ * Fills in the fields that a ledger may lack, so that no other code asks how old it is. Releases up to 0.2.0 had these
+ * facts only in words, and so has a ledger that was rebuilt from a plan file.
+ */
+function upgrade(ledger: Ledger): Ledger {
+  const keysIn = (text: string): string[] | undefined => text.match(/(?<=\[)f-\w+(?=\])/g) ?? undefined;
+  for (const step of ledger.steps) {
+    if (step.blocked) step.blocked.findings ??= keysIn(step.blocked.tasks.join("\n"));
+    for (const answer of step.answers ?? []) answer.findings ??= keysIn(answer.question);
+    const [, finding, reviewed] = /^Resolve review finding (\S+) of step (\d+)/.exec(step.goal) ?? [];
+    if (finding) step.followsUp ??= { finding, step: Number(reviewed) };
+  }
+  return ledger;
 }
 
 const NO_COMMAND = /^[\s(（]*(?:n\/a\b.*|none|null|なし.*|[-–—]*|\{\{.*)[\s)）]*$/i;

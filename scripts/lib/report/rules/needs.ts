@@ -96,15 +96,16 @@ function failedRunNeed({ runs, head }: Ledger): Need[] {
 function blockedNeed(ledger: Ledger, step: Step): Need {
   const lastSession = sessionsOf(ledger).findLast((session) => session.step === step.id);
   const withheld = unwaived(ledger, step, lastSession?.withheld ?? []);
-  const objections = [...withheld, ...checkObjections(ledger, step), ...blockingFindings(ledger, step)];
+  const findings = blockingFindings(ledger, step);
+  const objections = [...withheld, ...checkObjections(ledger, step), ...findings];
   const tasks = step.blocked?.tasks ?? [];
   const answer = answerCommand(step.id);
   if (objections.length === 0) {
     const title = `Step ${step.id} (${step.title}) is blocked, and waits for your answer`;
     return { kind: "question", step: step.id, title, details: tasks, purpose: "To answer", command: answer };
   }
-  // The review words its tasks as "[key] finding", which the objections say more plainly.
-  const otherTasks = tasks.filter((task) => !objections.some(({ key }) => task.startsWith(`[${key}]`)));
+  // Where findings block the step, they are its tasks.
+  const otherTasks = findings.length > 0 ? [] : tasks;
   const alternative = { purpose: "Or to say what should change", command: answer };
   return { ...objectionNeed(step, objections, otherTasks), alternative };
 }

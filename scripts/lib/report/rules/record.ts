@@ -40,10 +40,9 @@ export function recordOf(ledger: Ledger): PlanRecord {
 
 /** A question that blocks its step is left out, since it is among the things that need a person. */
 function questionsOn(ledger: Ledger, step: Step): PlanRecord["questions"] {
-  const tasks = step.blocked?.tasks ?? [];
   const command = step.status === "done" && !ledger.closed ? answerCommand(step.id) : null;
   return openQuestions(ledger, step)
-    .filter(({ key }) => !tasks.some((task) => task.startsWith(`[${key}]`)))
+    .filter(({ key }) => !step.blocked?.findings?.includes(key))
     .map((finding) => ({ step: step.id, key: finding.key, text: describeFinding(finding), command }));
 }
 
@@ -131,11 +130,9 @@ function mendedMerges({ mendedMerges: merges = [] }: Ledger): AgentDecision[] {
   }));
 }
 
-/** The goal of a reviewer's follow-up says where it came from, so a clone can tell as well. */
-function addedStep({ id, title, goal }: Step, sessions: AgentSession[]): AgentDecision[] {
+function addedStep({ id, title, followsUp }: Step, sessions: AgentSession[]): AgentDecision[] {
   const added = (how: string): AgentDecision[] => [{ kind: "added-step", step: id, text: `${how}: ${title}` }];
   const session = sessions.find((candidate) => candidate.added.includes(id));
   if (session) return added(`It was added while the agent worked on step ${session.step}`);
-  const reviewed = /^Resolve review finding \S+ of step (\d+)/.exec(goal)?.[1];
-  return reviewed ? added(`A reviewer of step ${reviewed} added it`) : [];
+  return followsUp ? added(`A reviewer of step ${followsUp.step} added it`) : [];
 }

@@ -62,7 +62,7 @@ export function settledKeys(ledger: Ledger, step: Step): string[] {
 }
 
 export function answerTo(step: Step, key: string): string | undefined {
-  return step.answers?.findLast(({ question }) => question.includes(`[${key}]`))?.answer;
+  return step.answers?.findLast(({ findings }) => findings?.includes(key))?.answer;
 }
 
 /** `laterRounds` looked at other files than the last round that raised the finding, and did not raise it again. */
@@ -122,11 +122,11 @@ export function dismiss(ledger: Ledger, step: Step, key: string, reason: string,
 }
 
 /** Out-of-scope findings as new steps. The reviewer's words go in as they are, on one line. */
-export function followupSteps(ledger: Ledger, step: Step): PlanStep[] {
+export function followupSteps(ledger: Ledger, step: Step): (PlanStep & Pick<Step, "followsUp">)[] {
   const highest = Math.max(...ledger.steps.map(({ id }) => id), ...Object.keys(ledger.dropped).map(Number));
   const findings = finalReview(ledger, step)?.followups ?? [];
   return findings
-    .filter(({ key }) => !ledger.steps.some(({ text }) => text.includes(`review finding ${key}`)))
+    .filter(({ key }) => !ledger.steps.some(({ followsUp }) => followsUp?.finding === key))
     .map((finding, index) => {
       const id = highest + index + 1;
       // Markdown drops the hashes that end a heading.
@@ -134,6 +134,7 @@ export function followupSteps(ledger: Ledger, step: Step): PlanStep[] {
       const goal = asPlanLine(`Resolve review finding ${finding.key} of step ${step.id}: ${describeFinding(finding)}`);
       const fields = [`- **Goal**: ${goal}`, `- **Depends on**: ${step.id}`, UNAPPROVED_LINE];
       const markdown = `### Step ${id} — ${title}\n\n${fields.join("\n")}`;
-      return { id, title, goal, dependsOn: [step.id], check: null, files: [], text: markdown };
+      const followsUp = { finding: finding.key, step: step.id };
+      return { id, title, goal, followsUp, dependsOn: [step.id], check: null, files: [], text: markdown };
     });
 }

@@ -137,7 +137,8 @@ function reasonToHalt(ledger: Ledger, step: Step, round: Round, completed: Round
 export function applyVerdict(ledger: Ledger, step: Step, round: Round): Judgement {
   const judgement = judgeRound(ledger, step, round);
   if (step.blocked?.by === "request" || step !== stepInTree(ledger)) return judgement;
-  if (judgement.state === "blocked") blockStep(step, "review", judgement.tasks);
+  const findings = judgement.missing.length > 0 ? [] : judgement.blocking.map(({ key }) => key);
+  if (judgement.state === "blocked") blockStep(step, "review", judgement.tasks, { findings });
   else if (step.blocked) unblockStep(step);
   return judgement;
 }
