@@ -5,6 +5,8 @@
 //   --plan     the whole revised plan. Ids never change: a new step takes an unused id, at any position
 //   --reason   kept with the steps that are dropped
 //   --dry-run  only show what would change
+import { ifDryRun } from "./lib/system/dry_run.ts";
+import { openForDryRun, openWithWorkLock } from "./lib/step/open_plan.ts";
 import { join, resolve } from "node:path";
 import { asReopened, reopenPlan } from "./lib/branch/closed_plan.ts";
 import { suspendStep } from "./lib/ledger/rules/transitions.ts";
@@ -14,7 +16,6 @@ import { acceptedPlan, acceptedPlanText, keepHandEdit, writePlan } from "./lib/p
 import { amend, displacedBy } from "./lib/plan/rules/amend.ts";
 import { refreshedPlanText } from "./lib/plan/rules/changes.ts";
 import { refuseSecretsInCommands, requirePerson } from "./lib/step/consent.ts";
-import { openReadOnly, openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park } from "./lib/step/park.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
@@ -31,8 +32,7 @@ const reason = flags.reason && oneLine(flags.reason);
 const isDryRun = flags["dry-run"] === true;
 if (!isDryRun) requirePerson("amend the plan");
 const draftText = await readDraftText(file);
-// A dry run does not wait for a running gate, since the question that Claude Code asks the user is made from it.
-const work = (isDryRun ? await openReadOnly() : undefined) ?? (await openWithWorkLock());
+const work = await (isDryRun ? openForDryRun() : openWithWorkLock());
 const { source, plan } = parseDraft(draftText, acceptedPlanText(work));
 await requireWorkable("amend the plan", asReopened(work), "drift");
 
@@ -40,6 +40,7 @@ const accepted = await acceptedPlan(work);
 const trial = structuredClone(work.ledger);
 const foreseen = amend(trial, plan, accepted, reason);
 await refuseSecretsInCommands(trial, work.ledger);
+await ifDryRun(() => (foreseen.length > 0 ? foreseen.join("\n").split("\n") : ["No step or setting would change."]));
 if (isDryRun) {
   say(...foreseen, "Nothing was changed: this is a dry run.");
   const args = process.argv.slice(2).filter((arg) => arg !== "--dry-run");

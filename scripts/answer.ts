@@ -3,6 +3,7 @@
 //
 // Usage: dev-loop answer ID TEXT
 // The step's brief and its reviewers get the answer. For a done step, it settles the questions that its review left open.
+import { ifDryRun } from "./lib/system/dry_run.ts";
 import { Ledger } from "../schema/ledger.ts";
 import { isUnfilledBlank } from "./lib/ledger/rules/objections.ts";
 import { stepById } from "./lib/ledger/rules/steps.ts";
@@ -31,6 +32,11 @@ if (answer.length > MAX_CHARACTERS) {
 const work = await openWithoutWorkLock();
 const step = stepById(work.ledger, id);
 await update(work, (ledger) => keepAnswer(ledger));
+await ifDryRun(() => [
+  `Step ${step.id} (${step.title}) asked: ${step.answers?.at(-1)?.question || "nothing new"}`,
+  `The agent and the reviewers will take this as your answer: "${answer}"`,
+  "These words go into the commit and the pull request. A token is masked there, but a password is not recognised.",
+]);
 say(`Kept the answer for step ${step.id}.`);
 await queueIfBlocked(work, step);
 done((await nextFor(work)).command ?? "dev-loop status", { step: step.id });

@@ -3,6 +3,7 @@
 //
 // Usage: dev-loop defer ID --reason TEXT
 // Its edits are parked under a ref. `dev-loop start ID` revives it and brings them back.
+import { ifDryRun, section } from "./lib/system/dry_run.ts";
 import { dependantsOf, isOpen, stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { deferStep } from "./lib/ledger/rules/transitions.ts";
 import { update } from "./lib/ledger/store.ts";
@@ -24,6 +25,10 @@ if (step.status === "done") throw new CliError(EXIT.refused, `Cannot defer step 
 await requireWorkable(`defer step ${id}`, work);
 
 const deferred = [step, ...dependantsOf(work.ledger, step).filter(isOpen)];
+await ifDryRun(() => {
+  const [name, ...dependants] = deferred.map((other) => `step ${other.id} (${other.title})`);
+  return [`The plan could finish without ${name}.`, ...section("Put off with it, since they depend on it", dependants, 10)];
+});
 const current = deferred.find((candidate) => candidate === stepInTree(work.ledger));
 if (current) await park(work, current);
 await update(work, () => {

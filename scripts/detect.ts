@@ -12,6 +12,7 @@
 //
 // JSON: the proposal as gates (name to command), setup and worktreeDir (each may be null); uncovered (the manifests
 // that no proposed gate covers); warnings; settings (what .dev-loop.yml holds, or null).
+import { ifDryRun } from "./lib/system/dry_run.ts";
 import { join, relative } from "node:path";
 import type { WrittenSettings } from "../schema/settings.ts";
 import { DRAFT, WORKTREES } from "./lib/ledger/rules/own_files.ts";
@@ -50,6 +51,10 @@ const project = projectAt(root);
 
 let saved = await readProjectSettings(root);
 const proposal = { ...propose(project), worktreeDir: proposeWorktreeDir(project, WORKTREES) ?? null };
+await ifDryRun(() => [
+  `It writes these to ${PROJECT_SETTINGS}, for every later plan to run:`,
+  ...describeSettings(given ?? notYetSaved(saved, proposal)),
+]);
 if (flags.save) saved = await save(given ?? notYetSaved(saved, proposal));
 const missing = notYetSaved(saved, proposal);
 

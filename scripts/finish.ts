@@ -13,9 +13,12 @@
 //   --base     the base's new name, where it was renamed or deleted
 //   --slug     the plan, where the repository has several
 // It also works from the main checkout.
+import { ifDryRun } from "./lib/system/dry_run.ts";
+import { describeFinish } from "./lib/finish/describe.ts";
 import { pushRemoteOf } from "./lib/branch/remotes.ts";
 import { cleanUp } from "./lib/finish/cleanup.ts";
-import { discardPlan } from "./lib/finish/discard.ts";
+import { describeDiscard } from "./lib/finish/describe.ts";
+import { keepDiscarded } from "./lib/finish/cleanup.ts";
 import { changeBase, type Choice, type FinishRequest, landOnBase } from "./lib/finish/land.ts";
 import { prepareFinish } from "./lib/finish/prepare_finish.ts";
 import { publishPullRequest } from "./lib/finish/pull_request.ts";
@@ -52,8 +55,9 @@ if (choice && choice !== "keep") requirePerson(`finish with ${choice}`);
 const work = await openWithWorkLock();
 if (flags.base !== undefined) await changeBase(work, flags.base);
 await requireAvailable();
+await ifDryRun(() => describeFinish(work, request));
 
-if (choice === "discard") await endPlan("discard", await discardPlan(work, { confirmed: flags.yes ?? false }));
+if (choice === "discard") await discardPlan();
 else if (choice === "keep" && work.ledger.closed) await closePlan("keep");
 else await prepareAndFinish();
 
@@ -69,6 +73,16 @@ async function prepareAndFinish(): Promise<void> {
     return closePlan("pr");
   }
   return listChoices({ landed });
+}
+
+async function discardPlan(): Promise<void> {
+  if (!flags.yes) {
+    const why = `Cannot discard without --yes. ${(await describeDiscard(work)).join("\n")}`;
+    throw new CliError(EXIT.person, why, "dev-loop finish discard --yes");
+  }
+  const ref = await keepDiscarded(work);
+  say(`Discarded the plan. Its commits and uncommitted work are kept under ${ref}`);
+  await endPlan("discard", ref);
 }
 
 /** A closed plan can open again. */

@@ -12,6 +12,9 @@
 //   --no-review             commit steps after the gates, without a review
 //   --replace               archive this tree's unfinished plan (a person's decision)
 // Flags win over the plan's front matter, and that over the project's .dev-loop.yml.
+import { ifDryRun } from "./lib/system/dry_run.ts";
+import { openReadOnly } from "./lib/step/open_plan.ts";
+import { isOpen } from "./lib/ledger/rules/steps.ts";
 import { resolve } from "node:path";
 import { worktreeParent } from "./lib/init/choose_location.ts";
 import { readNewPlan } from "./lib/init/read_new_plan.ts";
@@ -66,6 +69,11 @@ await refuseSecretsInCommands({ ...settings, steps: plan.steps });
 const parent = flags["current-tree"] ? undefined : await worktreeParent(checkout, settings);
 const location = { slug, exact: flags.slug !== undefined, base: flags.base, parent };
 
+await ifDryRun(async () => {
+  const old = parent === undefined ? (await openReadOnly(checkout))?.ledger : undefined;
+  if (!old) return [`It starts the plan "${plan.title}", and no running plan is in its way.`];
+  return [`It archives plan ${old.slug} (${old.title}), with ${plural(old.steps.filter(isOpen).length, "step")} open.`];
+});
 const running = replace ? undefined : samePlan(checkout, plan, location);
 if (running) say("This plan is running already, and keeps the settings in its ledger.");
 const work = running ?? (await startPlan(checkout, { file, source, plan, project, settings, location, replace }));

@@ -4,6 +4,7 @@
 // Usage: dev-loop install [--remove]
 //   --remove  take both away again
 // Both follow the plugin through its updates. A status line of your own is left as it is.
+import { ifDryRun } from "./lib/system/dry_run.ts";
 import { chmodSync, copyFileSync, lstatSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
@@ -19,6 +20,10 @@ const { flags } = cli(import.meta.url, { remove: { type: "boolean" } });
 requirePerson("install");
 const owner = statusLineOwner();
 
+await ifDryRun(() => {
+  if (flags.remove) return [`It removes ${LINK}, and dev-loop's status line.`];
+  return [`It writes ${LINK}${owner === "someone else" ? "" : ", and sets Claude Code's status line"}.`];
+});
 if (flags.remove) {
   removeCommand();
   if (owner === "dev-loop") await setStatusLine(undefined);

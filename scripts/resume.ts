@@ -5,6 +5,10 @@
 //   --trust     accept the commands of a plan that came from a clone or a pull (a person's decision)
 //   --recreate  make a new worktree although the old one may only be out of reach; nothing of it is deleted
 // It goes by the ledger's backup, or else by the plan file and the commits' trailers.
+import { ifDryRun, section } from "./lib/system/dry_run.ts";
+import { committedPlans } from "./lib/recover/from_commits.ts";
+import { commandLines } from "./lib/step/consent.ts";
+import { openReadOnly } from "./lib/step/open_plan.ts";
 import { join } from "node:path";
 import { runSetupAndBaseline } from "./lib/init/install_plan.ts";
 import { commandFor } from "./lib/ledger/find_plan.ts";
@@ -21,10 +25,11 @@ import { CliError } from "./lib/system/rules/cli_error.ts";
 
 const { flags, args } = cli(import.meta.url, { trust: { type: "boolean" }, recreate: { type: "boolean" } }, 1);
 const checkout = startingPoint();
-await reconnectWorktrees(checkout);
-
 const here = checkoutOf(process.cwd());
 const request = { ...flags, slug: args[0] ?? slugFlag() ?? planLocationOf(here)?.slug };
+await ifDryRun(commandsToTrust);
+
+await reconnectWorktrees(checkout);
 const restored = await restorePlan(checkout, request);
 await returnToBranch(restored);
 const work = await followCommits(restored, request);
@@ -37,6 +42,15 @@ say(`Now: ${next.why}`);
 const line = next.command ?? "dev-loop status";
 const fields = { worktree: root, branch: ledger.branch, planDoc: ledger.planDoc };
 done(commandFor(root, line), fields);
+
+async function commandsToTrust(): Promise<string[]> {
+  // A ledger file may have come with the clone, too.
+  const copied = request.slug === undefined ? await openReadOnly(checkout) : undefined;
+  const lines = (copied ? [copied] : await committedPlans(checkout))
+    .filter(({ ledger: { slug } }) => request.slug === undefined || slug === request.slug)
+    .flatMap((plan) => section(`Plan ${plan.ledger.slug} may then run these here`, commandLines(plan.ledger)));
+  return lines.length > 0 ? lines : ["No commands were found. `dev-loop resume`, without --trust, shows any that wait."];
+}
 
 function explainSetup(error: unknown): never {
   if (!(error instanceof CliError) || error.next) throw error;

@@ -10,6 +10,9 @@
 //   --dismiss   set aside a finding that is wrong; the commit records the reason
 //   --dry-run   review without green gates, or review a done step's commit; it only reports
 //   --branch    review all of the plan's commits together, against the whole plan; a blocking finding is a doubt
+import type { Report } from "../schema/review.ts";
+import { ifDryRun, section } from "./lib/system/dry_run.ts";
+import { plural } from "./lib/system/rules/text.ts";
 import * as z from "zod/mini";
 import { type Round, StrictReport } from "../schema/review.ts";
 import { asReopened } from "./lib/branch/closed_plan.ts";
@@ -59,6 +62,12 @@ const backend = flags.with === undefined ? undefined : oneOf("--with", flags.wit
 const timeoutMs = flags.timeout === undefined ? undefined : positive("--timeout", flags.timeout, "decimal") * 1000;
 const dismissal =
   flags.dismiss === undefined ? undefined : { key: flags.dismiss, reason: required("--reason", flags.reason) };
+
+await ifDryRun(async () => {
+  const reports = await reportsIn(required("--findings", flags.findings));
+  const counts = reports.map(({ perspective, findings }) => `${perspective}: ${plural(findings.length, "finding")}`);
+  return section("These reports would count as the review, although no reviewer is known to have written them", counts);
+});
 
 const plan = await openWithWorkLock();
 const work = flags.branch || flags["dry-run"] ? asReopened(plan) : plan;
@@ -178,19 +187,27 @@ async function fillHeadless(round: Round, backend: Backend): Promise<Round> {
   });
 }
 
+function unusable(path: string, why: string): CliError {
+  return new CliError(EXIT.usage, `Cannot record the findings in ${path}: ${why}`);
+}
+
+async function reportsIn(path: string): Promise<Report[]> {
+  const read = readReports(await readInput(path, MAX_FILE_BYTES));
+  if ("fault" in read) throw unusable(path, `expected a list of reports; ${read.fault}`);
+  return read.reports;
+}
+
 /** Reports from perspectives that were not asked count too. Only a name that has no checklist is taken for a typo. */
 async function fillFromFile(round: Round, path: string): Promise<Round> {
-  const unusable = (why: string): CliError => new CliError(EXIT.usage, `Cannot record the findings in ${path}: ${why}`);
-  const read = readReports(await readInput(path, MAX_FILE_BYTES));
-  if ("fault" in read) throw unusable(`expected a list of reports; ${read.fault}`);
+  const reports = await reportsIn(path);
   const known = [...round.perspectives, ...allChecklists(work).keys()];
-  const stranger = read.reports.find(({ perspective }) => !known.includes(perspective));
+  const stranger = reports.find(({ perspective }) => !known.includes(perspective));
   if (stranger) {
-    throw unusable(`there is no perspective "${stranger.perspective}". This round's are ${listed(round.perspectives)}`);
+    throw unusable(path, `there is no perspective "${stranger.perspective}". This round's are ${listed(round.perspectives)}`);
   }
 
   let filled = round;
-  for (const report of read.reports) {
+  for (const report of reports) {
     const isIn = Object.hasOwn(round.reports, report.perspective);
     if (isIn) notice(`The ${report.perspective} report is in already, and stands. Any new findings are added to it.`);
     if (report.couldNotReview && !round.perspectives.includes(report.perspective)) {

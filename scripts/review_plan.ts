@@ -10,6 +10,7 @@
 //   --report    print the final report of the rounds so far, and send nothing
 //
 // Exits 0 for ACCEPTABLE, 1 for REVISE, and 4 where a person must choose or the reviewer failed.
+import { ifDryRun } from "./lib/system/dry_run.ts";
 import { BACKENDS, DEFAULT_TIMEOUT_MS } from "./lib/models/ask.ts";
 import { originalOf, planToReview, saveLoop, saveOriginal, takeLoop } from "./lib/plan_review/files.ts";
 import {
@@ -42,6 +43,8 @@ const kept = [...(chosen ? ["--with", chosen] : []), ...(flags.timeout ? ["--tim
 const commandFor = (path: string): string => command("dev-loop", "review-plan", path, ...kept);
 
 const folder = slugFlag() === undefined ? process.cwd() : checkoutAskedFor().root;
+await ifDryRun(() => ["It allows more rounds of plan review. Each sends the plan to the reviewing model."]);
+
 const { path, running } = await planToReview(args[0], folder, commandFor);
 const retryCommand = commandFor(path);
 const plan = { path, text: await readInput(path, MAX_PLAN_BYTES) };

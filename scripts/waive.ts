@@ -8,6 +8,10 @@
 //   --step       for a step that is not in progress; a blocked one is queued again
 //   --plan-wide  for every step and for the finish, not only for this step
 //   --undo       withdraw a waiver, which anyone may do
+import { ifDryRun, section } from "./lib/system/dry_run.ts";
+import { gateKey, waiversOf } from "./lib/ledger/rules/objections.ts";
+import { gatesOf } from "./lib/ledger/rules/settings.ts";
+import { waivedItem } from "./lib/report/rules/waived.ts";
 import { isUnfilledBlank } from "./lib/ledger/rules/objections.ts";
 import { stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
@@ -50,7 +54,22 @@ await update(work, (ledger) => {
   }
 });
 
+await ifDryRun(() => [
+  ...section(`For ${step && !planWide ? `step ${step.id} (${step.title})` : "the whole plan"}, it accepts`, keys.flatMap(accepted), 25),
+  `The commit will record as your reason: "${reason}"`,
+]);
 if (flags.undo) say(`Withdrew the waiver of ${listed(keys)}.`);
 else say(`Waived ${listed(keys)} for ${step && !planWide ? `step ${step.id}` : "the whole plan"}.`);
 if (step && flags.step !== undefined && !flags.undo) await queueIfBlocked(work, step);
 done((await nextFor(work)).command ?? "dev-loop finish", { key: keys[0], keys });
+
+/** What a key stands for, in words. */
+function accepted(key: string): string[] {
+  const { ledger } = work;
+  const gate = gatesOf(ledger, step).find(({ name }) => gateKey(name) === key);
+  const waiver = waiversOf(ledger, step).find((candidate) => candidate.key === key);
+  if (waiver?.about || !gate) return [waiver?.about ?? waivedItem({ key, reason })];
+  const result = (step?.evidence?.gates ?? ledger.checked)?.results.find(({ name }) => name === gate.name);
+  const failures = Object.keys(result?.known?.failures ?? {});
+  return [`that the gate ${gate.name} is not run: ${gate.command}`, ...section("Failing when it last ran", failures, 5)];
+}

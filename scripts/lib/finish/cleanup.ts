@@ -21,7 +21,7 @@ export function isMadeByUs(work: OpenPlan): boolean {
 }
 
 /** Commits the working files under a ref that also keeps the branch and a detached HEAD alive. */
-export async function recoveryRef(work: OpenPlan): Promise<string> {
+export async function keepDiscarded(work: OpenPlan): Promise<string> {
   const { root, ledger } = work;
   const { hash } = await workingTree(work, { includeWithheld: true });
   const tips = [await commitOf(root, "HEAD"), await commitOf(root, `refs/heads/${ledger.branch}`)];
@@ -61,7 +61,7 @@ export async function cleanUp(work: OpenPlan): Promise<string | undefined> {
   return home;
 }
 
-/** The newest ref from `recoveryRef` that was made on top of HEAD. */
+/** The newest ref from `keepDiscarded` that was made on top of HEAD. */
 async function recoveryRefOfHead({ root, slug }: OpenPlan): Promise<string | undefined> {
   const pattern = `refs/dev-loop/${slug}/discarded-*`;
   const ref = await gitLine(

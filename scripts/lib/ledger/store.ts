@@ -1,5 +1,6 @@
 // Reads and changes the ledger: validated, locked while it changes, written atomically and backed up.
 // A plan enters the repository's record with `register`, and leaves it with `archive`.
+import { isDryRun } from "../system/environment.ts";
 import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { Ledger, LEDGER_VERSION } from "../../../schema/ledger.ts";
@@ -87,6 +88,7 @@ function overwrite<T extends Record<string, unknown>>(target: T, source: T): T {
 
 /** Reloads the ledger, applies `change` and writes it, all under the ledger lock. */
 export function update<T>(work: OpenPlan, change: (ledger: Ledger) => T): Promise<T> {
+  if (isDryRun()) return Promise.resolve(change(work.ledger));
   return withLedgerLock(work, async () => {
     reloadLedger(work);
     const result = change(work.ledger);

@@ -1,4 +1,5 @@
 // How a verb gets hold of its plan, reconciled with HEAD.
+import { isDryRun } from "../system/environment.ts";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { commandFor, placeFor, readLedgerHeader } from "../ledger/find_plan.ts";
@@ -42,6 +43,7 @@ export async function openReadOnly(checkout = checkoutAskedFor()): Promise<OpenP
 
 /** For a change to the ledger alone, which need not wait for a long gate run. */
 export async function openWithoutWorkLock(): Promise<OpenPlan> {
+  if (isDryRun()) return openForDryRun();
   const place = await requirePlanLocation();
   const work = { ...place, ledger: readLedger(place) };
   await reconcile(work, "write unless busy");
@@ -50,6 +52,7 @@ export async function openWithoutWorkLock(): Promise<OpenPlan> {
 
 /** For work on the tree or the branch. One such verb runs at a time, so a suite never runs twice at once. */
 export async function openWithWorkLock(): Promise<OpenPlan> {
+  if (isDryRun()) return openForDryRun();
   const place = await requirePlanLocation();
   const damage = bareMainError(place);
   if (damage) throw damage;
@@ -57,6 +60,14 @@ export async function openWithWorkLock(): Promise<OpenPlan> {
   const work = { ...place, ledger: readLedger(place) };
   say(...ledgerSettingWarnings(work.ledger));
   await reconcile(work, "write");
+  return work;
+}
+
+/** The plan that the verb would work on, for looking only. It does not wait for a running gate. */
+export async function openForDryRun(): Promise<OpenPlan> {
+  const checkout = requireCheckout();
+  const work = await openReadOnly(reachPlan(checkout) ?? checkout);
+  if (!work) throw noPlanHereError(checkout);
   return work;
 }
 

@@ -87,6 +87,11 @@ export function gitEnvironment(changes: NodeJS.ProcessEnv = {}): NodeJS.ProcessE
   };
 }
 
+/** See `dry_run.ts`. */
+export function isDryRun(): boolean {
+  return process.env.DEV_LOOP_DRY_RUN === "1";
+}
+
 export function thisSession(): Ledger["owner"] {
   const { CLAUDE_CODE_SESSION_ID: session, CLAUDE_PID: pid } = process.env;
   return session ? { session, pid } : undefined;

@@ -3,10 +3,9 @@ import { Settings } from "../../../schema/settings.ts";
 import { gatesOf, settingsFrom } from "../ledger/rules/settings.ts";
 import { committedProjectSettings } from "../plan/project_settings.ts";
 import { PROJECT_SETTINGS } from "../plan/rules/project_settings.ts";
-import { planOfCommit, newestPlan } from "../step/history.ts";
-import type { Checkout } from "../system/checkout.cjs";
+import { newestPlan, planOfCommit } from "../step/history.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
-import { type CommitRange, readRange } from "./range.ts";
+import type { CommitRange } from "./range.ts";
 
 export interface RerunSettings {
   /** Where they came from, in words. */
@@ -37,8 +36,8 @@ export async function settingsToRerun(root: string, { commits, base }: CommitRan
 }
 
 /** For the question that a person is asked first. It runs nothing. */
-export async function commandsToRerun(checkout: Checkout, range: string | undefined, base?: string): Promise<string[]> {
-  const { byCommit } = await settingsToRerun(checkout.root, await readRange(checkout, range, base));
+export async function commandsToRerun(root: string, range: CommitRange): Promise<string[]> {
+  const { byCommit } = await settingsToRerun(root, range);
   const lines = [...byCommit.values()].flatMap((settings) => [
     ...(settings.setup ? [`setup: ${settings.setup}`] : []),
     ...gatesOf(settings).map(({ name, command }) => `gate ${name}: ${command}`),

@@ -1,4 +1,5 @@
 // The question about a person's decision says what would happen, and finding that out changes nothing.
+import { DECISIONS } from "../../../scripts/lib/shell/decision_list.cjs";
 import assert from "node:assert/strict";
 import { test } from "../../support/harness.ts";
 import { addOrigin, bash, clone, commitFiles, LEDGER, planOf, withPlan } from "../../support/plan.ts";
@@ -60,7 +61,7 @@ test("defer names the steps that go with it, and answer what was asked", () =>
   withPlan({ plan: planOf("", "- **Depends on**: 1") }, async ({ work }) => {
     assert.match(await question(work, "dev-loop defer 1 --reason later"), /step 1 \(Part 1\)[^]*step 2 \(Part 2\)/);
     await work.sh("dev-loop start && dev-loop block --reason 'Which currency?'");
-    assert.match(await question(work, "dev-loop answer 1 Use euros"), /Which currency\?[^]*"Use euros"/);
+    assert.match(await question(work, "dev-loop answer 1 Use euros"), /Which currency\?[^]*"Use euros"[^]*go into the commit/);
   }));
 
 function withUnpushedCommit(repo, box) {
@@ -81,6 +82,39 @@ test("finish and recover name the commits that they act on", () =>
     const adopting = await question(work, "dev-loop recover --adopt");
     assert.match(adopting, /A quick fix/);
     assert.doesNotMatch(adopting, /Step 1/);
+  }));
+
+test("finish names the base that it is given, and the doubts that would stop it", () =>
+  withPlan({}, async ({ repo, work }) => {
+    repo.git("branch", "release");
+    await work.doStep({ b: "x" });
+    work.editLedger((ledger) => (ledger.doubts = [{ key: "flaky:test", message: "test failed, and then passed" }]));
+    assert.match(await question(work, "dev-loop finish merge --base release"), /into release[^]*\[flaky:test\]/);
+    assert.equal(work.ledger().baseBranch, "main");
+  }));
+
+test("asking about any decision changes nothing", () =>
+  withPlan({ before: addOrigin }, async ({ box, work }) => {
+    await work.doStep({ b: "x" });
+    await work.sh("dev-loop start && echo half > c && dev-loop block --reason why", 0);
+    work.write("new.md", planOf("", "", ""));
+    work.write("reports.json", '[{ "perspective": "correctness", "findings": [] }]');
+    const rest = {
+      waive: "review --reason x",
+      answer: "2 yes",
+      defer: "2 --reason x",
+      amend: "--plan new.md",
+      "finish discard": "--yes",
+      "review --findings": "reports.json",
+      "init --replace": "--plan new.md --current-tree",
+      "detect --save": "--gate lint=true",
+    };
+    const state = async () => (await box.at().sh("find . -name objects -prune -o -name '*cache*' -prune -o -name tmp -prune -o -type f -exec cksum {} + | sort", 0)).out;
+    const before = await state();
+    for (const decision of DECISIONS) {
+      assert.doesNotMatch(await question(work, `dev-loop ${decision} ${rest[decision] ?? ""}`), /not known/, decision);
+    }
+    assert.equal(await state(), before);
   }));
 
 test("in a fresh clone, resume --trust and verify --rerun list the commands and run none", () =>

@@ -1,11 +1,11 @@
 // Which shell lines are a person's decision, by the exact reader and by the launcher's rough test.
-import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
+import { ROOT } from "../../support/sandbox.ts";
 import { DECISIONS, mentionsDecision } from "../../../scripts/lib/shell/decision_list.cjs";
 import { decisionsIn } from "../../../scripts/lib/shell/decisions.ts";
 import { readShell } from "../../../scripts/lib/shell/read.ts";
 import { test } from "../../support/harness.ts";
-import { ROOT } from "../../support/sandbox.ts";
+import assert from "node:assert/strict";
 
 function decided(line) {
   return decisionsIn(readShell(line, "/work", "/home").calls);
@@ -71,4 +71,10 @@ test("--help after a switch only asks for help", () => {
     "detect --save",
   ];
   for (const words of calls) assert.deepEqual(decided(`dev-loop ${words} --help`), [], words);
+});
+
+test("every deciding verb ends its dry run, or else the hook would carry the decision out before it asks", () => {
+  for (const [verb] of DECISIONS.map((decision) => decision.split(" "))) {
+    assert.match(readFileSync(`${ROOT}/scripts/${verb.replace("-", "_")}.ts`, "utf8"), /^await ifDryRun\(/m, verb);
+  }
 });
