@@ -23,6 +23,8 @@ export const GateOptions = z.strictObject({
   retries: z.optional(count.check(z.maximum(10))),
   /** A faster form for each step. The full command then runs at `finish`. */
   quick: z.optional(shellLine),
+  /** Mends what the gate would object to, as a formatter does. It runs before a step's gates. */
+  fix: z.optional(shellLine),
   parallel: z.optional(z.boolean()),
   /** A JUnit file that the command writes. Failures are read from it, and not from the output. */
   report: z.optional(pathInRepository),

@@ -13,7 +13,7 @@ import { stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { newStep } from "./lib/ledger/rules/transitions.ts";
 import { update } from "./lib/ledger/store.ts";
 import { planText, writePlan } from "./lib/plan/plan_file.ts";
-import { withAddedStep } from "./lib/plan/rules/add.ts";
+import { withAddedStep } from "./lib/plan/rules/amend.ts";
 import { unattendedStepId } from "./lib/step/consent.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";

@@ -11,7 +11,7 @@ import { join, resolve } from "node:path";
 import { asReopened, reopenPlan } from "./lib/branch/closed_plan.ts";
 import { suspendStep } from "./lib/ledger/rules/transitions.ts";
 import { update } from "./lib/ledger/store.ts";
-import { consumeDraft, parseDraft, readDraftText } from "./lib/plan/draft.ts";
+import { consumeDraft, parseDraft, readDraftText } from "./lib/plan/inputs.ts";
 import { acceptedPlan, acceptedPlanText, keepHandEdit, writePlan } from "./lib/plan/plan_file.ts";
 import { amend, displacedBy } from "./lib/plan/rules/amend.ts";
 import { refreshedPlanText } from "./lib/plan/rules/changes.ts";

@@ -10,7 +10,7 @@ import { SCRATCH } from "../ledger/rules/own_files.ts";
 import { weakerThanProject } from "../ledger/rules/settings_weaker.ts";
 import { ownCommitOf } from "../ledger/rules/steps.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
-import { committedProjectSettings, readProjectSettings } from "../plan/project_settings.ts";
+import { committedProjectSettings, readProjectSettings } from "../plan/inputs.ts";
 import { pullRequestBody } from "../report/rules/pull_request.ts";
 import { raisedOnWholePlan } from "../review/rounds.ts";
 import { moveHead } from "../step/history.ts";

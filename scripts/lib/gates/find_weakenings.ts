@@ -1,5 +1,5 @@
 // Reads the difference between two git trees for the finder, which names what may weaken the project's checks.
-import { PROJECT_SETTINGS } from "../plan/rules/project_settings.ts";
+import { PROJECT_SETTINGS } from "../plan/rules/settings_files.ts";
 import { git, gitBytes, gitList } from "../system/git.ts";
 import { filesFrom, type ProjectFiles } from "../toolchains/project_files.ts";
 import { classifyWeakenings, type Weakenings } from "../toolchains/weakened/classify.ts";

@@ -1,7 +1,6 @@
 // Lays out a foreign plan as one of ours: the background first, then a step for each open task.
 import { readFields } from "../plan/rules/fields.ts";
-import { markLines } from "../plan/rules/lines.ts";
-import { outline } from "../plan/rules/outline.ts";
+import { markLines, outline } from "../plan/rules/outline.ts";
 import { parseNewPlan } from "../plan/rules/parse.ts";
 import { type Problem, quoted } from "../plan/rules/problem.ts";
 import { CliError } from "../system/rules/cli_error.ts";

@@ -1,5 +1,5 @@
 // Reads the plan that `init` is given. One in another tool's format is pointed to `import`.
-import { type Draft, parseDraft, readDraftText } from "../plan/draft.ts";
+import { type Draft, parseDraft, readDraftText } from "../plan/inputs.ts";
 import { CliError } from "../system/rules/cli_error.ts";
 import { command } from "../system/rules/text.ts";
 

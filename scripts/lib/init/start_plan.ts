@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { Settings, WrittenSettings } from "../../../schema/settings.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { consumeDraft, type Draft } from "../plan/draft.ts";
+import { consumeDraft, type Draft } from "../plan/inputs.ts";
 import { refreshedPlanText } from "../plan/rules/changes.ts";
 import { takeWorkLock } from "../step/open_plan.ts";
 import type { Checkout } from "../system/checkout.cjs";

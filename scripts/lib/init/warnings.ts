@@ -5,7 +5,7 @@ import type { WrittenSettings } from "../../../schema/settings.ts";
 import { SCRATCH } from "../ledger/rules/own_files.ts";
 import { weakerThanProject } from "../ledger/rules/settings_weaker.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { PROJECT_SETTINGS } from "../plan/rules/project_settings.ts";
+import { PROJECT_SETTINGS } from "../plan/rules/settings_files.ts";
 import { commitMessage } from "../step/rules/commit_message.ts";
 import { signingProblem } from "../step/signing.ts";
 import type { Checkout } from "../system/checkout.cjs";

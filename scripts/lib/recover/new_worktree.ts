@@ -7,7 +7,7 @@ import { carryClaudeSettings } from "../init/claude_settings.ts";
 import { type PlanLocation, planLocationOf, requireCheckout, slugIn } from "../ledger/paths.ts";
 import { settingsFrom } from "../ledger/rules/settings.ts";
 import { freeName } from "../ledger/store.ts";
-import { readProjectSettings } from "../plan/project_settings.ts";
+import { readProjectSettings } from "../plan/inputs.ts";
 import { type Checkout, checkoutOf } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { copyPath } from "../system/files.ts";

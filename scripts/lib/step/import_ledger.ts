@@ -12,8 +12,7 @@ import {
   unreadableLedgerError,
   withLedgerLock,
 } from "../ledger/store.ts";
-import { parsePlan } from "../plan/rules/parse.ts";
-import { slugOf } from "../plan/rules/slug.ts";
+import { parsePlan, slugOf } from "../plan/rules/parse.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";

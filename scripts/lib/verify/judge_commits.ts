@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import { findWeakenings, mayWeaken } from "../gates/find_weakenings.ts";
 import { settingsFrom } from "../ledger/rules/settings.ts";
-import { committedProjectSettings } from "../plan/project_settings.ts";
+import { committedProjectSettings } from "../plan/inputs.ts";
 import { planOfCommit } from "../step/history.ts";
 import { type PastCommit, stepIdsIn } from "../step/rules/trailers.ts";
 import { type Weakening, weakeningLine } from "../toolchains/weakened/finding.ts";

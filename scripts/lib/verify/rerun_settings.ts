@@ -1,8 +1,8 @@
 // Which setup and gates `verify --rerun` runs on each commit. The base's settings win, since a branch cannot change them.
 import { Settings } from "../../../schema/settings.ts";
 import { gatesOf, settingsFrom } from "../ledger/rules/settings.ts";
-import { committedProjectSettings } from "../plan/project_settings.ts";
-import { PROJECT_SETTINGS } from "../plan/rules/project_settings.ts";
+import { committedProjectSettings } from "../plan/inputs.ts";
+import { PROJECT_SETTINGS } from "../plan/rules/settings_files.ts";
 import { newestPlan, planOfCommit } from "../step/history.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import type { CommitRange } from "./range.ts";

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { mayChangeOf, UNAPPROVED_LINE } from "../../../scripts/lib/ledger/rules/declarations.ts";
-import { withAddedStep } from "../../../scripts/lib/plan/rules/add.ts";
+import { withAddedStep } from "../../../scripts/lib/plan/rules/amend.ts";
 import { changedSteps } from "../../../scripts/lib/plan/rules/changes.ts";
 import { parseNewPlan } from "../../../scripts/lib/plan/rules/parse.ts";
 import { test } from "../../support/harness.ts";

@@ -76,7 +76,7 @@ test("a check that goes on below its label is refused, not half read", () => {
 
 test("a check whose label opens no field is refused, not skipped", () => {
   const lines = ["- **Chekc**: `npm test`", "✅ Check: `npm test`", "Check 1: npm test", "Goal: a **Check**: `b`"];
-  for (const line of lines) assert.throws(() => stepWith(line), /line 4: step 1 would not run/, line);
+  for (const line of lines) assert.throws(() => stepWith(line), /line 4: .* would not run/, line);
 });
 
 test("a check is read among whatever else people put in a step", () => {

@@ -1,9 +1,10 @@
 // Plans as people type and save them give the same steps as a clean one, or a message that names the line and the cause.
 import assert from "node:assert/strict";
 import fc from "fast-check";
+import { stepContentHash } from "../../../scripts/lib/ledger/rules/step_content.ts";
 import { changedSteps } from "../../../scripts/lib/plan/rules/changes.ts";
-import { parseNewPlan, parsePlan, withBullets } from "../../../scripts/lib/plan/rules/parse.ts";
-import { slugOf } from "../../../scripts/lib/plan/rules/slug.ts";
+import { parseNewPlan, parsePlan, withBullets, slugOf } from "../../../scripts/lib/plan/rules/parse.ts";
+import { criteriaOf } from "../../../scripts/lib/plan/rules/step.ts";
 import { CliError } from "../../../scripts/lib/system/rules/cli_error.ts";
 import { test } from "../../support/harness.ts";
 import { assertRefused, CLEAN, readingOf, stepWith } from "./samples.ts";
@@ -134,7 +135,7 @@ test("settings that are not in the front matter are refused, and a stored plan s
     `${CLEAN}\n---\nsetup: npm ci\n---\n`,
   ];
   for (const text of misplaced) {
-    assertRefused(text, /the setting "\w+" would be ignored/);
+    assertRefused(text, /"\w+:.*" would be ignored/);
     assert.equal(parsePlan(text).steps.length, 3);
   }
   assertRefused(`---\nsetup: a\nSetup: b\n---\n${CLEAN}`, /line 3: .*Setup/);
@@ -151,7 +152,7 @@ test("all of a plan's problems are reported at once, in the order of their lines
       assert.match(message, /it has 5 problems/);
       assert.deepEqual(
         fields.problems.map(({ line }) => line),
-        [2, 6, 12, 14, 20],
+        [2, 6, 12, 14, 19],
       );
       return true;
     },
@@ -180,13 +181,10 @@ test("what was meant as a step is refused where it would be dropped", () => {
     "### Check\n`npm test`",
   ];
   for (const section of lost) {
-    assertRefused(`${CLEAN}\n${section}\n`, /line 1[67]: .*(?:opens no step|outside every step)/);
+    assertRefused(`${CLEAN}\n${section}\n`, /line 1[67]: .*(?:opens no step|would not run)/);
   }
-  assertRefused(
-    CLEAN.replace("Step 1 —", "Setup:").replace("1, 2", "2"),
-    /line 4: this Goal stands under "Setup: First"/,
-  );
-  assertRefused(CLEAN.replace("\n", "\n- **Check**: `npm test`\n"), /line 2: this Check stands outside every step/);
+  assertRefused(CLEAN.replace("Step 1 —", "Setup:").replace("1, 2", "2"), /line 4: .* opens no step/);
+  assertRefused(CLEAN.replace("\n", "\n- **Check**: `npm test`\n"), /line 2: .* would not run/);
 });
 
 test("a step with a miswritten heading is refused even without a goal, and a stored plan still opens", () => {
@@ -258,6 +256,37 @@ test("May change lists files and globs, apart from Files, and no sentence fills 
     assert.deepEqual({ files, mayChange }, { files: ["src/a.js"], mayChange: ["test/a.js", "**/*.config.ts"] });
   }
   assert.deepEqual(stepWith("This step may change `test/a.js`, and deletes `test/b.js`.").mayChange, []);
+});
+
+test("Commit is the whole subject, and a ledger from before the field sees no amendment", () => {
+  const subjectIn = (lines) => stepWith(lines).commit;
+  assert.equal(subjectIn("- **Commit**: feat(cart)!: drop `coupons`"), "feat(cart)!: drop `coupons`");
+  assert.equal(subjectIn("Commit: `fix: round`\nGoal: a"), "fix: round");
+  assert.equal(subjectIn("- **Commit**: fix: a line that\n  was wrapped"), "fix: a line that was wrapped");
+  for (const lines of ["Commit: none", "#### Commit\n```sh\ngit commit\n```", "Commit when green."]) {
+    assert.equal(subjectIn(lines), undefined, lines);
+  }
+
+  const plan = parseNewPlan(CLEAN.replace("none", "none\n- **Commit**: fix: round"));
+  const stored = plan.steps.map((step) => ({ ...step, commit: undefined }));
+  assert.deepEqual(changedSteps(plan, stored), []);
+  assert.deepEqual(plan.steps.map(stepContentHash), stored.map(stepContentHash));
+});
+
+test("criteria are numbered within their step, and a step with none has its goal", () => {
+  const lists = [
+    "- **Success criteria**:\n  - [ ] a is\n    refused   <!-- why -->\n  - [x] b\n- **Verification**: c\n  - d",
+    "#### Acceptance criteria\n\n1. a is\n   - refused\n2. b\n\nNotes\n- c",
+    "**Success criteria:**\n- a is refused\n- b\n- **Check**: `true`",
+    "- 成功条件:\n- [ ] a is refused\n- [ ] b\n- Size: small",
+  ];
+  const both = [
+    { id: "1.1", text: "a is refused" },
+    { id: "1.2", text: "b" },
+  ];
+  for (const list of lists) assert.deepEqual(criteriaOf(stepWith(list)), both, list);
+  assert.deepEqual(criteriaOf(stepWith("- Success criteria: b\n- Size: small")), [{ id: "1.1", text: "b" }]);
+  assert.deepEqual(criteriaOf(stepWith("Goal: g\n```\nCriteria:\n- a\n```")), [{ id: "1.1", text: "g" }]);
 });
 
 test("any title gives a slug that git and file systems take", () => {

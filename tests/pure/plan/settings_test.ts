@@ -6,7 +6,7 @@ import { weakerThanProject } from "../../../scripts/lib/ledger/rules/settings_we
 import { amend } from "../../../scripts/lib/plan/rules/amend.ts";
 import { refreshedPlanText } from "../../../scripts/lib/plan/rules/changes.ts";
 import { parseNewPlan, parsePlan } from "../../../scripts/lib/plan/rules/parse.ts";
-import { parseProjectSettings, withProjectSettings } from "../../../scripts/lib/plan/rules/project_settings.ts";
+import { parseProjectSettings, withProjectSettings } from "../../../scripts/lib/plan/rules/settings_files.ts";
 import { test } from "../../support/harness.ts";
 import { assertRefused, CLEAN, ledgerFor } from "./samples.ts";
 

@@ -26,7 +26,7 @@ const OUTSIDE_THE_DOOR = {
   "init/earlier_plan.ts": [["renameSync", "rmSync"], "it takes a ledger back out of the archive"],
   "init/warnings.ts": [["rmSync"], "a trial commit message"],
   "ledger/store.ts": [["renameSync", "rmSync"], "a ledger whose backup is archived, and what a killed writer left"],
-  "plan/draft.ts": [["rmSync"], "a draft that has become the plan file"],
+  "plan/inputs.ts": [["rmSync"], "a draft that has become the plan file"],
   "recover/follow_branch.ts": [["git switch"], "after `keepFilesInTheWay` and `keepCommit`"],
   "step/park.ts": [["git cherry-pick"], "after `keepFilesAt`"],
   "system/compiled.cjs": [["renameSync"], "the cache of compiled hooks"],

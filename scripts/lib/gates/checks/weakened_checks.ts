@@ -7,7 +7,7 @@ import { mayChangeOf } from "../../ledger/rules/declarations.ts";
 import { isWaived } from "../../ledger/rules/objections.ts";
 import { gatesOf } from "../../ledger/rules/settings.ts";
 import { stepInTree } from "../../ledger/rules/steps.ts";
-import { PROJECT_SETTINGS } from "../../plan/rules/project_settings.ts";
+import { PROJECT_SETTINGS } from "../../plan/rules/settings_files.ts";
 import { losesTest, type Weakening, weakeningLine } from "../../toolchains/weakened/finding.ts";
 import { findWeakenings } from "../find_weakenings.ts";
 import { probe } from "../probes/probes.ts";

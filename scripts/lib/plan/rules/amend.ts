@@ -1,13 +1,18 @@
 // Changes of course in a running plan. Ids never change, and a done step changes only by being reopened.
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { Plan, PlanStep } from "../../../../schema/plan.ts";
+import type { WrittenSettings } from "../../../../schema/settings.ts";
+import { UNAPPROVED_LINE } from "../../ledger/rules/declarations.ts";
 import { asWritten, settingsFrom } from "../../ledger/rules/settings.ts";
 import { dependantsOf, stepInTree, unmetDependencies } from "../../ledger/rules/steps.ts";
 import { newStep, reopenStep } from "../../ledger/rules/transitions.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { command } from "../../system/rules/text.ts";
 import { changedSettings, changedSteps, hasSameLines } from "./changes.ts";
-import { describeLineChanges, describeSettingChanges } from "./describe_changes.ts";
+import { outline } from "./outline.ts";
+import { parsePlan } from "./parse.ts";
+import { splitFrontMatter } from "./settings_files.ts";
+import { asPlanLine } from "./step.ts";
 
 /** Applies `plan` to the ledger, and says what changed. */
 export function amend(ledger: Ledger, plan: Plan, accepted: Plan, reason: string | undefined): string[] {
@@ -53,6 +58,7 @@ function reviseSteps(ledger: Ledger, plan: Plan, accepted: Plan): string[] {
       lines.push(`Added step ${planned.id}: ${planned.title}`);
       if (planned.check) lines.push(`  Check: ${planned.check}`);
       if (planned.mayChange?.length) lines.push(`  May change: ${planned.mayChange.join(", ")}`);
+      if (planned.commit) lines.push(`  Commit: ${planned.commit}`);
       return newStep(planned);
     }
     if (old.status === "done") throw doneStepError(old, "change");
@@ -100,4 +106,83 @@ export function displacedBy(ledger: Ledger, changed: Ledger): Step | undefined {
   const current = stepInTree(ledger);
   const after = changed.steps.find(({ id }) => id === current?.id);
   return after && unmetDependencies(changed, after).length === 0 ? undefined : current;
+}
+
+/** A person approves an amendment on these lines alone, so each says what goes and what comes. */
+function describeSettingChanges(before: WrittenSettings, after: WrittenSettings): string[] {
+  const was = flattened(before);
+  const now = flattened(after);
+  const names = [...new Set([...was.keys(), ...now.keys()])].filter((name) => was.get(name) !== now.get(name));
+  return names.map((name) => {
+    if (!now.has(name)) return `Dropped ${name} (was ${was.get(name)})`;
+    if (!was.has(name)) return `Added ${name}: ${now.get(name)}`;
+    return `Changed ${name}: ${was.get(name)} → ${now.get(name)}`;
+  });
+}
+
+/** One entry for each gate, each key of `review` and `run`, and each other setting that has a value. */
+function flattened({ gates = {}, review = {}, run = {}, ...others }: WrittenSettings): Map<string, string> {
+  const within = (prefix: string, values: object): [string, unknown][] =>
+    Object.entries(values).map(([key, value]) => [`${prefix}${key}`, value]);
+  const entries = [
+    ...within("gate ", gates),
+    ...within("review.", typeof review === "boolean" ? { enabled: review } : review),
+    ...within("run.", run),
+    ...within("", others),
+  ];
+  const filled = entries.filter(([, value]) => (value ?? "") !== "");
+  return new Map(filled.map(([name, value]) => [name, JSON.stringify(value)]));
+}
+
+function describeLineChanges(before: string, after: string): string[] {
+  const onlyIn = (text: string, other: string): string[] => {
+    const others = new Set(other.split("\n"));
+    return text.split("\n").filter((line) => line.trim() !== "" && !others.has(line));
+  };
+  return [...onlyIn(before, after).map((line) => `  < ${line}`), ...onlyIn(after, before).map((line) => `  > ${line}`)];
+}
+
+const MAX_LENGTH = { title: 200, goal: 4000 };
+
+interface Addition {
+  title: string;
+  goal?: string;
+}
+
+/**
+ * The plan's text with a new step after its last, and that step as any later reading will give it. Nobody approves it, so
+ * its title and goal are one line each, and can open neither a field nor a step.
+ */
+export function withAddedStep(source: string, ledger: Ledger, addition: Addition): { text: string; step: PlanStep } {
+  const title = asPlanText("title", addition.title);
+  const goal = asPlanText("goal", addition.goal ?? "") || title;
+  if (!/[\p{L}\p{N}]/u.test(title)) throw new CliError(EXIT.usage, "Cannot add a step: its title needs a word");
+  const id = Math.max(...ledger.steps.map((step) => step.id), ...Object.keys(ledger.dropped).map(Number)) + 1;
+
+  const { body, bodyLine } = splitFrontMatter(source);
+  const last = outline(body, bodyLine, []).sections.at(-1);
+  const lines = source.split(/\r\n?|\n/);
+  const end = (last?.body.at(-1) ?? last?.heading)?.number ?? lines.length;
+  const parts = [
+    lines.slice(0, end).join("\n"),
+    `${"#".repeat(last?.heading.depth ?? 3)} Step ${id} — ${title}`,
+    `- **Goal**: ${goal}\n${UNAPPROVED_LINE}`,
+    lines.slice(end).join("\n"),
+  ];
+  const text = `${parts
+    .map((part) => part.trimEnd())
+    .join("\n\n")
+    .trimEnd()}\n`;
+  const { steps } = parsePlan(text);
+  return { text, step: steps.at(-1)! };
+}
+
+function asPlanText(name: "title" | "goal", text: string): string {
+  if (text.length > MAX_LENGTH[name]) {
+    throw new CliError(
+      EXIT.usage,
+      `Cannot add a step: its ${name} is over the limit of ${MAX_LENGTH[name]} characters`,
+    );
+  }
+  return asPlanLine(text);
 }

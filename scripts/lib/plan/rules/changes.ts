@@ -4,8 +4,8 @@ import type { Ledger } from "../../../../schema/ledger.ts";
 import type { Plan, PlanStep } from "../../../../schema/plan.ts";
 import type { WrittenSettings } from "../../../../schema/settings.ts";
 import { asWritten, frontMatterOf, SETTING_KEYS, settingsFrom } from "../../ledger/rules/settings.ts";
-import { withFrontMatter } from "./front_matter.ts";
-import { wordingOf } from "./wording.ts";
+import { type CodeBlock, markLines } from "./outline.ts";
+import { withFrontMatter } from "./settings_files.ts";
 
 /** The settings that `plan` states anew: otherwise than the accepted plan did, and otherwise than the ledger does. */
 export function changedSettings(plan: Plan, accepted: Plan, ledger: Ledger): WrittenSettings {
@@ -53,4 +53,63 @@ export function refreshedPlanText(source: string, ledger: Ledger, added: PlanSte
   const text = withFrontMatter(source, frontMatterOf(ledger));
   const missing = added.filter(({ id }) => !new RegExp(`^### Step ${id} — Follow up: `, "m").test(text));
   return missing.reduce((plan, step) => `${plan.trimEnd()}\n\n${step.text}\n`, text);
+}
+
+/** A quote's marks, then a bullet or a number with its checkbox, or a heading's marks. */
+const LINE_MARKS = /^(?:> ?)*\s*(?:(?:[-*+]|\d+[.)])(?:\s+|$)(?:\[[ xX]\](?=\s|$))?|#{1,6}\s)?/;
+/** A rule, a heading's underline, or the row under a table's header. */
+const ONLY_MARKS = /^[-=*_|: \t]*$/;
+const CODE_SPAN = /(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)/s;
+/** The languages whose fences a formatter restyles. */
+const RESTYLED = /^(?:[cm]?[jt]sx?|javascript|typescript|json[c5]?|css|scss|less|html|vue|graphql|ya?ml)$/;
+const SPACE_BESIDE_CJK = /(?<=[\u3000-\u9fff\uff00-\uffef]) | (?=[\u3000-\u9fff\uff00-\uffef])/g;
+
+/** What a piece of a plan says. Only what formatters are known to change is left out, so any other difference is an edit. */
+export function wordingOf(markdown: string): string {
+  const { lines, blocks } = markLines(markdown.split("\n"), 0);
+  const texts = lines.map(({ text }) => text);
+  const parts: string[][] = [];
+  let proseStart = 0;
+  for (const block of blocks.filter(({ fence }) => fence)) {
+    const fenceStart = block.lines[0]?.number ?? 0;
+    parts.push(proseWording(texts.slice(proseStart, fenceStart)), fenceWording(block));
+    proseStart = fenceStart + block.lines.length;
+  }
+  return JSON.stringify([...parts, proseWording(texts.slice(proseStart))]);
+}
+
+function fenceWording({ lines }: CodeBlock): string[] {
+  const [opening = "", ...code] = lines.map(({ text }) => text);
+  if (/^[\s>]*(?:```|~~~)/.test(code.at(-1) ?? "")) code.pop();
+  const language = /[a-z]\w*/i.exec(opening)?.[0].toLowerCase() ?? "";
+  if (language === "md" || language === "markdown") return proseWording(code);
+  if (RESTYLED.test(language)) return [code.join("").replace(/(?<=[=:])\s*\||[\s'"\\;,()]/g, "")];
+
+  // The block may be indented as a whole, so only the order of the indents counts.
+  const filled = code.filter((line) => line.trim() !== "");
+  const indents = [...new Set(filled.map((line) => line.search(/\S/)))].toSorted((a, b) => a - b);
+  return filled.map((line) => `${indents.indexOf(line.search(/\S/))} ${line.trim()}`);
+}
+
+function proseWording(lines: string[]): string[] {
+  const words = lines
+    .filter((line) => !ONLY_MARKS.test(line))
+    .map((line) => line.trim().replace(LINE_MARKS, ""))
+    .map((line) => line.replace(/^\||\|$| #+$|(?<!\\)\\$/g, "").trim());
+  // Splitting gives three parts for each code span: the text before it, its backticks, and the code, which is kept exactly.
+  const parts = words.join(" ").split(CODE_SPAN);
+  const withoutBackticks = parts.filter((_, index) => index % 3 !== 1);
+  return withoutBackticks.map((part, index) => (index % 2 === 0 ? textWording(part) : part.trim()));
+}
+
+function textWording(text: string): string {
+  return text
+    .replace(/\\([\\*_#+<>[\]|~$&!-])|(?<=\d)\\([.)])/g, "$1$2") // Escapes that formatters add.
+    .replace(/(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "*") // Either marks emphasis, except inside snake_case.
+    .replace(/\*\*([^*:]{1,30})(?:\*\*:|:\*\*)/g, "$1:") // A label in bold.
+    .replace(/\s+/g, " ")
+    .replace(/ ?\| ?/g, "|") // A table's padding.
+    .replace(/<(https?:[^<> ]+)>/g, "$1")
+    .replace(SPACE_BESIDE_CJK, "")
+    .trim();
 }

@@ -1,10 +1,9 @@
 // Finds the labelled fields among a step's lines, however people type the labels: bold or not, bulleted or not.
 import { oneLine } from "../../system/rules/text.ts";
-import { rolesOf } from "./examples.ts";
-import { indentOf, isTableRow, type PlanLine } from "./lines.ts";
+import { indentOf, isListItem, isTableRow, type PlanLine } from "./outline.ts";
 import { isPlainlyCommand } from "./plain_command.ts";
 
-type Kind = "goal" | "check" | "depends" | "mayDepend" | "files" | "mayChange";
+type Kind = "goal" | "check" | "depends" | "mayDepend" | "files" | "mayChange" | "commit";
 
 const FILES =
   /^(?:(?:affected|changed|critical|key|modified|new|relevant|target) )?files?(?: (?:to \w+(?:(?:\/| or | and )\w+)?|affected|changed|involved|modified|touched))?$|^想定変更ファイル$/;
@@ -22,6 +21,7 @@ const LABELS: [Kind, RegExp][] = [
   ["mayDepend", /^(?:requires|needs|(?:comes )?after|follows|builds on|blockers?|prerequisites?|前提)$/],
   ["files", FILES],
   ["mayChange", /^may change$/],
+  ["commit", /^commit$/],
 ];
 
 const LIST_MARKS = /^(?:[-*+•–>|]\s+|\d{1,3}[.)]\s+|#{1,6}\s+){0,3}/;
@@ -32,6 +32,10 @@ const LABEL_FORMS = [
   /^([^:：|]{1,34})[:：|](.*)$/su, // Goal: text, or a table's row
   /^(\*\*[^*]{1,30}\*\*|[a-z ]{4,14}(?=\s[-–—]\s))(?:\s*[-–—]\s)?(.*)$/isu, // **Goal** text, or Goal - text
 ];
+
+/** As in a list of scripts: "build: `tsc`". */
+const NAMED_COMMAND = /^[^\p{L}]{0,20}\p{L}[\w :-]{0,30}[*_ ]{0,3}[:|–—-][*_ ]{0,4}`/u;
+const ANNOUNCES_EXAMPLE = /\b(?:examples?|e\.g\.|like this|looks? like)[^.]{0,40}:[*_ ]*$/i;
 
 export interface Field {
   kind: Kind;
@@ -68,13 +72,63 @@ export function readFields(lines: PlanLine[]): Field[] {
 }
 
 function openedFields(lines: PlanLine[]): Field[] {
-  const labelled = lines.flatMap(
-    (line, index) => (isTableHeader(lines, index) ? fileColumnOf(line) : fieldAt(line)) ?? [],
-  );
-  const roles = rolesOf(lines, new Map(labelled.map(({ line, kind }) => [line, kind])));
-  return labelled
-    .filter(({ line }) => roles.get(line) !== "example")
-    .map((field) => ({ ...field, isDoubtful: roles.get(field.line) === "doubtful" }));
+  const filled = lines.filter((line) => !line.code && indentOf(line) >= 0);
+  const code = indentedCode(filled);
+  return lines.flatMap((line, index) => {
+    const field = isTableHeader(lines, index) ? fileColumnOf(line) : fieldAt(line);
+    const isKeyInCode = code.has(line) && /^[\s-]*[a-z][\w-]*:/.test(line.text);
+    if (!field || isKeyInCode) return [];
+    const near = lines
+      .slice(Math.max(0, index - 20), index + 20)
+      .filter((other) => !other.code && indentOf(other) >= 0);
+    const role = field.kind === "check" ? roleOfCheck(line, near, code.has(line)) : "field";
+    return role === "example" ? [] : [{ ...field, isDoubtful: role === "doubtful" }];
+  });
+}
+
+/** Markdown's other kind of code block: deeply indented lines after a blank one. */
+function indentedCode(filled: PlanLine[]): Set<PlanLine> {
+  const code = new Set<PlanLine>();
+  let parent: PlanLine | undefined;
+  for (const [index, line] of filled.entries()) {
+    const depth = parent && holdsLines(parent) ? indentOf(line) - indentOf(parent) : 0;
+    const isDeep = depth > 0 && (depth >= (isListItem(parent!) ? 6 : 4) || line.text.startsWith("\t"));
+    if (isDeep && (code.has(filled[index - 1]!) || line.number > parent!.number + 1)) code.add(line);
+    else parent = line;
+  }
+  return code;
+}
+
+/** An indent below a heading or a tag such as `<details>` is only layout. */
+function holdsLines({ depth, text }: PlanLine): boolean {
+  return !depth && !text.trimStart().startsWith("<");
+}
+
+/** "check" is also a common name for a script, and plans quote other plans. The lines `near` it tell which this is. */
+function roleOfCheck(line: PlanLine, near: PlanLine[], isCode: boolean): "field" | "example" | "doubtful" {
+  const markOf = (other: PlanLine): string | undefined =>
+    isListItem(other) ? "-" : /^[>|]/.exec(other.text.trim())?.[0];
+  const isOutside = (other: PlanLine): boolean =>
+    indentOf(other) < indentOf(line) || (indentOf(other) === indentOf(line) && markOf(other) !== markOf(line));
+  const above = near.findLast((other) => other.number < line.number && isOutside(other));
+  const below = near.find((other) => other.number > line.number && isOutside(other));
+  const beside = near
+    .slice(near.indexOf(above!) + 1, below && near.indexOf(below))
+    .filter((other) => other !== line && indentOf(other) === indentOf(line));
+
+  const isQuoted = isCode || markOf(line) === ">";
+  const isNested = above !== undefined && holdsLines(above) && indentOf(above) < indentOf(line);
+  const isSetOff = isQuoted || isNested || isTableRow(line);
+  if (!isSetOff && !(isListItem(line) && above?.text.trimEnd().endsWith(":"))) return "field";
+  const isUnderField = above !== undefined && fieldAt(above) !== undefined;
+  if (isSetOff && !isUnderField && ANNOUNCES_EXAMPLE.test(above?.text ?? "")) return "doubtful";
+  // `- goal: a` with `check: b` below it, as in YAML, is two fields side by side too.
+  if (beside.some((other) => (fieldAt(other)?.kind ?? "check") !== "check")) return "field";
+  if (isUnderField && isNested && !isQuoted && !markOf(line)) return "field";
+
+  const signsOfScript = [/^\P{L}*\p{Ll}/u.test(line.text), beside.some(({ text }) => NAMED_COMMAND.test(text))];
+  if (signsOfScript.every(Boolean)) return "example";
+  return isQuoted || (isSetOff && signsOfScript.some(Boolean)) ? "doubtful" : "field";
 }
 
 /** The field that the line opens, if it starts with one of our labels. A criterion's checkbox opens none. */

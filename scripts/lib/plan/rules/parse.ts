@@ -1,14 +1,13 @@
 // Reads a plan. It loads the YAML parser, so quick paths import it only when the plan has changed.
 import type { Plan } from "../../../../schema/plan.ts";
 import { graphFaults } from "../../ledger/rules/steps.ts";
+import { hash } from "../../system/rules/hash.ts";
 import { readFields } from "./fields.ts";
-import { splitFrontMatter } from "./front_matter.ts";
-import { textOfLines } from "./lines.ts";
-import { lostSteps } from "./lost_steps.ts";
-import { outline } from "./outline.ts";
+import { textOfLines, outline } from "./outline.ts";
 import { MAX_STEPS, type Problem, problem, unreadable } from "./problem.ts";
+import { splitFrontMatter } from "./settings_files.ts";
 import { readStep } from "./step.ts";
-import { straySettings } from "./stray_settings.ts";
+import { unreadLines } from "./unread.ts";
 
 const MAX_LINE_LENGTH = 20_000;
 
@@ -50,7 +49,7 @@ function readWithProblems(source: string): { plan: Plan; problems: Problem[] } {
   const title = found.title || (steps[0]?.title ?? "");
   const background = textOfLines(found.background).replace(/^=+\s*/, "");
   const plan: Plan = { title, frontMatter, background, steps };
-  return { plan, problems: [...problems, ...faults, ...lostSteps(found), ...straySettings(found)] };
+  return { plan, problems: [...problems, ...faults, ...unreadLines(found)] };
 }
 
 function refuseUnfitLines(body: string[], bodyLine: number): void {
@@ -72,4 +71,17 @@ export function withBullets(source: string): string {
     .split("\n")
     .map((text, index) => (numbers.has(index + 1) ? `- ${text}` : text))
     .join("\n");
+}
+
+/** For the plan's branch, folder and file. ASCII, because toolchains stumble over other paths. What a title loses that way, a hash keeps distinct. */
+export function slugOf(title: string): string {
+  const plain = title.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  const words = plain.replace(/[^a-z0-9]+/g, "-").replace(/^-|-$/g, "");
+  const short = words.length > 40 ? words.slice(0, 41).replace(/-[^-]*$/, "") : words;
+  const lossy = short === "" || /(?![a-z])\p{L}/u.test(plain);
+  return lossy ? `${short || "plan"}-${hash(title, 6)}` : short;
+}
+
+export function isSlug(text: string): boolean {
+  return /^[\p{L}\p{N}][\p{L}\p{N}_-]*$/u.test(text) && Buffer.byteLength(text) <= 100;
 }

@@ -1,5 +1,4 @@
-// Whether a line without backticks plainly is a shell command. `make check` is, and `make sure it works` is not.
-// Only what is known passes, since a wrong "no" costs two backticks, and a wrong "yes" runs a sentence.
+// Tells a shell command from a sentence.
 
 const setOf = (words: string): Set<string> => new Set(words.split(/\s+/));
 
@@ -27,6 +26,10 @@ const SCRIPT =
 export const OUTCOME =
   /^(?:and|clean|empty|exits|fail(?:s|ed|ing)?|green|is|must|ok|or|pass(?:es|ed|ing)?|prints|should|succeeds|works)$/i;
 
+/**
+ * For a line without backticks: `make check` is a command, and `make sure it works` is not. Only what is known passes,
+ * since a wrong "no" costs two backticks, and a wrong "yes" runs a sentence.
+ */
 export function isPlainlyCommand(line: string): boolean {
   const unquoted = line.replace(/"[^"]*"|'[^']*'/g, "$0").replace(SILENCING, "");
   return !line.includes("\n") && unquoted.split(/&&|\|\|?|;/).every(isSimpleCommand);

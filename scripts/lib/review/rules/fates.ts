@@ -6,7 +6,7 @@ import type { KeptFinding, Round } from "../../../../schema/review.ts";
 import { UNAPPROVED_LINE } from "../../ledger/rules/declarations.ts";
 import { raiseDoubt, settleDoubts } from "../../ledger/rules/doubts.ts";
 import { waiveCommand, waiversOf } from "../../ledger/rules/objections.ts";
-import { asPlanLine } from "../../plan/rules/plan_line.ts";
+import { asPlanLine } from "../../plan/rules/step.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { withoutOrders } from "../../system/rules/text.ts";
 import { clip, oneLine } from "../../system/rules/text.ts";
