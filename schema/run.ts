@@ -26,6 +26,8 @@ export const AgentSession = z.object({
   log: z.string(),
   /** The agent's last words. */
   message: z.optional(z.string()),
+  /** How the process failed, where it crashed or fell silent. */
+  failure: z.optional(z.string()),
   denied: list(Denial),
   /** Steps that joined the plan while it worked, other than a reviewer's follow-ups. */
   added: list(z.int()),

@@ -1,7 +1,8 @@
 #!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Work through the plan unattended, with one headless Claude Code process for each step.
 //
-// Usage: dev-loop run [LIMITS] [--notify CMD] [-- CLAUDE ARGUMENTS]
+// Usage: dev-loop run [--all] [LIMITS] [--notify CMD] [-- CLAUDE ARGUMENTS]
+//   --all             every open plan, one after another. The limits count for them all together
 //   --max-steps N     steps to work on, done or not (20)
 //   --max-minutes N   for the whole run, waits included (480)
 //   --max-usd N       for the whole run, as Claude Code counts it (25)
@@ -12,24 +13,29 @@
 // The limits can also be set under `run` in .dev-loop.yml.
 // The agent may edit the worktree, and run the step verbs and the gates' commands.
 // To allow more: -- --allowedTools 'Bash(npm install *)'
+import { existsSync } from "node:fs";
 import type { Ending } from "../schema/run.ts";
+import { isRunning, plansOf } from "./lib/ledger/find_plan.ts";
+import { type PlanLocation, requireCheckout } from "./lib/ledger/paths.ts";
+import { doubtNotice, openDoubts } from "./lib/ledger/rules/doubts.ts";
 import { isOpen } from "./lib/ledger/rules/steps.ts";
+import { type OpenPlan, readLedger, soundLedgerIn } from "./lib/ledger/store.ts";
 import { claude } from "./lib/models/clients.ts";
-import { tasksOf } from "./lib/report/rules/progress.ts";
+import { progressText, tasksOf } from "./lib/report/rules/progress.ts";
 import type { FullReport } from "./lib/report/rules/report.ts";
 import { summaryText } from "./lib/report/rules/report_text.ts";
 import { secondsBetween, spendingOf } from "./lib/report/rules/spending.ts";
-import { drive } from "./lib/run/drive.ts";
+import { drive, knownFailure } from "./lib/run/drive.ts";
 import { permissionWarnings } from "./lib/run/permissions.ts";
-import { limitsText } from "./lib/run/rules/limits.ts";
+import { limitsText, type Night, usdSpent } from "./lib/run/rules/limits.ts";
 import { beginRun, endRun, type RunOptions, type UnattendedRun } from "./lib/run/unattended_run.ts";
 import { keepAwake } from "./lib/run/watching.ts";
 import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { refusal } from "./lib/step/rules/next.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
-import { cli, done, say, positive, required } from "./lib/system/cli.ts";
-import { isOnPath } from "./lib/system/process.ts";
-import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
+import { cli, done, say, positive, required, notice, slugFlag } from "./lib/system/cli.ts";
+import { isOnPath, leaveSignalsToCaller } from "./lib/system/process.ts";
+import { CliError, EXIT, messageOf } from "./lib/system/rules/cli_error.ts";
 import { command } from "./lib/system/rules/text.ts";
 
 /** These would undo the budget, the event stream, the fresh process, the worktree, the hooks or the transcripts. */
@@ -45,26 +51,97 @@ const LIMIT_FLAGS = {
   "step-usd": { type: "string" },
 } as const;
 
-const { flags, args } = cli(import.meta.url, { ...LIMIT_FLAGS, notify: { type: "string" } }, Infinity);
+const { flags, args } = cli(
+  import.meta.url,
+  { ...LIMIT_FLAGS, all: { type: "boolean" }, notify: { type: "string" } },
+  Infinity,
+);
 const argv = process.argv.slice(2);
 const ours = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
+const interruption = new AbortController();
 const options = readOptions();
-const work = await openWithoutWorkLock();
-if (work.ledger.closed) throw refusal("run", await nextFor(work));
-if (!isOnPath("claude")) throw new CliError(EXIT.person, "Cannot run: claude is not on the PATH", claude.install);
+const log = options.json ? notice : say;
+const night: Night = { began: Date.now(), stepsTaken: 0, records: [] };
+await (flags.all ? runAll() : runOne());
 
-const run = await beginRun(work, options);
-run.display.log(`Running ${work.slug} in ${work.root}`);
-run.display.log(`Limits: ${limitsText(run.limits)}`);
-for (const warning of permissionWarnings(work)) run.display.log(`Warning: ${warning}`);
-if (work.ledger.run.keepAwake !== false) keepAwake(run.display.log);
+async function runOne(): Promise<void> {
+  const work = await openWithoutWorkLock();
+  if (work.ledger.closed) throw refusal("run", await nextFor(work));
+  prepare([work]);
+  const result = await runPlan(work);
+  say("", summaryText(result.report), "", `Saved as ${result.file}`);
+  done(result.ending.next ?? runAgain(), fieldsOf(result), work.ledger.steps.some(isOpen) ? EXIT.person : EXIT.ok);
+}
 
-const ending = await drive(run);
-const { report, file } = await endRun(run, ending);
+/** One after another, so that their tests share no port or database. Whatever stops one plan, the next gets its turn. */
+async function runAll(): Promise<void> {
+  const known = plansOf(requireCheckout())
+    .filter(isRunning)
+    .sort((a, b) => a.slug.localeCompare(b.slug));
+  if (known.length === 0) {
+    throw new CliError(EXIT.refused, "Cannot run: there is no open plan. /plan-init makes one", "dev-loop status");
+  }
+  const readable = known.flatMap(({ place, ledgerFiles }) => {
+    const ledger = place && soundLedgerIn(...ledgerFiles);
+    return place && ledger ? [{ ...place, ledger }] : [];
+  });
+  prepare(readable);
+  for (const work of readable) {
+    const failure = await knownFailure(work);
+    if (failure) log(`Warning: ${work.slug} will not start, unless this is mended by its turn: ${failure.why}`);
+  }
 
-say("", summaryText(report), "", `Saved as ${file}`);
-const exit = work.ledger.steps.some(isOpen) ? EXIT.person : EXIT.ok;
-done(ending.next ?? runAgain(), { ...fieldsOf(run, ending, report), report: file }, exit);
+  const plans = [];
+  for (const { slug, place } of known) {
+    try {
+      const result = await runPlan(reopen(place));
+      log(`${slug}: the run ended because ${result.ending.why}; ${progressText(result.report)}`);
+      plans.push({ plan: slug, worktree: place?.root, ended: result.ending.reason, ...fieldsOf(result) });
+    } catch (error) {
+      log(`${slug} is passed over: ${messageOf(error)}`);
+      plans.push({ plan: slug, worktree: place?.root, ended: "failed", why: messageOf(error) });
+    }
+  }
+  const exit = plans.every(({ ended }) => ended === "complete") ? EXIT.ok : EXIT.person;
+  done("dev-loop report --all", { plans, seconds: (Date.now() - night.began) / 1000, usd: usdSpent(night) }, exit);
+}
+
+/** Hours may have passed since the plans were listed. */
+function reopen(place: PlanLocation | undefined): OpenPlan {
+  if (!place || !existsSync(place.root)) throw new Error("its worktree is gone");
+  const ledger = readLedger(place);
+  if (ledger.closed) throw new Error("it was closed in the meantime");
+  return { ...place, ledger };
+}
+
+/** Says now, while the person is still there, what they would want to know of any plan. */
+function prepare(works: OpenPlan[]): void {
+  if (!isOnPath("claude")) throw new CliError(EXIT.person, "Cannot run: claude is not on the PATH", claude.install);
+  leaveSignalsToCaller();
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => interruption.abort());
+  if (works.some(({ ledger }) => ledger.run.keepAwake !== false)) keepAwake(log);
+  for (const work of works) {
+    const warnings = permissionWarnings(work).map((warning) => `Warning: ${warning}`);
+    const lines = [...warnings, ...doubtNotice(openDoubts(work.ledger))];
+    if (flags.all && lines.length > 0) log(`In ${work.root}:`);
+    for (const line of lines) log(line);
+  }
+}
+
+interface Result {
+  run: UnattendedRun;
+  ending: Ending;
+  report: FullReport;
+  file: string;
+}
+
+async function runPlan(work: OpenPlan): Promise<Result> {
+  const run = await beginRun(work, options, night);
+  log(`Running ${work.slug} in ${work.root}`);
+  log(`Limits: ${limitsText(run.limits)}`);
+  const ending = await drive(run);
+  return { run, ending, ...(await endRun(run, ending)) };
+}
 
 function readOptions(): RunOptions {
   const claudeArguments = argv.slice(ours.length + 1);
@@ -82,7 +159,8 @@ function readOptions(): RunOptions {
     stepUsd: limit("step-usd", "decimal"),
   };
   const notify = flags.notify === undefined ? undefined : required("--notify CMD", flags.notify);
-  return { limits, notify, claudeArguments, json: ours.includes("--json") };
+  if (flags.all && slugFlag()) throw new CliError(EXIT.usage, "Cannot run: give --all or --slug, not both");
+  return { limits, notify, claudeArguments, json: ours.includes("--json"), signal: interruption.signal };
 }
 
 function limit(name: keyof typeof LIMIT_FLAGS, kind: "whole" | "decimal"): number | undefined {
@@ -95,14 +173,14 @@ function runAgain(): string {
 }
 
 /** Times and costs here are this run's; `report` sums those of all runs. */
-function fieldsOf({ work, limits, record }: UnattendedRun, { reason, why }: Ending, report: FullReport): object {
+function fieldsOf({ run: { work, limits, record }, ending, report, file }: Result): object {
   const steps = report.steps.map(({ id, title, status, commit, parked, verdict }) => {
     const spending = spendingOf(record.sessions.filter(({ step }) => step === id));
     return { id, title, status, commit, parked, verdict, ...spending };
   });
   return {
-    ended: reason,
-    why,
+    ended: ending.reason,
+    why: ending.why,
     limits,
     seconds: secondsBetween(record.began, record.ending?.at ?? record.began),
     usd: spendingOf(record.sessions).usd,
@@ -110,5 +188,6 @@ function fieldsOf({ work, limits, record }: UnattendedRun, { reason, why }: Endi
     tasks: tasksOf(work.ledger),
     needsYou: report.needsYou,
     decidedAlone: report.decidedAlone,
+    report: file,
   };
 }

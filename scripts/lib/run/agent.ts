@@ -1,19 +1,20 @@
 // A session: one fresh headless Claude Code process on one step. It goes on record at once, and is ended early if the
-// login fails or a limit is reached.
+// login fails, a limit is reached or it falls silent.
 import { appendFileSync, mkdirSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import type { Step } from "../../../schema/ledger.ts";
+import type { Step, Ledger } from "../../../schema/ledger.ts";
 import type { AgentSession } from "../../../schema/run.ts";
-import { backupOf, ownPath } from "../ledger/paths.ts";
+import { backupOf, ownPath, lockOf } from "../ledger/paths.ts";
 import { stepById } from "../ledger/rules/steps.ts";
 import { reloadLedger } from "../ledger/store.ts";
 import { jsonOf } from "../models/clients.ts";
-import { spendingOf } from "../report/rules/spending.ts";
-import { readIfExists } from "../system/files.ts";
+import { spendingOf, duration } from "../report/rules/spending.ts";
+import { readIfExists, isLocked } from "../system/files.ts";
 import { runJob } from "../system/process.ts";
 import { clip } from "../system/rules/text.ts";
 import { PLUGIN_ROOT } from "../system/runtime.cjs";
-import { denialOf, permissionFlags } from "./permissions.ts";
+import { startAwakeTimer } from "../system/waiting.ts";
+import { denialOf, permissionFlags, testCommandsOf } from "./permissions.ts";
 import { AgentEvent, type AgentOutcome, noActivity, recordEvent, tokensOf } from "./rules/events.ts";
 import { deadlineOf, leftForStep, stepSessions, usdLeft } from "./rules/limits.ts";
 import { STDERR_LOG, WITHOUT_PARENT, saveRecord, type UnattendedRun } from "./unattended_run.ts";
@@ -23,6 +24,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** The first 401 may only mean that a token needs renewing. Left alone, the client would retry for minutes. */
 const MAX_REFUSALS = 2;
 const MAX_MESSAGE_CHARACTERS = 2000;
+const SILENCE_SECONDS = Number(process.env.DEV_LOOP_SILENCE_TIMEOUT) || 20 * 60;
 
 export async function runSession(run: UnattendedRun, step: Step): Promise<[AgentSession, AgentOutcome]> {
   const { ledger } = run.work;
@@ -41,6 +43,8 @@ export async function runSession(run: UnattendedRun, step: Step): Promise<[Agent
   session.usd = result?.total_cost_usd ?? (tokens.size > 0 ? undefined : 0);
   session.denied = result?.permission_denials.map((call) => denialOf(call, causes.get(call.tool_use_id))) ?? [];
   if (result?.result && !result.is_error) session.message = clip(result.result, MAX_MESSAGE_CHARACTERS);
+  if (outcome.cut === "silence") session.failure = `claude was silent for ${duration(SILENCE_SECONDS)}`;
+  else if (!outcome.cut && !result) session.failure = `claude gave no result (${outcome.complaint})`;
 
   reloadLedger(run.work);
   const expected = [stepsBefore, step.verification.review?.followups].flat();
@@ -60,16 +64,20 @@ async function runAgent(run: UnattendedRun, session: AgentSession): Promise<Agen
   const outcome: AgentOutcome = { ...noActivity(), complaint: "" };
   const kill = new AbortController();
   let pid: number | undefined;
+  let silentMs = 0;
   let saving: Promise<void> | undefined;
 
   function killSoon(): void {
     setTimeout(() => kill.abort(), GRACE_MS).unref();
   }
 
-  function watch(): void {
+  function watch(tickMs = 0): void {
+    // A verb that runs the gates holds the work lock, and each gate has a time limit of its own.
+    silentMs = isLocked(lockOf(work, "work")) ? 0 : silentMs + tickMs;
     if (outcome.cut || outcome.result || !pid) return;
     if (run.signal.aborted || Date.now() >= deadline) outcome.cut = "limit";
     else if (outcome.refusals >= MAX_REFUSALS) outcome.cut = "login";
+    else if (silentMs > SILENCE_SECONDS * 1000) outcome.cut = "silence";
     else return;
     // On SIGINT the client ends its commands and reports its cost. On the SIGTERM that `runJob` sends, it reports nothing.
     interrupt(pid);
@@ -79,8 +87,11 @@ async function runAgent(run: UnattendedRun, session: AgentSession): Promise<Agen
   function onEvent(line: string): void {
     appendFileSync(eventLog, `${line}\n`);
     const event = AgentEvent.safeParse(jsonOf(line)).data;
-    if (event) recordEvent(outcome, event);
-    if (event?.type === "result") killSoon();
+    // Not every line is a sign of life: the client also sends a heartbeat while a command hangs.
+    if (!event) return;
+    silentMs = 0;
+    recordEvent(outcome, event);
+    if (event.type === "result") killSoon();
     if (outcome.sessionId && !session.id) {
       session.id = outcome.sessionId;
       // The record is saved again after the session, where a failure that lasts is reported.
@@ -95,29 +106,32 @@ async function runAgent(run: UnattendedRun, session: AgentSession): Promise<Agen
     watch();
   }
 
-  const timer = setInterval(watch, 200);
+  const timer = startAwakeTimer(watch);
   const { code } = await runJob({
     argv: ["sh", "-c", 'echo $$; exec claude "$@"', "sh", ...argumentsFor(run, session.step)],
     cwd: work.root,
     env: environment(session.step, deadlineOf(run) - Date.now()),
-    input: agentPrompt(session.step, { isFirst: sessions.length === 1 }),
+    input: agentPrompt(work.ledger, session.step, { isFirst: sessions.length === 1 }),
     log: join(work.root, STDERR_LOG),
     timeoutMs: Infinity,
     signal: kill.signal,
     onLine,
-  }).finally(() => clearInterval(timer));
+  }).finally(timer.stop);
   await saving;
   const stderr = readIfExists(ownPath(work, STDERR_LOG))?.trim().slice(-500);
   return { ...outcome, complaint: stderr ? `exit code ${code}: ${stderr}` : `exit code ${code}` };
 }
 
-function agentPrompt(id: number, { isFirst }: { isFirst: boolean }): string {
+function agentPrompt(ledger: Ledger, id: number, { isFirst }: { isFirst: boolean }): string {
+  const testCommands = testCommandsOf(ledger, stepById(ledger, id)).map((line) => `\`${line}\``);
   return [
     `/dev-loop:step ${id}`,
     "",
     "This run is unattended, so nobody can answer a question or approve a tool. Where you would ask, block the step.",
     "Give Bash no timeout: its default is long enough. End your turn once this step is committed or blocked.",
-    "Your last message goes into the report that a person reads afterwards: say what you did, and what to check.",
+    "Your last message goes into the report that a person reads afterwards. Begin it with your reason for anything",
+    "that they must accept, such as a skipped test. Then say what you did, and what to check.",
+    testCommands.length > 0 ? `To try one test file, add arguments to ${testCommands.join(" or ")}.` : "",
     isFirst ? "" : "An earlier attempt left this step unfinished. Its edits are in the tree.",
   ].join("\n");
 }

@@ -3,15 +3,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Step } from "../../../schema/ledger.ts";
 import type { Ending, AgentSession } from "../../../schema/run.ts";
+import { subjectProblem } from "../init/warnings.ts";
 import { isOpen, stepInTree } from "../ledger/rules/steps.ts";
 import { blockStep } from "../ledger/rules/transitions.ts";
-import { update } from "../ledger/store.ts";
+import { update, type OpenPlan } from "../ledger/store.ts";
 import { causeAndRemedy, failureCauseIn } from "../models/ask.ts";
 import { claude } from "../models/clients.ts";
 import { recordOf } from "../report/rules/record.ts";
 import { duration, localTime } from "../report/rules/spending.ts";
 import { park } from "../step/park.ts";
 import { nextAction } from "../step/rules/next.ts";
+import { signingProblem } from "../step/signing.ts";
 import { CliError, messageOf, EXIT } from "../system/rules/cli_error.ts";
 import { oneLine, clip } from "../system/rules/text.ts";
 import { runSession } from "./agent.ts";
@@ -47,7 +49,6 @@ export async function drive(run: UnattendedRun): Promise<Ending> {
 
 async function workThroughSteps(run: UnattendedRun): Promise<Ending> {
   const { ledger } = run.work;
-  let stepsTaken = 0;
   let ending: Ending | undefined;
   while (true) {
     const action = nextAction(await freshSnapshot(run));
@@ -63,13 +64,21 @@ async function workThroughSteps(run: UnattendedRun): Promise<Ending> {
     }
     const limit = mustEnd(run);
     if (limit) return limit;
-    if (stepsTaken >= run.limits.steps) return limitReached(run.limits, "steps");
+    if (run.night.stepsTaken >= run.limits.steps) return limitReached(run.limits, "steps");
+    if (run.record.sessions.length === 0) ending = await knownFailure(run.work);
+    if (ending) return ending;
 
-    stepsTaken++;
+    run.night.stepsTaken++;
     run.display.log(`Step ${step.id}: ${oneLine(step.title)}`);
     ending = await workOn(run, step);
     run.notifier.noticeNeeds(recordOf(ledger));
   }
+}
+
+/** What would refuse a step's commit only once its agent has been paid for. */
+export async function knownFailure(work: OpenPlan): Promise<Ending | undefined> {
+  const why = (await subjectProblem(work)) ?? (await signingProblem(work.root, work.ledger.gateTimeout));
+  return why === undefined ? undefined : { reason: "failed", why };
 }
 
 /** Returns why the whole run must end, if it must. The step then stays in progress, with its edits in the tree. */
@@ -95,11 +104,12 @@ async function makeAttempts(run: UnattendedRun, step: Step): Promise<Ending | un
     if (ending || step.status !== "in-progress" || stepToRun(run.work.ledger, action) !== step) return ending;
 
     const why = refusedCommit ?? action.why;
+    const failure = stepSessions(run).at(-1)?.failure;
     const newMark = progressMarkOf(snapshot, id);
     const task = givingUpTask(run, { action: { ...action, why }, madeProgress: newMark !== mark });
     mark = newMark;
     if (task) await update(run.work, () => blockStep(step, "request", [task]));
-    else run.display.log(`Step ${id} gets another attempt: ${oneLine(why)}`);
+    else run.display.log(`Step ${id} gets another attempt: ${oneLine(failure ?? why)}`);
   }
   return undefined;
 }
@@ -182,13 +192,14 @@ async function waitUntil(
 }
 
 /** Trouble with the client or the service, which is no fault of the step's. Waiting mends the `passing` kind. */
-function failureOf({ cut, result, complaint }: AgentOutcome): Ending | "passing" | undefined {
+function failureOf({ cut, result, sessionId, complaint }: AgentOutcome): Ending | "passing" | undefined {
   const why = `Claude could not log in: ${causeAndRemedy("login", claude, 0)}`;
   const login: Ending = { reason: "login", why, next: claude.login };
   if (cut) return cut === "login" ? login : undefined;
-  if (!result) return { reason: "failed", why: `claude gave no result (${complaint})`, next: "dev-loop doctor" };
+  // A crash on the way is a failed attempt. A client that cannot even start would fail every step.
+  if (!sessionId) return { reason: "failed", why: `claude did not start (${complaint})`, next: "dev-loop doctor" };
   // An API error has the subtype "success". The others, such as too many turns, are an attempt like any other.
-  if (!result.is_error || result.subtype !== "success") return undefined;
+  if (!result?.is_error || result.subtype !== "success") return undefined;
 
   const status = result.api_error_status ?? 0;
   const cause = failureCauseIn(`status ${status}: ${result.result}`);

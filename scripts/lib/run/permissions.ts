@@ -14,7 +14,16 @@ import { readIfExists } from "../system/files.ts";
 import { clip, oneLine, listed } from "../system/rules/text.ts";
 import type { Denied, DeniedCall } from "./rules/events.ts";
 
-const STEP_VERBS = ["start", "gate", "review", "commit", "note", "block", "status", "recover"];
+const STEP_VERBS = ["start", "gate", "review", "commit", "note", "block", "status", "recover", "help"];
+
+/** Merging, approving and publishing. `gh api` can do them all. */
+const GH_NEVER = {
+  pr: ["merge", "review", "create", "new", "ready"],
+  release: ["create", "new", "edit", "upload"],
+  repo: ["create", "new", "edit", "sync"],
+  gist: ["create", "new"],
+  workflow: ["run"],
+};
 
 /** Denied whatever the user's settings allow. A headless reviewer would spend outside the budget. */
 const NEVER = [
@@ -24,16 +33,45 @@ const NEVER = [
   "dev-loop finish *",
   "dev-loop review *--with*",
   "git push *",
+  "gh api *",
+  // `--repo` may come before either word.
+  ...Object.entries(GH_NEVER).flatMap(([group, verbs]) =>
+    verbs.flatMap((verb) => [`gh ${group} ${verb} *`, `gh -* ${group} ${verb}*`, `gh ${group} -* ${verb}*`]),
+  ),
 ];
 
-/** A gate's line is allowed only as it stands. With any arguments, a gate `make` would also allow `make deploy`. */
+const LAUNCHER = /^(?:npx|bunx|pnpm exec|pnpm|yarn|uv run|poetry run|pipenv run|bundle exec) (?:--?[\w-]+ )*/;
+const TEST_RUNNER =
+  /^(?:\S+\/)?(?:vitest|jest|mocha|ava|uvu|tap|pytest|rspec|phpunit|python[\d.]* -m (?:pytest|unittest)|node (?:\S+ )*--test|(?:go|cargo|deno|dotnet|mix|swift|playwright) test|cargo nextest run)(?: |$)/;
+const TEST_SCRIPT = /^(?:npm|pnpm|yarn|bun) (?:(?:run|--?[\w=-]+) )*test(?::[\w:-]+)?(?: |$)/;
+
+/**
+ * The gates that may take further arguments: a package's test script, or one call of a test runner. Any other is allowed
+ * only as it stands, since with arguments a gate `make test` would also allow `make test deploy`.
+ */
+export function testCommandsOf(ledger: Ledger, step: Step): string[] {
+  return gateLines(ledger, step).filter((line) => {
+    const call = withoutFolder(line).replace(/^(?:\w+=\S+ )*/, "");
+    return !/[;&|<>()`\n]/.test(call) && (TEST_SCRIPT.test(call) || TEST_RUNNER.test(call.replace(LAUNCHER, "")));
+  });
+}
+
+function gateLines(ledger: Ledger, step: Step): string[] {
+  return [...new Set([...gatesOf(ledger), ...gatesOf(ledger, step)].map(({ command }) => command.trim()))];
+}
+
+/** The client judges each command of a line by itself, and allows a `cd` within the worktree. */
+function withoutFolder(line: string): string {
+  return line.replace(/^cd \S+ && /, "");
+}
+
 export function permissionFlags(ledger: Ledger, step: Step): string[] {
-  const gates = [...gatesOf(ledger), ...gatesOf(ledger, step)].map(({ command }) => command.trim());
   const allowed = [
     ...STEP_VERBS.map((verb) => `dev-loop ${verb} *`),
     "git mv *",
     "git rm *",
-    ...new Set(gates.filter(fitsInOneRule)),
+    ...gateLines(ledger, step).filter(fitsInOneRule),
+    ...testCommandsOf(ledger, step).map((line) => `${withoutFolder(line)} *`),
   ];
   return [
     "--permission-mode=acceptEdits",
@@ -71,19 +109,30 @@ function isBeyondRules({ decision_reason_type: type = "", message = "" }: Denied
   return ["hook", "rule", "safetyCheck"].includes(type) || /has been denied|working director/.test(message);
 }
 
-/** One rule for each program in the line, with its variables and first argument. Our other verbs are never suggested. */
+/** One rule for each program in the line. Our other verbs are never suggested. */
 function shellRules(line: string): string[] {
   const { calls } = readShell(line, "/", "~");
   if (calls.some(({ writes }) => writes.some((path) => /\/\.(?:claude|git)\//.test(path)))) return [];
-  const prefixes = calls.flatMap(({ argv: [program, first = ""], source }) => {
-    if (!program || !known(program) || /^cd$|(?:^|\/)dev-loop$/.test(program)) return [];
-    const variables = /^(?:\w+=[\w./:@-]* +)*/.exec(source)?.[0] ?? "";
-    return /^[\w./:=@-]+$/.test(first) ? `${variables}${program} ${first}` : variables + program;
-  });
-  return [...new Set(prefixes)].map((prefix) => bashRule(`${prefix} *`));
+  const patterns = calls.flatMap(({ argv: [program], source }) =>
+    program && known(program) && !/^cd$|(?:^|\/)dev-loop$/.test(program) ? patternsFor(source, program) : [],
+  );
+  return [...new Set(patterns)].map(bashRule);
 }
 
-import * as z from "zod/mini";
+/**
+ * The command as it was typed, where only the paths and flags at its end may vary: `npx vitest run *`. We cannot tell
+ * a subcommand from any other plain word, so all of those stay. Without an operand, or with quotes, nothing may vary.
+ */
+function patternsFor(source: string, program: string): string[] {
+  const typed = source.replace(/(?: +[\d&]?>+ ?\S+)+$/, "");
+  const words = typed.split(/ +/);
+  const firstOperand = words.findIndex((word, at) => at > words.indexOf(program) && !word.startsWith("-"));
+  const lastName = words.findLastIndex((word) => /^[a-z][\w:-]*$/i.test(word));
+  if (firstOperand > 0 && /^[\w ./:=@-]+$/.test(typed)) {
+    return [`${words.slice(0, Math.max(firstOperand, lastName) + 1).join(" ")} *`];
+  }
+  return fitsInOneRule(typed) && !/[*\n]/.test(typed) ? [typed] : [];
+}
 
 const SETTINGS = join(".claude", "settings.json");
 

@@ -17,11 +17,11 @@ import { reconcile } from "../step/reconcile.ts";
 import { nextAction } from "../step/rules/next.ts";
 import { takeSnapshot } from "../step/snapshot.ts";
 import { writeAtomically, lock, STALE_MS } from "../system/files.ts";
-import { leaveSignalsToCaller, runJob } from "../system/process.ts";
+import { runJob } from "../system/process.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { PLUGIN_ROOT } from "../system/runtime.cjs";
 import { putBack } from "../worktree/hide_own_files.ts";
-import { type Account, exhausted, limitsOf, deadlineOf } from "./rules/limits.ts";
+import { type Account, exhausted, limitsOf, deadlineOf, type Night } from "./rules/limits.ts";
 import { type Display, displayFor, type Notifier, notifierFor } from "./watching.ts";
 
 export interface RunOptions {
@@ -31,24 +31,21 @@ export interface RunOptions {
   /** What follows `--`. */
   claudeArguments: string[];
   json: boolean;
-}
-
-export interface UnattendedRun extends Account {
-  work: OpenPlan;
-  claudeArguments: string[];
-  display: Display;
-  notifier: Notifier;
   /** Fires on Ctrl-C. */
   signal: AbortSignal;
 }
 
-export async function beginRun(work: OpenPlan, options: RunOptions): Promise<UnattendedRun> {
-  await takeRunLock(work);
-  const interruption = new AbortController();
-  leaveSignalsToCaller();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => interruption.abort());
+export interface UnattendedRun extends Account, Pick<RunOptions, "claudeArguments" | "signal"> {
+  work: OpenPlan;
+  display: Display;
+  notifier: Notifier;
+  releaseLock: () => void;
+}
 
+export async function beginRun(work: OpenPlan, options: RunOptions, night: Night): Promise<UnattendedRun> {
+  const releaseLock = await takeRunLock(work);
   const record: RunRecord = { began: new Date().toISOString(), sessions: [] };
+  night.records.push(record);
   const display = displayFor(record, options);
   await update(work, (ledger) => {
     // A run that started no agent has nothing to tell once another has followed it.
@@ -56,13 +53,15 @@ export async function beginRun(work: OpenPlan, options: RunOptions): Promise<Una
   });
   return {
     work,
+    night,
     record,
     sessionsBeforeStep: 0,
     limits: limitsOf(options.limits, work.ledger.run),
     claudeArguments: options.claudeArguments,
     display,
     notifier: notifierFor(work, options.notify, display.log),
-    signal: interruption.signal,
+    signal: options.signal,
+    releaseLock,
   };
 }
 
@@ -74,7 +73,10 @@ export async function saveRecord({ work, record }: UnattendedRun): Promise<void>
 
 /** Why the run must end now, if it must. */
 export function mustEnd(run: UnattendedRun): Ending | undefined {
-  return run.signal.aborted ? { reason: "interrupted", why: "it was interrupted" } : exhausted(run, Date.now());
+  if (run.signal.aborted) return { reason: "interrupted", why: "it was interrupted" };
+  // What is wrong with the account is wrong for every later plan too.
+  const earlier = run.night.records.find(({ ending }) => ending?.reason === "login" || ending?.reason === "usage");
+  return earlier?.ending ?? exhausted(run, Date.now());
 }
 
 /** Records the ending, saves the report as a file, and tells whoever asked to be notified. */
@@ -90,13 +92,14 @@ export async function endRun(run: UnattendedRun, ending: Ending): Promise<{ repo
     await writeAtomically(file, `${reportText(report, FILE)}\n`);
     return { report, file };
   } finally {
+    run.releaseLock();
     // Also where a full disk or a damaged ledger has ended the run, and now keeps its report from being made.
     await notifier.ended(ending, report ?? recordOf(work.ledger));
   }
 }
 
-/** Keeps the plan's run lock until the process ends. A live holder touches it every second; a killed one's goes stale. */
-async function takeRunLock(work: OpenPlan): Promise<void> {
+/** A live holder touches it every second; a killed one's goes stale. */
+async function takeRunLock(work: OpenPlan): Promise<() => void> {
   const path = lockOf(work, "run");
   const touched = (): number | undefined => statSync(`${path}.lock`, { throwIfNoEntry: false })?.mtimeMs;
   const taken = new CliError(
@@ -109,6 +112,7 @@ async function takeRunLock(work: OpenPlan): Promise<void> {
     if (touched() !== first) throw taken;
   });
   if (!release) throw taken;
+  return release;
 }
 
 export const STDERR_LOG = join(SCRATCH, "logs", "run.log");

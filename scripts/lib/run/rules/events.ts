@@ -21,6 +21,8 @@ const Assistant = z.object({
   }),
 });
 
+const ToolResult = z.object({ type: z.literal("user") });
+
 const Init = z.object({ type: z.literal("system"), subtype: z.literal("init"), session_id: z.string() });
 
 /** `resetsAt` is in seconds since the epoch. */
@@ -56,7 +58,7 @@ const Result = z.object({
   permission_denials: z._default(z.array(DeniedCall), []),
 });
 
-export const AgentEvent = z.union([Init, Assistant, UsageLimit, Retry, Denied, Result]);
+export const AgentEvent = z.union([Init, Assistant, ToolResult, UsageLimit, Retry, Denied, Result]);
 
 export type AgentEvent = z.infer<typeof AgentEvent>;
 type AgentResult = z.infer<typeof Result>;
@@ -79,7 +81,7 @@ interface AgentActivity {
 
 export interface AgentOutcome extends AgentActivity {
   /** Why we ended the process, if we did. */
-  cut?: "limit" | "login";
+  cut?: "limit" | "login" | "silence";
   /** The exit code and the end of stderr, for a process that gave no result. */
   complaint: string;
 }
@@ -96,6 +98,7 @@ export function noActivity(): AgentActivity {
 }
 
 export function recordEvent(activity: AgentActivity, event: AgentEvent): void {
+  if (event.type === "user") return;
   if (event.type === "result") {
     activity.result = event;
     activity.sessionId = event.session_id;

@@ -19,8 +19,18 @@ export interface Limits {
   stepUsd?: number;
 }
 
+/** One call of `run`. Each plan's limits count what was used on the plans before it. */
+export interface Night {
+  /** In milliseconds since the epoch. */
+  began: number;
+  stepsTaken: number;
+  /** One for each plan so far. */
+  records: RunRecord[];
+}
+
 export interface Account {
   limits: Limits;
+  night: Night;
   record: RunRecord;
   /** How many of the record's sessions came before the current step was taken up. */
   sessionsBeforeStep: number;
@@ -51,12 +61,16 @@ export function stepSessions({ record, sessionsBeforeStep }: Account): AgentSess
 }
 
 /** In milliseconds since the epoch. */
-export function deadlineOf({ record, limits }: Account): number {
-  return Date.parse(record.began) + limits.minutes * 60_000;
+export function deadlineOf({ night, limits }: Account): number {
+  return night.began + limits.minutes * 60_000;
 }
 
-export function usdLeft({ limits, record }: Account): number {
-  return limits.usd - spendingOf(record.sessions).usd;
+export function usdSpent({ records }: Night): number {
+  return spendingOf(records.flatMap(({ sessions }) => sessions)).usd;
+}
+
+export function usdLeft({ limits, night }: Account): number {
+  return limits.usd - usdSpent(night);
 }
 
 /** `Infinity` where the step has no limit of its own. Waits for the service do not count. */
@@ -103,8 +117,7 @@ interface Unfinished {
 }
 
 /** The task for a person, where the step gets no further attempt. */
-export function givingUpTask(account: Account, unfinished: Unfinished): string | undefined {
-  const { action } = unfinished;
+export function givingUpTask(account: Account, { action, madeProgress }: Unfinished): string | undefined {
   const limit = stepLimitReached(account);
   // The objections themselves are in the step's evidence, from which the report lists them.
   if (!limit && (action.kind === "waive" || action.kind === "held")) {
@@ -113,18 +126,21 @@ export function givingUpTask(account: Account, unfinished: Unfinished): string |
 
   const sessions = stepSessions(account);
   const { attempts, denied } = spendingOf(sessions);
-  const how = limit ? `reached ${limit}` : howItStalled(unfinished, attempts, account.limits.attempts);
+  const { failure, message } = sessions.at(-1) ?? {};
+  // An agent that changed nothing would change nothing again. One whose process failed has not had its turn.
+  const isStuck = !madeProgress && !failure;
+  const how = limit ? `reached ${limit}` : howItStalled(isStuck, attempts, account.limits.attempts);
   if (!how) return undefined;
 
   const sentences = [`The unattended agent ${how}, and ${action.why}.`];
   const calls = denied.map(({ tool, call }) => clip(`${tool} ${call}`, 60));
   if (calls.length > 0) sentences.push(`It was denied ${listed(calls, 3)}.`);
-  const lastWords = sessions.at(-1)?.message;
-  if (lastWords) sentences.push(`It ended with "${clip(oneLine(lastWords), 200)}"`);
+  if (failure) sentences.push(`In the last attempt, ${failure}.`);
+  if (message) sentences.push(`It ended with "${clip(oneLine(message), 200)}"`);
   return oneLine(sentences.join(" "));
 }
 
-function howItStalled({ madeProgress }: Unfinished, attempts: number, maxAttempts: number): string | undefined {
-  if (!madeProgress) return `changed nothing in attempt ${attempts}`;
+function howItStalled(isStuck: boolean, attempts: number, maxAttempts: number): string | undefined {
+  if (isStuck) return `changed nothing in attempt ${attempts}`;
   return attempts >= maxAttempts ? `used up its ${plural(attempts, "attempt")}` : undefined;
 }
