@@ -1,14 +1,14 @@
 // Takes over from the shell guards. Has Claude Code ask the user about a person's decision, and says what would happen.
 import { join, resolve } from "node:path";
-import { known, UNKNOWN } from "../scripts/lib/shell/args.ts";
-import { run } from "../scripts/lib/system/git.ts";
-import { PLUGIN_ROOT } from "../scripts/lib/system/runtime.cjs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Answer, Payload } from "../schema/hooks.ts";
+import { known, UNKNOWN } from "../scripts/lib/shell/args.ts";
 import type { Call } from "../scripts/lib/shell/args.ts";
 import { type Decision, decisionOf } from "../scripts/lib/shell/decisions.ts";
+import { run } from "../scripts/lib/system/git.ts";
 import { messageOf } from "../scripts/lib/system/rules/cli_error.ts";
 import { clip, oneLine, visible } from "../scripts/lib/system/rules/text.ts";
+import { PLUGIN_ROOT } from "../scripts/lib/system/runtime.cjs";
 import { decide } from "./lib/answers.ts";
 import { shellLineOf } from "./lib/shell_line.ts";
 
@@ -48,7 +48,11 @@ async function factsOf(payload: Payload, decision: Decision, before: Call[]): Pr
 }
 
 /** The verb itself says what it would do: see `system/dry_run.ts`. */
-async function dryRun({ session_id: session }: Payload, { name, args, call }: Decision, before: Call[]): Promise<string[]> {
+async function dryRun(
+  { session_id: session }: Payload,
+  { name, args, call }: Decision,
+  before: Call[],
+): Promise<string[]> {
   if (call.cwd === undefined) throw new Error("its folder is held in a variable");
   if (name.includes("variable") || args.some((word) => word.includes(UNKNOWN))) {
     throw new Error("an argument is held in a variable");

@@ -5,8 +5,6 @@
 //   --plan     the whole revised plan. Ids never change: a new step takes an unused id, at any position
 //   --reason   kept with the steps that are dropped
 //   --dry-run  only show what would change
-import { ifDryRun } from "./lib/system/dry_run.ts";
-import { openForDryRun, openWithWorkLock } from "./lib/step/open_plan.ts";
 import { join, resolve } from "node:path";
 import { asReopened, reopenPlan } from "./lib/branch/closed_plan.ts";
 import { suspendStep } from "./lib/ledger/rules/transitions.ts";
@@ -16,9 +14,11 @@ import { acceptedPlan, acceptedPlanText, keepHandEdit, writePlan } from "./lib/p
 import { amend, displacedBy } from "./lib/plan/rules/amend.ts";
 import { refreshedPlanText } from "./lib/plan/rules/changes.ts";
 import { refuseSecretsInCommands, requirePerson } from "./lib/step/consent.ts";
+import { openForDryRun, openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park } from "./lib/step/park.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
+import { ifDryRun } from "./lib/system/dry_run.ts";
 import { hash } from "./lib/system/rules/hash.ts";
 import { command, oneLine } from "./lib/system/rules/text.ts";
 

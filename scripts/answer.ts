@@ -3,7 +3,6 @@
 //
 // Usage: dev-loop answer ID TEXT
 // The step's brief and its reviewers get the answer. For a done step, it settles the questions that its review left open.
-import { ifDryRun } from "./lib/system/dry_run.ts";
 import { Ledger } from "../schema/ledger.ts";
 import { isUnfilledBlank } from "./lib/ledger/rules/objections.ts";
 import { stepById } from "./lib/ledger/rules/steps.ts";
@@ -15,6 +14,7 @@ import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { queueIfBlocked } from "./lib/step/take_up_step.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
+import { ifDryRun } from "./lib/system/dry_run.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { oneLine } from "./lib/system/rules/text.ts";
 

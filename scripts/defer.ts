@@ -3,7 +3,6 @@
 //
 // Usage: dev-loop defer ID --reason TEXT
 // Its edits are parked under a ref. `dev-loop start ID` revives it and brings them back.
-import { ifDryRun, section } from "./lib/system/dry_run.ts";
 import { dependantsOf, isOpen, stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { deferStep } from "./lib/ledger/rules/transitions.ts";
 import { update } from "./lib/ledger/store.ts";
@@ -12,6 +11,7 @@ import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park } from "./lib/step/park.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
+import { ifDryRun, section } from "./lib/system/dry_run.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { oneLine } from "./lib/system/rules/text.ts";
 
@@ -27,7 +27,10 @@ await requireWorkable(`defer step ${id}`, work);
 const deferred = [step, ...dependantsOf(work.ledger, step).filter(isOpen)];
 await ifDryRun(() => {
   const [name, ...dependants] = deferred.map((other) => `step ${other.id} (${other.title})`);
-  return [`The plan could finish without ${name}.`, ...section("Put off with it, since they depend on it", dependants, 10)];
+  return [
+    `The plan could finish without ${name}.`,
+    ...section("Put off with it, since they depend on it", dependants, 10),
+  ];
 });
 const current = deferred.find((candidate) => candidate === stepInTree(work.ledger));
 if (current) await park(work, current);

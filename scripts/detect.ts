@@ -12,7 +12,6 @@
 //
 // JSON: the proposal as gates (name to command), setup and worktreeDir (each may be null); uncovered (the manifests
 // that no proposed gate covers); warnings; settings (what .dev-loop.yml holds, or null).
-import { ifDryRun } from "./lib/system/dry_run.ts";
 import { join, relative } from "node:path";
 import type { WrittenSettings } from "../schema/settings.ts";
 import { DRAFT, WORKTREES } from "./lib/ledger/rules/own_files.ts";
@@ -20,6 +19,7 @@ import { readProjectSettings, gatesFromFlags } from "./lib/plan/inputs.ts";
 import { parseProjectSettings, PROJECT_SETTINGS, withProjectSettings } from "./lib/plan/rules/settings_files.ts";
 import { checkoutOf } from "./lib/system/checkout.cjs";
 import { cli, done, required, say } from "./lib/system/cli.ts";
+import { ifDryRun } from "./lib/system/dry_run.ts";
 import { readIfExists, writeAtomically } from "./lib/system/files.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { command } from "./lib/system/rules/text.ts";

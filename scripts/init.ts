@@ -12,9 +12,6 @@
 //   --no-review             commit steps after the gates, without a review
 //   --replace               archive this tree's unfinished plan (a person's decision)
 // Flags win over the plan's front matter, and that over the project's .dev-loop.yml.
-import { ifDryRun } from "./lib/system/dry_run.ts";
-import { openReadOnly } from "./lib/step/open_plan.ts";
-import { isOpen } from "./lib/ledger/rules/steps.ts";
 import { resolve } from "node:path";
 import { worktreeParent } from "./lib/init/choose_location.ts";
 import { readNewPlan } from "./lib/init/read_new_plan.ts";
@@ -24,11 +21,14 @@ import { commandFor } from "./lib/ledger/find_plan.ts";
 import { requireCheckout } from "./lib/ledger/paths.ts";
 import { mayChangeOf } from "./lib/ledger/rules/declarations.ts";
 import { settingsFrom } from "./lib/ledger/rules/settings.ts";
+import { isOpen } from "./lib/ledger/rules/steps.ts";
 import { readProjectSettings, gatesFromFlags } from "./lib/plan/inputs.ts";
 import { isSlug, slugOf } from "./lib/plan/rules/parse.ts";
 import { refuseSecretsInCommands, requirePerson } from "./lib/step/consent.ts";
+import { openReadOnly } from "./lib/step/open_plan.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { cli, done, positive, required, say } from "./lib/system/cli.ts";
+import { ifDryRun } from "./lib/system/dry_run.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { oneLine, plural } from "./lib/system/rules/text.ts";
 

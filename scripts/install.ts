@@ -4,13 +4,13 @@
 // Usage: dev-loop install [--remove]
 //   --remove  take both away again
 // Both follow the plugin through its updates. A status line of your own is left as it is.
-import { ifDryRun } from "./lib/system/dry_run.ts";
 import { chmodSync, copyFileSync, lstatSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
 import { FINDER, isLinked, LINK, STATUS_LINE, USER_SETTINGS } from "./lib/doctor/copies.ts";
 import { requirePerson } from "./lib/step/consent.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
+import { ifDryRun } from "./lib/system/dry_run.ts";
 import { readIfExists, writeAtomically } from "./lib/system/files.ts";
 import { CliError, EXIT, messageOf } from "./lib/system/rules/cli_error.ts";
 import { command } from "./lib/system/rules/text.ts";

@@ -3,13 +3,13 @@
 //
 // Usage: dev-loop recover [--adopt]
 //   --adopt  run the gates and the checks on HEAD and accept it; this completes no step (a person's decision)
-import { ifDryRun, section } from "./lib/system/dry_run.ts";
 import { commitLines } from "./lib/finish/describe.ts";
 import { adoptStray } from "./lib/recover/adopt.ts";
 import { undoStray } from "./lib/recover/undo_stray.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
+import { ifDryRun, section } from "./lib/system/dry_run.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 
 const { flags } = cli(import.meta.url, { adopt: { type: "boolean" } });
@@ -17,7 +17,11 @@ const work = await openWithWorkLock();
 await ifDryRun(async () => {
   const commits = await commitLines(work.root, [work.ledger.head]);
   if (commits.length === 0) return ["The plan would go on from HEAD, which has no new commit."];
-  return section("If the gates pass, the plan takes in these commits, which no step made and nobody reviewed", commits, 10);
+  return section(
+    "If the gates pass, the plan takes in these commits, which no step made and nobody reviewed",
+    commits,
+    10,
+  );
 });
 const snapshot = await requireWorkable("recover", work, "stray", "drift", "sync");
 const { stray } = snapshot;

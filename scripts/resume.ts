@@ -5,10 +5,6 @@
 //   --trust     accept the commands of a plan that came from a clone or a pull (a person's decision)
 //   --recreate  make a new worktree although the old one may only be out of reach; nothing of it is deleted
 // It goes by the ledger's backup, or else by the plan file and the commits' trailers.
-import { ifDryRun, section } from "./lib/system/dry_run.ts";
-import { committedPlans } from "./lib/recover/from_commits.ts";
-import { commandLines } from "./lib/step/consent.ts";
-import { openReadOnly } from "./lib/step/open_plan.ts";
 import { join } from "node:path";
 import { runSetupAndBaseline } from "./lib/init/install_plan.ts";
 import { commandFor } from "./lib/ledger/find_plan.ts";
@@ -16,11 +12,15 @@ import { planLocationOf } from "./lib/ledger/paths.ts";
 import { LEDGER } from "./lib/ledger/rules/own_files.ts";
 import { restorePlan } from "./lib/recover/find_plan.ts";
 import { followCommits, returnToBranch } from "./lib/recover/follow_branch.ts";
+import { committedPlans } from "./lib/recover/from_commits.ts";
 import { reconnectWorktrees, startingPoint } from "./lib/recover/reconnect.ts";
 import { doneCount } from "./lib/report/rules/progress.ts";
+import { commandLines } from "./lib/step/consent.ts";
+import { openReadOnly } from "./lib/step/open_plan.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { checkoutOf } from "./lib/system/checkout.cjs";
 import { cli, done, say, slugFlag } from "./lib/system/cli.ts";
+import { ifDryRun, section } from "./lib/system/dry_run.ts";
 import { CliError } from "./lib/system/rules/cli_error.ts";
 
 const { flags, args } = cli(import.meta.url, { trust: { type: "boolean" }, recreate: { type: "boolean" } }, 1);
@@ -49,7 +49,9 @@ async function commandsToTrust(): Promise<string[]> {
   const lines = (copied ? [copied] : await committedPlans(checkout))
     .filter(({ ledger: { slug } }) => request.slug === undefined || slug === request.slug)
     .flatMap((plan) => section(`Plan ${plan.ledger.slug} may then run these here`, commandLines(plan.ledger)));
-  return lines.length > 0 ? lines : ["No commands were found. `dev-loop resume`, without --trust, shows any that wait."];
+  return lines.length > 0
+    ? lines
+    : ["No commands were found. `dev-loop resume`, without --trust, shows any that wait."];
 }
 
 function explainSetup(error: unknown): never {

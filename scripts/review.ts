@@ -10,10 +10,8 @@
 //   --dismiss   set aside a finding that is wrong; the commit records the reason
 //   --dry-run   review without green gates, or review a done step's commit; it only reports
 //   --branch    review all of the plan's commits together, against the whole plan; a blocking finding is a doubt
-import type { Report } from "../schema/review.ts";
-import { ifDryRun, section } from "./lib/system/dry_run.ts";
-import { plural } from "./lib/system/rules/text.ts";
 import * as z from "zod/mini";
+import type { Report } from "../schema/review.ts";
 import { type Round, StrictReport } from "../schema/review.ts";
 import { asReopened } from "./lib/branch/closed_plan.ts";
 import { planBase } from "./lib/gates/plan_base.ts";
@@ -32,9 +30,11 @@ import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { nextAction, refusal } from "./lib/step/rules/next.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, notice, oneOf, positive, required, say } from "./lib/system/cli.ts";
+import { ifDryRun, section } from "./lib/system/dry_run.ts";
 import { readIfExists, readInput } from "./lib/system/files.ts";
 import { commitOf } from "./lib/system/git.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
+import { plural } from "./lib/system/rules/text.ts";
 import { listed, oneLine } from "./lib/system/rules/text.ts";
 
 const MAX_FRUITLESS_CALLS = 6;
@@ -203,7 +203,10 @@ async function fillFromFile(round: Round, path: string): Promise<Round> {
   const known = [...round.perspectives, ...allChecklists(work).keys()];
   const stranger = reports.find(({ perspective }) => !known.includes(perspective));
   if (stranger) {
-    throw unusable(path, `there is no perspective "${stranger.perspective}". This round's are ${listed(round.perspectives)}`);
+    throw unusable(
+      path,
+      `there is no perspective "${stranger.perspective}". This round's are ${listed(round.perspectives)}`,
+    );
   }
 
   let filled = round;

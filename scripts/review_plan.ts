@@ -10,7 +10,6 @@
 //   --report    print the final report of the rounds so far, and send nothing
 //
 // Exits 0 for ACCEPTABLE, 1 for REVISE, and 4 where a person must choose or the reviewer failed.
-import { ifDryRun } from "./lib/system/dry_run.ts";
 import { BACKENDS, DEFAULT_TIMEOUT_MS } from "./lib/models/ask.ts";
 import { originalOf, planToReview, saveLoop, saveOriginal, takeLoop } from "./lib/plan_review/files.ts";
 import {
@@ -25,6 +24,7 @@ import {
 import { defaultReviewer, runRound } from "./lib/plan_review/round.ts";
 import { checkoutAskedFor } from "./lib/step/open_plan.ts";
 import { cli, done, oneOf, positive, say, slugFlag } from "./lib/system/cli.ts";
+import { ifDryRun } from "./lib/system/dry_run.ts";
 import { readIfExists, readInput } from "./lib/system/files.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { hash } from "./lib/system/rules/hash.ts";

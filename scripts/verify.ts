@@ -6,22 +6,24 @@
 //   --rerun  also run the gates on each commit, in a clean checkout (a person's decision)
 //   --base   the branch that the commits are meant for (default: the pull request's or the plan's)
 // Exits 1 unless every commit is `verified` or `unbound`.
-import { ifDryRun, section } from "./lib/system/dry_run.ts";
-import { commandsToRerun } from "./lib/verify/rerun_settings.ts";
 import { appendFileSync } from "node:fs";
 import { checkoutAskedFor } from "./lib/step/open_plan.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
+import { ifDryRun, section } from "./lib/system/dry_run.ts";
 import { EXIT } from "./lib/system/rules/cli_error.ts";
 import { command } from "./lib/system/rules/text.ts";
 import { judgeCommits } from "./lib/verify/judge_commits.ts";
 import { readRange } from "./lib/verify/range.ts";
 import { rerunGates } from "./lib/verify/rerun.ts";
+import { commandsToRerun } from "./lib/verify/rerun_settings.ts";
 import { isSound, jobSummary, stateOf, verificationLines } from "./lib/verify/rules/commit_verdict.ts";
 
 const { flags, args } = cli(import.meta.url, { rerun: { type: "boolean" }, base: { type: "string" } }, 1);
 const checkout = checkoutAskedFor();
 const range = await readRange(checkout, args[0], flags.base);
-await ifDryRun(async () => section("It runs these here, on the code of each commit", await commandsToRerun(checkout.root, range)));
+await ifDryRun(async () =>
+  section("It runs these here, on the code of each commit", await commandsToRerun(checkout.root, range)),
+);
 const verdicts = await judgeCommits(checkout.root, range);
 const gatesFrom = flags.rerun ? await rerunGates(checkout, range, verdicts) : undefined;
 

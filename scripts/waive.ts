@@ -8,13 +8,12 @@
 //   --step       for a step that is not in progress; a blocked one is queued again
 //   --plan-wide  for every step and for the finish, not only for this step
 //   --undo       withdraw a waiver, which anyone may do
-import { ifDryRun, section } from "./lib/system/dry_run.ts";
 import { gateKey, waiversOf } from "./lib/ledger/rules/objections.ts";
-import { gatesOf } from "./lib/ledger/rules/settings.ts";
-import { waivedItem } from "./lib/report/rules/waived.ts";
 import { isUnfilledBlank } from "./lib/ledger/rules/objections.ts";
+import { gatesOf } from "./lib/ledger/rules/settings.ts";
 import { stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
+import { waivedItem } from "./lib/report/rules/waived.ts";
 import { requirePerson } from "./lib/step/consent.ts";
 import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { treeForWaivers } from "./lib/step/park.ts";
@@ -22,6 +21,7 @@ import { waive, withdrawWaiver } from "./lib/step/rules/waive.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { queueIfBlocked } from "./lib/step/take_up_step.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
+import { ifDryRun, section } from "./lib/system/dry_run.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { listed } from "./lib/system/rules/text.ts";
 
@@ -55,7 +55,11 @@ await update(work, (ledger) => {
 });
 
 await ifDryRun(() => [
-  ...section(`For ${step && !planWide ? `step ${step.id} (${step.title})` : "the whole plan"}, it accepts`, keys.flatMap(accepted), 25),
+  ...section(
+    `For ${step && !planWide ? `step ${step.id} (${step.title})` : "the whole plan"}, it accepts`,
+    keys.flatMap(accepted),
+    25,
+  ),
   `The commit will record as your reason: "${reason}"`,
 ]);
 if (flags.undo) say(`Withdrew the waiver of ${listed(keys)}.`);
@@ -71,5 +75,8 @@ function accepted(key: string): string[] {
   if (waiver?.about || !gate) return [waiver?.about ?? waivedItem({ key, reason })];
   const result = (step?.evidence?.gates ?? ledger.checked)?.results.find(({ name }) => name === gate.name);
   const failures = Object.keys(result?.known?.failures ?? {});
-  return [`that the gate ${gate.name} is not run: ${gate.command}`, ...section("Failing when it last ran", failures, 5)];
+  return [
+    `that the gate ${gate.name} is not run: ${gate.command}`,
+    ...section("Failing when it last ran", failures, 5),
+  ];
 }

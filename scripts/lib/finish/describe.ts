@@ -23,7 +23,9 @@ export async function describeFinish(work: OpenPlan, request: FinishRequest): Pr
 async function describeMerge(work: OpenPlan, request: FinishRequest): Promise<string[]> {
   const removal = isMadeByUs(work) ? `, and removes ${work.root}` : "";
   const landed = await landedOn(work);
-  if (landed) return [`The work has landed on ${landed}, so it only cleans up: it archives plan ${work.slug}${removal}.`];
+  if (landed) {
+    return [`The work has landed on ${landed}, so it only cleans up: it archives plan ${work.slug}${removal}.`];
+  }
   return [
     `It merges plan ${work.slug} into ${work.ledger.baseBranch}${removal}.`,
     ...(work.ledger.pushed ? ["If its pull request was merged since the last fetch, it only cleans up."] : []),

@@ -1,10 +1,10 @@
 // Reads and changes the ledger: validated, locked while it changes, written atomically and backed up.
 // A plan enters the repository's record with `register`, and leaves it with `archive`.
-import { isDryRun } from "../system/environment.ts";
 import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { Ledger, LEDGER_VERSION } from "../../../schema/ledger.ts";
 import type { Checkout } from "../system/checkout.cjs";
+import { isDryRun } from "../system/environment.ts";
 import { readIfExists, writeAtomically, lock } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";

@@ -1,5 +1,4 @@
 // How a verb gets hold of its plan, reconciled with HEAD.
-import { isDryRun } from "../system/environment.ts";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { commandFor, placeFor, readLedgerHeader } from "../ledger/find_plan.ts";
@@ -16,6 +15,7 @@ import { ledgerSettingWarnings } from "../ledger/rules/settings_keys.ts";
 import { findLedger, type OpenPlan, readLedger } from "../ledger/store.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
 import { notice, rewriteNextWith, say, slugFlag, verbName, verbArguments } from "../system/cli.ts";
+import { isDryRun } from "../system/environment.ts";
 import { howToEnter, thisSession } from "../system/environment.ts";
 import { lock } from "../system/files.ts";
 import { linkOf } from "../system/head.ts";

@@ -1,6 +1,6 @@
 // The question about a person's decision says what would happen, and finding that out changes nothing.
-import { DECISIONS } from "../../../scripts/lib/shell/decision_list.cjs";
 import assert from "node:assert/strict";
+import { DECISIONS } from "../../../scripts/lib/shell/decision_list.cjs";
 import { test } from "../../support/harness.ts";
 import { addOrigin, bash, clone, commitFiles, LEDGER, planOf, withPlan } from "../../support/plan.ts";
 import { makeRepo, withSandbox } from "../../support/sandbox.ts";
@@ -61,7 +61,10 @@ test("defer names the steps that go with it, and answer what was asked", () =>
   withPlan({ plan: planOf("", "- **Depends on**: 1") }, async ({ work }) => {
     assert.match(await question(work, "dev-loop defer 1 --reason later"), /step 1 \(Part 1\)[^]*step 2 \(Part 2\)/);
     await work.sh("dev-loop start && dev-loop block --reason 'Which currency?'");
-    assert.match(await question(work, "dev-loop answer 1 Use euros"), /Which currency\?[^]*"Use euros"[^]*go into the commit/);
+    assert.match(
+      await question(work, "dev-loop answer 1 Use euros"),
+      /Which currency\?[^]*"Use euros"[^]*go into the commit/,
+    );
   }));
 
 function withUnpushedCommit(repo, box) {
@@ -109,7 +112,15 @@ test("asking about any decision changes nothing", () =>
       "init --replace": "--plan new.md --current-tree",
       "detect --save": "--gate lint=true",
     };
-    const state = async () => (await box.at().sh("find . -name objects -prune -o -name '*cache*' -prune -o -name tmp -prune -o -type f -exec cksum {} + | sort", 0)).out;
+    const state = async () =>
+      (
+        await box
+          .at()
+          .sh(
+            "find . -name objects -prune -o -name '*cache*' -prune -o -name tmp -prune -o -type f -exec cksum {} + | sort",
+            0,
+          )
+      ).out;
     const before = await state();
     for (const decision of DECISIONS) {
       assert.doesNotMatch(await question(work, `dev-loop ${decision} ${rest[decision] ?? ""}`), /not known/, decision);

@@ -1,11 +1,11 @@
 // Which shell lines are a person's decision, by the exact reader and by the launcher's rough test.
+import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
-import { ROOT } from "../../support/sandbox.ts";
 import { DECISIONS, mentionsDecision } from "../../../scripts/lib/shell/decision_list.cjs";
 import { decisionsIn } from "../../../scripts/lib/shell/decisions.ts";
 import { readShell } from "../../../scripts/lib/shell/read.ts";
 import { test } from "../../support/harness.ts";
-import assert from "node:assert/strict";
+import { ROOT } from "../../support/sandbox.ts";
 
 function decided(line) {
   return decisionsIn(readShell(line, "/work", "/home").calls);
