@@ -42,7 +42,7 @@ test("a walk through history passes over no commit with a suspect", () =>
       [{ "src/add.js": "one" }, []],
       [{ "ci/run.js": "run(nothing);\n" }, ["ci/run.js"]],
       [{ "README.md": "text" }, []],
-      [{ "ci/later": "sh ci/last\n", "ci/last": "eslint .\n" }, ["ci/later", "ci/last"]],
+      [{ "ci/later": "sh ci/last\n", "ci/last": "eslint .\n" }, ["ci/last", "ci/later"]],
       [{ "src/add.js": "two" }, []],
       [{ "ci/last": "eslint src\n" }, ["ci/last"]],
       [{ ".eslintignore": "src\n" }, [".eslintignore"]],

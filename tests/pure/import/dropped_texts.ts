@@ -7,7 +7,7 @@ const textsIn = (value) =>
 
 /** Each line of Markdown, and each line of each text in data, that the draft lacks. */
 export function droppedTexts(source, draft) {
-  const [opening = "", frontMatter = ""] = /^---\r?\n([^]*?\btodos:[^]*?)\n---/.exec(source) ?? [];
+  const [opening = "", frontMatter = ""] = /^\s*---\r?\n([^]*?\btodos:[^]*?)\n---/.exec(source) ?? [];
   const markdown = source.slice(opening.length);
   const wanted = source.startsWith("{")
     ? textsIn(JSON.parse(source))

@@ -6,7 +6,7 @@ export interface SourceLine {
   text: string;
 }
 
-const TRAILING_COMMENT = /\s(?:#|\/\/) [^"']{0,300}$|\s\/\* [^*]{0,300}\*\//;
+const TRAILING_COMMENT = /\s(?:##?|\/\/) [^"']{0,300}$|\s\/\* [^*]{0,300}\*\//;
 
 /** The lines that are neither blank nor comments. */
 export function meaningfulLines(text: string): SourceLine[] {
