@@ -9,7 +9,39 @@ function repositoryOf(owner) {
   return { id: owner, owner: { login: owner }, ...rest };
 }
 
+/** Two items to a page. */
+function pageOf(items = [], { endCursor = 0 } = {}) {
+  const end = Number(endCursor) + 2;
+  const pageInfo = { hasNextPage: end < items.length, endCursor: String(end) };
+  return { pageInfo, nodes: items.slice(end - 2, end) };
+}
+
+/** The queries of `feedback`. A test gives a pull request its `headRefOid`, `threads`, `reviews` and `checks` by commit. */
+function answerFeedback(pulls, query, variables) {
+  const [, kind, id] = /\b(pullRequest|object|node)\(\w+: "?(\w+)/.exec(query);
+  if (kind === "node") {
+    const thread = pulls.flatMap(({ threads = [] }) => threads).find((candidate) => candidate.id === id);
+    return { node: { comments: pageOf(thread.comments, variables) } };
+  }
+  if (kind === "object") {
+    const checks = pulls.map((pull) => pull.checks?.[id]).find(Boolean);
+    return { repository: { object: { statusCheckRollup: checks ? { contexts: pageOf(checks, variables) } : null } } };
+  }
+  const { state, headRefOid, threads = [], reviews } = pulls[id - 1];
+  let pullRequest = { state, headRefOid };
+  if (query.includes("reviewThreads")) {
+    const firstPage = (comments) => ({ totalCount: comments.length, nodes: pageOf(comments).nodes });
+    const nodes = threads.map((thread) => ({ ...thread, comments: firstPage(thread.comments) }));
+    pullRequest = { reviewThreads: pageOf(nodes, variables) };
+  }
+  if (query.includes("latestOpinionatedReviews")) {
+    pullRequest = { latestOpinionatedReviews: pageOf(reviews, variables) };
+  }
+  return { repository: { pullRequest } };
+}
+
 function answer(pulls, { query, variables }) {
+  if (/^query(?:\(| \{)/.test(query)) return answerFeedback(pulls, query, variables);
   if (query.includes("PullRequestCreate")) {
     const number = pulls.length + 1;
     const url = `http://github.localhost/${variables.input.repositoryId}/r/pull/${number}`;
@@ -32,7 +64,10 @@ function answer(pulls, { query, variables }) {
 /** Points the sandbox's `gh` and `git` at the stand-in. `pulls` are its pull requests, which a test may edit. */
 export async function startGitHub(box) {
   const pulls = [];
+  const logs = {};
   const server = createServer(async (request, response) => {
+    const job = /\/actions\/jobs\/(\d+)\/logs$/.exec(request.url)?.[1];
+    if (job) return response.writeHead(logs[job] ? 200 : 410, { "content-type": "text/plain" }).end(logs[job]);
     const data = answer(pulls, await json(request));
     response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ data }));
   });
@@ -49,6 +84,8 @@ export async function startGitHub(box) {
   });
   return {
     pulls,
+    /** By job. */
+    logs,
     close: () => server.close(),
     /** Gives `repo` a remote for the repository `<owner>/r`, which starts with its main. */
     addRemote(repo, name, owner) {

@@ -1,4 +1,4 @@
-// The three calls of `gh` that a pull request needs.
+// The calls of `gh` that a pull request needs.
 import * as z from "zod/mini";
 import { run } from "../system/git.ts";
 import { isOnPath, waitForRemote } from "../system/process.ts";
@@ -51,7 +51,7 @@ export async function setPullRequestBody(root: string, url: string, body: string
   return ok ? undefined : { failure: oneLine(stderr) };
 }
 
-function gh(root: string, input?: string): ReturnType<typeof run> {
+export function gh(root: string, input?: string): ReturnType<typeof run> {
   const env = { GH_PROMPT_DISABLED: "1", GH_FORCE_TTY: undefined, CLICOLOR_FORCE: undefined };
   return run(root, { input, env, limit: waitForRemote("GitHub") }, "gh");
 }
