@@ -12,7 +12,7 @@ export const PlanStep = z.object({
   /** The files or globs in which the step may delete or skip tests, or change what a gate runs. */
   mayChange: z.optional(z.array(z.string())),
   /** The whole subject of the step's commit. */
-  commit: z.optional(z.string()),
+  subject: z.optional(z.string()),
   /** The step's Markdown, heading included. */
   text: z.string(),
   /** How often `amend` has changed the step. */

@@ -259,7 +259,7 @@ test("May change lists files and globs, apart from Files, and no sentence fills 
 });
 
 test("Commit is the whole subject, and a ledger from before the field sees no amendment", () => {
-  const subjectIn = (lines) => stepWith(lines).commit;
+  const subjectIn = (lines) => stepWith(lines).subject;
   assert.equal(subjectIn("- **Commit**: feat(cart)!: drop `coupons`"), "feat(cart)!: drop `coupons`");
   assert.equal(subjectIn("Commit: `fix: round`\nGoal: a"), "fix: round");
   assert.equal(subjectIn("- **Commit**: fix: a line that\n  was wrapped"), "fix: a line that was wrapped");
@@ -268,7 +268,7 @@ test("Commit is the whole subject, and a ledger from before the field sees no am
   }
 
   const plan = parseNewPlan(CLEAN.replace("none", "none\n- **Commit**: fix: round"));
-  const stored = plan.steps.map((step) => ({ ...step, commit: undefined }));
+  const stored = plan.steps.map((step) => ({ ...step, subject: undefined }));
   assert.deepEqual(changedSteps(plan, stored), []);
   assert.deepEqual(plan.steps.map(stepContentHash), stored.map(stepContentHash));
 });

@@ -58,7 +58,7 @@ function reviseSteps(ledger: Ledger, plan: Plan, accepted: Plan): string[] {
       lines.push(`Added step ${planned.id}: ${planned.title}`);
       if (planned.check) lines.push(`  Check: ${planned.check}`);
       if (planned.mayChange?.length) lines.push(`  May change: ${planned.mayChange.join(", ")}`);
-      if (planned.commit) lines.push(`  Commit: ${planned.commit}`);
+      if (planned.subject) lines.push(`  Commit: ${planned.subject}`);
       return newStep(planned);
     }
     if (old.status === "done") throw doneStepError(old, "change");

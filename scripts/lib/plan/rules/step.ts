@@ -39,7 +39,7 @@ export function readStep(section: StepSection, problems: Problem[]): PlanStep {
     check: check ? readCheck(check, id, problems) : null,
     files: pathsOf("files"),
     mayChange: pathsOf("mayChange"),
-    commit: subject && !NONE.test(subject.toLowerCase()) ? subject : undefined,
+    subject: subject && !NONE.test(subject.toLowerCase()) ? subject : undefined,
     text: textOfLines([heading, ...body]),
   };
 }
