@@ -4,7 +4,7 @@ import { targetRemoteOf } from "../branch/remotes.ts";
 import { openDoubts } from "../ledger/rules/doubts.ts";
 import { uncommittedPaths } from "../ledger/rules/snapshot.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { decidedAloneIn } from "../report/rules/decided_alone.ts";
+import { recordOf } from "../report/rules/record.ts";
 import { waivedItem } from "../report/rules/waived.ts";
 import { section } from "../system/dry_run.ts";
 import { gitList } from "../system/git.ts";
@@ -54,7 +54,9 @@ async function whatLands(work: OpenPlan, { squash, withoutPlan }: FinishRequest)
   const waived = [...ledger.steps.flatMap((step) => step.waivers), ...ledger.waivers].map(waivedItem);
   const deferred = ledger.steps.filter(({ status }) => status === "deferred");
   const undone = deferred.map(({ id, title }) => `step ${id} (${title})`);
-  const decided = decidedAloneIn(ledger).map(({ step, text }) => (step === null ? text : `Step ${step}: ${text}`));
+  const decided = recordOf(ledger).decidedAlone.map(({ step, text }) =>
+    step === null ? text : `Step ${step}: ${text}`,
+  );
   return [
     ...section("In doubt, so it will stop unless these are mended or waived", doubts, 5),
     ...section(squash ? "Squashed into one commit" : "Commits", await ownCommits(work), 10),

@@ -28,7 +28,7 @@ export async function warnAbout(work: OpenPlan, from: Checkout, project: Written
     !hasGates && "the plan has no gates, so a step without a Check needs a waiver. `dev-loop detect` proposes some.",
     weaker.length > 0 && `this plan is weaker than ${PROJECT_SETTINGS}: ${weaker.join("; ")}.`,
     await staleBaseWarning(work),
-    await subjectWarning(work),
+    await subjectProblem(work),
     await signingProblem(root, ledger.gateTimeout),
     ...nestingWarnings(root, from),
     nodeModulesWarning(root, from),
@@ -48,7 +48,7 @@ async function staleBaseWarning({ root, ledger: { baseBranch, head } }: OpenPlan
   return `${behind}, and so is this plan. \`dev-loop sync\` catches up.`;
 }
 
-async function subjectWarning({ root, ledger }: OpenPlan): Promise<string | undefined> {
+export async function subjectProblem({ root, ledger }: OpenPlan): Promise<string | undefined> {
   const [step] = ledger.steps;
   const file = join(root, SCRATCH, "message.txt");
   await writeAtomically(file, step ? commitMessage(ledger, step) : "");

@@ -2,6 +2,7 @@
 // rules a headless Claude Code will not apply.
 import { homedir } from "node:os";
 import { join } from "node:path";
+import * as z from "zod/mini";
 import { Ledger, Step } from "../../../schema/ledger.ts";
 import { Denial } from "../../../schema/run.ts";
 import { mainRoot } from "../ledger/paths.ts";

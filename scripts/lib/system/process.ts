@@ -141,7 +141,7 @@ interface AwakeTimer {
 }
 
 /** Calls `onTick` ten times a second, with the awake time since the call before. */
-function startAwakeTimer(onTick: (tickMs: number) => void): AwakeTimer {
+export function startAwakeTimer(onTick: (tickMs: number) => void): AwakeTimer {
   let countedMs = 0;
   let lastTick = performance.now();
   const sinceLastTick = (): number => Math.min(performance.now() - lastTick, LONGEST_TICK_MS);
