@@ -117,6 +117,8 @@ export const Ledger = z.looseObject({
   slug: z.string(),
   planDoc: z.string().check(z.regex(/^(?!\/|(.*\/)?\.\.\/).+/, "expected a path inside the repository")),
   branch: z.nullable(z.string()),
+  /** The branch that `init` made, which cleanup may delete. */
+  madeBranch: z.optional(z.string()),
   baseBranch: z.string(),
   worktree: z.string(),
   ...Settings.shape,

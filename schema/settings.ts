@@ -7,6 +7,13 @@ const positive = z.number().check(z.positive());
 const shellLine = z.string().check(z.regex(/\S/, "expected a command"));
 const words = z.string().check(z.regex(/\S/, "expected some text"));
 
+/** An alias such as `opus`, or a full name. Where it is left out, the model is the session's own. */
+const modelName = z.string().check(z.regex(/^\w[\w.:@/[\]-]*$/, "expected a model's name, such as opus"));
+const issueNumbers = z.union(
+  [aboveZero, z.array(aboveZero)],
+  "expected an issue's number without #, or a list of them",
+);
+
 export const Label = z.enum(["must", "ask", "suggestion", "nits"]);
 
 export const GateName = z
@@ -39,6 +46,7 @@ export const ReviewSettings = z.looseObject({
   autoFix: z._default(z.boolean(), true),
   /** Empty: picked from each step's diff. */
   perspectives: z._default(z.array(z.string()), []),
+  model: z.optional(modelName),
 });
 
 /** What is left out takes `run`'s own default, and its flags win over all of these. */
@@ -51,6 +59,7 @@ export const RunSettings = z.strictObject({
   stepMinutes: z.optional(positive),
   allowedTools: z.optional(z.array(words)),
   keepAwake: z.optional(z.boolean()),
+  model: z.optional(modelName),
 });
 
 const DEFAULT_SUBJECT = "Step {id}: {title}";
@@ -83,6 +92,9 @@ export const PlainSettings = z.object({
   commitSubject: setting(words, DEFAULT_SUBJECT, { about: "The subject of a step's commit, with {id} and {title}." }),
   reviewTail: setting(z.boolean(), true, { about: "End each subject with [review: …]. The trailer stays either way." }),
   signoff: setting(z.boolean(), false, { about: "Add Signed-off-by to every commit that dev-loop makes." }),
+  history: setting(z.enum(["merge", "linear", "squash"]), "merge", { about: "The shape in which a plan lands." }),
+  keepPlan: setting(z.boolean(), true, { about: "Commit the plan file, so that a colleague can resume the plan." }),
+  closes: setting(issueNumbers, [], { about: "Only in a plan's front matter: the issues that it closes." }),
   probes: setting(z.enum(["warn", "stop", "off"]), "warn", {
     about: "What follows when a probe doubts that the gates see a step's change.",
     bindsEvidence: true,
@@ -106,7 +118,7 @@ export const Settings = z.object({
   review: z.optional(z.nullable(ReviewSettings)),
 });
 
-type Defaulted = Record<string, z.ZodMiniDefault>;
+type Defaulted = Record<string, z.ZodMiniDefault | z.ZodMiniOptional>;
 type Optional<Shape extends Defaulted> = { [Key in keyof Shape]: z.ZodMiniOptional<Shape[Key]["def"]["innerType"]> };
 
 /** Where people write settings, one that is left out stays out, so that a lower source can supply it. */
@@ -130,6 +142,8 @@ const writtenReview = z.union(
 export const WrittenSettings = z.strictObject({
   gates: z.optional(writtenGates).register(z.globalRegistry, { description: "Commands that must pass, by name." }),
   ...withoutDefaults(PlainSettings.shape),
+  // Only `init` reads it. The ledger's `branch` is the name that came of it.
+  branch: z.optional(words).register(z.globalRegistry, { description: "The name of a plan's branch, with {slug}." }),
   review: z.optional(writtenReview).register(z.globalRegistry, { description: "The review of each step." }),
 });
 

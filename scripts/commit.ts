@@ -1,7 +1,8 @@
 #!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Commit the verified tree as the step's one commit, and advance.
 //
-// Usage: dev-loop commit
+// Usage: dev-loop commit [--subject TEXT]
+//   --subject  the commit's whole subject, in place of the step's Commit field or the commitSubject setting
 import type { Step } from "../schema/ledger.ts";
 import { PlanStep } from "../schema/plan.ts";
 import { isWaived, waiveCommand } from "./lib/ledger/rules/objections.ts";
@@ -15,14 +16,15 @@ import { commitMessage } from "./lib/step/rules/commit_message.ts";
 import { nextAction, refusal } from "./lib/step/rules/next.ts";
 import { completeStep } from "./lib/step/rules/progress.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
-import { cli, done, say } from "./lib/system/cli.ts";
+import { cli, done, required, say } from "./lib/system/cli.ts";
 import { changedPaths } from "./lib/system/git.ts";
 import { headOf } from "./lib/system/head.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
-import { listed } from "./lib/system/rules/text.ts";
+import { listed, oneLine } from "./lib/system/rules/text.ts";
 import { moveBranchBack } from "./lib/worktree/safekeeping/refs.ts";
 
-cli(import.meta.url, {});
+const { flags } = cli(import.meta.url, { subject: { type: "string" } });
+const givenSubject = flags.subject === undefined ? undefined : required("--subject", oneLine(flags.subject));
 const work = await openWithWorkLock();
 const { ledger } = work;
 const snapshot = await requireWorkable("commit", work);
@@ -44,7 +46,7 @@ if (action.kind === "commit" && action.step) {
 
 /** Makes the step's commit, with the plan file in it. `added` are the steps that its review calls for. */
 async function commitStep(step: Step, tree: string): Promise<{ subject: string; added: PlanStep[] }> {
-  const message = commitMessage(ledger, step);
+  const message = commitMessage(ledger, { ...step, subject: givenSubject ?? step.subject });
   const learningsCommitted = ledger.globalLearnings.length;
   const planBefore = planText(work) ?? "";
   await refreshPlan(work, step);
@@ -61,6 +63,7 @@ async function commitStep(step: Step, tree: string): Promise<{ subject: string; 
   const planHash = await planHashAfter(work, writtenPlan);
   return update(work, () => {
     const added = completeStep(ledger, step, headOf(work), new Date().toISOString());
+    step.subject = givenSubject ?? step.subject;
     ledger.planHash = planHash;
     // A note that came in while git was committing goes into the next commit.
     ledger.learningsCommitted = learningsCommitted;

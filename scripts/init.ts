@@ -6,6 +6,7 @@
 //   --setup CMD             run in the new worktree before the baseline, such as "npm ci"
 //   --gate-timeout SECONDS  for each gate (default 1800)
 //   --slug NAME             the name of the branch and the worktree (default: from the plan's title)
+//   --branch NAME           the branch's own name, such as feature/AB-12 (default: dev-loop/{slug})
 //   --base BRANCH           the branch to start from and merge into (default: the current one)
 //   --worktree-dir DIR      the folder in which the worktree is made (default .worktrees)
 //   --current-tree          no worktree: run here, on the current branch
@@ -30,7 +31,7 @@ import { nextFor } from "./lib/step/snapshot.ts";
 import { cli, done, positive, required, say } from "./lib/system/cli.ts";
 import { ifDryRun } from "./lib/system/dry_run.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
-import { oneLine, plural } from "./lib/system/rules/text.ts";
+import { command, oneLine, plural } from "./lib/system/rules/text.ts";
 
 const { flags } = cli(import.meta.url, {
   plan: { type: "string" },
@@ -38,6 +39,7 @@ const { flags } = cli(import.meta.url, {
   setup: { type: "string" },
   "gate-timeout": { type: "string" },
   slug: { type: "string" },
+  branch: { type: "string" },
   base: { type: "string" },
   "worktree-dir": { type: "string" },
   "current-tree": { type: "boolean" },
@@ -66,7 +68,13 @@ const project = await readProjectSettings(checkout.root);
 const settings = settingsFrom({ review: true }, project ?? {}, plan.frontMatter, flagSettings);
 await refuseSecretsInCommands({ ...settings, steps: plan.steps });
 const parent = flags["current-tree"] ? undefined : await worktreeParent(checkout, settings);
-const location = { slug, exact: flags.slug !== undefined, base: flags.base, parent };
+if (flags.branch !== undefined && parent === undefined) {
+  const why =
+    "Cannot use --branch: here the plan runs on the current branch. Switch to a new one, and leave the flag out";
+  throw new CliError(EXIT.usage, why, command("git", "switch", "-c", flags.branch));
+}
+const branch = flags.branch ?? plan.frontMatter.branch ?? project?.branch;
+const location = { slug, exact: flags.slug !== undefined, branch, base: flags.base, parent };
 
 await ifDryRun(async () => {
   const old = parent === undefined ? (await openReadOnly(checkout))?.ledger : undefined;

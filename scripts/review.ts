@@ -174,9 +174,19 @@ async function fillHeadless(round: Round, backend: Backend): Promise<Round> {
   notice(`Sending the diff to ${backend} for review: ${missing.join(", ")}`);
   // Codex's service wants every field required. Claude is spared a field that is rarely of use.
   const schema = backend === "codex" ? StrictReport : z.partial(StrictReport, { couldNotReview: true });
+  // The setting names one of Claude's models. Codex takes its own from its config.toml.
+  const model = backend === "claude" ? ledger.review?.model : undefined;
   const review = async (perspective: string): Promise<void> => {
     const prompt = packetFiles(work, round, perspective).map(readIfExists).join("");
-    const { reply } = await ask({ backend, cwd: work.root, prompt, schema, timeoutMs, retry: "dev-loop review" });
+    const { reply } = await ask({
+      backend,
+      model,
+      cwd: work.root,
+      prompt,
+      schema,
+      timeoutMs,
+      retry: "dev-loop review",
+    });
     await recordReport(work, round, { ...reply, perspective });
   };
   const outcomes = await Promise.allSettled(missing.map(review));

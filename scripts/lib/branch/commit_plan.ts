@@ -2,9 +2,10 @@
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { planText, stagePlan } from "../plan/plan_file.ts";
 import { headWithPlan, makeCommit } from "../step/make_commit.ts";
+import { underAcceptedSubject } from "../step/message_hook.ts";
 import { planHashAfter, refreshPlan } from "../step/plan_drift.ts";
 import { reconcile } from "../step/reconcile.ts";
-import { planCommitMessage } from "../step/rules/commit_message.ts";
+import { choreSubjects, planUpdateTrailers } from "../step/rules/commit_message.ts";
 import { say } from "../system/cli.ts";
 import { type CommandOptions, changedPaths, git, tryGit, withIndex } from "../system/git.ts";
 import { headOf } from "../system/head.ts";
@@ -18,14 +19,17 @@ export async function commitPlan(work: OpenPlan): Promise<boolean> {
   const tree = await headWithPlan(work);
   if (!hasUncommittedNotes(work) && (await changedPaths(work.root, "HEAD", tree)).length === 0) return false;
 
-  await commitOnHead(work, tree, planCommitMessage(work.ledger));
+  await commitOnHead(work, tree);
   await stagePlan(work);
   return true;
 }
 
-/** Notes travel in a commit's trailers, so those made after the last step need a commit of their own. */
+/**
+ * Notes travel in a commit's trailers, so those made after the last step need a commit of their own.
+ * A team that keeps no plans wants no such commit, and has the notes in the pull request.
+ */
 export async function commitNotes(work: OpenPlan): Promise<void> {
-  if (hasUncommittedNotes(work)) await commitOnHead(work, "HEAD", planCommitMessage(work.ledger));
+  if (work.ledger.keepPlan && hasUncommittedNotes(work)) await commitOnHead(work, "HEAD");
 }
 
 export function hasUncommittedNotes({ ledger }: OpenPlan): boolean {
@@ -45,18 +49,15 @@ export async function commitPlanRemoval(work: OpenPlan, [base]: BaseTip[]): Prom
 
   const removePlan = (index?: CommandOptions): Promise<string> =>
     git(root, index)`update-index --force-remove -- ${ledger.planDoc}`;
-  await commitOnHead(
-    work,
-    await withIndex(root, "HEAD", removePlan),
-    planCommitMessage(ledger, "Remove the plan file"),
-  );
+  await commitOnHead(work, await withIndex(root, "HEAD", removePlan), "Remove the plan file");
   await removePlan();
 }
 
-async function commitOnHead(work: OpenPlan, tree: string, message: string): Promise<void> {
+async function commitOnHead(work: OpenPlan, tree: string, title = "Update the plan"): Promise<void> {
   const parent = headOf(work);
   // A note that comes in meanwhile goes into the next commit.
   const notes = work.ledger.globalLearnings.length;
+  const message = await underAcceptedSubject(work, choreSubjects(work.ledger, title), planUpdateTrailers(work.ledger));
   const commit = await makeCommit(work, { tree, parents: [parent], message });
   await git(work.root)`update-ref -m 'dev-loop: commit of the plan file' HEAD ${commit} ${parent}`;
   await reconcile(work, "write");

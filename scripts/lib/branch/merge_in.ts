@@ -10,8 +10,9 @@ import { refusalUntil, type WorkingTree } from "../ledger/rules/snapshot.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { planText, writePlan } from "../plan/plan_file.ts";
 import { afterPreCommit, commitTree } from "../step/make_commit.ts";
+import { underAcceptedSubject } from "../step/message_hook.ts";
 import { reconcile } from "../step/reconcile.ts";
-import { mergeMessage } from "../step/rules/commit_message.ts";
+import { choreSubjects, mergeTrailers } from "../step/rules/commit_message.ts";
 import { isPendingMerge } from "../step/snapshot.ts";
 import { say } from "../system/cli.ts";
 import { changedPaths, gitFailure, isAncestor, isPushed, tryGit, unmergedPaths } from "../system/git.ts";
@@ -96,7 +97,11 @@ export async function concludeMerge(work: OpenPlan): Promise<void> {
 
   // The setup may have updated a lockfile before the gates ran.
   const mended = await recordMended(work, gitsOwn, evidence.tree);
-  await commitMerge(work, evidence.tree, mergeMessage(ledger, from, mended));
+  const subjects = [
+    `Merge branch '${from}' into ${ledger.branch ?? "HEAD"}`,
+    ...choreSubjects(ledger, `Merge ${from}`),
+  ];
+  await commitMerge(work, evidence.tree, await underAcceptedSubject(work, subjects, mergeTrailers(ledger, mended)));
   say(mended.length > 0 ? `Merged ${from}. Mended by hand, and not reviewed: ${listed(mended)}` : `Merged ${from}.`);
 }
 

@@ -53,7 +53,7 @@ export async function cleanUp(work: OpenPlan): Promise<string | undefined> {
   const keptUnder = await recoveryRefOfHead(work);
   const removal = { archive: folder, keptUnder, archived: [ledger.planDoc], cleanCheckout: cleanCheckoutOf(work) };
   await sparingShellFolder(work, () => removeWorktree(work, removal));
-  const mayDelete = isOwnBranch(branch) && !isOnOtherBranch;
+  const mayDelete = isOwnBranch(ledger) && !isOnOtherBranch;
   const deleted = mayDelete && (await removeBranch({ ...work, root: home }, branch));
   const removed = deleted ? `${root} and the branch ${branch}` : root;
   const wayOut = sessionStandsIn(work) ? "" : ` If you are in it, cd to ${home}`;

@@ -73,7 +73,7 @@ async function commitLeftovers(
   { withoutPlan }: FinishRequest,
   { wasClosed }: { wasClosed: boolean },
 ): Promise<void> {
-  if (withoutPlan || work.ledger.pushed?.withoutPlan) return commitPlanRemoval(work, tips);
+  if (withoutPlan || !work.ledger.keepPlan || work.ledger.pushed?.withoutPlan) return commitPlanRemoval(work, tips);
   // Whatever became of the plan file on a closed plan, or in its pull request, is someone's own doing.
   if (wasClosed || (await driftOf(work))) return commitNotes(work);
   if (work.ledger.steps.some(({ status }) => status === "done")) await commitPlan(work);

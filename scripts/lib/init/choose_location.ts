@@ -20,6 +20,8 @@ export interface LocationRequest {
   slug: string;
   /** The user chose the slug, so another will not do. */
   exact: boolean;
+  /** The branch's name, in which `{slug}` stands for the slug. */
+  branch?: string;
   base: string | undefined;
   /** The folder for the worktree. Without one the plan runs in place. */
   parent: string | undefined;
@@ -55,6 +57,7 @@ export async function chooseLocation(
     baseBranch: base.name,
     head: start,
     branch: parent ? branch : branchOf(checkout),
+    madeBranch: parent && branch,
     worktree: parent ? join(parent, slug) : root,
   });
 }
@@ -88,20 +91,27 @@ async function chooseName(checkout: Checkout, request: LocationRequest): Promise
   const slugs = slugsOf(checkout);
   const branches = (await gitLine(checkout.root)`for-each-ref '--format=%(refname:lstrip=2)' refs/heads`).split("\n");
   // A branch named `dev-loop` leaves no room for `dev-loop/<slug>`.
-  const prefix = branches.includes("dev-loop") ? "dev-loop-" : "dev-loop/";
-  const holder = parent && (await checkoutOfBranch(checkout, prefix + wanted));
+  const pattern = request.branch ?? (branches.includes("dev-loop") ? "dev-loop-{slug}" : "dev-loop/{slug}");
+  const branchFor = (name: string): string => pattern.replaceAll("{slug}", name);
+  if (parent && !(await tryGit(checkout.root)`check-ref-format --branch ${branchFor(wanted)}`).ok) {
+    throw new CliError(EXIT.usage, `Cannot start the plan: git allows no branch named "${branchFor(wanted)}"`);
+  }
+  if (parent && !pattern.includes("{slug}") && branches.includes(pattern)) {
+    throw refused(`a branch ${pattern} exists already; choose another name with --branch`, "git branch --list");
+  }
+  const holder = parent && (await checkoutOfBranch(checkout, branchFor(wanted)));
   if (holder && (exact || !slugs.includes(wanted))) {
-    const why = `branch ${prefix}${wanted} is checked out in ${holder}; choose another name with --slug`;
+    const why = `branch ${branchFor(wanted)} is checked out in ${holder}; choose another name with --slug`;
     throw refused(why, "git worktree list");
   }
 
   const hasBranchOrFolder = (name: string): boolean =>
-    parent !== undefined && (branches.includes(prefix + name) || existsSync(join(parent, name)));
+    parent !== undefined && (branches.includes(branchFor(name)) || existsSync(join(parent, name)));
   const slug = freeName(wanted, (name) => slugs.includes(name) || hasBranchOrFolder(name));
   if (exact && parent && slug !== wanted) {
     throw refused(`a plan, branch or folder named ${wanted} exists already; --slug ${slug} is free`, "dev-loop status");
   }
-  return { slug, branch: prefix + slug };
+  return { slug, branch: branchFor(slug) };
 }
 
 async function freePlanPath(root: string, slug: string, start: string): Promise<string> {

@@ -1,17 +1,14 @@
 // What a user should hear once, when a plan starts.
-import { rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import type { WrittenSettings } from "../../../schema/settings.ts";
-import { SCRATCH } from "../ledger/rules/own_files.ts";
 import { weakerThanProject } from "../ledger/rules/settings_weaker.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { PROJECT_SETTINGS } from "../plan/rules/settings_files.ts";
-import { commitMessage } from "../step/rules/commit_message.ts";
+import { subjectProblem } from "../step/message_hook.ts";
 import { signingProblem } from "../step/signing.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
-import { writeAtomically } from "../system/files.ts";
-import { tryGit } from "../system/git.ts";
+import { ignoredAmong, tryGit } from "../system/git.ts";
 import { plural } from "../system/rules/text.ts";
 import { collectorWarnings } from "../toolchains/detect/collectors.ts";
 import { chainWarnings } from "../toolchains/detect/hazards.ts";
@@ -29,6 +26,7 @@ export async function warnAbout(work: OpenPlan, from: Checkout, project: Written
     weaker.length > 0 && `this plan is weaker than ${PROJECT_SETTINGS}: ${weaker.join("; ")}.`,
     await staleBaseWarning(work),
     await subjectProblem(work),
+    await ignoredPlanWarning(work),
     await signingProblem(root, ledger.gateTimeout),
     ...nestingWarnings(root, from),
     nodeModulesWarning(root, from),
@@ -48,15 +46,10 @@ async function staleBaseWarning({ root, ledger: { baseBranch, head } }: OpenPlan
   return `${behind}, and so is this plan. \`dev-loop sync\` catches up.`;
 }
 
-export async function subjectProblem({ root, ledger }: OpenPlan): Promise<string | undefined> {
-  const [step] = ledger.steps;
-  const file = join(root, SCRATCH, "message.txt");
-  await writeAtomically(file, step ? commitMessage(ledger, step) : "");
-  const { ok } = await tryGit(root)`hook run --ignore-missing commit-msg -- ${file}`;
-  rmSync(file);
-  if (ok) return undefined;
-  const remedy = `Set commitSubject in the plan's front matter, such as "feat: {title}", and run amend.`;
-  return `the commit-msg hook refuses the subject "${ledger.commitSubject}". ${remedy}`;
+async function ignoredPlanWarning({ root, ledger }: OpenPlan): Promise<string | undefined> {
+  if (!ledger.keepPlan || (await ignoredAmong(root, [ledger.planDoc])).length === 0) return undefined;
+  const remedy = "To keep it out, set `keepPlan: false` in its front matter and run amend before the first commit.";
+  return `git ignores ${ledger.planDoc}, but it will be committed, so that a colleague can resume the plan. ${remedy}`;
 }
 
 /** A worktree inside the main checkout is seen by that checkout's tools. */

@@ -18,6 +18,8 @@ export const DEFAULT_TIMEOUT_MS = 540_000;
 
 interface ModelRequest<T> {
   backend: Backend;
+  /** Left out: the client's own choice. */
+  model?: string;
   cwd: string;
   prompt: string;
   /** An object. Codex's service refuses optional fields and records: use `nullable`, or give a default. */
@@ -40,7 +42,7 @@ interface ModelAnswer<T> {
 }
 
 export async function ask<T>(request: ModelRequest<T>): Promise<ModelAnswer<T>> {
-  const { backend, cwd, prompt, schema, thread } = request;
+  const { backend, model, cwd, prompt, schema, thread } = request;
   const client = CLIENTS[backend];
   if (!isOnPath(backend)) throw failure(request, "missing");
   if (prompt.length > client.maxPromptChars) {
@@ -51,7 +53,7 @@ export async function ask<T>(request: ModelRequest<T>): Promise<ModelAnswer<T>> 
   const deadline = (request.started ?? Date.now()) + (request.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   const scratch = mkdtempSync(join(tmpdir(), "dev-loop-reviewer-"));
   try {
-    const call: ModelCall = { cwd, scratch, deadline, schema, prompt, thread };
+    const call: ModelCall = { cwd, scratch, deadline, schema, prompt, thread, model };
     const first = await attempt(request, call);
     if ("reply" in first) return first;
     const correction = `Your reply was malformed (${first.fault}). Give your whole answer again, as JSON that fits the schema.`;

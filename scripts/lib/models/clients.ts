@@ -25,6 +25,8 @@ export interface ModelCall extends ClientContext {
   prompt: string;
   schema: z.ZodMiniType;
   thread?: string;
+  /** For Claude. */
+  model?: string;
 }
 
 /** An answer, whose `text` nobody has checked yet, or the client's own words for why there is none. */
@@ -122,6 +124,7 @@ const Result = z.object({
 async function claudeTurn(call: ModelCall): Promise<Turn> {
   const schema = JSON.stringify(jsonSchemaOf(call.schema));
   const argv = ["claude", "-p", "--output-format", "json", "--json-schema", schema, ...CLAUDE_FLAGS];
+  if (call.model) argv.push(`--model=${call.model}`);
   if (call.thread) argv.push(`--resume=${call.thread}`);
   const ran = await runClient(call, argv, { input: call.prompt, env: CLAUDE_ENV });
 

@@ -1,7 +1,7 @@
 // Reads, writes and stages the running plan's file.
 import type { Plan } from "../../../schema/plan.ts";
 import { backupOf, ownPath } from "../ledger/paths.ts";
-import { archiveFolder, type OpenPlan, removeTemporaryFiles } from "../ledger/store.ts";
+import { archiveFolder, exclude, type OpenPlan, removeTemporaryFiles } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { ADD, git } from "../system/git.ts";
@@ -39,7 +39,9 @@ export async function writePlan(work: OpenPlan, text: string): Promise<void> {
   removeTemporaryFiles(path);
 }
 
-/** Even where `.claude/` is ignored. */
-export async function stagePlan({ root, ledger }: OpenPlan): Promise<void> {
-  await git(root)`${ADD} --force -- ${ledger.planDoc}`;
+/** Even where `.claude/` is ignored. A plan that is not kept is hidden from git instead, so that no `git add -A` takes it. */
+export async function stagePlan(work: OpenPlan): Promise<void> {
+  const { planDoc, keepPlan } = work.ledger;
+  if (keepPlan) await git(work.root)`${ADD} --force -- ${planDoc}`;
+  else await exclude(work, [planDoc]);
 }

@@ -65,7 +65,7 @@ async function takeBackPruned(checkout: Checkout, ledger: Ledger): Promise<void>
     await git(checkout.root)`branch ${branch} ${ledger.head}`;
   }
   const worktree = await registerAgain({ ...checkout, slug }, pruned.root, branch);
-  if (isOwnBranch(branch)) markAsMadeByUs(worktree);
+  if (isOwnBranch(ledger)) markAsMadeByUs(worktree);
   await writeAtomically(slugFile(worktree), `${slug}\n`);
   await followSubmodules(worktree.root);
   say(`Took back the worktree ${worktree.root}, which git had pruned. Its files are as you left them.`);

@@ -74,7 +74,8 @@ export function showRound(
   if (state === "waiting") {
     const reviewers = missing.map((perspective) => ({ perspective, prompt: reviewerPrompt(work, round, perspective) }));
     const prompts = reviewers.map(({ prompt }) => prompt);
-    say(...waitingLines(titleOf(view), prompts, { inClaudeCode: thisSession() !== undefined }));
+    const model = work.ledger.review?.model;
+    say(...waitingLines(titleOf(view), prompts, { inClaudeCode: thisSession() !== undefined, model }));
     return [commands.again, { ...fields, verdict: null, reviewers }];
   }
   say(...verdictLines(view));

@@ -146,6 +146,7 @@ function argumentsFor(run: UnattendedRun, id: number): string[] {
     "--output-format=stream-json",
     `--plugin-dir=${PLUGIN_ROOT}`,
     `--max-budget-usd=${Math.min(usdLeft(run), leftForStep(run).usd)}`,
+    ...(ledger.run.model ? [`--model=${ledger.run.model}`] : []),
     ...run.claudeArguments,
   ];
 }

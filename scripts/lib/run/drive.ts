@@ -3,7 +3,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Step } from "../../../schema/ledger.ts";
 import type { Ending, AgentSession } from "../../../schema/run.ts";
-import { subjectProblem } from "../init/warnings.ts";
 import { isOpen, stepInTree } from "../ledger/rules/steps.ts";
 import { blockStep } from "../ledger/rules/transitions.ts";
 import { update, type OpenPlan } from "../ledger/store.ts";
@@ -11,6 +10,7 @@ import { causeAndRemedy, failureCauseIn } from "../models/ask.ts";
 import { claude } from "../models/clients.ts";
 import { recordOf } from "../report/rules/record.ts";
 import { duration, localTime } from "../report/rules/spending.ts";
+import { subjectProblem } from "../step/message_hook.ts";
 import { park } from "../step/park.ts";
 import { nextAction } from "../step/rules/next.ts";
 import { signingProblem } from "../step/signing.ts";

@@ -15,7 +15,7 @@ import type { BaseTip } from "../worktree/base_branch.ts";
 import { subjectOf } from "./rules/commit_message.ts";
 import { type Binding, isOfPlan, type PastCommit, stepIdsIn, trailersIn } from "./rules/trailers.ts";
 
-const EMPTY_PATCH = hash("", 12);
+export const EMPTY_PATCH = hash("", 12);
 
 /** `selection` is as for `git log`. Oldest first. */
 export async function readCommits(root: string, ...selection: string[]): Promise<PastCommit[]> {

@@ -1,24 +1,23 @@
 // The two ways of making a commit that can land: `commitTree` through `git commit`, and `makeCommit` through plumbing.
 // Both seal the message, and follow the user's signing.
-import { existsSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { runCommand } from "../gates/run_gates.ts";
-import { mentionsOwnFiles, SCRATCH } from "../ledger/rules/own_files.ts";
+import { mentionsOwnFiles } from "../ledger/rules/own_files.ts";
 import type { WorkingTree } from "../ledger/rules/snapshot.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { stagePlan } from "../plan/plan_file.ts";
 import { say } from "../system/cli.ts";
-import { writeAtomically } from "../system/files.ts";
-import { type CommandResult, ADD, git, gitFailure, gitLine, isPushed, tryGit, withIndex } from "../system/git.ts";
+import { type CommandResult, ADD, git, gitFailure, gitLine, isPushed, withIndex } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { oneLine } from "../system/rules/text.ts";
 import { withoutSecrets } from "../system/secrets.ts";
-import { failureExcerpt } from "../toolchains/failures/excerpt.ts";
 import { withOwnFilesAside } from "../worktree/hide_own_files.ts";
 import { watchingHooks } from "../worktree/main_checkout.ts";
 import { withTreeStaged } from "../worktree/staged_for_gates.ts";
 import { stage, workingTree } from "../worktree/working_tree.ts";
-import { patchIdOf, readCommits } from "./history.ts";
+import { EMPTY_PATCH, patchIdOf, readCommits } from "./history.ts";
+import { askMessageHook, indented, signedOff } from "./message_hook.ts";
 import { trailerLines, trailersIn, withTrailersWhole } from "./rules/trailers.ts";
 import { signingGit, signsCommits } from "./signing.ts";
 
@@ -82,14 +81,8 @@ function commitFailure(result: CommandResult, retryCommand: string): CliError {
     return new CliError(EXIT.person, `${why}:${output}`, "git config --global --edit");
   }
   const why = "Cannot commit: git, or one of its hooks, refused. Nothing was committed";
-  const hint = "If it objects to the subject, `amend` the plan with a commitSubject in its front matter";
+  const hint = "If it objects to the subject, `dev-loop commit --subject TEXT` gives a step another";
   return new CliError(EXIT.failed, `${why}. ${hint}:${output}`, retryCommand);
-}
-
-function indented(output: string): string {
-  return failureExcerpt(output)
-    .map((line) => `\n  ${line}`)
-    .join("");
 }
 
 interface NewCommit {
@@ -100,27 +93,24 @@ interface NewCommit {
 
 /** Through plumbing, with only the commit-msg hook: for files that are in a commit already. No branch moves. */
 export async function makeCommit(work: OpenPlan, { tree, parents, message }: NewCommit): Promise<string> {
-  const input = await afterCommitMsgHook(work, await sealMessage(work, message, { tree, parent: parents[0] }));
-  const signing = (await signsCommits(work.root)) ? ["-S"] : [];
-  const parentFlags = parents.flatMap((parent) => ["-p", parent]);
-  const made = await signingGit(work, { input })`commit-tree ${signing} ${parentFlags} -F - ${tree}^{tree}`;
-  if (!made.ok) throw gitFailure(made);
-  return made.stdout.trim();
+  const [parent, merged] = parents;
+  const answer = await askMessageHook(work, await sealMessage(work, message, { tree, parent, namesChange: !merged }));
+  if (answer.ok) return writeCommit(work, { tree, parents, message: answer.message });
+  const why = [
+    `Cannot commit: the commit-msg hook refused "${message.split("\n", 1)[0]}":${indented(answer.output)}`,
+    "`finish --title TEXT` names a commit of several steps. For another, a person sets commitSubject with `dev-loop amend`.",
+  ];
+  throw new CliError(EXIT.person, why.join("\n"), "dev-loop finish --help");
 }
 
-async function afterCommitMsgHook(work: OpenPlan, message: string): Promise<string> {
-  const file = join(work.root, SCRATCH, "commit-message.txt");
-  await writeAtomically(file, message);
-  const { ok, stdout, stderr } = await watchingHooks(
-    work,
-    () => tryGit(work.root)`hook run --ignore-missing commit-msg -- ${file}`,
-  );
-  if (ok) return readFileSync(file, "utf8");
-  const why = [
-    `Cannot commit: the commit-msg hook refused the message in ${file}:${indented(stdout + stderr)}`,
-    "The subject is made from the plan's title and its commitSubject. A person changes those with `dev-loop amend`.",
-  ];
-  throw new CliError(EXIT.person, why.join("\n"), "dev-loop amend --help");
+/** With the message as it is, and no hook. `env` may name another author. */
+export async function writeCommit(work: OpenPlan, commit: NewCommit, env?: NodeJS.ProcessEnv): Promise<string> {
+  const { tree, parents, message: input } = commit;
+  const signing = (await signsCommits(work.root)) ? ["-S"] : [];
+  const parentFlags = parents.flatMap((parent) => ["-p", parent]);
+  const made = await signingGit(work, { input, env })`commit-tree ${signing} ${parentFlags} -F - ${tree}^{tree}`;
+  if (!made.ok) throw gitFailure(made);
+  return made.stdout.trim();
 }
 
 /**
@@ -129,25 +119,19 @@ async function afterCommitMsgHook(work: OpenPlan, message: string): Promise<stri
  * are masked.
  */
 async function sealMessage(
-  { root, ledger }: OpenPlan,
+  work: OpenPlan,
   message: string,
-  { tree, parent }: { tree: string; parent: string },
+  { tree, parent, namesChange }: { tree: string; parent: string; namesChange?: boolean },
 ): Promise<string> {
   const isStep = trailersIn(message, "Step").length > 0;
+  const patch = isStep || namesChange ? await patchIdOf(work.root, parent, tree) : EMPTY_PATCH;
   const seal = trailerLines({
-    Patch: isStep ? [await patchIdOf(root, parent, tree)] : [],
-    Tree: [await gitLine(root)`rev-parse ${tree}^{tree}`],
+    Patch: isStep || patch !== EMPTY_PATCH ? [patch] : [],
+    Tree: [await gitLine(work.root)`rev-parse ${tree}^{tree}`],
   });
   const masked = await withTrailersWhole(message, withoutSecrets);
   const unsealed = masked.replace(/^Dev-Loop-(?:Patch|Tree): .*\n?/gm, "").trimEnd();
-  const signoff = ledger.signoff ? await signoffLine(root) : "";
-  return `${unsealed}\n${seal}${unsealed.includes(signoff.trim()) ? "" : signoff}`;
-}
-
-/** As `git commit --signoff` writes it. `git commit-tree` has no such flag. */
-async function signoffLine(root: string): Promise<string> {
-  const identity = await gitLine(root)`var GIT_COMMITTER_IDENT`;
-  return `Signed-off-by: ${identity.slice(0, identity.lastIndexOf(">") + 1)}\n`;
+  return signedOff(work, `${unsealed}\n${seal}`);
 }
 
 /**
@@ -159,6 +143,7 @@ export async function rewriteHead(
   message: string,
   { withPlan = false } = {},
 ): Promise<string | undefined> {
+  withPlan &&= work.ledger.keepPlan;
   const paths = withPlan ? [work.ledger.planDoc] : [];
   if (withPlan) await stagePlan(work);
   const tree = withPlan ? await headWithPlan(work) : "HEAD";

@@ -1,6 +1,7 @@
 // Makes worktrees, and finds who holds a branch.
 import { writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
+import type { Ledger } from "../../../schema/ledger.ts";
 import { madeFile, mainRoot, requireCheckout } from "../ledger/paths.ts";
 import { WORKTREES } from "../ledger/rules/own_files.ts";
 import { exclude } from "../ledger/store.ts";
@@ -76,7 +77,7 @@ function inodeAround({ root }: Checkout): string {
   return String(statOf(dirname(root))?.ino ?? "");
 }
 
-/** Whether dev-loop named the branch, and so may delete it. */
-export function isOwnBranch(branch: string): boolean {
-  return /^dev-loop[/-]/.test(branch);
+/** Whether dev-loop made or named the plan's branch, and so may delete it. */
+export function isOwnBranch({ branch, madeBranch }: Ledger): boolean {
+  return branch === madeBranch || /^dev-loop[/-]/.test(branch ?? "");
 }

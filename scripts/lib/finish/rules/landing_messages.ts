@@ -1,10 +1,9 @@
 // The messages of the commits that `finish` makes, for someone who reads the base's log and has never seen the plan.
 import type { Ledger } from "../../../../schema/ledger.ts";
-import { checkedTrailers, hasOwnStyle, squashTrailers, subjectOf } from "../../step/rules/commit_message.ts";
+import { checkedTrailers, squashTrailers, subjectsFor, wrapped } from "../../step/rules/commit_message.ts";
 import { trailerLines } from "../../step/rules/trailers.ts";
-import { clip, oneLine, printable } from "../../system/rules/text.ts";
+import { clip, oneLine, paragraphs, printable } from "../../system/rules/text.ts";
 
-const COLUMNS = 72;
 const MAX_BACKGROUND_CHARACTERS = 1500;
 /** A line of a heading, a list, a table, a quote, HTML or code. */
 const NOT_PROSE = /^\s*(?:#+ |[-*+] |\d+[.)] |[|<>]|```|~~~|[-=]{3})/m;
@@ -22,10 +21,7 @@ interface SquashContent {
 }
 
 export function squashMessage(ledger: Ledger, { background, plainCommits, allowed }: SquashContent): string {
-  const lastStep = ledger.steps.findLast(({ status }) => status === "done");
-  const subject = hasOwnStyle(ledger)
-    ? subjectOf(ledger, { id: lastStep?.id ?? 0, title: ledger.title })
-    : oneLine(ledger.title);
+  const [subject = ""] = subjectsFor(ledger, ledger.title);
   const plain = plainCommits.length > 0 ? `Made outside the steps, and not reviewed:\n${bullets(plainCommits)}` : "";
   const mended = (ledger.mendedMerges ?? []).flatMap(({ files }) => files);
   const trailers = trailerLines({
@@ -55,23 +51,4 @@ function openingOf(background: string): string {
 
 function bullets(items: string[]): string {
   return items.map((item) => wrapped(`- ${oneLine(item)}`, "  ")).join("\n");
-}
-
-/** No line begins with `#12`, which git drops when the message is edited, or with what would pass for a trailer of ours. */
-function wrapped(text: string, indent: string): string {
-  const [first = "", ...words] = text.replace(/Dev-Loop-(?=\S+:)/gi, "Dev-Loop ").split(/ (?!#)/);
-  const lines: string[] = [];
-  let line = first;
-  for (const word of words) {
-    if (line.length + 1 + word.length <= COLUMNS) line += ` ${word}`;
-    else {
-      lines.push(line);
-      line = indent + word;
-    }
-  }
-  return [...lines, line].join("\n");
-}
-
-function paragraphs(...texts: string[]): string {
-  return texts.filter(Boolean).join("\n\n");
 }

@@ -62,6 +62,10 @@ const HEADER = " The settings that every dev-loop plan in this repository starts
 /** `next` is the command to offer when the text is refused. */
 export function parseProjectSettings(text: string, next?: string): WrittenSettings {
   const { values, problems } = readSettingsYaml(text.replace(/\r\n?/g, "\n"), { firstLine: 1, ownKeys: false });
+  if (values.closes !== undefined) {
+    const line = text.split("\n").findIndex((written) => written.startsWith("closes")) + 1;
+    problems.push({ line, cause: '"closes" belongs in the front matter of the plan that closes the issue' });
+  }
   if (problems.length > 0) throw unreadable(PROJECT_SETTINGS, problems, next);
   return values;
 }

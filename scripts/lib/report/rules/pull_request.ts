@@ -2,7 +2,7 @@
 import type { GateResult } from "../../../../schema/gates.ts";
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import { learningText } from "../../ledger/rules/steps.ts";
-import { clip, plural } from "../../system/rules/text.ts";
+import { clip, paragraphs, plural } from "../../system/rules/text.ts";
 import { mermaidOf } from "./progress.ts";
 import { type BranchFacts, pointsToLookAt } from "./pull_request_points.ts";
 import { codeSpan, inlineText, markdownBlocks } from "./pull_request_text.ts";
@@ -118,8 +118,4 @@ function fitting(texts: string[], maxCharacters: number): string[] {
     shown.push(text);
   }
   return shown;
-}
-
-function paragraphs(...texts: string[]): string {
-  return texts.filter(Boolean).join("\n\n");
 }

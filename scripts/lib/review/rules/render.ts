@@ -31,8 +31,13 @@ export function titleOf(view: RoundView): string {
   return `Dry-run review of step ${step.id}${commit}`;
 }
 
-export function waitingLines(title: string, prompts: string[], { inClaudeCode }: { inClaudeCode: boolean }): string[] {
-  const launch = "Unless they are running, launch one dev-loop:dev-reviewer subagent for each prompt, all at once:";
+export function waitingLines(
+  title: string,
+  prompts: string[],
+  { inClaudeCode, model }: { inClaudeCode: boolean; model?: string },
+): string[] {
+  const subagent = `dev-loop:dev-reviewer subagent${model ? ` with model "${model}"` : ""}`;
+  const launch = `Unless they are running, launch one ${subagent} for each prompt, all at once:`;
   return [
     `${title} waits for ${plural(prompts.length, "reviewer")}. ${launch}`,
     ...prompts.map((prompt) => `- ${prompt}`),

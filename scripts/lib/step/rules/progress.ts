@@ -41,7 +41,10 @@ export function completeStep(ledger: Ledger, step: Step, commit: string, time: s
   return added;
 }
 
-type Facts = Pick<Ledger, "project" | "slug" | "planDoc" | "branch" | "baseBranch" | "worktree" | "head">;
+type Facts = Pick<
+  Ledger,
+  "project" | "slug" | "planDoc" | "branch" | "madeBranch" | "baseBranch" | "worktree" | "head"
+>;
 
 export function newLedger(plan: Plan, settings: Settings, facts: Facts): Ledger {
   const baseline = { commit: facts.head, gates: {} };
@@ -140,9 +143,9 @@ export function overlay(local: Ledger, rebuilt: Ledger): Ledger {
   const steps = rebuilt.steps.map((theirs) => {
     const mine = local.steps.find(({ id }) => id === theirs.id);
     if (!mine) return theirs;
-    const { title, goal, dependsOn, check, files, text } = theirs;
+    const { title, goal, dependsOn, check, files, subject, text } = theirs;
     const revision = text === mine.text ? mine.revision : (mine.revision ?? 0) + 1;
-    if (!isNewer(theirs, mine)) return { ...mine, title, goal, dependsOn, check, files, text, revision };
+    if (!isNewer(theirs, mine)) return { ...mine, title, goal, dependsOn, check, files, subject, text, revision };
     const findings = mine.findings ?? theirs.findings;
     return { ...mine, blocked: undefined, evidence: undefined, ...theirs, findings };
   });

@@ -88,3 +88,7 @@ export function listed(items: readonly (string | number)[], most = 10): string {
 export function bulleted(title: string, items: string[]): string[] {
   return items.length > 0 ? ["", `${title}:`, ...items.map((item) => `- ${oneLine(item)}`)] : [];
 }
+
+export function paragraphs(...texts: string[]): string {
+  return texts.filter(Boolean).join("\n\n");
+}
