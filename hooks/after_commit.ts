@@ -1,16 +1,14 @@
 // Takes over from `after_bash`. Completes the step that a commit holds, or tells the plan's session of a stray.
 import { type Answer, Payload } from "../schema/hooks.ts";
 import { lockOf } from "../scripts/lib/ledger/paths.ts";
+import { reconciled } from "../scripts/lib/step/reconcile.ts";
 import { nextFor } from "../scripts/lib/step/snapshot.ts";
 import { takeSaid } from "../scripts/lib/system/cli.ts";
 import { isLocked } from "../scripts/lib/system/files.ts";
 import { CliError } from "../scripts/lib/system/rules/cli_error.ts";
 import { neutralize } from "../scripts/lib/system/rules/text.ts";
-import { inform } from "./lib/answers.ts";
-import { movedPlans } from "./lib/moved_plans.ts";
-import { nextLine } from "./lib/next_line.ts";
-import { reconciled } from "./lib/reconciled_plan.ts";
-import { sessionPlan } from "./lib/session_plans.ts";
+import { inform, nextLine } from "./lib/answers.ts";
+import { movedPlans, sessionPlan } from "./lib/session_plans.ts";
 
 export async function answer(input: unknown): Promise<Answer> {
   const payload = Payload.parse(input);

@@ -2,8 +2,7 @@
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Answer, Payload } from "../schema/hooks.ts";
-import { known, UNKNOWN } from "../scripts/lib/shell/args.ts";
-import type { Call } from "../scripts/lib/shell/args.ts";
+import { type Call, known, UNKNOWN } from "../scripts/lib/shell/args.ts";
 import { type Decision, decisionOf } from "../scripts/lib/shell/decisions.ts";
 import { run } from "../scripts/lib/system/git.ts";
 import { messageOf } from "../scripts/lib/system/rules/cli_error.ts";
@@ -47,7 +46,7 @@ async function factsOf(payload: Payload, decision: Decision, before: Call[]): Pr
   }
 }
 
-/** The verb itself says what it would do: see `system/dry_run.ts`. */
+/** The verb itself says what it would do: see `ifDryRun`. */
 async function dryRun(
   { session_id: session }: Payload,
   { name, args, call }: Decision,

@@ -3,7 +3,7 @@ const fs = require("node:fs");
 const { join } = require("node:path");
 const { mentionsDecision } = require("../scripts/lib/shell/decision_list.cjs");
 const { checkoutOf } = require("../scripts/lib/system/checkout.cjs");
-const { mentionsCommit } = require("./lib/mentions_commit.cjs");
+const { mentionsCommit } = require("./lib/rough_reading.cjs");
 
 /** @param {string} name @param {{ cwd: string, tool_input?: { command?: string } }} payload @param {unknown} error */
 function answerAfterFailure(name, { cwd, tool_input: { command = "" } = {} }, error) {

@@ -7,12 +7,9 @@ import type { Call } from "../scripts/lib/shell/args.ts";
 import { mentionsDecision } from "../scripts/lib/shell/decision_list.cjs";
 import { decisionsIn } from "../scripts/lib/shell/decisions.ts";
 import { decide } from "./lib/answers.ts";
-import { mentionsCommit } from "./lib/mentions_commit.cjs";
-import { planCommits } from "./lib/plan_commits.ts";
-import { protection } from "./lib/protected_files.ts";
-import { realPath } from "./lib/real_path.ts";
-import { planAt, plansNear, sessionPlan } from "./lib/session_plans.ts";
-import { shellLineOf } from "./lib/shell_line.ts";
+import { mentionsCommit } from "./lib/rough_reading.cjs";
+import { landingPath, planAt, plansNear, protection, sessionPlan } from "./lib/session_plans.ts";
+import { planCommits, shellLineOf } from "./lib/shell_line.ts";
 
 const INTERPRETER = /^(?:node|python[\d.]*|ruby|perl|deno|bun)$/;
 const WRITING_CODE = /write|dump\(|unlink|rename|['"]w[b+]?['"]/i;
@@ -22,7 +19,7 @@ export function answer(input: unknown): Answer {
   const payload = Payload.parse(input);
   const { line, calls, unreadable } = shellLineOf(payload);
   for (const path of calls.flatMap(writtenBy)) {
-    const reason = protection(realPath(path));
+    const reason = protection(landingPath(path));
     if (reason) return decide("deny", reason);
   }
   if (unreadable && mentionsCommit(line) && mayRunInPlan(payload, line, calls)) {

@@ -6,10 +6,8 @@ import { subjectOf } from "../scripts/lib/step/rules/commit_message.ts";
 import { nextFor } from "../scripts/lib/step/snapshot.ts";
 import { CliError } from "../scripts/lib/system/rules/cli_error.ts";
 import { neutralize } from "../scripts/lib/system/rules/text.ts";
-import { decide } from "./lib/answers.ts";
-import { nextLine } from "./lib/next_line.ts";
-import { type PlanCommit, planCommits } from "./lib/plan_commits.ts";
-import { shellLineOf } from "./lib/shell_line.ts";
+import { decide, nextLine } from "./lib/answers.ts";
+import { type PlanCommit, planCommits, shellLineOf } from "./lib/shell_line.ts";
 
 interface Refusal {
   why: string;

@@ -2,18 +2,16 @@
 import { join, relative, resolve } from "node:path";
 import { type Answer, Payload } from "../schema/hooks.ts";
 import { isLocalState } from "../scripts/lib/ledger/rules/own_files.ts";
-import { checkoutOf } from "../scripts/lib/system/checkout.cjs";
+import { checkoutOf, realPath } from "../scripts/lib/system/checkout.cjs";
 import { howToEnter } from "../scripts/lib/system/environment.ts";
 import { decide } from "./lib/answers.ts";
-import { protection } from "./lib/protected_files.ts";
-import { realPath } from "./lib/real_path.ts";
-import { planAt, sessionPlan } from "./lib/session_plans.ts";
+import { landingPath, planAt, protection, sessionPlan } from "./lib/session_plans.ts";
 
 export function answer(input: unknown): Answer {
   const payload = Payload.parse(input);
   const named = payload.tool_input?.file_path ?? payload.tool_input?.notebook_path;
   if (!named) return undefined;
-  const path = realPath(resolve(payload.cwd, named));
+  const path = landingPath(resolve(payload.cwd, named));
   const reason = protection(path);
   if (reason) return decide("deny", reason);
 

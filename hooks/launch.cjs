@@ -17,7 +17,7 @@ function isNearPlan(path) {
 /** @param {{ cwd: string, tool_input?: { command?: string, file_path?: string } }} payload */
 function matters({ cwd, tool_input: { command = "", file_path: file = "" } = {} }) {
   if (isNearPlan(cwd) || (isAbsolute(file) && isNearPlan(file))) return true;
-  return command !== "" && require("./lib/reaches_plan.cjs").mayReachPlan(command, cwd, isNearPlan);
+  return command !== "" && require("./lib/rough_reading.cjs").mayReachPlan(command, cwd, isNearPlan);
 }
 
 let payload;

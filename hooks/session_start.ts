@@ -4,13 +4,12 @@ import { overrideWarning } from "../scripts/lib/doctor/copies.ts";
 import { currentStepOf } from "../scripts/lib/ledger/rules/steps.ts";
 import { update } from "../scripts/lib/ledger/store.ts";
 import { doneCount } from "../scripts/lib/report/rules/progress.ts";
+import { reconciled } from "../scripts/lib/step/reconcile.ts";
 import { nextFor } from "../scripts/lib/step/snapshot.ts";
 import { howToEnter } from "../scripts/lib/system/environment.ts";
 import { CliError } from "../scripts/lib/system/rules/cli_error.ts";
 import { clip, listed, neutralize, oneLine } from "../scripts/lib/system/rules/text.ts";
-import { inform } from "./lib/answers.ts";
-import { nextLine } from "./lib/next_line.ts";
-import { reconciled } from "./lib/reconciled_plan.ts";
+import { inform, nextLine } from "./lib/answers.ts";
 import { planAt, type PlanHeader, plansNear, sessionPlan } from "./lib/session_plans.ts";
 
 const MAX_PLANS = 3;

@@ -5,6 +5,7 @@ import { fingerprintOf } from "../scripts/lib/ledger/rules/evidence.ts";
 import { evidenceOf, stepInProgress } from "../scripts/lib/ledger/rules/steps.ts";
 import { update } from "../scripts/lib/ledger/store.ts";
 import { unattendedStepId } from "../scripts/lib/step/consent.ts";
+import { reconciled } from "../scripts/lib/step/reconcile.ts";
 import { type Action, nextAction } from "../scripts/lib/step/rules/next.ts";
 import { takeSnapshot } from "../scripts/lib/step/snapshot.ts";
 import { takeSaid } from "../scripts/lib/system/cli.ts";
@@ -12,9 +13,7 @@ import { isLocked } from "../scripts/lib/system/files.ts";
 import { CliError } from "../scripts/lib/system/rules/cli_error.ts";
 import { hash } from "../scripts/lib/system/rules/hash.ts";
 import { neutralize } from "../scripts/lib/system/rules/text.ts";
-import { nextLine } from "./lib/next_line.ts";
-import { asksUser } from "./lib/questions.ts";
-import { reconciled } from "./lib/reconciled_plan.ts";
+import { nextLine } from "./lib/answers.ts";
 import { owns, sessionPlan } from "./lib/session_plans.ts";
 
 const MAX_REMINDERS = 3;
@@ -52,4 +51,21 @@ function advice(): string {
   return unattendedStepId() === undefined
     ? "If you are waiting for the user, end your turn again. Otherwise carry on."
     : "Carry on, or if it needs a person, say so with `dev-loop block --reason TEXT`.";
+}
+
+// Below: whether the agent ended its turn to ask the user something.
+
+const CLOSING_CHARACTERS = 800;
+const CODE = /```[^]*?```|`[^`\n]*`/g;
+const QUESTION_MARK = /\?(?![\w.=?/])|[？؟]/;
+/** A question that the agent answers itself goes on in the same line. */
+const UNANSWERED = /[?？؟][*_")]*[ \t]*$/m;
+const REQUEST = /\b(?:let me know|tell me|please (?:confirm|choose|decide|advise))\b/i;
+const TO_THE_USER = /\b(?:(?:should|shall|may|can) (?:I|we)|(?:do|would|can|could|are) you)\b[^?\n]{0,500}\?/i;
+
+/** Options of any length may follow a question. Near the end, any question mark counts. */
+export function asksUser(message: string): boolean {
+  const prose = message.replace(CODE, "code");
+  if (QUESTION_MARK.test(prose.slice(-CLOSING_CHARACTERS))) return true;
+  return [UNANSWERED, REQUEST, TO_THE_USER].some((pattern) => pattern.test(prose));
 }

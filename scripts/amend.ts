@@ -17,8 +17,7 @@ import { refuseSecretsInCommands, requirePerson } from "./lib/step/consent.ts";
 import { openForDryRun, openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park } from "./lib/step/park.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
-import { cli, done, required, say } from "./lib/system/cli.ts";
-import { ifDryRun } from "./lib/system/dry_run.ts";
+import { cli, done, ifDryRun, required, say } from "./lib/system/cli.ts";
 import { hash } from "./lib/system/rules/hash.ts";
 import { command, oneLine } from "./lib/system/rules/text.ts";
 

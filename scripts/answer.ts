@@ -13,8 +13,7 @@ import { requirePerson } from "./lib/step/consent.ts";
 import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { queueIfBlocked } from "./lib/step/take_up_step.ts";
-import { cli, done, required, say } from "./lib/system/cli.ts";
-import { ifDryRun } from "./lib/system/dry_run.ts";
+import { cli, done, ifDryRun, required, say } from "./lib/system/cli.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { oneLine } from "./lib/system/rules/text.ts";
 

@@ -10,10 +10,9 @@ import { requirePerson } from "./lib/step/consent.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park } from "./lib/step/park.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
-import { cli, done, required, say } from "./lib/system/cli.ts";
-import { ifDryRun, section } from "./lib/system/dry_run.ts";
+import { cli, done, ifDryRun, required, say } from "./lib/system/cli.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
-import { oneLine } from "./lib/system/rules/text.ts";
+import { oneLine, section } from "./lib/system/rules/text.ts";
 
 const { flags, args } = cli(import.meta.url, { reason: { type: "string" } }, 1);
 const id = required("ID", args[0]);

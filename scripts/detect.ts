@@ -15,11 +15,10 @@
 import { join, relative } from "node:path";
 import type { WrittenSettings } from "../schema/settings.ts";
 import { DRAFT, WORKTREES } from "./lib/ledger/rules/own_files.ts";
-import { readProjectSettings, gatesFromFlags } from "./lib/plan/inputs.ts";
+import { gatesFromFlags, readProjectSettings } from "./lib/plan/inputs.ts";
 import { parseProjectSettings, PROJECT_SETTINGS, withProjectSettings } from "./lib/plan/rules/settings_files.ts";
 import { checkoutOf } from "./lib/system/checkout.cjs";
-import { cli, done, required, say } from "./lib/system/cli.ts";
-import { ifDryRun } from "./lib/system/dry_run.ts";
+import { cli, done, ifDryRun, required, say } from "./lib/system/cli.ts";
 import { readIfExists, writeAtomically } from "./lib/system/files.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { command } from "./lib/system/rules/text.ts";

@@ -14,10 +14,8 @@
 //   --slug     the plan, where the repository has several
 // It also works from the main checkout.
 import { pushRemoteOf } from "./lib/branch/remotes.ts";
-import { cleanUp } from "./lib/finish/cleanup.ts";
-import { keepDiscarded } from "./lib/finish/cleanup.ts";
-import { describeFinish } from "./lib/finish/describe.ts";
-import { describeDiscard } from "./lib/finish/describe.ts";
+import { cleanUp, keepDiscarded } from "./lib/finish/cleanup.ts";
+import { describeDiscard, describeFinish } from "./lib/finish/describe.ts";
 import { changeBase, type Choice, type FinishRequest, landOnBase } from "./lib/finish/land.ts";
 import { prepareFinish } from "./lib/finish/prepare_finish.ts";
 import { publishPullRequest } from "./lib/finish/pull_request.ts";
@@ -25,8 +23,7 @@ import { removeCleanCheckout } from "./lib/gates/clean_checkout.ts";
 import { update } from "./lib/ledger/store.ts";
 import { requirePerson } from "./lib/step/consent.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
-import { cli, done, oneOf, say } from "./lib/system/cli.ts";
-import { ifDryRun } from "./lib/system/dry_run.ts";
+import { cli, done, ifDryRun, oneOf, say } from "./lib/system/cli.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { command, listed } from "./lib/system/rules/text.ts";
 import { sessionStandsIn } from "./lib/system/shell_folder.ts";

@@ -14,22 +14,23 @@
 //   --replace               archive this tree's unfinished plan (a person's decision)
 // Flags win over the plan's front matter, and that over the project's .dev-loop.yml.
 import { resolve } from "node:path";
-import { worktreeParent } from "./lib/init/choose_location.ts";
-import { readNewPlan } from "./lib/init/read_new_plan.ts";
-import { samePlan } from "./lib/init/same_plan.ts";
+import type { Plan } from "../schema/plan.ts";
+import { type LocationRequest, worktreeParent } from "./lib/init/choose_location.ts";
 import { startPlan } from "./lib/init/start_plan.ts";
-import { commandFor } from "./lib/ledger/find_plan.ts";
+import { commandFor, plansOf } from "./lib/ledger/find_plan.ts";
 import { requireCheckout } from "./lib/ledger/paths.ts";
 import { mayChangeOf } from "./lib/ledger/rules/declarations.ts";
 import { settingsFrom } from "./lib/ledger/rules/settings.ts";
 import { isOpen } from "./lib/ledger/rules/steps.ts";
-import { readProjectSettings, gatesFromFlags } from "./lib/plan/inputs.ts";
+import { type OpenPlan, soundLedgerIn } from "./lib/ledger/store.ts";
+import { type Draft, gatesFromFlags, parseDraft, readDraftText, readProjectSettings } from "./lib/plan/inputs.ts";
+import { changedSteps } from "./lib/plan/rules/changes.ts";
 import { isSlug, slugOf } from "./lib/plan/rules/parse.ts";
 import { refuseSecretsInCommands, requirePerson } from "./lib/step/consent.ts";
 import { openReadOnly } from "./lib/step/open_plan.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
-import { cli, done, positive, required, say } from "./lib/system/cli.ts";
-import { ifDryRun } from "./lib/system/dry_run.ts";
+import type { Checkout } from "./lib/system/checkout.cjs";
+import { cli, done, ifDryRun, positive, required, say } from "./lib/system/cli.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { command, oneLine, plural } from "./lib/system/rules/text.ts";
 
@@ -105,3 +106,39 @@ done(next && commandFor(root, next), {
     mayChange: mayChangeOf([step]),
   })),
 });
+
+/** A plan in another tool's format is pointed to `import`. */
+async function readNewPlan(file: string): Promise<Draft> {
+  const text = await readDraftText(file);
+  try {
+    return parseDraft(text);
+  } catch (error) {
+    if (!(error instanceof CliError) || looksLikeOurs(text)) throw error;
+    const advice =
+      "If this plan is in another format, `dev-loop import` makes a draft of it, and /plan-init refines that.";
+    const next = file === "-" ? "dev-loop import --help" : command("dev-loop", "import", file);
+    throw new CliError(error.exit, `${error.message}\n${advice}`, next, error.fields);
+  }
+}
+
+/** It has gates, or a step with a goal right below its heading. Importing such a plan would lose its commands. */
+function looksLikeOurs(text: string): boolean {
+  if (/^gates:/m.test(text)) return true;
+  const lines = text.split("\n").filter((line) => line.trim() !== "");
+  return lines.some((line, index) => /^#+ step \d+\s/i.test(line) && /^\W*goal\b/i.test(lines[index + 1] ?? ""));
+}
+
+/** `init` is safe to repeat: a running plan with the same name and the same steps is this plan. */
+function samePlan(checkout: Checkout, plan: Plan, request: LocationRequest): OpenPlan | undefined {
+  for (const { slug, place, isHere, ledgerFiles } of plansOf(checkout)) {
+    const ledger = soundLedgerIn(...ledgerFiles);
+    if (!ledger || ledger.closed || (request.parent === undefined && !isHere)) continue;
+    const hasSameName = request.exact ? slug === request.slug : ledger.title === plan.title;
+    const hasSameSteps = ledger.steps.length === plan.steps.length && changedSteps(plan, ledger.steps).length === 0;
+    if (!hasSameName || !hasSameSteps) continue;
+    if (place) return { ...place, ledger };
+    const why = `Cannot start plan ${slug} again: it exists, but its worktree is gone`;
+    throw new CliError(EXIT.refused, why, `dev-loop resume ${slug}`);
+  }
+  return undefined;
+}

@@ -6,22 +6,35 @@
 //   --recreate  make a new worktree although the old one may only be out of reach; nothing of it is deleted
 // It goes by the ledger's backup, or else by the plan file and the commits' trailers.
 import { join } from "node:path";
-import { runSetupAndBaseline } from "./lib/init/install_plan.ts";
+import { installPlan, runSetupAndBaseline } from "./lib/init/install_plan.ts";
 import { commandFor } from "./lib/ledger/find_plan.ts";
 import { planLocationOf } from "./lib/ledger/paths.ts";
 import { LEDGER } from "./lib/ledger/rules/own_files.ts";
-import { restorePlan } from "./lib/recover/find_plan.ts";
-import { followCommits, returnToBranch } from "./lib/recover/follow_branch.ts";
-import { committedPlans } from "./lib/recover/from_commits.ts";
-import { reconnectWorktrees, startingPoint } from "./lib/recover/reconnect.ts";
+import { type OpenPlan, update } from "./lib/ledger/store.ts";
+import { reconnectWorktrees, startingPoint } from "./lib/recover/find_worktree.ts";
+import {
+  committedPlanAt,
+  committedPlans,
+  requireTrust,
+  restorePlan,
+  type ResumeRequest,
+} from "./lib/recover/restore_plan.ts";
 import { doneCount } from "./lib/report/rules/progress.ts";
 import { commandLines } from "./lib/step/consent.ts";
+import { moveHead } from "./lib/step/history.ts";
 import { openReadOnly } from "./lib/step/open_plan.ts";
-import { nextFor } from "./lib/step/snapshot.ts";
+import { reconcile } from "./lib/step/reconcile.ts";
+import { overlay } from "./lib/step/rules/progress.ts";
+import { nextFor, snapshotWithoutTree } from "./lib/step/snapshot.ts";
 import { checkoutOf } from "./lib/system/checkout.cjs";
-import { cli, done, say, slugFlag } from "./lib/system/cli.ts";
-import { ifDryRun, section } from "./lib/system/dry_run.ts";
-import { CliError } from "./lib/system/rules/cli_error.ts";
+import { cli, done, ifDryRun, say, slugFlag } from "./lib/system/cli.ts";
+import { git, isAncestor, tryGit } from "./lib/system/git.ts";
+import { branchOf, headOf } from "./lib/system/head.ts";
+import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
+import { section } from "./lib/system/rules/text.ts";
+import { keepFilesInTheWay } from "./lib/worktree/safekeeping/files.ts";
+import { keepCommit } from "./lib/worktree/safekeeping/refs.ts";
+import { checkoutOfBranch } from "./lib/worktree/worktree.ts";
 
 const { flags, args } = cli(import.meta.url, { trust: { type: "boolean" }, recreate: { type: "boolean" } }, 1);
 const checkout = startingPoint();
@@ -58,4 +71,58 @@ function explainSetup(error: unknown): never {
   if (!(error instanceof CliError) || error.next) throw error;
   const task = `A person mends the cause, or changes "setup" in ${join(root, LEDGER)}, and runs \`dev-loop resume\` again`;
   throw new CliError(error.exit, `${error.message}\n${task}`, "dev-loop status");
+}
+
+async function returnToBranch(work: OpenPlan): Promise<void> {
+  const { branchGone, operation } = await snapshotWithoutTree(work);
+  if (operation === "rebase" || work.ledger.closed) return;
+  if (branchGone) await findBranch(work);
+  const { branch } = work.ledger;
+  if (branch !== null && branch !== branchOf(work)) await switchBack(work, branch);
+}
+
+/** Follows a rename. A branch that was deleted is made again, at the last accepted commit. */
+async function findBranch(work: OpenPlan): Promise<void> {
+  const { root, ledger } = work;
+  const current = branchOf(work);
+  const isRenamed = current !== null && current !== ledger.baseBranch && (await isAncestor(root, ledger.head, "HEAD"));
+  if (isRenamed) await update(work, () => (ledger.branch = current));
+  else await git(root)`branch ${ledger.branch ?? ""} ${ledger.head}`;
+  say(`The plan runs on branch ${ledger.branch}.`);
+}
+
+/** Uncommitted edits come along where git can carry them. Otherwise a person says where they belong. */
+async function switchBack(work: OpenPlan, branch: string): Promise<void> {
+  const current = branchOf(work);
+  const cannot = `Cannot go back to branch ${branch}`;
+  const holder = await checkoutOfBranch(work, branch);
+  if (holder) {
+    const why = `${cannot}: it is checked out in ${holder}. A person switches to another branch there`;
+    throw new CliError(EXIT.person, why, "git worktree list");
+  }
+
+  if (current === null) await keepCommit(work, headOf(work));
+  if (headOf(work)) await keepFilesInTheWay(work, `refs/heads/${branch}`);
+  const { ok, stderr } = await tryGit(work.root)`switch -q ${branch}`;
+  if (ok) return say(`Switched back to branch ${branch}.`);
+  const edits = `edits made on ${current ?? "a detached HEAD"} are in the way`;
+  const task = "A person commits or stashes them there, and runs `dev-loop resume` again";
+  throw new CliError(EXIT.person, `${cannot}: ${edits}. ${task}. Git says:\n${stderr.trim()}`, "git status");
+}
+
+/** Returns the plan as the branch's commits now have it. */
+async function followCommits(work: OpenPlan, request: ResumeRequest): Promise<OpenPlan> {
+  await reconcile(work, "write");
+  const { stray, branch } = await snapshotWithoutTree(work);
+  if (work.ledger.branch !== null && branch !== work.ledger.branch) return work;
+  if (stray?.kind === "relink") await moveHead(work);
+  if (stray?.kind !== "pulled") return work;
+
+  const pulled = await committedPlanAt(work, `refs/heads/${work.ledger.branch}`);
+  if (pulled?.ledger.planDoc !== work.ledger.planDoc) {
+    const why = "Cannot follow the branch: its new commits belong to another plan";
+    throw new CliError(EXIT.person, why, "dev-loop recover --adopt");
+  }
+  requireTrust(pulled.ledger, request);
+  return installPlan(work, overlay(work.ledger, pulled.ledger), pulled.plan);
 }

@@ -11,8 +11,7 @@
 //   --dry-run   review without green gates, or review a done step's commit; it only reports
 //   --branch    review all of the plan's commits together, against the whole plan; a blocking finding is a doubt
 import * as z from "zod/mini";
-import type { Report } from "../schema/review.ts";
-import { type Round, StrictReport } from "../schema/review.ts";
+import { type Report, type Round, StrictReport } from "../schema/review.ts";
 import { asReopened } from "./lib/branch/closed_plan.ts";
 import { planBase } from "./lib/gates/plan_base.ts";
 import { fingerprintOf, gatesPassed } from "./lib/ledger/rules/evidence.ts";
@@ -22,20 +21,18 @@ import { ask, type Backend } from "./lib/models/ask.ts";
 import { type Change, newRound, openRound, showRound } from "./lib/review/open_round.ts";
 import { packetFiles } from "./lib/review/packet_files.ts";
 import { allChecklists, writePackets } from "./lib/review/packets.ts";
-import { changeRound, recordReport, sideRounds, saveSideRound } from "./lib/review/rounds.ts";
+import { changeRound, recordReport, saveSideRound, sideRounds } from "./lib/review/rounds.ts";
 import { dismiss } from "./lib/review/rules/fates.ts";
 import { readReports } from "./lib/review/rules/reply.ts";
 import { freshRound, isComplete, missingFrom, needsReview, wholePlan } from "./lib/review/rules/verdict.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { nextAction, refusal } from "./lib/step/rules/next.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
-import { cli, done, notice, oneOf, positive, required, say } from "./lib/system/cli.ts";
-import { ifDryRun, section } from "./lib/system/dry_run.ts";
+import { cli, done, ifDryRun, notice, oneOf, positive, required, say } from "./lib/system/cli.ts";
 import { readIfExists, readInput } from "./lib/system/files.ts";
 import { commitOf } from "./lib/system/git.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
-import { plural } from "./lib/system/rules/text.ts";
-import { listed, oneLine } from "./lib/system/rules/text.ts";
+import { listed, oneLine, plural, section } from "./lib/system/rules/text.ts";
 
 const MAX_FRUITLESS_CALLS = 6;
 const MAX_FILE_BYTES = 5_000_000;

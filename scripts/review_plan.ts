@@ -23,8 +23,7 @@ import {
 } from "./lib/plan_review/loop.ts";
 import { defaultReviewer, runRound } from "./lib/plan_review/round.ts";
 import { checkoutAskedFor } from "./lib/step/open_plan.ts";
-import { cli, done, oneOf, positive, say, slugFlag } from "./lib/system/cli.ts";
-import { ifDryRun } from "./lib/system/dry_run.ts";
+import { cli, done, ifDryRun, oneOf, positive, say, slugFlag } from "./lib/system/cli.ts";
 import { readIfExists, readInput } from "./lib/system/files.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { hash } from "./lib/system/rules/hash.ts";

@@ -8,10 +8,9 @@
 // Exits 1 unless every commit is `verified` or `unbound`.
 import { appendFileSync } from "node:fs";
 import { checkoutAskedFor } from "./lib/step/open_plan.ts";
-import { cli, done, say } from "./lib/system/cli.ts";
-import { ifDryRun, section } from "./lib/system/dry_run.ts";
+import { cli, done, ifDryRun, say } from "./lib/system/cli.ts";
 import { EXIT } from "./lib/system/rules/cli_error.ts";
-import { command } from "./lib/system/rules/text.ts";
+import { command, section } from "./lib/system/rules/text.ts";
 import { judgeCommits } from "./lib/verify/judge_commits.ts";
 import { readRange } from "./lib/verify/range.ts";
 import { rerunGates } from "./lib/verify/rerun.ts";

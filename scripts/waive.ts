@@ -8,8 +8,7 @@
 //   --step       for a step that is not in progress; a blocked one is queued again
 //   --plan-wide  for every step and for the finish, not only for this step
 //   --undo       withdraw a waiver, which anyone may do
-import { gateKey, waiversOf } from "./lib/ledger/rules/objections.ts";
-import { isUnfilledBlank } from "./lib/ledger/rules/objections.ts";
+import { gateKey, isUnfilledBlank, waiversOf } from "./lib/ledger/rules/objections.ts";
 import { gatesOf } from "./lib/ledger/rules/settings.ts";
 import { stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
@@ -20,10 +19,9 @@ import { treeForWaivers } from "./lib/step/park.ts";
 import { waive, withdrawWaiver } from "./lib/step/rules/waive.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { queueIfBlocked } from "./lib/step/take_up_step.ts";
-import { cli, done, required, say } from "./lib/system/cli.ts";
-import { ifDryRun, section } from "./lib/system/dry_run.ts";
+import { cli, done, ifDryRun, required, say } from "./lib/system/cli.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
-import { listed } from "./lib/system/rules/text.ts";
+import { listed, section } from "./lib/system/rules/text.ts";
 
 const { flags, args: keys } = cli(
   import.meta.url,

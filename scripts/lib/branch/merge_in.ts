@@ -22,8 +22,7 @@ import { listed } from "../system/rules/text.ts";
 import type { BaseTip } from "../worktree/base_branch.ts";
 import { ownMergeResult } from "../worktree/merge_result.ts";
 import { keepFilesInTheWay } from "../worktree/safekeeping/files.ts";
-import { withConflictMarkers } from "../worktree/unhashable.ts";
-import { stage, workingTree } from "../worktree/working_tree.ts";
+import { stage, withConflictMarkers, workingTree } from "../worktree/working_tree.ts";
 
 const RETRY_COMMAND = "dev-loop sync";
 

@@ -15,7 +15,6 @@ import { writeAtomically } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
 import { headOf } from "../system/head.ts";
 import { listed } from "../system/rules/text.ts";
-import { recordMainCheckout } from "../worktree/main_checkout.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 
 /** A plan file that is there already stays as it is. */
@@ -24,7 +23,6 @@ export async function installPlan(checkout: Checkout, ledger: Ledger, plan: stri
   if (plan !== undefined && planText(work) === undefined) await writePlan(work, plan);
   if (plan !== undefined) await writeAtomically(backupOf(work).plan, plan);
   await withLedgerLock(work, () => register(work));
-  recordMainCheckout(work);
   return work;
 }
 

@@ -1,23 +1,39 @@
 // Starts a new plan from beginning to end, or takes back all that it did.
-import { join } from "node:path";
+import { existsSync, lstatSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Ledger } from "../../../schema/ledger.ts";
 import type { Settings, WrittenSettings } from "../../../schema/settings.ts";
-import type { OpenPlan } from "../ledger/store.ts";
+import { backupOf, homeFolder, planLocationOf, requireCheckout, slugFile } from "../ledger/paths.ts";
+import { LEDGER, SCRATCH } from "../ledger/rules/own_files.ts";
+import { isOpen } from "../ledger/rules/steps.ts";
+import type { LedgerFile } from "../ledger/rules/versions.ts";
+import {
+  archive,
+  archiveFolder,
+  excludeFile,
+  findLedger,
+  ledgerText,
+  type OpenPlan,
+  unreadableLedgerError,
+} from "../ledger/store.ts";
 import { consumeDraft, type Draft } from "../plan/inputs.ts";
 import { refreshedPlanText } from "../plan/rules/changes.ts";
 import { takeWorkLock } from "../step/open_plan.ts";
-import type { Checkout } from "../system/checkout.cjs";
-import { lock } from "../system/files.ts";
+import { type Checkout, slugsOf } from "../system/checkout.cjs";
+import { say, verbArguments } from "../system/cli.ts";
+import { lock, readIfExists, writeAtomically } from "../system/files.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { hash } from "../system/rules/hash.ts";
+import { command } from "../system/rules/text.ts";
+import { removeBranch } from "../worktree/safekeeping/refs.ts";
+import { removeWorktree } from "../worktree/safekeeping/worktrees.ts";
+import { addWorktree } from "../worktree/worktree.ts";
 import { chooseLocation, type LocationRequest } from "./choose_location.ts";
 import { carryClaudeSettings } from "./claude_settings.ts";
-import { createPlan } from "./create_plan.ts";
-import { runSetupAndBaseline } from "./install_plan.ts";
-import { accountForLeftBehind } from "./left_behind.ts";
-import type { Undo } from "./undo.ts";
-import { warnAbout } from "./warnings.ts";
+import { installPlan, runSetupAndBaseline } from "./install_plan.ts";
+import { accountForLeftBehind, warnAbout } from "./warnings.ts";
 
-export interface NewPlan extends Draft {
+interface NewPlan extends Draft {
   /** Where the plan was read from. */
   file: string;
   project: WrittenSettings | undefined;
@@ -25,6 +41,9 @@ export interface NewPlan extends Draft {
   location: LocationRequest;
   replace: boolean;
 }
+
+/** Steps that take back what was done, newest last. */
+export type Undo = (() => unknown)[];
 
 export async function startPlan(checkout: Checkout, request: NewPlan): Promise<OpenPlan> {
   const undo: Undo = [];
@@ -55,4 +74,128 @@ async function claimPlace(checkout: Checkout, request: NewPlan, undo: Undo): Pro
   } finally {
     release?.();
   }
+}
+
+async function createPlan(
+  checkout: Checkout,
+  ledger: Ledger,
+  planText: string,
+  options: { replace: boolean; undo: Undo },
+): Promise<OpenPlan> {
+  const { undo } = options;
+  const excluded = readIfExists(excludeFile(checkout)) ?? "";
+  undo.push(() => forgetRepository(checkout, excluded));
+  const inPlace = ledger.worktree === checkout.root;
+  if (inPlace) {
+    const records = checkoutRecords(checkout);
+    undo.push(() => {
+      for (const path of checkoutRecords(checkout).filter((record) => !records.includes(record))) rmSync(path);
+    });
+    await archiveEarlierPlan(checkout, options);
+  }
+
+  // The record comes first: after a kill at any later moment, `resume` finds the plan and finishes the job.
+  const backup = backupOf({ ...checkout, slug: ledger.slug });
+  undo.push(() => rmSync(backup.folder, { recursive: true, force: true }));
+  await writeAtomically(backup.plan, planText);
+  await writeAtomically(backup.ledger, ledgerText(ledger));
+
+  const target = inPlace ? checkout : await makeWorktree(checkout, ledger, undo);
+  if (!inPlace) await archiveEarlierPlan(target, options);
+  if (lstatSync(join(target.root, ".claude"), { throwIfNoEntry: false })?.isDirectory() === false) {
+    const why = "Cannot start the plan: .claude is a link or a file, and git cannot commit the plan through it";
+    const look = command("ls", "-ld", join(checkout.root, ".claude"));
+    throw new CliError(EXIT.refused, `${why}. Make it a folder, and link its entries instead`, look);
+  }
+  const ownScratch = existsSync(join(target.root, SCRATCH)) ? `${SCRATCH}/logs` : SCRATCH;
+  undo.push(() => {
+    const files = [LEDGER, ledger.planDoc, ownScratch].map((file) => join(target.root, file));
+    for (const path of [slugFile(target), ...files]) rmSync(path, { recursive: true, force: true });
+    for (const folder of [dirname(ledger.planDoc), ".claude"]) removeIfEmpty(join(target.root, folder));
+  });
+  return installPlan(target, ledger, planText);
+}
+
+/** The small files in which dev-loop notes what it has done in a checkout, such as which setup has run. */
+function checkoutRecords({ gitDir }: Checkout): string[] {
+  const entries = readdirSync(gitDir, { withFileTypes: true });
+  const records = entries.filter((entry) => entry.isFile() && /^dev-loop-(?!init)/.test(entry.name));
+  return records.map(({ name }) => join(gitDir, name));
+}
+
+/** Where this was to be the first plan, the repository goes back to never having seen dev-loop. */
+function forgetRepository(checkout: Checkout, excluded: string): void {
+  if (slugsOf(checkout).length > 0) return;
+  if (existsSync(excludeFile(checkout))) writeFileSync(excludeFile(checkout), excluded);
+  const keeping = ["archive", "parked"].map((name) => join(homeFolder(checkout), name));
+  for (const folder of keeping) removeIfEmpty(folder);
+  if (!keeping.some((folder) => existsSync(folder))) rmSync(homeFolder(checkout), { recursive: true, force: true });
+}
+
+async function makeWorktree(checkout: Checkout, ledger: Ledger, undo: Undo): Promise<Checkout> {
+  const { worktree, slug } = ledger;
+  const branch = ledger.branch ?? "";
+  undo.push(async () => {
+    if (existsSync(join(worktree, ".git"))) await removeWorktree({ ...requireCheckout(worktree), slug });
+    await removeBranch({ ...checkout, slug }, branch);
+    removeIfEmpty(dirname(worktree));
+    removeIfEmpty(join(checkout.commonDir, "worktrees"));
+  });
+  try {
+    return await addWorktree(checkout, worktree, branch, ledger.head);
+  } catch (error) {
+    if (!(error instanceof CliError)) throw error;
+    // With git-crypt, for one, no second checkout can ever be made, so trying again leads nowhere.
+    const choice = "A person mends that, or gives --current-tree to run the plan here, on the current branch.";
+    throw new CliError(EXIT.person, `${error.message}\n${choice}`, inPlaceCommand());
+  }
+}
+
+/** A plan that was piped in is gone, so for that no line would run as printed. */
+function inPlaceCommand(): string {
+  const args = verbArguments();
+  const isPiped = args.includes("-") || args.includes("--plan=-");
+  return isPiped ? "dev-loop init --help" : command("dev-loop", "init", ...args, "--current-tree");
+}
+
+/** An unfinished plan needs `--replace`, and another tool's file stays. */
+async function archiveEarlierPlan(checkout: Checkout, options: { replace: boolean; undo: Undo }): Promise<void> {
+  const path = join(checkout.root, LEDGER);
+  const earlier = planLocationOf(checkout);
+  const text = readIfExists(path);
+  const found = findLedger(path);
+  if (!found && !earlier) return;
+  if (found?.kind === "newer") throw unreadableLedgerError(path, found);
+  if (found?.kind === "foreign" && !earlier) {
+    const why = `${LEDGER} belongs to another tool (${found.why}), and dev-loop keeps its ledger there`;
+    const look = command("git", "-C", checkout.root, "status", "--ignored", "--", LEDGER);
+    throw new CliError(EXIT.refused, `Cannot start the plan: ${why}`, look);
+  }
+  if (!isOver(found) && !options.replace) {
+    const why = "Cannot start the plan: this tree's plan is unfinished. `init --replace` would archive it";
+    throw new CliError(EXIT.refused, why, "dev-loop status");
+  }
+
+  const folder = archiveFolder(checkout, earlier?.slug ?? "original");
+  if (earlier) archive(earlier, folder);
+  if (text !== undefined) await writeAtomically(join(folder, "dev-state.json"), text);
+  say(`Archived the earlier ledger in ${folder}`);
+  options.undo.push(async () => {
+    if (text !== undefined && existsSync(checkout.root)) await writeAtomically(path, text);
+    rmSync(join(folder, "dev-state.json"), { force: true });
+    if (!earlier) return removeIfEmpty(folder);
+    await writeAtomically(slugFile(checkout), `${earlier.slug}\n`);
+    renameSync(folder, backupOf(earlier).folder);
+  });
+}
+
+/** A ledger that is missing or damaged may stand for unfinished work. */
+function isOver(found: LedgerFile | undefined): boolean {
+  if (found?.kind === "ours") return found.ledger.closed !== undefined || !found.ledger.steps.some(isOpen);
+  if (found?.kind !== "original") return false;
+  return [found.json.steps].flat().every((step) => /^(?:done|deferred)$/.test(Object(step).status));
+}
+
+function removeIfEmpty(folder: string): void {
+  if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
 }

@@ -38,11 +38,6 @@ export function madeFile({ gitDir }: Checkout): string {
   return join(gitDir, "dev-loop-made");
 }
 
-/** Exists in a worktree that was made from a repository with a main checkout, and not from a bare one. */
-export function hadMainFile({ gitDir }: Checkout): string {
-  return join(gitDir, "dev-loop-had-main");
-}
-
 /** Holds our files while a tool that objects to them runs. */
 export function asideFolder({ gitDir }: Checkout): string {
   return join(gitDir, "dev-loop-aside");

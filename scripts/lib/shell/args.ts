@@ -4,8 +4,6 @@ import { basename, isAbsolute, resolve } from "node:path";
 export interface Call {
   /** Without wrappers such as `env`, and empty for a bare redirection. Text that we cannot know is `UNKNOWN`. */
   argv: string[];
-  /** The wrappers that were taken off, outermost first. */
-  wrappers: string[];
   cwd: string | undefined;
   /** Only the variables that the line itself exports. */
   env: Record<string, string>;

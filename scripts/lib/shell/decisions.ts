@@ -3,13 +3,9 @@ import { basename } from "node:path";
 import { type Call, known, pathFrom, programName, splitLeadingFlags } from "./args.ts";
 import { DECISIONS } from "./decision_list.cjs";
 
-export type DecisionName =
-  | (typeof DECISIONS)[number]
-  | "(a verb held in a variable)"
-  | "finish (a choice held in a variable)";
-
 export interface Decision {
-  name: DecisionName;
+  /** As in the list, or what keeps us from telling. */
+  name: string;
   /** What follows the verb. */
   args: string[];
   call: Call;
@@ -23,7 +19,7 @@ const RUNTIMES = /^(?:node|tsx|zx|bun)(?:@.*)?$/;
 const RUNTIME_VALUED = "--import -r --require --loader --tsconfig --env-file -C --conditions -e --eval -p --print";
 
 /** The name of each decision, once. */
-export function decisionsIn(calls: Call[]): DecisionName[] {
+export function decisionsIn(calls: Call[]): string[] {
   return [...new Set(calls.flatMap((call) => decisionOf(call)?.name ?? []))];
 }
 
@@ -31,7 +27,7 @@ export function decisionOf(call: Call): Decision | undefined {
   const [verb, ...args] = ownArguments(call);
   if (!verb || asksForHelp(args)) return undefined;
   const name = nameOf(verb, args);
-  return name && { name, args, call };
+  return name === undefined ? undefined : { name, args, call };
 }
 
 /** The verb and its arguments, or nothing where the call is not ours. */
@@ -49,7 +45,7 @@ function withoutRuntime(argv: string[]): string[] {
   return RUNTIMES.test(basename(argv[0] ?? "")) ? splitLeadingFlags(argv.slice(1), RUNTIME_VALUED).operands : argv;
 }
 
-function nameOf(verb: string, args: string[]): DecisionName | undefined {
+function nameOf(verb: string, args: string[]): string | undefined {
   if (!known(verb)) return "(a verb held in a variable)";
   if (verb === "waive" && onlyWithdraws(args)) return undefined;
   const flags = beforeDashes(args).map((word) => word.split("=")[0]);

@@ -82,8 +82,7 @@ export function unwrapped(call: Call): Call | undefined {
   const argv = line ? ["sh", "-c", line] : words.slice(first);
   if (argv.length === 0) return undefined;
   if (wrapper.appends) argv.push(UNKNOWN);
-  const wrappers = [...call.wrappers, basename(call.argv[0]!)];
-  return { ...call, argv, wrappers, env, cwd: valuesOf(args, wrapper.chdir).reduce(pathFrom, call.cwd) };
+  return { ...call, argv, env, cwd: valuesOf(args, wrapper.chdir).reduce(pathFrom, call.cwd) };
 }
 
 /** The script that a shell is given by `-c` or on standard input, and its `$0`, `$1` and so on. */

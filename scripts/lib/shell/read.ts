@@ -28,17 +28,11 @@ interface Progress {
 const BUDGET = 5_000_000;
 const NODE_COST = 50;
 
-/** `args` are `$0`, `$1` and so on.
- * With `unreadable`, the line has a syntax error or is too much to follow, and `calls` may be incomplete. */
-export function readShell(
-  line: string,
-  cwd: string,
-  home: string,
-  args: string[] = [],
-): { calls: Call[]; unreadable: boolean } {
+/** With `unreadable`, the line has a syntax error or is too much to follow, and `calls` may be incomplete. */
+export function readShell(line: string, cwd: string, home: string): { calls: Call[]; unreadable: boolean } {
   const progress: Progress = { calls: [], unreadable: false, home, budget: BUDGET + 4 * line.length };
   try {
-    runText(line, { ...newScope(cwd, home), args }, progress);
+    runText(line, newScope(cwd, home), progress);
   } catch {
     progress.unreadable = true; // The budget or the stack ran out.
   }
@@ -112,7 +106,7 @@ function walk(node: SyntaxNode, scope: Scope, progress: Progress): string {
     case "Redirected": {
       const { writes, input } = redirected(node.redirects, scope, progress);
       const source = scope.text.slice(node.pos, node.end);
-      if (writes.length > 0) progress.calls.push({ argv: [], wrappers: [], cwd: scope.cwd, env: {}, writes, source });
+      if (writes.length > 0) progress.calls.push({ argv: [], cwd: scope.cwd, env: {}, writes, source });
       return within(scope, { input }, () => walk(node.command, scope, progress));
     }
     case "CompoundList":
@@ -183,7 +177,7 @@ function runCommand(node: Command, scope: Scope, progress: Progress): string {
   }
   const heredocs = node.redirects.flatMap((redirect) => (redirect.type === "HereDoc" ? redirect.body.text : []));
   const source = [scope.text.slice(node.pos, node.end), ...heredocs].join("\n");
-  let call: Call = { argv, wrappers: [], cwd: scope.cwd, env, source, ...redirected(node.redirects, scope, progress) };
+  let call: Call = { argv, cwd: scope.cwd, env, source, ...redirected(node.redirects, scope, progress) };
 
   const defined = scope.functions.get(argv[0] ?? "");
   spend(progress, sizeOf(call));

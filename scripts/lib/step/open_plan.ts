@@ -14,15 +14,13 @@ import { LEDGER } from "../ledger/rules/own_files.ts";
 import { ledgerSettingWarnings } from "../ledger/rules/settings_keys.ts";
 import { findLedger, type OpenPlan, readLedger } from "../ledger/store.ts";
 import { type Checkout, slugsOf } from "../system/checkout.cjs";
-import { notice, rewriteNextWith, say, slugFlag, verbName, verbArguments } from "../system/cli.ts";
-import { isDryRun } from "../system/environment.ts";
-import { howToEnter, thisSession } from "../system/environment.ts";
+import { notice, rewriteNextWith, say, slugFlag, verbArguments, verbName } from "../system/cli.ts";
+import { howToEnter, isDryRun, thisSession } from "../system/environment.ts";
 import { lock } from "../system/files.ts";
 import { linkOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command, listed } from "../system/rules/text.ts";
 import { putBack } from "../worktree/hide_own_files.ts";
-import { bareMainError } from "../worktree/main_checkout.ts";
 import { linkWorktree } from "../worktree/safekeeping/links.ts";
 import { requirePerson } from "./consent.ts";
 import { reconcile } from "./reconcile.ts";
@@ -36,8 +34,6 @@ export async function openReadOnly(checkout = checkoutAskedFor()): Promise<OpenP
   const place = planLocationOf(checkout);
   const work = place ? { ...place, ledger: readLedger(place) } : await unregistered(checkout, "read");
   if (work) await reconcile(work, "read");
-  const damage = bareMainError(checkout);
-  if (damage) say(damage.message, `The repair: ${damage.next}`);
   return work;
 }
 
@@ -54,8 +50,6 @@ export async function openWithoutWorkLock(): Promise<OpenPlan> {
 export async function openWithWorkLock(): Promise<OpenPlan> {
   if (isDryRun()) return openForDryRun();
   const place = await requirePlanLocation();
-  const damage = bareMainError(place);
-  if (damage) throw damage;
   await takeWorkLock(place);
   const work = { ...place, ledger: readLedger(place) };
   say(...ledgerSettingWarnings(work.ledger));

@@ -19,14 +19,20 @@ import {
   gitFailure,
   gitList,
   ignoredAmong,
+  scratchCommit,
   tryGit,
   unmergedPaths,
-  scratchCommit,
 } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { listed, plural } from "../system/rules/text.ts";
-import { filesInTheWay, keepFilesAt, mergeFile, replaceFile, restoreFiles } from "../worktree/safekeeping/files.ts";
-import { withFilesOf } from "../worktree/safekeeping/proof.ts";
+import {
+  filesInTheWay,
+  keepFilesAt,
+  mergeFile,
+  replaceFile,
+  restoreFiles,
+  withFilesOf,
+} from "../worktree/safekeeping/files.ts";
 import { dropParked, keepRef, keepStagedVersions } from "../worktree/safekeeping/refs.ts";
 import { stage, workingTree } from "../worktree/working_tree.ts";
 

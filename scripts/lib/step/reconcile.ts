@@ -2,17 +2,18 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Ledger, Step } from "../../../schema/ledger.ts";
-import { lockOf } from "../ledger/paths.ts";
+import { lockOf, type PlanLocation } from "../ledger/paths.ts";
 import { acceptHead } from "../ledger/rules/baseline.ts";
 import { gatesPassed } from "../ledger/rules/evidence.ts";
 import { stepInProgress } from "../ledger/rules/steps.ts";
-import { type OpenPlan, reloadLedger, update } from "../ledger/store.ts";
+import { type OpenPlan, readLedger, reloadLedger, update } from "../ledger/store.ts";
 import { planText } from "../plan/plan_file.ts";
 import { isVerified } from "../review/rules/verdict.ts";
 import { say } from "../system/cli.ts";
 import { lock } from "../system/files.ts";
 import { isPushed, tryGit } from "../system/git.ts";
 import { branchOf, headOf } from "../system/head.ts";
+import { CliError } from "../system/rules/cli_error.ts";
 import { readCommits } from "./history.ts";
 import { resealHead, rewriteHead } from "./make_commit.ts";
 import { driftOf, planHashAfter, refreshPlan } from "./plan_drift.ts";
@@ -136,4 +137,16 @@ async function addTrailers(work: OpenPlan, step: Step, head: PastCommit, withPla
       ? `Could not add the trailers: ${complaint}`
       : "Amended the commit: it gained the step's subject, the trailers and the plan.",
   );
+}
+
+/** For a hook: the plan, brought up to date with HEAD, or the `CliError` that says why its ledger cannot be read. */
+export async function reconciled(place: PlanLocation): Promise<OpenPlan | CliError> {
+  try {
+    const work = { ...place, ledger: readLedger(place) };
+    await reconcile(work, "write unless busy");
+    return work;
+  } catch (error) {
+    if (error instanceof CliError) return error;
+    throw error;
+  }
 }

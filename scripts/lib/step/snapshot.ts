@@ -6,7 +6,6 @@ import type { OpenPlan } from "../ledger/store.ts";
 import { commitOf, git, isPushed } from "../system/git.ts";
 import { branchOf, headOf } from "../system/head.ts";
 import { baseTips } from "../worktree/base_branch.ts";
-import { canSwitchTo } from "../worktree/switch_back.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 import { patchIdOf, readCommits } from "./history.ts";
 import { driftOf } from "./plan_drift.ts";
@@ -17,22 +16,17 @@ import { isPlanUpdate, type PastCommit, stepIdsIn } from "./rules/trailers.ts";
 export async function snapshotWithoutTree(work: OpenPlan): Promise<Omit<Snapshot, "tree">> {
   const { ledger } = work;
   const head = headOf(work);
+  const branch = branchOf(work);
+  const isElsewhere = ledger.branch !== null && ledger.branch !== branch;
   const isStray = head !== ledger.head && !(await isPendingMerge(work));
   return {
     ledger,
-    ...(await branchState(work)),
+    branch,
+    branchGone: isElsewhere && !(await commitOf(work.root, `refs/heads/${ledger.branch}`)),
     operation: operationUnderWay(work),
     stray: isStray ? { head, kind: await strayKindOf(work, head) } : undefined,
     drift: await driftOf(work),
   };
-}
-
-async function branchState(work: OpenPlan): Promise<Pick<Snapshot, "branch" | "branchGone" | "switchIsUnsafe">> {
-  const branch = branchOf(work);
-  const planned = work.ledger.branch;
-  if (planned === null || planned === branch) return { branch, branchGone: false };
-  if (!(await commitOf(work.root, `refs/heads/${planned}`))) return { branch, branchGone: true };
-  return { branch, branchGone: false, switchIsUnsafe: !(await canSwitchTo(work, planned)) };
 }
 
 function operationUnderWay({ gitDir }: OpenPlan): Snapshot["operation"] {

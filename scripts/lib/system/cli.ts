@@ -5,7 +5,7 @@ import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs, type ParseArgsConfig } from "node:util";
 import { checkoutOf } from "./checkout.cjs";
-import { isSandboxed, SANDBOX_ADVICE } from "./environment.ts";
+import { isDryRun, isSandboxed, SANDBOX_ADVICE } from "./environment.ts";
 import { CliError, codeOf, EXIT, type ExitCode, messageOf, withWayForward } from "./rules/cli_error.ts";
 import { clip, neutralize, oneLine } from "./rules/text.ts";
 
@@ -131,6 +131,17 @@ export function done(command: string | null, fields: object = {}, exit: ExitCode
   endOutput(verb, exit === EXIT.ok ? "succeeded" : "failed");
   if (printing) console.log(`Next: ${next ?? "true # nothing is left to do"}`);
   else console.log(JSON.stringify({ ok: exit === EXIT.ok, ...fields, messages: takeSaid(), next }));
+}
+
+/**
+ * Before Claude Code asks the user about a person's decision, the hook runs that very command as a dry run, so that the
+ * question comes from the verb's own reading of its flags. The plan is then opened for looking only, and `update` changes
+ * the ledger in memory. This ends such a run with the lines that say what it would do. It must come before any other change.
+ */
+export async function ifDryRun(describe: () => string[] | Promise<string[]>): Promise<void> {
+  if (!isDryRun()) return;
+  done(null, { changes: await describe() });
+  await new Promise(() => process.stdout.write("", () => process.exit()));
 }
 
 function report(error: unknown): void {

@@ -87,7 +87,7 @@ export function gitEnvironment(changes: NodeJS.ProcessEnv = {}): NodeJS.ProcessE
   };
 }
 
-/** See `dry_run.ts`. */
+/** See `ifDryRun` in `cli.ts`. */
 export function isDryRun(): boolean {
   return process.env.DEV_LOOP_DRY_RUN === "1";
 }

@@ -1,14 +1,13 @@
 // Keeps the project's own commands from damaging what all checkouts share: the git hooks and the settings.
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { hadMainFile, type PlanLocation } from "../ledger/paths.ts";
+import type { PlanLocation } from "../ledger/paths.ts";
 import { archiveFolder } from "../ledger/store.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { copyPath, haveSameBytes, movePath, namesIn, readIfExists, statOf } from "../system/files.ts";
 import { git, gitLine, tryGit } from "../system/git.ts";
-import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command, listed, visible } from "../system/rules/text.ts";
 
 const WATCHED_SETTINGS = ["core.bare", "core.worktree", "user.name", "user.email"];
@@ -93,28 +92,4 @@ async function putSettingsBack(checkout: Checkout, before: string, after: string
 async function settingsIn(input: string): Promise<Map<string, string>> {
   const { stdout } = await tryGit("/", { input })`config --file - --list -z`;
   return new Map([...stdout.matchAll(/([^\n\0]+)\n([^\0]*)\0/g)].map(([, key = "", value = ""]) => [key, value]));
-}
-
-function isBare(checkout: Checkout): boolean {
-  return /^\s*bare = true$/m.test(readIfExists(configFile(checkout)) ?? "");
-}
-
-/** When a plan moves into a checkout, so that `bareMainError` can tell damage from a repository that was always bare. */
-export function recordMainCheckout(checkout: Checkout): void {
-  if (checkout.gitDir !== checkout.commonDir && !isBare(checkout)) writeFileSync(hadMainFile(checkout), "");
-}
-
-/** For damage that we did not see happen, as in a commit made by hand. */
-export function bareMainError(checkout: Checkout): CliError | undefined {
-  if (!isBare(checkout) || !existsSync(hadMainFile(checkout))) return undefined;
-  const message = [
-    "The main checkout has stopped working: core.bare became true while this plan ran, probably in a git hook.",
-    MEND_THE_HOOK,
-    `If the repository is meant to be bare now, remove ${hadMainFile(checkout)}`,
-  ].join("\n");
-  return new CliError(
-    EXIT.person,
-    message,
-    command("git", "config", "--file", configFile(checkout), "core.bare", "false"),
-  );
 }

@@ -5,16 +5,15 @@ import { join } from "node:path";
 import type { Objection } from "../../../schema/gates.ts";
 import { isWaived } from "../ledger/rules/objections.ts";
 import { isLocalState } from "../ledger/rules/own_files.ts";
-import type { WorkingTree } from "../ledger/rules/snapshot.ts";
+import type { Remedy, WorkingTree } from "../ledger/rules/snapshot.ts";
 import { stepInTree } from "../ledger/rules/steps.ts";
-import type { OpenPlan } from "../ledger/store.ts";
-import { statOf } from "../system/files.ts";
-import { type CommandOptions, ADD, changedPaths, except, git, gitLine, gitList, tryGit } from "../system/git.ts";
+import { excludeFile, excludePattern, type OpenPlan } from "../ledger/store.ts";
+import { readIfExists, statOf } from "../system/files.ts";
+import { ADD, changedPaths, type CommandOptions, except, git, gitLine, gitList, tryGit } from "../system/git.ts";
 import { headOf } from "../system/head.ts";
+import { command, listed, quote } from "../system/rules/text.ts";
 import { MAX_FILE_BYTES, reasonToWithhold, reasonToWithholdLink } from "./rules/withheld_files.ts";
 import { copyIndex } from "./staged_for_gates.ts";
-import { statusEntries, type StatusEntry } from "./status_entries.ts";
-import { unhashableState } from "./unhashable.ts";
 
 interface StageOptions {
   /** Also take the files that are otherwise withheld, such as secrets: for keeping work, never for a step's commit. */
@@ -127,4 +126,88 @@ function indexOf({ indexFile }: StageOptions): CommandOptions {
 async function updateIndex(root: string, index: CommandOptions, flags: string, lines: string[]): Promise<void> {
   if (lines.length === 0) return;
   await git(root, { ...index, input: `${lines.join("\0")}\0` })`update-index -z ${flags.split(" ")}`;
+}
+
+// Below: the paths that differ from HEAD, as `git status --porcelain=v2` lists them.
+
+interface StatusEntry {
+  kind: "changed" | "unmerged" | "untracked";
+  /** It ends in a slash for a repository inside this one. */
+  path: string;
+  isNew: boolean;
+  /** `S.M.` and the like for a submodule. */
+  submodule: string;
+  /** The `update-index --index-info` line that puts it back as in HEAD. */
+  asInHead: string;
+}
+
+async function statusEntries({ root, ledger }: OpenPlan, index: CommandOptions): Promise<StatusEntry[]> {
+  const lines = await gitList(root, index)`
+    status --porcelain=v2 -z --no-renames --untracked-files=all --ignore-submodules=none`;
+  const noObject = "0".repeat(ledger.head.length);
+  const entries = new Map<string, StatusEntry>();
+  for (const line of lines.filter((text) => !text.startsWith("#"))) {
+    const entry = readEntry(line, noObject);
+    // A file that is in HEAD but not in the index is listed twice, and the first listing knows more.
+    if (!entries.has(entry.path)) entries.set(entry.path, entry);
+  }
+  return [...entries.values()];
+}
+
+function readEntry(line: string, noObject: string): StatusEntry {
+  const words = line.split(" ");
+  const entry = (kind: StatusEntry["kind"], pathAt: number, mode = "0", object = noObject): StatusEntry => {
+    const path = words.slice(pathAt).join(" ");
+    const submodule = kind === "untracked" ? "" : (words[2] ?? "");
+    return { kind, path, submodule, isNew: Number(mode) === 0, asInHead: `${mode} ${object}\t${path}` };
+  };
+  // ? <path>
+  if (words[0] === "?") return entry("untracked", 1);
+  // u <XY> <submodule> <mode of base, ours, theirs, file> <object of base, ours, theirs> <path>
+  if (words[0] === "u") return entry("unmerged", 10, words[4], words[8]);
+  // 1 <XY> <submodule> <mode in HEAD, index, file> <object in HEAD, index> <path>
+  return entry("changed", 8, words[3], words[6]);
+}
+
+// Below: states that `git add` would hash without complaint, although the hash would not stand for the files.
+
+function unhashableState(work: OpenPlan, entries: StatusEntry[]): Remedy | undefined {
+  return unresolvedConflicts(work, entries) ?? nestedRepository(work, entries) ?? dirtySubmodule(entries);
+}
+
+export function withConflictMarkers(root: string, paths: string[]): string[] {
+  return paths.filter((path) => /^(?:<{7}|>{7}) /m.test(readIfExists(join(root, path)) ?? ""));
+}
+
+function unresolvedConflicts({ root }: OpenPlan, entries: StatusEntry[]): Remedy | undefined {
+  const unmerged = entries.filter(({ kind }) => kind === "unmerged").map(({ path }) => path);
+  const conflicts = withConflictMarkers(root, unmerged);
+  if (conflicts.length === 0) return undefined;
+  const why = `conflicts are unresolved in ${listed(conflicts)}; edit those files`;
+  return { why, command: "dev-loop gate", conflicts };
+}
+
+function nestedRepository(work: OpenPlan, entries: StatusEntry[]): Remedy | undefined {
+  const modules = readIfExists(join(work.root, ".gitmodules")) ?? "";
+  // A gitlink that a merge brings is someone else's commit already.
+  const isStagedByHand = ({ path, isNew, submodule }: StatusEntry): boolean =>
+    isNew && submodule.startsWith("S") && !modules.includes(path) && !work.ledger.merging;
+  const path = entries.find((entry) => entry.path.endsWith("/") || isStagedByHand(entry))?.path;
+  if (!path) return undefined;
+  const unstage = command("git", "-C", work.root, "rm", "-qf", "--cached", "--ignore-unmatch", "--", path);
+  const ignore = `${command("printf", "\\n%s\\n", excludePattern(path))} >> ${quote(excludeFile(work))}`;
+  return {
+    why: `${path} is a git repository of its own, whose files cannot be committed here; move it, or ignore it`,
+    command: `${unstage} && ${ignore}`,
+  };
+}
+
+function dirtySubmodule(entries: StatusEntry[]): Remedy | undefined {
+  // `M` stands for changed files in it, and `U` for untracked ones.
+  const path = entries.find(({ submodule }) => /^S.(?:M|.U)/.test(submodule))?.path;
+  if (!path) return undefined;
+  return {
+    why: `submodule ${path} has uncommitted changes, which no commit here can hold; commit or undo them there`,
+    command: "dev-loop gate",
+  };
 }

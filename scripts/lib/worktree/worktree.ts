@@ -7,7 +7,7 @@ import { WORKTREES } from "../ledger/rules/own_files.ts";
 import { exclude } from "../ledger/store.ts";
 import { type Checkout, realPath } from "../system/checkout.cjs";
 import { progress } from "../system/cli.ts";
-import { readIfExists, statOf } from "../system/files.ts";
+import { statOf } from "../system/files.ts";
 import { git, gitLine } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { watchingHooks } from "./main_checkout.ts";
@@ -60,21 +60,8 @@ async function ignoreWorktree(checkout: Checkout, folder: string): Promise<void>
   throw new CliError(EXIT.refused, `Cannot make the worktree: ${why}`);
 }
 
-/** The file's second line is unused. */
 export function markAsMadeByUs(worktree: Checkout): void {
-  const note = "dev-loop made this worktree, and may remove it when its plan is finished.";
-  writeFileSync(madeFile(worktree), `${note}\n\n${inodeAround(worktree)}\n`);
-}
-
-/** Whether the folder around the worktree is gone or is another one now, as a mount point is without its drive. */
-export function hasLostItsFolder(worktree: Checkout): boolean {
-  const [, , inode] = (readIfExists(madeFile(worktree)) ?? "").split("\n");
-  const inodeNow = inodeAround(worktree);
-  return inode ? inode !== inodeNow : inodeNow === "";
-}
-
-function inodeAround({ root }: Checkout): string {
-  return String(statOf(dirname(root))?.ino ?? "");
+  writeFileSync(madeFile(worktree), "dev-loop made this worktree, and may remove it when its plan is finished.\n");
 }
 
 /** Whether dev-loop made or named the plan's branch, and so may delete it. */

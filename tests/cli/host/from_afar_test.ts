@@ -46,7 +46,7 @@ test("--slug names the plan for any verb, from any checkout", () =>
 test("a git command in Next: is never aimed at the main checkout", () =>
   withPlan({}, async ({ repo, work }) => {
     work.git("switch", "-q", "--detach");
-    assert.equal((await repo.dl("start", 3, SESSION)).next, `cd '${work.dir}' && git switch dev-loop/demo`);
+    assert.equal((await repo.dl("start", 3, SESSION)).next, `cd '${work.dir}' && dev-loop resume`);
   }));
 
 test("in a terminal, finish works from the main checkout", () =>

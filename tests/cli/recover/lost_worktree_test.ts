@@ -14,10 +14,10 @@ const WITH_SUBMODULE = {
 };
 const COMMIT_IN_SUBMODULE = "dev-loop start && echo mine > lib/f && git -C lib commit -qam mine";
 
-test("a worktree that was moved nearby is found, and its submodule works again", () =>
+test("a worktree that was moved elsewhere is taken back from inside it, and its submodule works again", () =>
   withPlan(WITH_SUBMODULE, async ({ box, repo, work }) => {
     await work.sh(`${COMMIT_IN_SUBMODULE} && mv "$PWD" '${box.top}/elsewhere'`, 0);
-    const { json } = await repo.dl("resume --json");
+    const { json } = await workAt(box.at("elsewhere").dir, box.env).dl("resume --json");
     assert.equal(json.worktree, box.at("elsewhere").dir);
     assert.equal(box.at("elsewhere/lib").git("log", "-1", "--format=%s"), "mine");
     assert.doesNotMatch(repo.git("worktree", "list"), /prunable/);

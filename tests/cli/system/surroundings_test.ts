@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { test } from "../../support/harness.ts";
-import { addOrigin, clone, GATE, planOf, startPlan, withPlan } from "../../support/plan.ts";
-import { isAlive, until, makeRepo, withSandbox } from "../../support/sandbox.ts";
+import { addOrigin, clone, GATE, planOf, withPlan } from "../../support/plan.ts";
+import { isAlive, makeRepo, until, withSandbox } from "../../support/sandbox.ts";
 
 const READY_TO_COMMIT = "dev-loop start && echo x > b && dev-loop gate";
 
@@ -82,17 +82,6 @@ test("settings that a hook's tests change are put back, and the cause is named",
     assert.match(out, /core\.bare had become true[^]*unset \$\(git rev-parse --local-env-vars\)/);
     assert.equal(repo.git("config", "core.bare"), "false");
     assert.equal(work.git("log", "-1", "--format=%ae"), "test@example.invalid");
-  }));
-
-test("damage from a commit made by hand stops the next verb, whose Next: line repairs it", () =>
-  withSandbox(async (box) => {
-    const repo = makeRepo(box);
-    repo.git("worktree", "add", "-q", box.at("own").dir);
-    const work = await startPlan(box.at("own"));
-    repo.write(".git/hooks/pre-commit", DAMAGING_HOOK, 0o755);
-    work.git("commit", "-q", "--allow-empty", "-m", "by hand");
-    await work.sh((await work.dl("start", 4)).next, 0);
-    await repo.sh("git status", 0);
   }));
 
 test("time asleep counts against no gate, and frees no lock", () => {

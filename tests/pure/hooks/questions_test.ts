@@ -1,6 +1,6 @@
 // Which closing messages of the agent wait for the user.
 import assert from "node:assert/strict";
-import { asksUser } from "../../../hooks/lib/questions.ts";
+import { asksUser } from "../../../hooks/stop.ts";
 import { test } from "../../support/harness.ts";
 
 test("a question is one, also before its options, in bold or in Japanese", () => {

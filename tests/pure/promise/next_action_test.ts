@@ -31,7 +31,7 @@ const BETWEEN_STEPS = [
   ["a closed plan", { ledger: { closed: { how: "keep", at: TIME } } }, "closed", null],
   ["an unfinished setup", { ledger: { preparing: true } }, "trouble", "dev-loop resume"],
   ["a pending merge", { ledger: { merging: { from: "main" } } }, "sync", "dev-loop sync"],
-  ["another branch", { snapshot: { branch: "main" } }, "branch", "git switch dev-loop/demo"],
+  ["another branch", { snapshot: { branch: "main" } }, "branch", "dev-loop resume"],
   ["a deleted branch", { snapshot: { branchGone: true } }, "branch", "dev-loop resume"],
   ["a person's commit", { snapshot: { stray: { head: STRAY, kind: "undo" } } }, "stray", "dev-loop recover --adopt"],
   ["a rebase", { snapshot: { stray: { head: STRAY, kind: "relink" } } }, "stray", "dev-loop resume"],

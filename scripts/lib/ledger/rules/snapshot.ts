@@ -29,8 +29,6 @@ export interface Snapshot {
   branch: string | null;
   /** The plan's own branch has been renamed or deleted. */
   branchGone: boolean;
-  /** Another branch is checked out, and a plain `git switch` back would fail or lose something. */
-  switchIsUnsafe?: boolean;
   /** A merge or rebase that git has not finished. */
   operation?: "merge" | "rebase";
   /** HEAD, where the ledger has not accepted it, and what puts it right. */

@@ -155,8 +155,7 @@ export function obstacleOf(snapshot: Snapshot): Action | undefined {
   }
   if (ledger.branch !== null && branch !== ledger.branch) {
     const why = `the plan runs on branch ${ledger.branch}, but ${branch ?? "a detached HEAD"} is checked out`;
-    const switchBack = snapshot.switchIsUnsafe ? "dev-loop resume" : command("git", "switch", ledger.branch);
-    return { kind: "branch", why, command: switchBack };
+    return { kind: "branch", why, command: "dev-loop resume" };
   }
   if (operation === "merge" && !ledger.merging) {
     const why = "a merge that `dev-loop sync` did not begin is under way. `git merge --abort` drops its changes";

@@ -92,3 +92,10 @@ export function bulleted(title: string, items: string[]): string[] {
 export function paragraphs(...texts: string[]): string {
   return texts.filter(Boolean).join("\n\n");
 }
+
+/** A heading over its items, or nothing without items. */
+export function section(heading: string, items: string[], most = Infinity): string[] {
+  const rest = items.length > most ? [`…and ${items.length - most} more`] : [];
+  const lines = [...items.slice(0, most), ...rest].map((item) => `  ${item}`);
+  return items.length > 0 ? [`${heading}:`, ...lines] : [];
+}

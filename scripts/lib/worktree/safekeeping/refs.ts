@@ -15,19 +15,12 @@ export async function keepRef({ root, slug }: PlanLocation, name: string, commit
   return ref;
 }
 
-/** The refs whose history holds `commit`. */
-export async function refsHolding(root: string, commit: string): Promise<string[]> {
-  const refs = await gitLine(root)`for-each-ref '--format=%(refname)' --contains ${commit}`;
-  return refs.split("\n").filter(Boolean);
-}
-
 /** Before `commit` loses what holds it: the ref `leaving`, or else a detached HEAD. */
 export async function keepCommit(place: PlanLocation, commit: string, leaving?: string): Promise<void> {
-  const holders = await refsHolding(place.root, commit);
-  if (holders.some((ref) => ref !== leaving)) return;
-  say(
-    `Commit ${commit.slice(0, 7)} is on no other branch, so it is kept under ${await keepRef(place, "kept", commit)}`,
-  );
+  const holders = await gitLine(place.root)`for-each-ref '--format=%(refname)' --contains ${commit}`;
+  if (holders !== "" && holders !== leaving) return;
+  const ref = await keepRef(place, "kept", commit);
+  say(`Commit ${commit.slice(0, 7)} is on no other branch, so it is kept under ${ref}`);
 }
 
 /** A rebase or a merge under way may hold the user's edits in a stash that only this git directory knows of. */

@@ -14,8 +14,7 @@ import { listed } from "../../system/rules/text.ts";
 import { isFilledByTool } from "../../toolchains/ecosystems.ts";
 import { filesPutInto, ignoredPaths } from "../ignored.ts";
 import { checkedOutSubmodules, hasOwnSubmoduleCommits } from "../submodules.ts";
-import { foldersAbove } from "./files.ts";
-import { notKeptIn } from "./proof.ts";
+import { foldersAbove, notKeptIn } from "./files.ts";
 import { keepAutostash, keepCommit, keepStagedVersions } from "./refs.ts";
 
 /** How a `CACHEDIR.TAG` begins: https://bford.info/cachedir/ */

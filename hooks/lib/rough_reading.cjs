@@ -1,4 +1,5 @@
-// The launcher's test of a shell line that starts far from any plan. It is rough, and needs no package.
+// Rough tests of a shell line, for where it cannot be read properly: in the launcher, and in a hook that has failed.
+// Plain CommonJS, because neither may load a package.
 const { existsSync } = require("node:fs");
 const { resolve } = require("node:path");
 const { mentionsDecision } = require("../../scripts/lib/shell/decision_list.cjs");
@@ -8,7 +9,7 @@ const SINGLE_QUOTED = /'([^'\n]+)'/g;
 const BARE = /((?:\\.|[^\s"'=;&|()<>])+)/g;
 const MAX_WORDS = 100;
 
-/** @param {string} line @param {string} cwd @param {(path: string) => boolean} isNearPlan */
+/** For a line that starts far from any plan. @param {string} line @param {string} cwd @param {(path: string) => boolean} isNearPlan */
 function mayReachPlan(line, cwd, isNearPlan) {
   // Some decisions, such as `resume --trust`, come up where there is no plan yet.
   if (mentionsDecision(line)) return true;
@@ -25,4 +26,12 @@ function pathOf(word, cwd) {
   return resolve(cwd, expanded);
 }
 
-module.exports = { mayReachPlan };
+/** @param {string} line */
+function mentionsCommit(line) {
+  return (
+    /\bgit\b/i.test(line) &&
+    /(?<![\w-])(?<!dev-loop )(?:commit|merge|rebase|cherry-pick|revert|pull|am)(?![\w-])/.test(line)
+  );
+}
+
+module.exports = { mayReachPlan, mentionsCommit };

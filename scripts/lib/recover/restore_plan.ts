@@ -1,25 +1,32 @@
 // Finds the plan that `resume` is asked for, and puts its ledger and its plan file into a checkout.
 // It goes by the ledger or its backup, or else by the commits.
-import { join } from "node:path";
+import { basename, join, normalize } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
 import { installPlan } from "../init/install_plan.ts";
 import { findPlan, isRunning, plansOf } from "../ledger/find_plan.ts";
-import { backupOf } from "../ledger/paths.ts";
-import { LEDGER } from "../ledger/rules/own_files.ts";
+import { backupOf, planLocationOf } from "../ledger/paths.ts";
+import { LEDGER, roleOf } from "../ledger/rules/own_files.ts";
+import { settingsFrom } from "../ledger/rules/settings.ts";
 import { isOpen } from "../ledger/rules/steps.ts";
-import { findLedger, type OpenPlan, soundLedgerIn } from "../ledger/store.ts";
+import { findLedger, type OpenPlan, soundLedgerIn, unreadableLedgerError } from "../ledger/store.ts";
+import { parsePlan } from "../plan/rules/parse.ts";
 import { untrustedPlanError } from "../step/consent.ts";
+import { readCommits } from "../step/history.ts";
 import { importLedger } from "../step/import_ledger.ts";
 import { takeWorkLock } from "../step/open_plan.ts";
+import { newLedger, replay } from "../step/rules/progress.ts";
+import { trailersIn } from "../step/rules/trailers.ts";
 import type { Checkout } from "../system/checkout.cjs";
+import { say } from "../system/cli.ts";
 import { thisSession } from "../system/environment.ts";
-import { readIfExists } from "../system/files.ts";
-import { commitOf, tryGit } from "../system/git.ts";
+import { readIfExists, writeAtomically } from "../system/files.ts";
+import { commitOf, gitLine, tryGit } from "../system/git.ts";
+import { branchOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { hash } from "../system/rules/hash.ts";
 import { command, listed } from "../system/rules/text.ts";
-import { keepUnreadable } from "./damaged_ledger.ts";
-import { type CommittedPlan, committedPlans } from "./from_commits.ts";
-import { checkoutFor } from "./new_worktree.ts";
+import { worktreesFolder } from "../worktree/worktree.ts";
+import { checkoutFor } from "./find_worktree.ts";
 
 export interface ResumeRequest {
   slug: string | undefined;
@@ -94,4 +101,81 @@ function requireOne(slugs: string[]): void {
 
 export function requireTrust(ledger: Ledger, { trust }: ResumeRequest): void {
   if (!trust) throw untrustedPlanError(ledger, command("dev-loop", "resume", ledger.slug, "--trust"));
+}
+
+/** Before a ledger is written over a file that is not a sound ledger of ours. */
+async function keepUnreadable(checkout: Checkout, slug: string): Promise<void> {
+  const path = join(checkout.root, LEDGER);
+  const found = findLedger(path);
+  if (!found || found.kind === "ours") return;
+  if (found.kind === "newer") throw unreadableLedgerError(path, found);
+  // What is not even JSON is our own ledger, damaged, if this checkout is ours.
+  if (found.kind === "foreign" && (!planLocationOf(checkout) || !found.why.startsWith("it is not JSON"))) {
+    throw new CliError(
+      EXIT.refused,
+      `Cannot resume ${slug}: ${path} belongs to another tool (${found.why}); move it away`,
+      `${command("mv", "-n", path, `${path}.other`)} && dev-loop resume`,
+    );
+  }
+  const copy = join(backupOf({ ...checkout, slug }).folder, `ledger.damaged-${Date.now()}.json`);
+  await writeAtomically(copy, readIfExists(path) ?? "");
+  say(`The damaged ledger is kept at ${copy}`);
+}
+
+// Below: finding plans in the commits alone, and rebuilding their ledgers, in a fresh clone or after the backup is lost.
+
+interface CommittedPlan {
+  ledger: Ledger;
+  plan: string;
+  /** Where the branch exists only on the remote. */
+  remote?: string;
+}
+
+/** The newest plan on the current branch and on each `dev-loop` branch. A plan counts once, on its own branch if it has one. */
+export async function committedPlans(checkout: Checkout): Promise<CommittedPlan[]> {
+  const places = ["refs/heads", "refs/remotes/origin"];
+  const patterns = places.flatMap((place) => [`${place}/dev-loop/`, `${place}/dev-loop-*`]);
+  const listing = await gitLine(checkout.root)`for-each-ref '--format=%(refname)' ${patterns}`;
+  const refs = listing.split("\n").filter(Boolean);
+  const current = branchOf(checkout);
+  if (current) refs.unshift(`refs/heads/${current}`);
+  const found = new Map<string, CommittedPlan>();
+  for (const ref of new Set(refs)) {
+    const committed = await committedPlanAt(checkout, ref);
+    if (committed && !found.has(committed.ledger.slug)) found.set(committed.ledger.slug, committed);
+  }
+  return [...found.values()];
+}
+
+export async function committedPlanAt(checkout: Checkout, ref: string): Promise<CommittedPlan | undefined> {
+  const { root } = checkout;
+  if (!(await commitOf(root, ref))) return undefined;
+  const [newest] = await readCommits(root, "-1", "--grep=^Dev-Loop-Plan: ", ref);
+  const planDoc = newest && trailersIn(newest.message, "Plan").at(-1);
+  // The path comes from someone else's commit, and we will write to it.
+  if (!planDoc?.endsWith(".md") || roleOf(planDoc) !== "plan" || planDoc !== normalize(planDoc)) return undefined;
+  const { ok, stdout: text } = await tryGit(root)`cat-file blob ${ref}:${planDoc}`;
+  const plan = ok ? parsePlan(text) : undefined;
+  if (!plan?.frontMatter.progress) return undefined;
+
+  const { slug, base: baseBranch } = plan.frontMatter.progress;
+  const branch = ref.replace(/^refs\/(?:heads|remotes\/origin)\//, "");
+  const history = await readCommits(root, "--fixed-strings", `--grep=${basename(planDoc)}`, ref);
+  const head = (await commitOf(root, `${history[0]?.hash ?? ref}^`)) ?? newest?.hash ?? "";
+  const worktree = branch === branchOf(checkout) ? root : join(worktreesFolder(checkout), slug);
+  const ledger = newLedger(plan, settingsFrom(plan.frontMatter), {
+    project: basename(root),
+    slug,
+    planDoc,
+    branch,
+    baseBranch,
+    worktree,
+    head,
+  });
+  replay(ledger, plan, history);
+  return {
+    ledger: { ...ledger, planHash: hash(text) },
+    plan: text,
+    remote: ref.startsWith("refs/remotes/") ? ref : undefined,
+  };
 }
