@@ -36,7 +36,7 @@ test("no commit is missed, and no harmless line is blocked", () =>
       const line = command.replace(/\{(MAIN|OTHER|WORKTREE)\}/g, (_, name) => folders[name.toLowerCase()].dir);
       const { decision, text } = await bash(folders[cwd], line);
       assert.equal(decision, commits ? "deny" : undefined, command);
-      if (commits) assert.match(text, /\nNext: (cd .* && )?dev-loop gate$/);
+      if (commits) assert.match(text, /\nNext: (cd .* && )?dev-loop gate( --slug demo)?$/);
     }
   }));
 

@@ -59,7 +59,7 @@ const WAYS_BACK = {
   },
   "losing its commit": (ledger, step) => {
     complete(ledger, step);
-    relink(ledger, []);
+    relink(ledger, [], "");
   },
   "being reopened in another clone": (ledger, step) => {
     complete(ledger, step);
@@ -85,7 +85,7 @@ test("a reopened step remembers its commit, so that a rewritten branch does not 
   reopenStep(step, "again");
   assert.deepEqual(step.earlierCommits, [COMMIT]);
   markDone(step, OTHER_TREE, TIME);
-  relink(ledger, [{ hash: COMMIT, message: "Step 1: Part 1", binding: "unbound" }]);
+  relink(ledger, [{ hash: COMMIT, message: "Step 1: Part 1", binding: "unbound" }], "");
   assert.equal(step.status, "pending");
 });
 
