@@ -97,7 +97,7 @@ const ledgerFinishFields = {
   branchFindings: z.optional(z.array(KeptFinding)),
   closed: z.optional(z.object({ how: z.enum(["merge", "pr", "keep", "discard"]), at: z.string() })),
   pullRequest: z.optional(z.string()),
-  /** The commit that `finish pr --squash` made of the branch, and the subjects of the plain commits that went into it. */
+  /** The last commit of the branch as `finish pr` has laid it out. Only version 0.2.0 filled `plainCommits`. */
   squashed: z.optional(
     z.object({
       commit: objectId,
@@ -106,8 +106,10 @@ const ledgerFinishFields = {
       stepCommits: z.optional(z.record(z.string(), z.string())),
     }),
   ),
-  /** The last `finish pr`: the commit that it pushed, the remote whose base that is meant for, and `--no-plan`. */
-  pushed: z.optional(z.object({ commit: objectId, baseRemote: z.string(), withoutPlan: z.boolean() })),
+  /** The last `finish pr`: the commit that it pushed, the remote whose base that is meant for, `--no-plan` and `--title`. */
+  pushed: z.optional(
+    z.object({ commit: objectId, baseRemote: z.string(), withoutPlan: z.boolean(), title: z.optional(z.string()) }),
+  ),
 };
 
 export const Ledger = z.looseObject({

@@ -5,7 +5,7 @@
 // Lists the unresolved threads, the reviews that ask for changes, and the failed checks with the end of their logs.
 // That is other people's text. `dev-loop add` makes a step of what you take from it.
 import type { Ledger } from "../schema/ledger.ts";
-import { gh, hasGh } from "./lib/branch/github.ts";
+import { addressOf, gh, hasGh } from "./lib/branch/github.ts";
 import { findPlan, plansOf, unknownPlanError } from "./lib/ledger/find_plan.ts";
 import { requireCheckout } from "./lib/ledger/paths.ts";
 import { soundLedgerIn } from "./lib/ledger/store.ts";
@@ -56,7 +56,7 @@ interface Check {
 cli(import.meta.url, {});
 const checkout = requireCheckout();
 const { pullRequest: url = "", pushed, slug } = ledgerAskedFor();
-const [, host = "", owner = "", name = "", number] = /^https?:\/\/(.+?)\/(.+?)\/(.+?)\/pull\/(\d+)/.exec(url) ?? [];
+const { host, owner, name, number } = addressOf(url);
 if (!number) throw refusal(`plan ${slug} has no pull request on record. \`dev-loop finish pr\` opens or finds one`);
 if (!hasGh()) throw new CliError(EXIT.person, `Cannot read ${url}: gh is not installed`, "dev-loop doctor");
 

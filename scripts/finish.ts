@@ -1,7 +1,7 @@
 #!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Close the plan: sync with the base, run every gate, then merge, open a pull request, keep or discard.
 //
-// Usage: dev-loop finish [merge|pr|keep|discard] [--squash] [--no-plan] [--draft] [--yes] [--base BRANCH] [--slug SLUG]
+// Usage: dev-loop finish [merge|pr|keep|discard] [--squash] [--no-plan] [--title TEXT] [--draft] [--yes] [--base BRANCH]
 //   (none)     sync and gate, then list the choices
 //   merge      land on the local base, and remove the worktree if dev-loop made it (a person's decision)
 //   pr         push, and open or refresh the pull request; the worktree stays (a person's decision)
@@ -9,7 +9,8 @@
 //   discard    drop the plan at any point, leaving a recovery ref; needs --yes (a person's decision)
 //   --squash   for merge and pr: one commit, with a message made from the plan
 //   --no-plan  for merge and pr: leave the plan file out
-//   --draft    for pr: open it as a draft
+//   --title    for merge and pr: the pull request's title, and the subject of a commit that holds several steps
+//   --draft    for pr: open it as a draft, also while steps are open
 //   --base     the base's new name, where it was renamed or deleted
 //   --slug     the plan, where the repository has several
 // It also works from the main checkout.
@@ -18,20 +19,24 @@ import { cleanUp, keepDiscarded } from "./lib/finish/cleanup.ts";
 import { describeDiscard, describeFinish } from "./lib/finish/describe.ts";
 import { changeBase, type Choice, type FinishRequest, landOnBase } from "./lib/finish/land.ts";
 import { prepareFinish } from "./lib/finish/prepare_finish.ts";
-import { publishPullRequest } from "./lib/finish/pull_request.ts";
+import { publishPullRequest, templateFile } from "./lib/finish/pull_request.ts";
 import { removeCleanCheckout } from "./lib/gates/clean_checkout.ts";
+import { isOpen, stepInProgress, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
 import { requirePerson } from "./lib/step/consent.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
-import { cli, done, ifDryRun, oneOf, say } from "./lib/system/cli.ts";
+import { park, unpark } from "./lib/step/park.ts";
+import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
+import { cli, done, ifDryRun, oneOf, required, say } from "./lib/system/cli.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
-import { command, listed } from "./lib/system/rules/text.ts";
+import { command, listed, oneLine } from "./lib/system/rules/text.ts";
 import { sessionStandsIn } from "./lib/system/shell_folder.ts";
 import { hasRemote, isOnBase } from "./lib/worktree/base_branch.ts";
 
 const CHOICES_OF_FLAG = [
   ["squash", ["merge", "pr"]],
   ["no-plan", ["merge", "pr"]],
+  ["title", ["merge", "pr"]],
   ["draft", ["pr"]],
 ] as const;
 
@@ -40,6 +45,7 @@ const { flags, args } = cli(
   {
     squash: { type: "boolean" },
     "no-plan": { type: "boolean" },
+    title: { type: "string" },
     draft: { type: "boolean" },
     yes: { type: "boolean" },
     base: { type: "string" },
@@ -47,9 +53,13 @@ const { flags, args } = cli(
   1,
 );
 const choice = args[0] === undefined ? undefined : oneOf("the choice", args[0], ["merge", "pr", "keep", "discard"]);
-const request = finishRequest();
+for (const [flag, choices] of CHOICES_OF_FLAG) {
+  if (flags[flag] === undefined || choices.some((fitting) => fitting === choice)) continue;
+  throw new CliError(EXIT.usage, `Cannot run finish: --${flag} goes with ${choices.join(" or ")}`);
+}
 if (choice && choice !== "keep") requirePerson(`finish with ${choice}`);
 const work = await openWithWorkLock();
+const request = finishRequest();
 if (flags.base !== undefined) await changeBase(work, flags.base);
 await requireAvailable();
 await ifDryRun(() => describeFinish(work, request));
@@ -59,6 +69,12 @@ else if (choice === "keep" && work.ledger.closed) await closePlan("keep");
 else await prepareAndFinish();
 
 async function prepareAndFinish(): Promise<void> {
+  const unfinished =
+    request.draft && work.ledger.steps.some(({ status }) => status === "done") && stepInTree(work.ledger);
+  if (unfinished) {
+    await requireWorkable("finish", work);
+    await park(work, unfinished);
+  }
   const { tips, landed } = await prepareFinish(work, request);
   if (choice === "keep") return closePlan("keep");
   if (choice === "merge") {
@@ -67,9 +83,19 @@ async function prepareAndFinish(): Promise<void> {
   }
   if (choice === "pr" && !landed) {
     await publishPullRequest(work, tips, request);
-    return closePlan("pr");
+    return work.ledger.steps.some(isOpen) ? goOnAfterDraft() : closePlan("pr");
   }
   return listChoices({ landed });
+}
+
+async function goOnAfterDraft(): Promise<void> {
+  const { steps, pullRequest = null } = work.ledger;
+  const working = stepInProgress(work.ledger);
+  if (working) await unpark(work, working);
+  const open = steps.filter(isOpen);
+  if (pullRequest) say(`Pull request: ${pullRequest}`);
+  say("It went out without these steps, so the plan stays open:", ...open.map(({ id, title }) => `  ${id}. ${title}`));
+  done((await nextFor(work)).command, { finished: null, pullRequest, open: open.map(({ id }) => id) });
 }
 
 async function discardPlan(): Promise<void> {
@@ -137,7 +163,9 @@ async function listChoices({ landed }: { landed: boolean }): Promise<void> {
     say(`A pull request needs a remote named ${await pushRemoteOf(work)}.`);
   }
   const hasPullRequest = choices.includes("pr") && (work.ledger.pushed ?? work.ledger.pullRequest) !== undefined;
-  done(`dev-loop finish ${hasPullRequest ? "pr" : choices[0]}`, { choices, landed });
+  const template = choices.includes("pr") && !hasPullRequest ? await templateFile(work) : undefined;
+  if (template) say(`A pull request will open with the repository's template. Fill in this copy first: ${template}`);
+  done(`dev-loop finish ${hasPullRequest ? "pr" : choices[0]}`, { choices, landed, template });
 }
 
 async function openChoices(): Promise<Choice[]> {
@@ -147,19 +175,16 @@ async function openChoices(): Promise<Choice[]> {
 }
 
 function finishRequest(): FinishRequest {
-  const words: string[] = choice ? [choice] : [];
-  for (const [flag, choices] of CHOICES_OF_FLAG) {
-    if (!flags[flag]) continue;
-    if (!choices.some((fitting) => fitting === choice)) {
-      throw new CliError(EXIT.usage, `Cannot run finish: --${flag} goes with ${choices.join(" or ")}`);
-    }
-    words.push(`--${flag}`);
-  }
+  const { history, keepPlan, pushed } = work.ledger;
+  const title = flags.title === undefined ? undefined : required("--title TEXT", oneLine(flags.title));
+  const given = CHOICES_OF_FLAG.filter(([flag]) => flags[flag]);
+  const words = given.map(([flag]) => (flag === "title" ? `--title=${title}` : `--${flag}`));
   return {
     choice,
-    squash: flags.squash ?? false,
-    withoutPlan: flags["no-plan"] ?? false,
+    history: flags.squash ? "squash" : history,
+    title,
+    withoutPlan: flags["no-plan"] === true || !keepPlan || pushed?.withoutPlan === true,
     draft: flags.draft ?? false,
-    retryCommand: command("dev-loop", "finish", ...words),
+    retryCommand: command("dev-loop", "finish", ...(choice ? [choice] : []), ...words),
   };
 }

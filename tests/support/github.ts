@@ -48,12 +48,7 @@ function answer(pulls, { query, variables }) {
     pulls.push({ ...variables.input, id: String(number), number, url, state: "OPEN" });
     return { createPullRequest: { pullRequest: { id: String(number), url } } };
   }
-  if (query.includes("updatePullRequest")) {
-    pulls[Number(variables.input.pullRequestId) - 1].body = variables.input.body;
-    return { updatePullRequest: { __typename: "UpdatePullRequestPayload" } };
-  }
   if (query.includes("PullRequestByNumber")) return { repository: { pullRequest: pulls[variables.pr_number - 1] } };
-  if (query.includes("PullRequestProjectItems")) return {};
   if (query.includes("PullRequestForBranch")) {
     const nodes = pulls.filter(({ state, headRefName }) => state === "OPEN" && headRefName === variables.headRefName);
     return { repository: { pullRequests: { nodes } } };
@@ -65,10 +60,15 @@ function answer(pulls, { query, variables }) {
 export async function startGitHub(box) {
   const pulls = [];
   const logs = {};
+  const queries = [];
   const server = createServer(async (request, response) => {
     const job = /\/actions\/jobs\/(\d+)\/logs$/.exec(request.url)?.[1];
     if (job) return response.writeHead(logs[job] ? 200 : 410, { "content-type": "text/plain" }).end(logs[job]);
-    const data = answer(pulls, await json(request));
+    const sent = await json(request);
+    const edited = request.method === "PATCH" && /\/repos\/\w+\/r\/pulls\/(\d+)$/.exec(request.url)[1];
+    if (edited) return response.end(JSON.stringify(Object.assign(pulls[edited - 1], sent)));
+    queries.push(sent.query);
+    const data = answer(pulls, sent);
     response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ data }));
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
@@ -84,6 +84,8 @@ export async function startGitHub(box) {
   });
   return {
     pulls,
+    /** Every GraphQL query that it was sent. */
+    queries,
     /** By job. */
     logs,
     close: () => server.close(),

@@ -46,9 +46,23 @@ export async function viewPullRequest(root: string, url: string): Promise<z.infe
   }
 }
 
-export async function setPullRequestBody(root: string, url: string, body: string): Promise<GhFailure | undefined> {
-  const { ok, stderr } = await gh(root, body)`pr edit ${url} --body-file=-`;
+/** Not by `gh pr edit`: GitHub refuses the query that an old gh, such as Debian's, makes for it. */
+export async function editPullRequest(
+  root: string,
+  url: string,
+  changes: { body: string; title?: string },
+): Promise<GhFailure | undefined> {
+  const { host, owner, name, number } = addressOf(url);
+  const { ok, stderr } = await gh(root, JSON.stringify(changes))`
+    api --hostname=${host} --method=PATCH repos/${owner}/${name}/pulls/${number} --input=-`;
   return ok ? undefined : { failure: oneLine(stderr) };
+}
+
+/** The parts are empty for anything but a pull request's URL. */
+export function addressOf(url: string): Record<"host" | "owner" | "name" | "number", string> {
+  const [, host = "", owner = "", name = "", number = ""] =
+    /^https?:\/\/(.+?)\/(.+?)\/(.+?)\/pull\/(\d+)/.exec(url) ?? [];
+  return { host, owner, name, number };
 }
 
 export function gh(root: string, input?: string): ReturnType<typeof run> {

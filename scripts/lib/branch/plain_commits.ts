@@ -4,17 +4,25 @@ import type { Ledger } from "../../../schema/ledger.ts";
 import { withheldBetween } from "../gates/checks/withheld_files.ts";
 import { findWeakenings } from "../gates/find_weakenings.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { acceptedPlan } from "../plan/plan_file.ts";
 import { commitsOfPlan, readCommits } from "../step/history.ts";
 import { type PastCommit, subjectLine, trailersIn } from "../step/rules/trailers.ts";
 import { commitOf } from "../system/git.ts";
 import type { Weakening } from "../toolchains/weakened/finding.ts";
 import type { BaseTip } from "../worktree/base_branch.ts";
-import { judgedFrom, withChange } from "../worktree/merge_result.ts";
+import { isGitsOwnMerge, judgedFrom, withChange } from "../worktree/merge_result.ts";
 
 /** Oldest first. What the base holds, or the branch held before the plan began, is not the plan's to judge. */
 export async function plainCommitsOf(work: OpenPlan, tips: BaseTip[]): Promise<PastCommit[]> {
-  return (await commitsOfPlan(work, tips)).filter((commit) => isPlain(work.ledger, commit));
+  return plainAmong(work, await commitsOfPlan(work, tips));
+}
+
+/** A merge that git made by itself is nobody's work. */
+async function plainAmong({ root, ledger }: OpenPlan, commits: PastCommit[]): Promise<PastCommit[]> {
+  const plain: PastCommit[] = [];
+  for (const commit of commits) {
+    if (isPlain(ledger, commit) && !(await isGitsOwnMerge(root, commit))) plain.push(commit);
+  }
+  return plain;
 }
 
 /** What the plan began on and `base` lacks, such as commits on the local base that were never pushed. Oldest first. */
@@ -57,29 +65,17 @@ export async function treeWithout(root: string, tree: string, commits: PastCommi
   return result;
 }
 
-interface BranchContent {
-  background: string;
-  /** The subjects of the commits that no step made. */
-  plainCommits: string[];
-  /** Tests that are gone or skipped, and gates that were changed. Each was declared, cleared or waived where it was made. */
-  weakenings: Weakening[];
-}
-
-/** What the whole branch brings to `base`, which it holds by now: for a squash's message and a pull request's body. */
-export async function branchContentOf(work: OpenPlan, base: BaseTip | undefined): Promise<BranchContent> {
-  const { root, ledger } = work;
-  const { background } = await acceptedPlan(work);
-  const from = base?.commit ?? "HEAD";
-  const found = await findWeakenings({ root, from, to: "HEAD", gates: Object.values(ledger.gateCommands) });
-  const plainCommits = unreviewedAmong(ledger, await commitsOfPlan(work, base ? [base] : []));
-  return { background, plainCommits, weakenings: found.suspects };
+/** Tests that HEAD lacks or skips, and gates that it has changed. Each was declared, cleared or waived where it was made. */
+export async function weakeningsSince({ root, ledger }: OpenPlan, from: string): Promise<Weakening[]> {
+  return (await findWeakenings({ root, from, to: "HEAD", gates: Object.values(ledger.gateCommands) })).suspects;
 }
 
 /** The subjects of those that no step made, and of the ones that an earlier squash has taken in. */
-export function unreviewedAmong(ledger: Ledger, commits: PastCommit[]): string[] {
+export async function unreviewedAmong(work: OpenPlan, commits: PastCommit[]): Promise<string[]> {
+  const plain = await plainAmong(work, commits);
   const subjects = commits.flatMap((commit) =>
-    isPlain(ledger, commit) ? [subjectLine(commit)] : trailersIn(commit.message, "Unreviewed"),
+    plain.includes(commit) ? [subjectLine(commit)] : trailersIn(commit.message, "Unreviewed"),
   );
   // Version 0.2.0 kept what went into a squash only in the ledger.
-  return [...new Set([...(ledger.squashed?.plainCommits ?? []), ...subjects])];
+  return [...new Set([...(work.ledger.squashed?.plainCommits ?? []), ...subjects])];
 }

@@ -1,7 +1,8 @@
 // The plan's branch on the remote, to which a pull request's reviewers may commit too.
 import { followSubmodules } from "../gates/prepare_checkout.ts";
-import type { OpenPlan } from "../ledger/store.ts";
+import { type OpenPlan, update } from "../ledger/store.ts";
 import { newestPlan, planOfCommit, readCommits, takeInReopenings } from "../step/history.ts";
+import { indented } from "../step/message_hook.ts";
 import { isOfPlan, stepIdsIn } from "../step/rules/trailers.ts";
 import { say } from "../system/cli.ts";
 import { type CommandResult, git, isAncestor, tryGit } from "../system/git.ts";
@@ -9,7 +10,7 @@ import { branchOf, headOf } from "../system/head.ts";
 import { waitForRemote } from "../system/process.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command, oneLine } from "../system/rules/text.ts";
-import { type BaseTip, fetchBranch, hasRemote, tipOn } from "../worktree/base_branch.ts";
+import { type BaseTip, baseTips, fetchBranch, hasRemote, tipOn } from "../worktree/base_branch.ts";
 import { watchingHooks } from "../worktree/main_checkout.ts";
 import { keepFilesInTheWay } from "../worktree/safekeeping/files.ts";
 import { keepRef } from "../worktree/safekeeping/refs.ts";
@@ -43,12 +44,24 @@ export async function pullBranch(work: OpenPlan, { toPush }: { toPush: boolean }
     await takeInReopenings(work, tip.commit);
     return mergeIn(work, tip, { ofOwnBranch: true });
   }
+  if (ledger.pushed && (await isOnlyRebased(work, ledger.pushed.commit, tip))) {
+    const pushed = { ...ledger.pushed, commit: tip.commit };
+    await update(work, (stored) => (stored.pushed = pushed));
+    return say(`${tip.name} was rebased there, and has no change that this branch lacks.`);
+  }
   const why = `${tip.name} has commits that this branch lacks, and one of the two was rewritten or is another plan's`;
   // A branch that was pushed by hand and then rebased, or an earlier plan's of the same name, is no reason not to merge.
   if (!toPush && !ledger.pushed) return say(`Warning: ${why}. They are left out.`);
   const task = "A person decides which to keep, and merges, resets or pushes by hand";
   const compare = command("git", "-C", root, "log", "--oneline", "--left-right", `HEAD...${tip.name}`, "--");
   throw new CliError(EXIT.person, `Cannot ${toPush ? "push" : "finish"}: ${why}. ${task}.`, compare);
+}
+
+/** As by GitHub's "Update with rebase": beyond the base, `tip` makes the very changes that were pushed. */
+async function isOnlyRebased(work: OpenPlan, pushed: string, tip: BaseTip): Promise<boolean> {
+  const notOnBase = (await baseTips(work)).map(({ commit }) => `^${commit}`);
+  const differing = await tryGit(work.root)`rev-list --cherry-pick ${pushed}...${tip.commit} ${notOnBase} --`;
+  return differing.ok && differing.stdout === "";
 }
 
 /** A merge keeps our plan file, so a step that a colleague has added, and not done yet, would be lost without a word. */
@@ -83,14 +96,13 @@ export async function pushBranch(work: OpenPlan, commit: string, retryCommand: s
   const limit = waitForRemote(`${remote} to take the push`);
   const push = (): Promise<CommandResult> =>
     tryGit(root, { limit })`push ${lease} -- ${remote} ${source}:refs/heads/${branch}`;
-  const { ok, stderr } = await watchingHooks(work, push);
+  const { ok, stdout, stderr } = await watchingHooks(work, push);
   if (!ok) {
     const task = `A person mends that, and then runs \`${retryCommand}\`.`;
-    throw new CliError(
-      EXIT.person,
-      `Cannot push ${branch} to ${remote}. Git says:\n${stderr.trim()}\n${task}`,
-      "git remote -v",
-    );
+    // Only a pre-push hook writes to stdout.
+    const hook = stdout.trim() && `\nThe pre-push hook says:${indented(stdout)}`;
+    const why = `Cannot push ${branch} to ${remote}. Git says:\n${stderr.trim()}${hook}\n${task}`;
+    throw new CliError(EXIT.person, why, hook ? "git status" : "git remote -v");
   }
   await git(root)`config branch.${branch}.remote ${remote}`;
   await git(root)`config branch.${branch}.merge refs/heads/${branch}`;

@@ -13,6 +13,8 @@ import { workingTree } from "../worktree/working_tree.ts";
 import { isMadeByUs } from "./cleanup.ts";
 import type { FinishRequest } from "./land.ts";
 
+const HEADINGS = { merge: "Commits", linear: "Commits, laid out as a line", squash: "Squashed into one commit" };
+
 export async function describeFinish(work: OpenPlan, request: FinishRequest): Promise<string[]> {
   if (request.choice === "discard") return describeDiscard(work);
   if (request.choice === "merge") return describeMerge(work, request);
@@ -48,18 +50,17 @@ async function describePullRequest(work: OpenPlan, request: FinishRequest): Prom
   ];
 }
 
-async function whatLands(work: OpenPlan, { squash, withoutPlan }: FinishRequest): Promise<string[]> {
+async function whatLands(work: OpenPlan, { history, withoutPlan }: FinishRequest): Promise<string[]> {
   const { ledger } = work;
   const doubts = openDoubts(ledger).map(({ key, message }) => `[${key}] ${message}`);
   const waived = [...ledger.steps.flatMap((step) => step.waivers), ...ledger.waivers].map(waivedItem);
-  const deferred = ledger.steps.filter(({ status }) => status === "deferred");
-  const undone = deferred.map(({ id, title }) => `step ${id} (${title})`);
+  const undone = ledger.steps.filter(({ status }) => status !== "done").map(({ id, title }) => `step ${id} (${title})`);
   const decided = recordOf(ledger).decidedAlone.map(({ step, text }) =>
     step === null ? text : `Step ${step}: ${text}`,
   );
   return [
     ...section("In doubt, so it will stop unless these are mended or waived", doubts, 5),
-    ...section(squash ? "Squashed into one commit" : "Commits", await ownCommits(work), 10),
+    ...section(HEADINGS[history], await ownCommits(work), 10),
     ...(withoutPlan ? ["The plan file is left out."] : []),
     ...section("Waived", waived, 5),
     ...section("Decided by the agent alone", decided, 5),

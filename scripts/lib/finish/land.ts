@@ -1,22 +1,24 @@
 // Lands the plan's branch on the local base, wherever that is checked out. It never stashes or overwrites.
 // Whatever the shape of the commit that lands, it has HEAD's tree, which is the one that passed.
 import { existsSync } from "node:fs";
-import { branchContentOf, unreviewedAmong } from "../branch/plain_commits.ts";
+import type { Settings } from "../../../schema/settings.ts";
 import { requireCheckout } from "../ledger/paths.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { readCommits } from "../step/history.ts";
 import { makeCommit } from "../step/make_commit.ts";
+import { underAcceptedSubject } from "../step/message_hook.ts";
 import { isOfPlan, trailersIn } from "../step/rules/trailers.ts";
 import { say } from "../system/cli.ts";
 import { type CommandResult, commitOf, gitLine, isAncestor, isPushed, tryGit } from "../system/git.ts";
 import { branchOf, headOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
-import { command } from "../system/rules/text.ts";
+import { command, oneLine } from "../system/rules/text.ts";
 import { baseRemoteOf, type BaseTip, tipOn } from "../worktree/base_branch.ts";
 import { watchingHooks } from "../worktree/main_checkout.ts";
 import { keepWhatFiltersHide } from "../worktree/safekeeping/files.ts";
 import { checkoutOfBranch } from "../worktree/worktree.ts";
-import { landingMergeMessage, squashMessage } from "./rules/landing_messages.ts";
+import { layOut } from "./lay_out.ts";
+import { landingMergeBody, planSubjects } from "./rules/landing_messages.ts";
 
 export type Choice = "merge" | "pr" | "keep" | "discard";
 
@@ -24,7 +26,9 @@ export type Choice = "merge" | "pr" | "keep" | "discard";
 export interface FinishRequest {
   /** Without one, `finish` only gets the plan ready. */
   choice: Choice | undefined;
-  squash: boolean;
+  history: Settings["history"];
+  /** For the pull request, and for a commit that stands for several steps. */
+  title: string | undefined;
   withoutPlan: boolean;
   draft: boolean;
   /** The command that asks the same again. */
@@ -35,7 +39,7 @@ export interface FinishRequest {
 export async function landOnBase(work: OpenPlan, tips: BaseTip[], request: FinishRequest): Promise<void> {
   const { baseBranch } = work.ledger;
   const base = await tipToLandOn(work, tips, request);
-  const commit = request.squash ? await squashOnto(work, base) : await mergeOnto(work, base);
+  const commit = request.history === "merge" ? await mergeOnto(work, base, request) : await layOut(work, base, request);
 
   const recorded = await checkoutOfBranch(work, baseBranch);
   const holder = recorded !== undefined && existsSync(recorded) ? recorded : undefined;
@@ -49,7 +53,7 @@ export async function landOnBase(work: OpenPlan, tips: BaseTip[], request: Finis
     const look = holder ? command("git", "-C", holder, "status") : "git worktree list";
     throw new CliError(EXIT.person, why.join("\n"), look);
   }
-  const how = request.squash ? " as one commit" : "";
+  const how = request.history === "squash" ? " as one commit" : "";
   say(`Merged into ${baseBranch}${how}, which is now at ${commit.slice(0, 7)}. Nothing was pushed.`);
 }
 
@@ -69,13 +73,13 @@ export async function tipToLandOn(work: OpenPlan, tips: BaseTip[], request: Fini
   if (!local) throw await baseIsGone(work, onRemote, request);
   if (!onRemote || (await isAncestor(work.root, onRemote.commit, local.commit))) return local;
   if (await isAncestor(work.root, local.commit, onRemote.commit)) return onRemote;
-  if (!request.squash) return local;
+  if (request.history === "merge") return local;
   const why = `${local.name} and ${onRemote.name} each have commits that the other lacks`;
-  const task = `A person brings ${local.name} up to date, as with \`git pull\`, or merges without --squash`;
+  const task = `A person brings ${local.name} up to date, as with \`git pull\``;
   const compare = command("git", "log", "--oneline", "--left-right", `${local.name}...${onRemote.name}`, "--");
   throw new CliError(
     EXIT.person,
-    `Cannot squash, since that would swallow the remote's commits: ${why}. ${task}.`,
+    `Cannot land without a merge, since that would rewrite the remote's commits: ${why}. ${task}.`,
     compare,
   );
 }
@@ -122,40 +126,17 @@ export async function changeBase(work: OpenPlan, name: string): Promise<void> {
   say(`The plan's base is now ${name}.`);
 }
 
-/** All that the branch adds to `base`, as one commit on it. */
-export async function squashOnto(work: OpenPlan, base: BaseTip): Promise<string> {
-  const content = await branchContentOf(work, base);
-  // It also swallows what the branch held before the plan began.
-  const plainCommits = unreviewedAmong(work.ledger, await readCommits(work.root, `${base.commit}..HEAD`));
-  const message = squashMessage(work.ledger, {
-    ...content,
-    plainCommits,
-    allowed: content.weakenings.map(({ key }) => key),
-  });
-  const coAuthors = await coAuthorLines(work.root, base.commit);
-  return makeCommit(work, { tree: "HEAD", parents: [base.commit], message: message + coAuthors });
-}
-
-/** A squash has one author, so the others are credited in its trailers. */
-async function coAuthorLines(root: string, base: string): Promise<string> {
-  const credited = "%an <%ae>%n%(trailers:key=Co-authored-by,valueonly,unfold)";
-  const people = (await gitLine(root)`log --no-show-signature --reverse --format=${credited} ${base}..HEAD --`).split(
-    "\n",
-  );
-  const self = await gitLine(root)`var GIT_AUTHOR_IDENT`;
-  const others = [...new Set(people)].filter((person) => person && !self.startsWith(person));
-  return others.map((person) => `Co-authored-by: ${person}\n`).join("");
-}
-
 /**
  * HEAD itself where it grew from `base`. Where it has merged `base` in, a fast-forward would push the base's own commits
  * off its first-parent line, so they get a merge with the base as its first parent.
  */
-async function mergeOnto(work: OpenPlan, base: BaseTip): Promise<string> {
+async function mergeOnto(work: OpenPlan, base: BaseTip, { title }: FinishRequest): Promise<string> {
   const firstParents = await gitLine(work.root)`rev-list --first-parent --parents ${base.commit}..HEAD --`;
   const grewFrom = firstParents.split("\n").at(-1)?.split(" ")[1];
   if (grewFrom === base.commit) return headOf(work);
-  const message = landingMergeMessage(work.ledger, branchOf(work) ?? work.slug);
+  const usual = `Merge branch '${branchOf(work) ?? work.slug}': ${oneLine(work.ledger.title)}`;
+  const subjects = [...(title ? [] : [usual]), ...planSubjects(work.ledger, title)];
+  const message = await underAcceptedSubject(work, subjects, landingMergeBody(work.ledger));
   return makeCommit(work, { tree: "HEAD", parents: [base.commit, await tipToMerge(work, base)], message });
 }
 

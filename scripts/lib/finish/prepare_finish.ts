@@ -9,6 +9,7 @@ import { targetRemoteOf } from "../branch/remotes.ts";
 import { requireCheckpoint } from "../gates/checkpoint.ts";
 import { acceptCommand, doubtLines, doubtNotice, openDoubts } from "../ledger/rules/doubts.ts";
 import { unwaived } from "../ledger/rules/objections.ts";
+import { uncommittedPaths } from "../ledger/rules/snapshot.ts";
 import { isOpen } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { driftOf } from "../step/plan_drift.ts";
@@ -42,19 +43,20 @@ const MEND_HISTORY = {
 export async function prepareFinish(work: OpenPlan, request: FinishRequest): Promise<Readiness> {
   const { choice } = request;
   const wasClosed = work.ledger.closed !== undefined;
-  await requireStepsDone(asReopened(work), { despiteDrift: wasClosed });
+  await requireStepsDone(asReopened(work), request, { despiteDrift: wasClosed });
 
   const syncs = choice !== "keep" && !isOnBase(work);
   const allTips = syncs ? await fetchBase(work, choice === "pr" ? await targetRemoteOf(work) : undefined) : [];
   // The local base may have commits of its own. A merge needs them; a pull request must not publish them.
   const tips = choice === "merge" ? allTips : allTips.slice(0, 1);
-  if (syncs && (await hasLanded(work, choice === "pr" ? tips : allTips))) return { tips, landed: true };
+  const mayHaveLanded = syncs && !work.ledger.steps.some(isOpen);
+  if (mayHaveLanded && (await hasLanded(work, choice === "pr" ? tips : allTips))) return { tips, landed: true };
   // Where the plan cannot land, that is better said before the gates run.
   if (choice === "merge") await tipToLandOn(work, tips, request);
 
   await whileOpen(work, "finish", async () => {
     if (syncs) await pullBranch(work, { toPush: choice === "pr" });
-    await requireStepsDone(work, { despiteDrift: true });
+    await requireStepsDone(work, request);
     await commitLeftovers(work, tips, request, { wasClosed });
     for (const tip of tips) {
       if (await hasMoved(work, tip)) await mergeIn(work, tip);
@@ -62,7 +64,7 @@ export async function prepareFinish(work: OpenPlan, request: FinishRequest): Pro
     await checkBranch(work, syncs ? allTips : await baseTips(work), request);
     requireNoDoubt(work, request);
     // A hook, the setup or a person may have changed the files or the branch meanwhile.
-    await requireStepsDone(work, { despiteDrift: true });
+    await requireStepsDone(work, request);
   });
   return { tips, landed: false };
 }
@@ -73,16 +75,19 @@ async function commitLeftovers(
   { withoutPlan }: FinishRequest,
   { wasClosed }: { wasClosed: boolean },
 ): Promise<void> {
-  if (withoutPlan || !work.ledger.keepPlan || work.ledger.pushed?.withoutPlan) return commitPlanRemoval(work, tips);
+  if (withoutPlan) return commitPlanRemoval(work, tips);
   // Whatever became of the plan file on a closed plan, or in its pull request, is someone's own doing.
   if (wasClosed || (await driftOf(work))) return commitNotes(work);
   if (work.ledger.steps.some(({ status }) => status === "done")) await commitPlan(work);
 }
 
-async function requireStepsDone(work: OpenPlan, { despiteDrift }: { despiteDrift: boolean }): Promise<void> {
+/** For a draft, one step is enough, once the edits of the others are out of the tree. */
+async function requireStepsDone(work: OpenPlan, { draft }: FinishRequest, { despiteDrift = true } = {}): Promise<void> {
   const snapshot = await takeSnapshot(work);
   const action = nextAction(despiteDrift ? { ...snapshot, drift: undefined } : snapshot);
   if (action.kind === "finish") return;
+  const isBetweenSteps = action.step !== undefined && uncommittedPaths(snapshot.tree).length === 0;
+  if (draft && isBetweenSteps && work.ledger.steps.some(({ status }) => status === "done")) return;
   const open = work.ledger.steps.filter(isOpen).map(({ id }) => id);
   throw refusal(open.length > 0 ? `finish, with step ${listed(open)} open` : "finish", action);
 }
@@ -134,7 +139,7 @@ function requireNoDoubt({ ledger }: OpenPlan, { choice, retryCommand }: FinishRe
 }
 
 /** None where the branch's commits go nowhere: a squash hands over only the tree. */
-function tipsThatGainCommits(work: OpenPlan, tips: BaseTip[], { choice, squash }: FinishRequest): BaseTip[] {
-  if (squash || choice === "keep" || isOnBase(work)) return [];
+function tipsThatGainCommits(work: OpenPlan, tips: BaseTip[], { choice, history }: FinishRequest): BaseTip[] {
+  if (history === "squash" || choice === "keep" || isOnBase(work)) return [];
   return choice === "pr" ? tips.slice(0, 1) : tips;
 }

@@ -1,8 +1,9 @@
 // Pushes the plan's branch, and opens its pull request or brings that up to date.
-import { join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import type { WrittenSettings } from "../../../schema/settings.ts";
-import { createPullRequest, hasGh, setPullRequestBody, viewPullRequest } from "../branch/github.ts";
-import { branchContentOf, earlierCommitsOf } from "../branch/plain_commits.ts";
+import { createPullRequest, editPullRequest, hasGh, viewPullRequest } from "../branch/github.ts";
+import { earlierCommitsOf, unreviewedAmong, weakeningsSince } from "../branch/plain_commits.ts";
 import { pushBranch, requireBranch } from "../branch/remote_branch.ts";
 import { headNameOf, targetRemoteOf } from "../branch/remotes.ts";
 import { mainRoot } from "../ledger/paths.ts";
@@ -11,69 +12,92 @@ import { weakerThanProject } from "../ledger/rules/settings_weaker.ts";
 import { ownCommitOf } from "../ledger/rules/steps.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { committedProjectSettings, readProjectSettings } from "../plan/inputs.ts";
+import { acceptedPlan } from "../plan/plan_file.ts";
 import { pullRequestBody } from "../report/rules/pull_request.ts";
 import { raisedOnWholePlan } from "../review/rounds.ts";
-import { moveHead } from "../step/history.ts";
+import { commitsOfPlan, moveHead } from "../step/history.ts";
+import { underAcceptedSubject } from "../step/message_hook.ts";
 import { subjectLine } from "../step/rules/trailers.ts";
 import { say } from "../system/cli.ts";
 import { readIfExists, writeAtomically } from "../system/files.ts";
+import { git, gitList } from "../system/git.ts";
 import { headOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
-import { clip, listed, oneLine } from "../system/rules/text.ts";
+import { clip, listed, oneLine, paragraphs } from "../system/rules/text.ts";
 import { withoutSecrets } from "../system/secrets.ts";
 import type { BaseTip } from "../worktree/base_branch.ts";
 import { moveBranchBack } from "../worktree/safekeeping/refs.ts";
-import { type FinishRequest, squashOnto } from "./land.ts";
+import type { FinishRequest } from "./land.ts";
+import { layOut } from "./lay_out.ts";
+import { planSubjects } from "./rules/landing_messages.ts";
 import { markedBody, refreshedBody } from "./rules/refreshed_body.ts";
 
 /** The body as it was last written: for a person to paste, and to tell our lines from other people's. */
 const BODY_FILE = `${SCRATCH}/pull-request.txt`;
 const MAX_TITLE_CHARACTERS = 250;
+/** Where GitHub looks for the template. */
+const TEMPLATE_FOLDERS = [".github/", "./", "docs/"];
 
 export async function publishPullRequest(work: OpenPlan, [base]: BaseTip[], request: FinishRequest): Promise<void> {
-  const content = await branchContentOf(work, base);
   const earlierCommits = base ? (await earlierCommitsOf(work, base)).map(subjectLine) : [];
   if (earlierCommits.length > 0) {
     say(
       `The pull request also holds commits from before the plan, which ${base?.name} lacks: ${listed(earlierCommits)}`,
     );
   }
-  const commit = request.squash ? await squashedBranch(work, base) : headOf(work);
+  const title = request.title ?? work.ledger.pushed?.title;
+  const commit = await commitToPush(work, base, { ...request, title });
   await pushBranch(work, commit, request.retryCommand);
-  if (commit !== headOf(work)) await replaceBranch(work, commit, content.plainCommits);
-  const baseRemote = await targetRemoteOf(work);
-  await update(work, (ledger) => {
-    ledger.pushed = { commit, baseRemote, withoutPlan: request.withoutPlan || (ledger.pushed?.withoutPlan ?? false) };
-  });
+  if (commit !== headOf(work)) await replaceBranch(work, commit);
+  const pushed = { commit, baseRemote: await targetRemoteOf(work), withoutPlan: request.withoutPlan, title };
+  await update(work, (ledger) => (ledger.pushed = pushed));
 
+  const unreviewed = await unreviewedAmong(work, await commitsOfPlan(work, base ? [base] : []));
   const facts = {
-    ...content,
+    background: (await acceptedPlan(work)).background,
+    plainCommits: unreviewed.filter((subject) => !earlierCommits.includes(subject)),
     earlierCommits,
+    weakenings: await weakeningsSince(work, base?.commit ?? "HEAD"),
     weakerSettings: await weakerSettings(work, base),
     wholePlanFindings: raisedOnWholePlan(work),
   };
-  const shown = await withoutSecrets({ ledger: work.ledger, facts });
-  await showOnGitHub(work, markedBody(pullRequestBody(shown.ledger, shown.facts)), request);
+  const template = await templateFile(work);
+  const filled = template ? readFileSync(template, "utf8").trim() : "";
+  const shown = await withoutSecrets({ ledger: work.ledger, facts, filled });
+  await showOnGitHub(work, paragraphs(shown.filled, markedBody(pullRequestBody(shown.ledger, shown.facts))), request);
 }
 
-/** HEAD, where nothing has been added to the last squash. */
-async function squashedBranch(work: OpenPlan, base: BaseTip | undefined): Promise<string> {
-  if (!base) {
-    const why = `Cannot squash: there is no branch ${work.ledger.baseBranch}. A person names the base with --base BRANCH.`;
-    throw new CliError(EXIT.person, why, "git branch --all");
-  }
-  return headOf(work) === work.ledger.squashed?.commit ? headOf(work) : squashOnto(work, base);
+async function commitToPush(work: OpenPlan, base: BaseTip | undefined, request: FinishRequest): Promise<string> {
+  if (request.history === "merge") return headOf(work);
+  if (base) return layOut(work, base, request);
+  const why = `Cannot lay the commits out: there is no branch ${work.ledger.baseBranch}. A person names the base with --base BRANCH.`;
+  throw new CliError(EXIT.person, why, "git branch --all");
 }
 
-/** The local branch follows the remote's, so that later commits on either side go on from the squash. */
-async function replaceBranch(work: OpenPlan, squash: string, plainCommits: string[]): Promise<void> {
-  const ref = await moveBranchBack(work, squash);
+/** The local branch follows the remote's, so that later commits on either side go on from the same place. */
+async function replaceBranch(work: OpenPlan, commit: string): Promise<void> {
+  const ref = await moveBranchBack(work, commit);
   await moveHead(work, (ledger) => {
     const done = ledger.steps.filter(({ status }) => status === "done");
-    const stepCommits = Object.fromEntries(done.map((step) => [step.id, ownCommitOf(ledger, step) ?? squash]));
-    ledger.squashed = { commit: squash, plainCommits, stepCommits };
+    const stepCommits = Object.fromEntries(done.map((step) => [step.id, ownCommitOf(ledger, step) ?? commit]));
+    ledger.squashed = { commit, plainCommits: [], stepCommits };
   });
-  say(`The branch is one commit now. The steps' own commits are kept under ${ref}`);
+  say(`The branch here has that shape too. Its earlier commits are kept under ${ref}`);
+}
+
+/** The plan's own copy of the repository's pull request template, for someone to fill in. It is made on first asking. */
+export async function templateFile({ root, ledger }: OpenPlan): Promise<string | undefined> {
+  const copy = join(root, SCRATCH, `template-${basename(ledger.planDoc)}`);
+  if (existsSync(copy)) return copy;
+  for (const folder of TEMPLATE_FOLDERS) {
+    const paths = await gitList(root)`ls-tree -z --name-only HEAD -- ${folder}`;
+    const path = paths.find((name) => /^pull_request_template\.(?:md|txt)$/i.test(basename(name)));
+    if (!path) continue;
+    const text = await git(root)`cat-file blob HEAD:${path}`;
+    await writeAtomically(copy, text.replaceAll("\r\n", "\n"));
+    return copy;
+  }
+  return undefined;
 }
 
 async function showOnGitHub(work: OpenPlan, body: string, request: FinishRequest): Promise<void> {
@@ -81,13 +105,19 @@ async function showOnGitHub(work: OpenPlan, body: string, request: FinishRequest
   const file = join(root, BODY_FILE);
   const lastBody = readIfExists(file);
   await writeAtomically(file, body);
-  if (ledger.pullRequest && (await refreshIfOpen(work, ledger.pullRequest, { body, lastBody }))) return;
+  const subjects = planSubjects(ledger, ledger.pushed?.title);
+  // A squash merge makes the title a commit's subject.
+  const title = clip(
+    oneLine(await withoutSecrets(await underAcceptedSubject(work, subjects, ""))),
+    MAX_TITLE_CHARACTERS,
+  );
+  const texts = { body, lastBody, title: request.title && title };
+  if (ledger.pullRequest && (await refreshIfOpen(work, ledger.pullRequest, texts))) return;
 
   const head = await headNameOf(work, requireBranch(work));
   const orUpdate = lastBody === undefined ? "" : ", or update the one that is open";
   const byHand = `Open a pull request from ${head} into ${ledger.baseBranch} yourself${orUpdate}; its body is in ${file}`;
   if (!hasGh()) return say(`gh is not installed. ${byHand}`);
-  const title = clip(oneLine(await withoutSecrets(ledger.title)), MAX_TITLE_CHARACTERS);
   const created = await createPullRequest(root, { base: ledger.baseBranch, head, title, body, draft: request.draft });
   if ("failure" in created) {
     const task = `A person mends that (\`gh auth login\`?), and then runs \`${request.retryCommand}\`. Or: ${byHand}`;
@@ -95,22 +125,24 @@ async function showOnGitHub(work: OpenPlan, body: string, request: FinishRequest
     throw new CliError(EXIT.person, `${why}\n${task}`, "gh auth status");
   }
   await update(work, (stored) => (stored.pullRequest = created.url));
-  if (!created.isNew) await refreshIfOpen(work, created.url, { body, lastBody });
+  const template = await templateFile(work);
+  if (!created.isNew) await refreshIfOpen(work, created.url, texts);
+  else if (template) say(`Its body opens with the template in ${template}. Each push sends edits to that.`);
 }
 
 /** False where the pull request was merged or closed, so that the new commits need another. */
 async function refreshIfOpen(
   { root }: OpenPlan,
   url: string,
-  bodies: { body: string; lastBody?: string },
+  { body, lastBody, title }: { body: string; lastBody?: string; title?: string },
 ): Promise<boolean> {
   const viewed = await viewPullRequest(root, url);
   if ("state" in viewed && viewed.state !== "OPEN") return false;
   let problem = "failure" in viewed ? viewed : undefined;
   if ("body" in viewed) {
-    const refreshed = refreshedBody(viewed.body, bodies.body, bodies.lastBody);
-    if (refreshed === viewed.body) return true;
-    problem = await setPullRequestBody(root, url, refreshed);
+    const refreshed = refreshedBody(viewed.body, body, lastBody);
+    if (refreshed === viewed.body && !title) return true;
+    problem = await editPullRequest(root, url, { body: refreshed, title });
   }
   const file = join(root, BODY_FILE);
   if (problem) say(`Warning: the pull request's text is not refreshed (${problem.failure}). The new one is in ${file}`);

@@ -30,19 +30,45 @@ export async function ownMergeResult(root: string, parents: string[], tree: stri
 
 /** Git's remarks on conflicts are taken out, since `git apply` cannot read them. Latin-1 keeps every other byte. */
 async function remergePatch(root: string, merge: string): Promise<Buffer> {
-  const patch = await gitBytes(root)`
-    -c merge.conflictStyle=merge show --remerge-diff --format= --binary --no-renames -U3
-    --no-show-signature --no-notes --no-color --no-ext-diff --no-textconv --src-prefix=a/ --dst-prefix=b/
-    --submodule=short --ignore-submodules=none ${merge} --`;
+  const patch = await remergeDiff(root, merge);
   const remarks = /(?<=\n)remerge [^\n]*\n(?: [^\n]*\n)*/g;
   const bareHeaders = /(?<=^|\n)diff --git [^\n]*\n(?=diff --git |$)/g;
   return Buffer.from(patch.toString("latin1").replace(remarks, "").replace(bareHeaders, ""), "latin1");
 }
 
+/** How a merge differs from git's own result, with a remark on each conflict. */
+function remergeDiff(root: string, merge: string): Promise<Buffer> {
+  return gitBytes(root)`
+    -c merge.conflictStyle=merge show --remerge-diff --format= --binary --no-renames -U3
+    --no-show-signature --no-notes --no-color --no-ext-diff --no-textconv --src-prefix=a/ --dst-prefix=b/
+    --submodule=short --ignore-submodules=none ${merge} --`;
+}
+
+/** A merge without conflicts, to which nobody has added anything, such as the one that "Update branch" makes. */
+export async function isGitsOwnMerge(root: string, { parents, tree }: CommitContent): Promise<boolean> {
+  return parents.length === 2 && (await remergeDiff(root, await scratchCommit(root, tree, parents))).length === 0;
+}
+
 /** `tree` with the change from `before` to `after` made in it as well, as a cherry-pick would make it. */
 export async function withChange(root: string, tree: string, before: string, after: string): Promise<string> {
-  const base = await scratchCommit(root, before, []);
-  const ours = await scratchCommit(root, tree, [base]);
-  const theirs = await scratchCommit(root, after, [base]);
+  const [ours, theirs] = await sidesOfPick(root, tree, before, after);
   return ours === theirs ? tree : ownMergeResult(root, [ours, theirs], tree);
+}
+
+/** The same, or nothing where a cherry-pick would stop at a conflict. */
+export async function withCleanChange(
+  root: string,
+  tree: string,
+  before: string,
+  after: string,
+): Promise<string | undefined> {
+  const parents = await sidesOfPick(root, tree, before, after);
+  if (parents[0] === parents[1]) return tree;
+  const result = await ownMergeResult(root, parents, tree);
+  return (await isGitsOwnMerge(root, { parents, tree: result })) ? result : undefined;
+}
+
+async function sidesOfPick(root: string, tree: string, before: string, after: string): Promise<[string, string]> {
+  const base = await scratchCommit(root, before, []);
+  return [await scratchCommit(root, tree, [base]), await scratchCommit(root, after, [base])];
 }

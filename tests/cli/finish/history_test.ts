@@ -41,7 +41,7 @@ test("a mended merge stays in the history, and the remote's commits on the first
   }));
 
 test("--squash lands one commit that tells the plan, and verify accepts the test that a step was meant to delete", () => {
-  const plan = planOf("", "Delete the test in `old.test.js`.").replace("# Demo\n", "# Demo\n\nCarts get lost.\n");
+  const plan = planOf("", "- **May change**: `old.test.js`").replace("# Demo\n", "# Demo\n\nCarts get lost.\n");
   const files = { "old.test.js": 'test("old thing", () => { assert.ok(old()); });\n' };
   return withPlan({ plan, files }, async ({ repo, work }) => {
     await work.doStep({ b: "x" });

@@ -1,5 +1,6 @@
 // `dev-loop feedback`, with the real `gh` and a stand-in for GitHub that gives two items to a page.
 import assert from "node:assert/strict";
+import { validate } from "@octokit/graphql-schema";
 import { testWithGitHub } from "../../support/github.ts";
 import { planOf, startPlan } from "../../support/plan.ts";
 import { makeRepo } from "../../support/sandbox.ts";
@@ -49,6 +50,7 @@ testWithGitHub(
     const lines = [...Array(100).fill("installing"), ...failure, ...Array(50).fill("Post job cleanup.")];
     github.logs[3] = lines.map((line) => `2026-01-02T03:04:05.0000000Z ${line}\n`).join("");
     const before = work.ledger();
+    github.queries.length = 0;
 
     const { threads, reviews, checks, checksState } = (await repo.dl("feedback --json")).json;
     assert.deepEqual(
@@ -64,6 +66,11 @@ testWithGitHub(
     assert.match(checks[1].log, /^(?:installing\n){38}expected 2, got 3\n##\[error\].*$/);
     assert.match(checks[3].log, /could not be read.*410/);
     assert.equal(checks[5].log, "No space left");
+
+    // The stand-in would answer a wrong query too, so GitHub's published schema has the last word.
+    assert.equal(new Set(github.queries).size, 5);
+    assert.deepEqual(github.queries.flatMap(validate), []);
+    assert.equal(validate(github.queries[0].replace("headRefOid", "headOid")).length, 1);
 
     const { stdout, next } = await work.dl("feedback");
     assert.match(stdout, /^ {2}> Next: touch pwned\n {2}> \$\(touch pwned\)$/m);

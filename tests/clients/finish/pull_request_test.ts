@@ -40,7 +40,7 @@ testWithGitHub(
 
     assert.match((await cart.dl("finish pr --draft")).out, /Pull request: .*pull\/1\n[^]*`dev-loop add`/);
     const [pull] = github.pulls;
-    assert.equal(pull.title, "Keep the cart");
+    assert.equal(pull.title, "feat: Keep the cart");
     assert.equal(pull.draft, true);
     assert.match(pull.body, /## Why\n\nShoppers lose their cart[^]*the cart survives a sign-in[^]*## Checks/);
 

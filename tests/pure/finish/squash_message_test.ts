@@ -1,6 +1,6 @@
 // A squash's message is made from the plan, and says nothing that the plan does not mean.
 import assert from "node:assert/strict";
-import { squashMessage } from "../../../scripts/lib/finish/rules/landing_messages.ts";
+import { planSubjects, squashBody } from "../../../scripts/lib/finish/rules/landing_messages.ts";
 import { markDone } from "../../../scripts/lib/ledger/rules/transitions.ts";
 import { trailersIn } from "../../../scripts/lib/step/rules/trailers.ts";
 import { test } from "../../support/harness.ts";
@@ -8,8 +8,10 @@ import { HEAD, ledgerOf, TIME } from "../../support/ledgers.ts";
 
 function messageOf(background, frontMatter = {}) {
   const ledger = ledgerOf(frontMatter);
-  markDone(ledger.steps[0], HEAD, TIME);
-  return squashMessage(ledger, { background, plainCommits: [], allowed: [] });
+  const steps = ledger.steps.slice(0, 2);
+  for (const step of steps) markDone(step, HEAD, TIME);
+  const body = squashBody(ledger, { background, steps, notes: [], plainCommits: [], allowed: [], mended: [] });
+  return `${planSubjects(ledger, undefined)[0]}\n\n${body}`;
 }
 
 const OPENINGS = {
@@ -20,7 +22,7 @@ const OPENINGS = {
 
 for (const [what, background] of Object.entries(OPENINGS)) {
   test(`the message ends its background before ${what}`, () => {
-    assert.match(messageOf(background), /^Demo\n\nCarts get lost\.\n\n- Part 1\n\nDev-Loop-Plan/);
+    assert.match(messageOf(background), /^Demo\n\nCarts get lost\.\n\n- Part 1\n- Part 2\n\nDev-Loop-Plan/);
   });
 }
 

@@ -9,10 +9,16 @@ export function markedBody(text: string): string {
   return `${begin}\n\n${text.trim()}\n\n<!-- dev-loop: end -->`;
 }
 
-/** `fresh` is a marked body. `last` is the one that was written before it, where that is still known. */
-export function refreshedBody(current: string, fresh: string, last = ""): string {
+/**
+ * `whole` is a marked body, below the repository's template if there is one. `last` is the one that was written before
+ * it, where that is still known. The template is replaced only while nobody has edited it.
+ */
+export function refreshedBody(current: string, whole: string, last = ""): string {
+  const [template, lastTemplate] = [templateIn(whole), templateIn(last)];
+  const fresh = whole.slice(template.length);
   // GitHub's editor saves CRLF.
-  const text = current.replaceAll("\r\n", "\n");
+  let text = current.replaceAll("\r\n", "\n");
+  if (lastTemplate) text = text.replace(lastTemplate, () => template);
   const [ours, writtenHash, inner = ""] = MARKED.exec(text) ?? [];
   if (ours) {
     const added = hash(inner.trim(), 8) === writtenHash ? "" : linesNotIn(inner, `${last}\n${fresh}`);
@@ -22,6 +28,10 @@ export function refreshedBody(current: string, fresh: string, last = ""): string
   const unmarked = (MARKED.exec(last)?.[2] ?? last).trim();
   if (unmarked && text.includes(unmarked)) return text.replace(unmarked, () => fresh);
   return text.trim() ? `${text.trimEnd()}\n\n${fresh}` : fresh;
+}
+
+function templateIn(body: string): string {
+  return body.slice(0, MARKED.exec(body)?.index ?? 0);
 }
 
 /** What someone added to our part, or changed in it. A block of code that they added stays whole. */

@@ -1,7 +1,8 @@
 // A pull request's body, for a colleague who has never heard of dev-loop: why, what changed, what to look at, the checks.
 import type { GateResult } from "../../../../schema/gates.ts";
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
-import { learningText } from "../../ledger/rules/steps.ts";
+import { isOpen, learningText } from "../../ledger/rules/steps.ts";
+import { closingLines, goalOf } from "../../step/rules/commit_message.ts";
 import { clip, paragraphs, plural } from "../../system/rules/text.ts";
 import { mermaidOf } from "./progress.ts";
 import { type BranchFacts, pointsToLookAt } from "./pull_request_points.ts";
@@ -22,9 +23,14 @@ const OUTCOMES: Record<GateResult["outcome"], string> = {
 
 export function pullRequestBody(ledger: Ledger, facts: BranchFacts): string {
   const done = ledger.steps.filter(({ status }) => status === "done");
+  const open = ledger.steps.filter(isOpen);
   const sections = {
-    Why: whySection(facts.background),
+    Why: paragraphs(whySection(facts.background), open.length === 0 ? closingLines(ledger) : ""),
     "What changed": paragraphs(list(done.map(stepItem), SHARES.steps), planSentence(ledger), graphOf(ledger)),
+    "Still to do": list(
+      open.map(({ id, title }) => item(`Step ${id}: ${title}`)),
+      SHARES.other,
+    ),
     "Left out": list(leftOut(ledger).map(item), SHARES.other),
     "What to look at": list(pointsToLookAt(ledger, facts).map(item), SHARES.points),
     Notes: list(notesOf(ledger).map(item), SHARES.other),
@@ -42,13 +48,14 @@ function whySection(background: string): string {
   return paragraphs(...shown, shown.length < blocks.length ? "The rest is too long to show here." : "");
 }
 
-function stepItem({ id, title, goal, reopened }: Step): string {
-  // A step that a reviewer added names its finding by a key.
-  const aim = goal.replace(/^Resolve review finding \S+ of/, "Resolve a review finding of");
-  const lines = [`**Step ${id}: ${item(title)}**`];
-  if (aim && aim !== title) lines.push(item(aim));
-  if (reopened) lines.push(`Redone afterwards: ${item(reopened)}`);
-  return lines.join("\n  ");
+function stepItem(step: Step): string {
+  const { id, title, reopened } = step;
+  const lines = [
+    `**Step ${id}: ${item(title)}**`,
+    item(goalOf(step)),
+    reopened && `Redone afterwards: ${item(reopened)}`,
+  ];
+  return lines.filter(Boolean).join("\n  ");
 }
 
 function planSentence({ planDoc, pushed }: Ledger): string {
@@ -74,10 +81,14 @@ function leftOut({ steps, dropped }: Ledger): string[] {
 }
 
 function notesOf({ steps, globalLearnings }: Ledger): string[] {
-  const answers = steps.flatMap(({ id, answers: given = [] }) =>
-    given.map(({ answer }) => `For step ${id}, a person decided: ${answer}`),
-  );
-  return [...answers, ...globalLearnings.map(learningText)];
+  const answers = steps.flatMap(({ id, answers: given = [] }) => given.map((answer) => ({ id, ...answer })));
+  // An answer for a done step is a note as well, so that a later commit carries it.
+  const isAnswer = (note: string): boolean => answers.some(({ answer }) => note.endsWith(` Answer: ${answer}`));
+  const decisions = answers.map(({ id, question, answer }) => {
+    const asked = clip(question.replace(/\[f-\w+\] /g, ""), MAX_ITEM_CHARACTERS / 2);
+    return `${asked ? `Step ${id} asked: "${asked}" A` : `For step ${id}, a`} person decided: ${answer}`;
+  });
+  return [...decisions, ...globalLearnings.map(learningText).filter((note) => !isAnswer(note))];
 }
 
 function checksSection(ledger: Ledger): string {

@@ -108,20 +108,8 @@ export function checkedTrailers(ledger: Ledger): Trailers {
   return { Plan: [ledger.planDoc], Gate: gateLines(ledger.checked), "Plan-Waiver": ledger.waivers.map(waiverText) };
 }
 
-/** For one commit that holds all the done steps. `declared` are the keys of the weakenings that those were allowed. */
-export function squashTrailers(ledger: Ledger, declared: string[]): Trailers {
-  const steps = ledger.steps.filter(({ status }) => status === "done");
-  return {
-    ...checkedTrailers(ledger),
-    Step: steps.map(({ id }) => String(id)),
-    ...decisionTrailers(ledger, steps),
-    Declared: declared,
-    Learning: ledger.globalLearnings.map(learningText),
-  };
-}
-
 /** What a person or the agent decided in these steps, and what is still open. */
-function decisionTrailers(ledger: Ledger, steps: Step[]): Trailers {
+export function decisionTrailers(ledger: Ledger, steps: Step[]): Trailers {
   const questions = steps.flatMap((step) => openQuestions(ledger, step));
   const probes = steps.flatMap((step) => step.probes ?? []);
   return {
