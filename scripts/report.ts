@@ -1,40 +1,75 @@
 #!/usr/bin/env -S npx tsx --tsconfig /dev/null
 // Tell what happened in a plan, and what needs a person. It changes nothing.
 //
-// Usage: dev-loop report [SLUG] [--html FILE]
+// Usage: dev-loop report [SLUG|--all] [--html FILE]
 //   SLUG    the plan, where the repository has several. A finished plan can be named too
+//   --all   every open plan, with what needs you in any of them first
 //   --html  write it as one page, with the diffs and a timeline, in place of printing it
 // It works from any checkout of the repository, also while a run is at work.
 import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { landedOn } from "./lib/branch/landed.ts";
-import { findPlan, isRunning, type KnownPlan, plansOf, unknownPlanError } from "./lib/ledger/find_plan.ts";
+import { findPlan, isRunning, type KnownPlan, openPlansOf, plansOf, unknownPlanError } from "./lib/ledger/find_plan.ts";
 import { backupOf, homeFolder, requireCheckout } from "./lib/ledger/paths.ts";
 import { soundLedgerIn } from "./lib/ledger/store.ts";
-import { readDiffs } from "./lib/report/changes.ts";
-import { type FoundPlan, gatherReport, inWorktree } from "./lib/report/gather.ts";
-import { writePage } from "./lib/report/page/page.ts";
-import { reportText, TERMINAL } from "./lib/report/rules/report_text.ts";
+import { type Changes, readDiffs } from "./lib/report/changes.ts";
+import { type FoundPlan, type Gathered, gatherReport, inWorktree } from "./lib/report/gather.ts";
+import { pageOfAll, pageOfPlan, writePage } from "./lib/report/page/page.ts";
+import { type Need, planNeed, RUN } from "./lib/report/rules/needs.ts";
+import type { ReportOnAll } from "./lib/report/rules/report.ts";
+import { allPlansText, reportText, TERMINAL } from "./lib/report/rules/report_text.ts";
 import { openReadOnly } from "./lib/step/open_plan.ts";
 import { cli, done, required, say, slugFlag } from "./lib/system/cli.ts";
 import { thisSession } from "./lib/system/environment.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { command, listed } from "./lib/system/rules/text.ts";
 
-const { flags, args } = cli(import.meta.url, { html: { type: "string" } }, 1);
+const { flags, args } = cli(import.meta.url, { all: { type: "boolean" }, html: { type: "string" } }, 1);
+const named = args[0] ?? slugFlag();
+if (flags.all && named !== undefined) throw new CliError(EXIT.usage, "Cannot report: give --all or a slug, not both");
+const page = flags.html === undefined ? undefined : resolve(required("--html FILE", flags.html));
 const checkout = requireCheckout();
-const plan = await findPlanToReport(args[0] ?? slugFlag());
-const landed = plan.work && (await landedOn(plan.work));
-const { report, changes, next } = await gatherReport(checkout, plan, landed);
+await (flags.all ? reportOnAll() : reportOnOne());
 
-if (flags.html === undefined) {
-  say(reportText(report, TERMINAL), "");
-  done(next, report);
-} else {
-  const page = resolve(required("--html FILE", flags.html));
-  await readDiffs(checkout.root, plan.ledger, changes, report.steps);
-  await writePage(page, report, changes);
+async function reportOnOne(): Promise<void> {
+  const { report, changes, next } = await gather(await findPlanToReport(named));
+  if (page) await writePage(page, pageOfPlan(report, changes));
+  else say(reportText(report, TERMINAL), "");
   done(next, { ...report, page });
+}
+
+async function reportOnAll(): Promise<void> {
+  const known = openPlansOf(checkout);
+  if (known.length === 0) {
+    throw new CliError(EXIT.refused, "Cannot report: there is no open plan. /plan-init makes one", "dev-loop status");
+  }
+  const all: ReportOnAll = { needsYou: [], plans: [] };
+  const changesBySlug = new Map<string, Changes>();
+  const nextCommands: string[] = [];
+  for (const plan of known) {
+    let needs: Need[];
+    try {
+      const { report, changes, next } = await gather(await open(plan));
+      all.plans.push(report);
+      changesBySlug.set(plan.slug, changes);
+      if (next) nextCommands.push(next);
+      needs = report.needsYou;
+    } catch (error) {
+      if (!(error instanceof CliError)) throw error;
+      needs = [planNeed("The plan cannot be read", error.message, command("dev-loop", "resume", plan.slug))];
+    }
+    all.needsYou.push(...needs.map((need) => ({ plan: plan.slug, ...need })));
+  }
+  if (page) await writePage(page, pageOfAll(all, changesBySlug));
+  else say(allPlansText(all), "");
+  const next = nextCommands.some((line) => line.endsWith(RUN)) ? `${RUN} --all` : nextCommands[0];
+  done(next ?? "dev-loop status", { ...all, page });
+}
+
+async function gather(plan: FoundPlan): Promise<Gathered> {
+  const gathered = await gatherReport(checkout, plan, plan.work && (await landedOn(plan.work)));
+  if (page) await readDiffs(checkout.root, plan.ledger, gathered.changes, gathered.report.steps);
+  return gathered;
 }
 
 /** Where no plan on record fits, the archive is asked: for the named plan, or for the one that was finished last. */

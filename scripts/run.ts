@@ -15,7 +15,7 @@
 // To allow more: -- --allowedTools 'Bash(npm install *)'
 import { existsSync } from "node:fs";
 import type { Ending } from "../schema/run.ts";
-import { isRunning, plansOf } from "./lib/ledger/find_plan.ts";
+import { openPlansOf } from "./lib/ledger/find_plan.ts";
 import { type PlanLocation, requireCheckout } from "./lib/ledger/paths.ts";
 import { doubtNotice, openDoubts } from "./lib/ledger/rules/doubts.ts";
 import { isOpen } from "./lib/ledger/rules/steps.ts";
@@ -75,9 +75,7 @@ async function runOne(): Promise<void> {
 
 /** One after another, so that their tests share no port or database. Whatever stops one plan, the next gets its turn. */
 async function runAll(): Promise<void> {
-  const known = plansOf(requireCheckout())
-    .filter(isRunning)
-    .sort((a, b) => a.slug.localeCompare(b.slug));
+  const known = openPlansOf(requireCheckout());
   if (known.length === 0) {
     throw new CliError(EXIT.refused, "Cannot run: there is no open plan. /plan-init makes one", "dev-loop status");
   }

@@ -46,6 +46,13 @@ export function plansOf(checkout: Checkout): KnownPlan[] {
   });
 }
 
+/** In the order of their names. */
+export function openPlansOf(checkout: Checkout): KnownPlan[] {
+  return plansOf(checkout)
+    .filter(isRunning)
+    .sort((a, b) => a.slug.localeCompare(b.slug));
+}
+
 /** A ledger that cannot be read may stand for unfinished work. */
 export function isRunning({ ledgerFiles }: KnownPlan): boolean {
   return !headerIn(ledgerFiles)?.closed;

@@ -9,7 +9,7 @@ import type { Checkout } from "../system/checkout.cjs";
 import { isLocked } from "../system/files.ts";
 import { command } from "../system/rules/text.ts";
 import { changesOf, type Changes, changeSizeOf } from "./changes.ts";
-import { type Need, planNeed, worktreeNeeds } from "./rules/needs.ts";
+import { type Need, planNeed, RUN, worktreeNeeds } from "./rules/needs.ts";
 import { type PlanRecord, recordOf } from "./rules/record.ts";
 import type { FullReport, StepReport } from "./rules/report.ts";
 import type { StepRecord } from "./rules/step_record.ts";
@@ -58,7 +58,7 @@ export function isRunAtWork(work: OpenPlan): boolean {
   return isLocked(lockOf(work, "run")) && work.ledger.runs?.at(-1)?.ending === undefined;
 }
 
-interface Gathered {
+export interface Gathered {
   report: FullReport;
   changes: Changes;
   /** The command that takes the plan on from `checkout`. */
@@ -114,5 +114,5 @@ function stepReport(step: StepRecord, { folder, work }: FoundPlan, changes: Chan
 function nextCommand({ running, runs }: FullReport, action: Action): string | null {
   if (running) return "dev-loop status";
   const isAgentsTurn = action.kind !== "dirty" && ["pending", "in-progress"].includes(action.step?.status ?? "");
-  return runs.length > 0 && isAgentsTurn ? "dev-loop run" : action.command;
+  return runs.length > 0 && isAgentsTurn ? RUN : action.command;
 }

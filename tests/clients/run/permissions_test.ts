@@ -54,3 +54,25 @@ test("the run warns of the project's allow rules exactly when the client ignores
     assert.match(trusted.stderr, /will not apply: deny Edit\(\/migrations\/\*\*\)/, "the worktree lacks that rule");
   });
 });
+
+test("the agent may try one test file, gets the rule as it typed the command, and never merges through gh", () => {
+  const files = { "a.test.js": "", Makefile: "check:\n\t@true\n", "package.json": '{"scripts":{"test":"true"}}' };
+  const flags = "--no-review --gate 'unit=node --test' --gate 'script=npm test' --gate 'make=make check'";
+  const allowed = ["node --test a.test.js", "npm test -- a.test.js", "dev-loop help", "gh pr view 1"];
+  const denied = [
+    "make check deploy",
+    "npx --no vitest run a.test.js",
+    "gh pr merge 1",
+    "gh -R o/r pr review 1 --approve",
+  ];
+  const steps = { 1: [...[...allowed, ...denied].map(shell), ...doing("b.txt")] };
+  return withRun({ plan: planOf(""), files, flags, steps }, async ({ box, run }) => {
+    box.at("bin").write("gh", "#!/bin/sh\n", 0o755);
+    const [step] = (await run("-- --allowedTools 'Bash(gh *)'", 0)).steps;
+    assert.deepEqual(deniedCalls(step), denied);
+    assert.deepEqual(
+      step.denied.map(({ rules }) => rules),
+      [["Bash(make check deploy *)"], ["Bash(npx --no vitest run *)"], [], []],
+    );
+  });
+});

@@ -45,7 +45,7 @@ test("the saved report is true of steps that are done, blocked, only claimed to 
     assert.equal(work.git("status", "--porcelain"), "");
     assert.equal(work.git("show", "--name-only", "--format=", two.parked), "two.md");
     assert.equal(work.git("show", "--name-only", "--format=", three.parked), "three.md");
-    assert.match(three.blocked.tasks[0], /changed nothing in attempt 2, and the gates have not run.*"Step 3 is done/);
+    assert.match(three.blocked.tasks[0], /changed nothing in attempt 2, and the gates have not run/);
 
     const report = readFileSync(/^Saved as (.*\/\.dev-loop\/.*\.md)$/m.exec(stdout)[1], "utf8");
     const short = (revision) => work.git("rev-parse", "--short=7", revision);
@@ -56,6 +56,7 @@ test("the saved report is true of steps that are done, blocked, only claimed to 
       `| 4 | done | Part 4 | clean in 1 round | ${short("HEAD")} | 1 |`,
       "| 5 | pending, needs 2 | Part 5 |  |  |  |  |  |",
       "- Get a \\<b\\>key\\</b\\> \\| soon",
+      '- The agent said: "Step 3 is done.',
       "waited 1 time",
     ];
     for (const row of rows) assert.ok(report.includes(row), `${row}\n${report}`);

@@ -11,7 +11,7 @@ import { plural } from "../../system/rules/text.ts";
 import { PLUGIN_ROOT } from "../../system/runtime.cjs";
 import type { Changes } from "../changes.ts";
 import { type Need, needsText } from "../rules/needs.ts";
-import { type FullReport, progressText, situationOf } from "../rules/report.ts";
+import { type FullReport, progressText, type ReportOnAll, situationOf } from "../rules/report.ts";
 import { costText, duration, localTime, spendingOf } from "../rules/spending.ts";
 import { bulletList, type Content, type Html, markup, stepLink } from "./html.ts";
 import { planPicture, progressStrip, timelines } from "./pictures.ts";
@@ -20,7 +20,7 @@ import { stepCard } from "./step_card.ts";
 const STYLE_SHEET = join(PLUGIN_ROOT, "scripts", "lib", "report", "page", "style.css");
 const OWN_TITLE = /^<title>.* · dev-loop report<\/title>$/m;
 
-export async function writePage(path: string, report: FullReport, changes: Changes): Promise<void> {
+export async function writePage(path: string, page: string): Promise<void> {
   // The page takes the path's place by a rename, which must not befall a device such as /dev/stdout.
   if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) {
     throw new CliError(EXIT.usage, `Cannot write the page to ${path}: it is not a file; name one, such as report.html`);
@@ -29,7 +29,7 @@ export async function writePage(path: string, report: FullReport, changes: Chang
   if (earlier && !OWN_TITLE.test(earlier)) {
     throw new CliError(EXIT.usage, `Cannot write the page to ${path}: a file is there that is no report; name another`);
   }
-  await writeAtomically(path, pageOf(report, changes, readFileSync(STYLE_SHEET, "utf8")));
+  await writeAtomically(path, page);
   say(`Wrote ${pathToFileURL(path).href}`);
 
   const { stdout: unignored } = await tryGit(
@@ -40,34 +40,62 @@ export async function writePage(path: string, report: FullReport, changes: Chang
   }
 }
 
-function pageOf(report: FullReport, changes: Changes, style: string): string {
-  const notes = Object.entries(report.notes).map(([heading, lines]) => markup`<h3>${heading}</h3>${bulletList(lines)}`);
+export function pageOfPlan(report: FullReport, changes: Changes): string {
+  return pageOf(report.title, planParts(report, changes, report.needsYou));
+}
+
+/** `changes` are by slug. */
+export function pageOfAll({ needsYou, plans }: ReportOnAll, changes: Map<string, Changes>): string {
+  const title = plural(plans.length, "open plan");
+  const needs = needsYou.map((need) =>
+    withinPlan(need.plan, needCard({ ...need, title: `${need.plan}: ${need.title}` })),
+  );
+  const parts = plans.map((report) => withinPlan(report.slug, planParts(report, changes.get(report.slug), [])));
+  const body = markup`<header>
+<p class="eyebrow">dev-loop report</p>
+<h1>${title}</h1>
+<p class="figures">${needsFigure(needsYou)}<span>${progressText({ steps: plans.flatMap(({ steps }) => steps) })}</span></p>
+</header>
+${section("Needs you", needs)}
+${parts.map((part) => markup`<section class="plan">${part}</section>`)}`;
+  return pageOf(title, body);
+}
+
+/** Several plans have a step 1, so each anchor gains its plan's name. No text can match, since its quotes are escaped. */
+function withinPlan(slug: string, part: Html): Html {
+  return { markup: part.markup.replace(/(?<=href="#|id=")step-/g, () => markup`${slug}-step-`.markup) };
+}
+
+function pageOf(title: string, body: Html): string {
   const page = markup`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${report.title} · dev-loop report</title>
-<style>${{ markup: style }}</style>
+<title>${title} · dev-loop report</title>
+<style>${{ markup: readFileSync(STYLE_SHEET, "utf8") }}</style>
 <main>
-${header(report)}
-${section("Needs you", report.needsYou.map(needCard))}
+${body}
+<footer>Written by dev-loop at ${localTime(Date.now())}</footer>
+</main>
+</html>
+`;
+  return page.markup;
+}
+
+function planParts(report: FullReport, changes: Changes | undefined, needs: Need[]): Html {
+  const notes = Object.entries(report.notes).map(([heading, lines]) => markup`<h3>${heading}</h3>${bulletList(lines)}`);
+  const steps = report.steps.map((step) => stepCard(step, changes?.get(step.id)));
+  return markup`${header(report)}
+${section("Needs you", needs.map(needCard))}
 ${section("Open questions from reviewers", inCard(questionRows(report)))}
 ${section("Decided without you", inCard(decisionRows(report)))}
 <div class="pictures">
 ${section("The plan", inCard([planPicture(report.steps)]))}
 ${section("Timeline", inCard(timelines(report)))}
 </div>
-${section(
-  "Steps",
-  report.steps.map((step) => stepCard(step, changes.get(step.id))),
-)}
-${section("Notes", inCard(notes))}
-<footer>Written by dev-loop at ${localTime(Date.now())}</footer>
-</main>
-</html>
-`;
-  return page.markup;
+${section("Steps", steps)}
+${section("Notes", inCard(notes))}`;
 }
 
 function section(heading: string, parts: Html[]): Content {
@@ -81,18 +109,21 @@ function inCard(parts: Html[]): Html[] {
 function header(report: FullReport): Html {
   const spending = spendingOf(report.runs.flatMap(({ sessions }) => sessions));
   const effort = `${duration(spending.seconds)} of work in ${plural(report.runs.length, "run")} · ${costText(spending)}`;
-  const needs = needsText(report.needsYou);
   return markup`<header>
 <p class="eyebrow">dev-loop report · ${report.slug}</p>
 <h1>${report.title}</h1>
 <p class="figures">
-<strong class="${needs ? "blocked" : "done"}">${needs || "Nothing needs you"}</strong>
+${needsFigure(report.needsYou)}
 <span>${progressText(report)}</span>
 ${report.runs.length > 0 && markup`<span>${effort}</span>`}
 </p>
 ${progressStrip(report.steps)}
 <p class="quiet">${situationOf(report).join(" ")}</p>
 </header>`;
+}
+
+function needsFigure(needs: Need[]): Html {
+  return markup`<strong class="${needs.length > 0 ? "blocked" : "done"}">${needsText(needs) || "Nothing needs you"}</strong>`;
 }
 
 function needCard(need: Need): Html {

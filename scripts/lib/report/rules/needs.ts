@@ -9,8 +9,11 @@ import { isOpen, stepInProgress } from "../../ledger/rules/steps.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
 import { isComplete, judgeRound } from "../../review/rules/verdict.ts";
 import type { Action } from "../../step/rules/next.ts";
-import { command, listed } from "../../system/rules/text.ts";
+import { clip, command, listed, oneLine, plural } from "../../system/rules/text.ts";
 import { sessionsOf } from "./spending.ts";
+
+export const RUN = "dev-loop run";
+const MAX_REASON_CHARACTERS = 500;
 
 export interface Need {
   kind: "question" | "objection" | "deferred" | "plan";
@@ -30,10 +33,10 @@ export interface Need {
 export function needsOf(ledger: Ledger): Need[] {
   if (ledger.closed) return ledger.closed.how === "keep" ? doubtNeed(ledger) : [];
   const ofSteps = ledger.steps.flatMap((step) => {
-    if (step.status === "blocked") return [blockedNeed(ledger, step)];
+    if (step.status === "blocked") return [withAgentsReason(ledger, blockedNeed(ledger, step))];
     return step.status === "deferred" ? deferredNeed(ledger, step) : [];
   });
-  return [...failedRunNeed(ledger), ...ofSteps, ...doubtNeed(ledger)];
+  return [...unfinishedRunNeed(ledger), ...ofSteps, ...doubtNeed(ledger)];
 }
 
 /** One need for them all, since one command accepts them. */
@@ -67,13 +70,20 @@ const OUTSIDE_STEPS: Action["kind"][] = ["finish", "closed", "sync", "stray"];
 
 /** What only a look at the worktree shows. It is for a plan that no run is working on, whose agent might yet mend it. */
 export function worktreeNeeds({ ledger, tree }: Snapshot, { kind, why, command: remedy, step }: Action): Need[] {
-  if (step && kind === "held") return [objectionNeed(step, tree.withheld, [])];
-  if (step && kind === "waive") return [objectionNeed(step, checkObjections(ledger, step), [])];
+  if (step && (kind === "held" || kind === "waive")) {
+    const standing = kind === "held" ? tree.withheld : checkObjections(ledger, step);
+    return [withAgentsReason(ledger, objectionNeed(step, standing, []))];
+  }
   const ofPlan = OUTSIDE_STEPS.includes(kind) ? freshGates(ledger, tree.hash) : undefined;
   const objections = standingIn(ofPlan, ledger);
   if (objections.length > 0) return [planObjectionNeed(ofPlan?.kind, objections)];
   // In a plan that is worked by hand, a dirty tree or a pending merge is just the person's work in hand.
-  return ledger.runs && remedy && OBSTACLES.includes(kind) ? [planNeed("No step can go on", why, remedy)] : [];
+  if (ledger.runs && remedy && OBSTACLES.includes(kind)) return [planNeed("No step can go on", why, remedy)];
+  const lastRun = ledger.runs?.at(-1);
+  const wasKilled = lastRun && !lastRun.ending && step && lastRun.sessions.at(-1)?.step === step.id;
+  return wasKilled && step.status === "in-progress"
+    ? [planNeed(`The last run was killed in step ${step.id}`, why, RUN)]
+    : [];
 }
 
 /** Whether the worktree may hold an objection, and so is worth a look from another checkout. */
@@ -85,12 +95,27 @@ export function planNeed(title: string, why: string, remedy: string): Need {
   return { kind: "plan", step: null, title, details: [why], purpose: "To go on", command: remedy };
 }
 
-/** A failed login or a broken signer. Nothing tells us that it was mended, but the next run or commit. */
-function failedRunNeed({ runs, head }: Ledger): Need[] {
+/** A run that left work undone. Nothing tells us that someone has seen to it, but the next run or commit. */
+function unfinishedRunNeed({ runs, head, steps }: Ledger): Need[] {
   const ending = runs?.at(-1)?.ending;
-  if (!ending || !["login", "failed"].includes(ending.reason) || ending.head !== head) return [];
-  const need = planNeed("The last run met something that it cannot mend", ending.why, ending.next ?? "dev-loop status");
-  return [{ ...need, purpose: "Before the next run" }];
+  // Where only a person could go on, what waits for them is a need of its own.
+  if (!ending || ending.head !== head || ending.reason === "person" || !steps.some(isOpen)) return [];
+  if (ending.reason === "login" || ending.reason === "failed") {
+    const need = planNeed(
+      "The last run met something that it cannot mend",
+      ending.why,
+      ending.next ?? "dev-loop status",
+    );
+    return [{ ...need, purpose: "Before the next run" }];
+  }
+  return [planNeed(`The last run left ${plural(steps.filter(isOpen).length, "step")} undone`, ending.why, RUN)];
+}
+
+/** The agent is told to begin its last message with its reason for what a person must accept. */
+function withAgentsReason(ledger: Ledger, need: Need): Need {
+  const message = sessionsOf(ledger).findLast(({ step }) => step === need.step)?.message;
+  if (!message) return need;
+  return { ...need, details: [...need.details, `The agent said: "${clip(oneLine(message), MAX_REASON_CHARACTERS)}"`] };
 }
 
 function blockedNeed(ledger: Ledger, step: Step): Need {

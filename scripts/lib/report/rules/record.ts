@@ -54,6 +54,7 @@ function notesOn(ledger: Ledger): PlanRecord["notes"] {
       ...ledger.waivers.map((waiver) => `whole plan: ${waiverText(waiver)}`),
       ...each((step) => step.waivers.map(waiverText)),
     ],
+    "Failed attempts": sessionsOf(ledger).flatMap(({ step, failure }) => (failure ? `step ${step}: ${failure}` : [])),
     "Flaky gates": each(({ verification }) =>
       Object.keys(verification).filter((name) => verification[name] === "flaky"),
     ),

@@ -2,6 +2,7 @@
 import type { KeptFinding } from "../../../../schema/review.ts";
 import type { Denial, RunRecord } from "../../../../schema/run.ts";
 import { command, plural } from "../../system/rules/text.ts";
+import type { Need } from "./needs.ts";
 import type { PlanRecord } from "./record.ts";
 import { costText, duration, localTime, secondsBetween, spendingOf } from "./spending.ts";
 import type { StepRecord } from "./step_record.ts";
@@ -30,7 +31,13 @@ export interface FullReport extends PlanRecord {
   running: boolean;
 }
 
-export function progressText({ steps }: PlanRecord): string {
+/** Every open plan. What needs a person in any of them comes first, and includes a plan that cannot be read. */
+export interface ReportOnAll {
+  needsYou: (Need & { plan: string })[];
+  plans: FullReport[];
+}
+
+export function progressText({ steps }: Pick<PlanRecord, "steps">): string {
   const done = steps.filter(({ status }) => status === "done");
   return `${done.length} of ${plural(steps.length, "step")} done`;
 }

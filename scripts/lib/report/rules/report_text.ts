@@ -13,6 +13,7 @@ import {
   fateText,
   type FullReport,
   progressText,
+  type ReportOnAll,
   situationOf,
   type StepReport,
 } from "./report.ts";
@@ -36,8 +37,33 @@ export function reportText(report: FullReport, medium: Medium): string {
 
 /** What a run prints at its end: the report without each step's particulars. */
 export function summaryText(report: FullReport): string {
-  const denied = report.steps.flatMap((step) => step.denied.map((denial) => `step ${step.id}: ${denialText(denial)}`));
-  return [...overviewBlocks(report, TERMINAL), ...noteBlocks({ "Denied tools": denied }, TERMINAL)].join("\n\n");
+  return [...overviewBlocks(report, TERMINAL), ...noteBlocks(deniedTools(report), TERMINAL)].join("\n\n");
+}
+
+/** For the morning: what needs a person in any plan, then each plan without its steps' particulars. */
+export function allPlansText({ needsYou, plans }: ReportOnAll): string {
+  const needs = needsYou.map((need, at) =>
+    needBlock({ ...need, title: `${need.plan}: ${need.title}` }, at + 1, TERMINAL),
+  );
+  const ofPlans = plans.flatMap((report) => [
+    `# ${oneLine(report.title)} (${report.slug})`,
+    [`${progressText(report)}.`, ...situationOf(report).map(oneLine)].join("\n"),
+    ...recordBlocks({ ...report, needsYou: [] }, TERMINAL),
+    ...noteBlocks({ ...deniedTools(report), ...report.notes }, TERMINAL),
+  ]);
+  const progress = progressText({ steps: plans.flatMap(({ steps }) => steps) });
+  return [
+    `# ${plural(plans.length, "open plan")}`,
+    `${progress}. ${needsText(needsYou) || "No step waits for you"}.`,
+    ...section("Needs you", needs.join("\n\n")),
+    ...ofPlans,
+  ].join("\n\n");
+}
+
+function deniedTools({ steps }: FullReport): PlanRecord["notes"] {
+  return {
+    "Denied tools": steps.flatMap(({ id, denied }) => denied.map((denial) => `step ${id}: ${denialText(denial)}`)),
+  };
 }
 
 /** The record without each step's particulars, and how the gates stand. */

@@ -126,7 +126,7 @@ export function givingUpTask(account: Account, { action, madeProgress }: Unfinis
 
   const sessions = stepSessions(account);
   const { attempts, denied } = spendingOf(sessions);
-  const { failure, message } = sessions.at(-1) ?? {};
+  const { failure } = sessions.at(-1) ?? {};
   // An agent that changed nothing would change nothing again. One whose process failed has not had its turn.
   const isStuck = !madeProgress && !failure;
   const how = limit ? `reached ${limit}` : howItStalled(isStuck, attempts, account.limits.attempts);
@@ -136,7 +136,6 @@ export function givingUpTask(account: Account, { action, madeProgress }: Unfinis
   const calls = denied.map(({ tool, call }) => clip(`${tool} ${call}`, 60));
   if (calls.length > 0) sentences.push(`It was denied ${listed(calls, 3)}.`);
   if (failure) sentences.push(`In the last attempt, ${failure}.`);
-  if (message) sentences.push(`It ended with "${clip(oneLine(message), 200)}"`);
   return oneLine(sentences.join(" "));
 }
 
