@@ -5,13 +5,14 @@
 //        dev-loop detect --save [--gate NAME=COMMAND]... [--setup COMMAND] [--worktree-dir DIR]
 //
 // It reads the manifests at the top of the repository and up to two folders down, and runs none of their commands.
-// It leaves out whatever watches, fixes or publishes. Without --save it changes nothing.
+// It leaves out whatever watches, fixes or publishes. A lint script that fixes becomes the `fix` of its checking form.
+// Without --save it changes nothing.
 //
 //   --save   add to .dev-loop.yml what the proposal has and the file lacks. With --gate, --setup or --worktree-dir,
 //            set those instead. The rest of the file stays, with its comments.
 //
-// JSON: the proposal as gates (name to command), setup and worktreeDir (each may be null); uncovered (the manifests
-// that no proposed gate covers); warnings; settings (what .dev-loop.yml holds, or null).
+// JSON: the proposal as gates and fixes (name to command), setup and worktreeDir (each may be null); uncovered (the
+// manifests that no proposed gate covers); warnings; settings (what .dev-loop.yml holds, or null).
 import { join, relative } from "node:path";
 import type { WrittenSettings } from "../schema/settings.ts";
 import { DRAFT, WORKTREES } from "./lib/ledger/rules/own_files.ts";
@@ -21,19 +22,9 @@ import { checkoutOf } from "./lib/system/checkout.cjs";
 import { cli, done, ifDryRun, required, say } from "./lib/system/cli.ts";
 import { readIfExists, writeAtomically } from "./lib/system/files.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
-import { command } from "./lib/system/rules/text.ts";
+import { command, oneLine } from "./lib/system/rules/text.ts";
 import { collectorWarnings, proposeWorktreeDir } from "./lib/toolchains/detect/collectors.ts";
-import { chainWarnings } from "./lib/toolchains/detect/hazards.ts";
 import { propose } from "./lib/toolchains/detect/propose.ts";
-import {
-  asInitFlags,
-  describeProposal,
-  describeSettings,
-  gateCommandsOf,
-  isEmpty,
-  notYetSaved,
-  replacedValues,
-} from "./lib/toolchains/detect/saved_settings.ts";
 import { projectAt } from "./lib/worktree/project_files.ts";
 
 const text = { type: "string" } as const;
@@ -51,18 +42,19 @@ let saved = await readProjectSettings(root);
 const proposal = { ...propose(project), worktreeDir: proposeWorktreeDir(project, WORKTREES) ?? null };
 await ifDryRun(() => [
   `It writes these to ${PROJECT_SETTINGS}, for every later plan to run:`,
-  ...describeSettings(given ?? notYetSaved(saved, proposal)),
+  ...describeSettings(given ?? notYetSaved()),
 ]);
-if (flags.save) saved = await save(given ?? notYetSaved(saved, proposal));
-const missing = notYetSaved(saved, proposal);
+if (flags.save) saved = await save(given ?? notYetSaved());
+const missing = notYetSaved();
 
 if (saved) say(`${PROJECT_SETTINGS} holds:`, ...describeSettings(saved));
-else say(...describeProposal(proposal));
+else say("Proposed:", ...describeSettings(missing));
+if (!saved && !missing.gates) say("No gates found. Give your own to init, each as --gate NAME=COMMAND.");
 if (saved && !flags.save && !isEmpty(missing)) {
   say("Also found, which `dev-loop detect --save` would add:", ...describeSettings(missing));
 }
 
-const warnings = saved?.gates ? chainWarnings(project, gateCommandsOf(saved)) : proposal.warnings;
+const warnings = saved?.gates ? [] : proposal.warnings;
 warnings.push(...collectorWarnings(project, saved?.worktreeDir ?? WORKTREES));
 say(...warnings.map((warning) => `Warning: ${warning}`));
 
@@ -113,4 +105,63 @@ async function save(changes: WrittenSettings): Promise<WrittenSettings> {
     );
   }
   return settings;
+}
+
+// Below: a proposal beside what `.dev-loop.yml` holds, and both in words.
+
+function isEmpty(settings: WrittenSettings): boolean {
+  return Object.values(settings).every((value) => value === undefined);
+}
+
+/** Gate name -> command. */
+function gateCommandsOf({ gates = {} }: WrittenSettings): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(gates).map(([name, gate]) => [name, typeof gate === "string" ? gate : gate.run]),
+  );
+}
+
+/** What the proposal has and the file lacks. */
+function notYetSaved(): WrittenSettings {
+  const kept = gateCommandsOf(saved ?? {});
+  const gates = Object.entries(proposal.gates)
+    .filter(([name, run]) => !Object.hasOwn(kept, name) && !Object.values(kept).includes(run))
+    .map(([name, run]) => [name, proposal.fixes[name] ? { run, fix: proposal.fixes[name] } : run]);
+  const unlessSaved = (key: "setup" | "worktreeDir"): string | undefined =>
+    saved?.[key] === undefined ? (proposal[key] ?? undefined) : undefined;
+  return {
+    gates: gates.length > 0 ? Object.fromEntries(gates) : undefined,
+    setup: unlessSaved("setup"),
+    worktreeDir: unlessSaved("worktreeDir"),
+  };
+}
+
+function describeSettings(settings: WrittenSettings): string[] {
+  const lines = [...valuesOf(settings)].map(([name, value]) => `  ${name}: ${oneLine(value)}`);
+  return lines.length > 0 ? lines : ["  no gates and no setup"];
+}
+
+/** Each command and folder, under its name in the file. */
+function valuesOf({ gates = {}, setup, worktreeDir }: WrittenSettings): Map<string, string> {
+  const values = new Map<string, string>();
+  for (const [name, gate] of Object.entries(gates)) {
+    values.set(`gate ${name}`, typeof gate === "string" ? gate : gate.run);
+    if (typeof gate !== "string" && gate.fix) values.set(`fix for ${name}`, gate.fix);
+  }
+  if (setup) values.set("setup", setup);
+  if (worktreeDir) values.set("worktreeDir", worktreeDir);
+  return values;
+}
+
+function replacedValues(saved: WrittenSettings | undefined, changes: WrittenSettings): string[] {
+  const now = valuesOf(changes);
+  const replaced = [...valuesOf(saved ?? {})].filter(([name, value]) => now.has(name) && now.get(name) !== value);
+  return replaced.map(([name, value]) => `Replaced ${name}, which was: ${value}`);
+}
+
+function asInitFlags(settings: WrittenSettings): string[] {
+  return [
+    ...Object.entries(gateCommandsOf(settings)).flatMap(([name, line]) => ["--gate", `${name}=${line}`]),
+    ...(settings.setup ? ["--setup", settings.setup] : []),
+    ...(settings.worktreeDir ? ["--worktree-dir", settings.worktreeDir] : []),
+  ];
 }

@@ -4,7 +4,7 @@
 // Usage: dev-loop doctor
 // It changes nothing in your repository.
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isLinked, otherCopies, OUR_VERSION, STATUS_LINE, USER_SETTINGS } from "./lib/doctor/copies.ts";
@@ -18,7 +18,7 @@ import { isSandboxed, SANDBOX_SETTING } from "./lib/system/environment.ts";
 import { git, run } from "./lib/system/git.ts";
 import { CliError, EXIT, messageOf } from "./lib/system/rules/cli_error.ts";
 import { command, oneLine } from "./lib/system/rules/text.ts";
-import { floorProblem, hostVersion, missingPackages, PLUGIN_ROOT } from "./lib/system/runtime.cjs";
+import { floorProblem, hostVersion, PLUGIN_ROOT } from "./lib/system/runtime.cjs";
 
 interface Diagnosis {
   name: string;
@@ -31,10 +31,6 @@ interface Diagnosis {
 
 const REINSTALL = "claude plugin update dev-loop@dev-loop-marketplace";
 
-interface Wiring {
-  hooks: { PreToolUse: { matcher: string; hooks: { command: string; args: string[] }[] }[] };
-}
-
 interface Trial {
   name: string;
   tool: string;
@@ -44,15 +40,18 @@ interface Trial {
   reason: string;
 }
 
-const COMMITTER = {
-  GIT_AUTHOR_NAME: "doctor",
-  GIT_AUTHOR_EMAIL: "doctor@example.invalid",
-  GIT_COMMITTER_NAME: "doctor",
-  GIT_COMMITTER_EMAIL: "doctor@example.invalid",
-};
-
 cli(import.meta.url, {});
-const checks = [...toolChecks(), copiesCheck(), sandboxCheck(), await ledgerCheck(), ...(await guardChecks())];
+const checks = [
+  required("Node"),
+  required("git"),
+  claudeCheck(),
+  optional("codex", "plan reviews, which Claude does otherwise", "npm install -g @openai/codex"),
+  optional("gh", "opening pull requests", "see https://cli.github.com"),
+  copiesCheck(),
+  sandboxCheck(),
+  await ledgerCheck(),
+  ...(await guardChecks()),
+];
 for (const { name, result, detail, remedy } of checks) {
   say(`${result.padEnd(4)} ${name}: ${detail}${remedy ? `. Remedy: ${remedy}` : ""}`);
 }
@@ -92,23 +91,6 @@ function claudeCheck(): Diagnosis {
   const version = hostVersion() ?? (check.result === "ok" ? check.detail : undefined);
   const problem = version && floorProblem("Claude Code", version);
   return problem ? { name: "claude", result: "fail", detail: problem, remedy: "claude update" } : check;
-}
-
-function packagesCheck(): Diagnosis {
-  const missing = missingPackages();
-  if (missing.length === 0) return { name: "packages", result: "ok", detail: "installed" };
-  return { name: "packages", result: "fail", detail: `missing: ${missing.join(", ")}`, remedy: "dev-loop help" };
-}
-
-function toolChecks(): Diagnosis[] {
-  return [
-    required("Node"),
-    required("git"),
-    packagesCheck(),
-    claudeCheck(),
-    optional("codex", "plan reviews, which Claude does otherwise", "npm install -g @openai/codex"),
-    optional("gh", "opening pull requests", "see https://cli.github.com"),
-  ];
 }
 
 function copiesCheck(): Diagnosis {
@@ -195,8 +177,10 @@ async function guardCheck({ name, tool, input, decision, reason }: Trial, cwd: s
 }
 
 async function throwawayPlan(main: string): Promise<string> {
-  const env = { ...COMMITTER, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
+  const env = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
   await git(main, { env })`init -q`;
+  await git(main, { env })`config user.name doctor`;
+  await git(main, { env })`config user.email doctor@example.invalid`;
   await git(main, { env })`commit -q --allow-empty -m Begin`;
   const init = [process.execPath, join(PLUGIN_ROOT, "bin", "dev-loop"), "init", "--plan", "-", "--slug", "doctor"];
   const { ok, stderr } = await run(main, { env, input: "### Step 1 — Try\nGoal: try the guards\n" })`${init}`;
@@ -205,8 +189,10 @@ async function throwawayPlan(main: string): Promise<string> {
 }
 
 async function answerTo(tool: string, payload: { cwd: string; [key: string]: unknown }): Promise<string> {
-  const wiring: Wiring = JSON.parse(readFileSync(join(PLUGIN_ROOT, "hooks", "hooks.json"), "utf8"));
-  const hook = wiring.hooks.PreToolUse.find(({ matcher }) => matcher.split("|").includes(tool))?.hooks[0];
+  const wiring: { matcher: string; hooks: { command: string; args: string[] }[] }[] = readJson(
+    join(PLUGIN_ROOT, "hooks", "hooks.json"),
+  ).hooks.PreToolUse;
+  const hook = wiring.find(({ matcher }) => matcher.split("|").includes(tool))?.hooks[0];
   if (!hook) return `no hook for ${tool}`;
   const argv = [hook.command, ...hook.args].map((word) => word.replace("${CLAUDE_PLUGIN_ROOT}", () => PLUGIN_ROOT));
   const { stdout, stderr } = await run(payload.cwd, { input: JSON.stringify(payload) })`${argv}`;

@@ -4,11 +4,11 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
+import { CLAUDE_HOME } from "../system/environment.ts";
 import { command } from "../system/rules/text.ts";
 import { PLUGIN_ROOT } from "../system/runtime.cjs";
 import { installedCopies, readJson } from "./terminal_command.cjs";
 
-const CLAUDE_HOME = process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
 export const USER_SETTINGS = join(CLAUDE_HOME, "settings.json");
 export const FINDER = join(CLAUDE_HOME, "dev-loop", "terminal_command.cjs");
 export const LINK = join(homedir(), ".local", "bin", "dev-loop");

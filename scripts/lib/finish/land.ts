@@ -2,6 +2,7 @@
 // Whatever the shape of the commit that lands, it has HEAD's tree, which is the one that passed.
 import { existsSync } from "node:fs";
 import type { Settings } from "../../../schema/settings.ts";
+import { saysWhatToInstall } from "../gates/setup.ts";
 import { requireCheckout } from "../ledger/paths.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { readCommits } from "../step/history.ts";
@@ -9,10 +10,10 @@ import { makeCommit } from "../step/make_commit.ts";
 import { underAcceptedSubject } from "../step/message_hook.ts";
 import { isOfPlan, trailersIn } from "../step/rules/trailers.ts";
 import { say } from "../system/cli.ts";
-import { type CommandResult, commitOf, gitLine, isAncestor, isPushed, tryGit } from "../system/git.ts";
+import { changedPaths, type CommandResult, commitOf, gitLine, isAncestor, isPushed, tryGit } from "../system/git.ts";
 import { branchOf, headOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
-import { command, oneLine } from "../system/rules/text.ts";
+import { command, listed, oneLine } from "../system/rules/text.ts";
 import { baseRemoteOf, type BaseTip, tipOn } from "../worktree/base_branch.ts";
 import { watchingHooks } from "../worktree/main_checkout.ts";
 import { keepWhatFiltersHide } from "../worktree/safekeeping/files.ts";
@@ -43,6 +44,7 @@ export async function landOnBase(work: OpenPlan, tips: BaseTip[], request: Finis
 
   const recorded = await checkoutOfBranch(work, baseBranch);
   const holder = recorded !== undefined && existsSync(recorded) ? recorded : undefined;
+  const before = holder ? headOf(requireCheckout(holder)) : "";
   const { ok, stderr } = await watchingHooks(work, () => fastForwardBase(work, holder, commit));
   if (!ok || (await commitOf(work.root, `refs/heads/${baseBranch}`)) !== commit) {
     const why = [
@@ -55,6 +57,11 @@ export async function landOnBase(work: OpenPlan, tips: BaseTip[], request: Finis
   }
   const how = request.history === "squash" ? " as one commit" : "";
   say(`Merged into ${baseBranch}${how}, which is now at ${commit.slice(0, 7)}. Nothing was pushed.`);
+  const manifests = holder ? (await changedPaths(work.root, before, commit)).filter(saysWhatToInstall) : [];
+  if (manifests.length > 0) {
+    const setup = work.ledger.setup ? `: ${oneLine(work.ledger.setup)}` : ".";
+    say(`The plan changed ${listed(manifests, 3)}, so ${holder} needs its setup again${setup}`);
+  }
 }
 
 /** `holder` is the folder in which the base is checked out, if there is one. */

@@ -7,7 +7,7 @@ import { planBase } from "../gates/plan_base.ts";
 import { prepareCheckout } from "../gates/prepare_checkout.ts";
 import { backupOf } from "../ledger/paths.ts";
 import { uncommittedPaths } from "../ledger/rules/snapshot.ts";
-import { type OpenPlan, register, update, withLedgerLock } from "../ledger/store.ts";
+import { excludeFile, type OpenPlan, register, update, withLedgerLock } from "../ledger/store.ts";
 import { planText, writePlan } from "../plan/plan_file.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
@@ -39,7 +39,8 @@ export async function runSetupAndBaseline(work: OpenPlan): Promise<void> {
 
   const left = (await loose()).filter((path) => !before.includes(path));
   if (left.length > 0) {
-    say(`Warning: setup or the gates left files that git does not ignore: ${listed(left)}. Ignore or remove them.`);
+    const remedy = `Name them in ${excludeFile(work)}, or in .gitignore as a part of step 1.`;
+    say(`Warning: setup or the gates left files that git does not ignore: ${listed(left)}. ${remedy}`);
   }
   const hooks = (await tryGit(work.root)`config --type=path core.hooksPath`).stdout.trim();
   if (hooks && !existsSync(resolve(work.root, hooks))) {

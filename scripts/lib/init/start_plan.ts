@@ -1,16 +1,16 @@
 // Starts a new plan from beginning to end, or takes back all that it did.
-import { existsSync, lstatSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
 import type { Settings, WrittenSettings } from "../../../schema/settings.ts";
-import { backupOf, homeFolder, planLocationOf, requireCheckout, slugFile } from "../ledger/paths.ts";
+import { SetupFailure } from "../gates/setup.ts";
+import { backupOf, planLocationOf, requireCheckout, slugFile } from "../ledger/paths.ts";
 import { LEDGER, SCRATCH } from "../ledger/rules/own_files.ts";
 import { isOpen } from "../ledger/rules/steps.ts";
 import type { LedgerFile } from "../ledger/rules/versions.ts";
 import {
   archive,
   archiveFolder,
-  excludeFile,
   findLedger,
   ledgerText,
   type OpenPlan,
@@ -19,7 +19,7 @@ import {
 import { consumeDraft, type Draft } from "../plan/inputs.ts";
 import { refreshedPlanText } from "../plan/rules/changes.ts";
 import { takeWorkLock } from "../step/open_plan.ts";
-import { type Checkout, slugsOf } from "../system/checkout.cjs";
+import type { Checkout } from "../system/checkout.cjs";
 import { say, verbArguments } from "../system/cli.ts";
 import { lock, readIfExists, writeAtomically } from "../system/files.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
@@ -60,8 +60,16 @@ export async function startPlan(checkout: Checkout, request: NewPlan): Promise<O
     for (const step of undo.toReversed()) await step();
     if (!(error instanceof CliError) || undo.length === 0) throw error;
     const task = error.exit === EXIT.person && !error.next ? " A person mends the cause, then runs init again." : "";
-    throw new CliError(error.exit, `${error.message}\nNothing was left behind.${task}`, error.next);
+    const log = error instanceof SetupFailure ? await keepSetupLog(checkout, request.location.slug, error.output) : "";
+    throw new CliError(error.exit, `${error.message}\n${log}The plan was not started.${task}`, error.next);
   }
+}
+
+/** The setup's own log has gone with the worktree. */
+async function keepSetupLog(checkout: Checkout, slug: string, output: string): Promise<string> {
+  const log = `${archiveFolder(checkout, slug)}-setup.log`;
+  await writeAtomically(log, output);
+  return `Log: ${log}\n`;
 }
 
 /** Under a lock, so that two plans that start at once get different names. */
@@ -83,16 +91,8 @@ async function createPlan(
   options: { replace: boolean; undo: Undo },
 ): Promise<OpenPlan> {
   const { undo } = options;
-  const excluded = readIfExists(excludeFile(checkout)) ?? "";
-  undo.push(() => forgetRepository(checkout, excluded));
   const inPlace = ledger.worktree === checkout.root;
-  if (inPlace) {
-    const records = checkoutRecords(checkout);
-    undo.push(() => {
-      for (const path of checkoutRecords(checkout).filter((record) => !records.includes(record))) rmSync(path);
-    });
-    await archiveEarlierPlan(checkout, options);
-  }
+  if (inPlace) await archiveEarlierPlan(checkout, options);
 
   // The record comes first: after a kill at any later moment, `resume` finds the plan and finishes the job.
   const backup = backupOf({ ...checkout, slug: ledger.slug });
@@ -116,22 +116,6 @@ async function createPlan(
   return installPlan(target, ledger, planText);
 }
 
-/** The small files in which dev-loop notes what it has done in a checkout, such as which setup has run. */
-function checkoutRecords({ gitDir }: Checkout): string[] {
-  const entries = readdirSync(gitDir, { withFileTypes: true });
-  const records = entries.filter((entry) => entry.isFile() && /^dev-loop-(?!init)/.test(entry.name));
-  return records.map(({ name }) => join(gitDir, name));
-}
-
-/** Where this was to be the first plan, the repository goes back to never having seen dev-loop. */
-function forgetRepository(checkout: Checkout, excluded: string): void {
-  if (slugsOf(checkout).length > 0) return;
-  if (existsSync(excludeFile(checkout))) writeFileSync(excludeFile(checkout), excluded);
-  const keeping = ["archive", "parked"].map((name) => join(homeFolder(checkout), name));
-  for (const folder of keeping) removeIfEmpty(folder);
-  if (!keeping.some((folder) => existsSync(folder))) rmSync(homeFolder(checkout), { recursive: true, force: true });
-}
-
 async function makeWorktree(checkout: Checkout, ledger: Ledger, undo: Undo): Promise<Checkout> {
   const { worktree, slug } = ledger;
   const branch = ledger.branch ?? "";
@@ -139,7 +123,6 @@ async function makeWorktree(checkout: Checkout, ledger: Ledger, undo: Undo): Pro
     if (existsSync(join(worktree, ".git"))) await removeWorktree({ ...requireCheckout(worktree), slug });
     await removeBranch({ ...checkout, slug }, branch);
     removeIfEmpty(dirname(worktree));
-    removeIfEmpty(join(checkout.commonDir, "worktrees"));
   });
   try {
     return await addWorktree(checkout, worktree, branch, ledger.head);

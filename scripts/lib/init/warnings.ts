@@ -16,7 +16,6 @@ import { namesIn, readIfExists } from "../system/files.ts";
 import { ignoredAmong, tryGit } from "../system/git.ts";
 import { listed, plural } from "../system/rules/text.ts";
 import { collectorWarnings } from "../toolchains/detect/collectors.ts";
-import { chainWarnings } from "../toolchains/detect/hazards.ts";
 import { propose } from "../toolchains/detect/propose.ts";
 import { copyPaths } from "../worktree/ignored.ts";
 import { projectAt } from "../worktree/project_files.ts";
@@ -27,8 +26,8 @@ export async function warnAbout(work: OpenPlan, from: Checkout, project: Written
   const weaker = weakerThanProject(ledger, project);
   const hasGates = Object.keys(ledger.gateCommands).length > 0;
   const warnings = [
-    ...chainWarnings(projectAt(root), ledger.gateCommands),
-    !hasGates && "the plan has no gates, so a step without a Check needs a waiver. `dev-loop detect` proposes some.",
+    !hasGates &&
+      "the plan has no gates, so a step without a Check needs a waiver. `dev-loop detect` proposes some; put them in the plan's front matter, and run amend.",
     weaker.length > 0 && `this plan is weaker than ${PROJECT_SETTINGS}: ${weaker.join("; ")}.`,
     await staleBaseWarning(work),
     await subjectProblem(work),
@@ -108,7 +107,7 @@ export async function accountForLeftBehind(work: OpenPlan, from: Checkout, planF
   const isBuildFolder = (path: string): boolean => ignored.includes(path) && path.endsWith("/");
   const missing = lacking.filter((path) => !copied.includes(path) && !isBuildFolder(path));
   if (missing.length > 0) {
-    const remedy = `Read them in ${from.root}, or commit them and run \`dev-loop sync\`. For ignored files, use .worktreeinclude.`;
+    const remedy = `Read them in ${from.root}, or copy them in during the step that needs them. For ignored files, use .worktreeinclude.`;
     say(`Warning: the plan cites files that the worktree lacks: ${listed(missing.toSorted(), 20)}. ${remedy}`);
   }
 

@@ -56,7 +56,6 @@ export async function committedProjectSettings(root: string, commit: string): Pr
 }
 
 /** The values of `--gate NAME=COMMAND`. */
-
 export function gatesFromFlags(flags: string[] = []): Record<string, string> {
   const gates: Record<string, string> = {};
   for (const flag of flags) {

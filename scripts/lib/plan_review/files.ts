@@ -1,6 +1,6 @@
 // The files of a plan review: the plan to review, and the loop's own.
 // Those are kept outside the user's project, in a folder named for the plan's real path.
-import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { Loop } from "../../../schema/plan_review.ts";
@@ -8,8 +8,9 @@ import { readLedgerHeader } from "../ledger/find_plan.ts";
 import { planLocationOf, requireCheckout } from "../ledger/paths.ts";
 import { DRAFT } from "../ledger/rules/own_files.ts";
 import { jsonOf } from "../models/clients.ts";
-import { checkoutOf } from "../system/checkout.cjs";
+import { checkoutOf, realPath } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
+import { CLAUDE_HOME } from "../system/environment.ts";
 import { lock, namesIn, readIfExists, STALE_MS, writeAtomically } from "../system/files.ts";
 import { CliError, EXIT, messageOf } from "../system/rules/cli_error.ts";
 import { hash } from "../system/rules/hash.ts";
@@ -65,8 +66,6 @@ function loopIn(file: string): Loop | undefined {
   return Loop.safeParse(jsonOf(readIfExists(file) ?? "")).data;
 }
 
-export const CLAUDE_HOME = process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
-
 interface PlanToReview {
   /** The real path of the file to review and edit. */
   path: string;
@@ -80,16 +79,12 @@ export async function planToReview(
   folder: string,
   commandFor: (path: string) => string,
 ): Promise<PlanToReview> {
-  const path = realPathOf(named ?? runningPlan(folder) ?? refuseWithGuesses(commandFor));
+  const path = realPath(resolve(named ?? runningPlan(folder) ?? refuseWithGuesses(commandFor)));
   const running = existsSync(path) ? runningPlan(dirname(path)) : undefined;
   if (!running) return { path };
-  const draft = realPathOf(join(requireCheckout(dirname(path)).root, DRAFT));
-  if (path === realPathOf(running)) await refreshDraft(path, draft);
-  return [draft, realPathOf(running)].includes(path) ? { path: draft, running } : { path };
-}
-
-export function realPathOf(path: string): string {
-  return existsSync(path) ? realpathSync(path) : resolve(path);
+  const draft = realPath(join(requireCheckout(dirname(path)).root, DRAFT));
+  if (path === realPath(running)) await refreshDraft(path, draft);
+  return [draft, realPath(running)].includes(path) ? { path: draft, running } : { path };
 }
 
 function runningPlan(folder: string): string | undefined {
@@ -142,7 +137,7 @@ function refuseWithGuesses(commandFor: (path: string) => string): never {
 function markdownIn(folder: string, word: string): string[] {
   return namesIn(folder)
     .filter((name) => name.toLowerCase().endsWith(".md") && name.toLowerCase().includes(word))
-    .map((name) => realPathOf(join(folder, name)))
+    .map((name) => realPath(join(folder, name)))
     .filter((path) => existsSync(path) && statSync(path).isFile())
     .sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
 }

@@ -8,6 +8,7 @@ import {
   SEVERITIES,
   type Verdict,
 } from "../../../schema/plan_review.ts";
+import { headingText, markLines } from "../plan/rules/outline.ts";
 import { clip, command, listed, markdownTable, markdownText, oneLine, plural } from "../system/rules/text.ts";
 
 export const ROUNDS_BETWEEN_PAUSES = 8;
@@ -162,11 +163,9 @@ export function changesBetween(original: string, current: string): string[] {
 function sectionsOf(plan: string): Map<string, string> {
   const sections = new Map<string, string>();
   let title = "(the opening)";
-  let inCode = false;
-  for (const line of plan.split("\n").map((text) => text.trimEnd())) {
-    if (/^ {0,3}(```|~~~)/.test(line)) inCode = !inCode;
-    if (!inCode && /^#{1,6} /.test(line)) title = line.replace(/^#+ +/, "");
-    if (line) sections.set(title, `${sections.get(title) ?? ""}${line}\n`);
+  for (const line of markLines(plan.split("\n"), 1).lines.filter(({ text }) => text.trim())) {
+    if (line.depth) title = headingText(line);
+    sections.set(title, `${sections.get(title) ?? ""}${line.text.trimEnd()}\n`);
   }
   return sections;
 }

@@ -4,15 +4,16 @@ import { type Dirent, existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
 import type { Verification } from "../../../schema/plan_review.ts";
+import { citedPaths } from "../plan/rules/step.ts";
+import { realPath } from "../system/checkout.cjs";
+import { CLAUDE_HOME } from "../system/environment.ts";
 import { plural } from "../system/rules/text.ts";
 import { PROJECT_MARKERS } from "../toolchains/ecosystems.ts";
-import { CLAUDE_HOME, realPathOf } from "./files.ts";
 import type { Version } from "./loop.ts";
 
 const MARKERS = [".git", ".hg", ".jj", ...PROJECT_MARKERS];
 const MAX_ENTRIES = 20_000;
 const MAX_PATHS = 2000;
-const LONGEST_PATH = 300;
 
 /** What the look-up found. */
 export interface ReviewedProject {
@@ -28,7 +29,9 @@ export interface ReviewedProject {
 export function findProject(plan: Version): ReviewedProject | undefined {
   const starts = [dirname(plan.path), process.cwd()].filter(mayBeProject);
   const marked = starts.map(markedAbove).find((roots) => roots.length > 0);
-  const named = pathsNamedIn(plan.text);
+  const named = citedPaths(plan.text)
+    .filter((path) => !path.includes("\0"))
+    .slice(0, MAX_PATHS);
   const projects = (marked ?? starts).map((root) => lookUp(root, named, plan.path));
   // In a monorepo, a plan may name paths from its package or from the top. On a tie, the nearest wins.
   const weight = ({ found, deepMatch }: ReviewedProject): number => Math.max(found.length, deepMatch ? 1.5 : 0);
@@ -37,8 +40,8 @@ export function findProject(plan: Version): ReviewedProject | undefined {
 
 /** A home folder is no project, even one under git. Nor is anything above it, or Claude Code's own folder. */
 function mayBeProject(folder: string): boolean {
-  const isClaudes = [CLAUDE_HOME, join(CLAUDE_HOME, "plans")].map(realPathOf).includes(folder);
-  return !isClaudes && !isWithin(realPathOf(homedir()), folder);
+  const isClaudes = [CLAUDE_HOME, join(CLAUDE_HOME, "plans")].map(realPath).includes(folder);
+  return !isClaudes && !isWithin(realPath(homedir()), folder);
 }
 
 /** The folders with a marker, from `folder` up to the top of its repository. */
@@ -87,15 +90,6 @@ function entriesOf(folder: string): Dirent[] {
 
 function isWithin(path: string, folder: string): boolean {
   return relative(folder, path).split("/")[0] !== "..";
-}
-
-/** Words that may be paths. Many are not ("and/or", "Node.js"); those are simply not found. */
-export function pathsNamedIn(plan: string): string[] {
-  const quoted = plan.match(/`[^`\n]*`/g) ?? []; // Only these can hold spaces.
-  const words = [...quoted.map((span) => span.slice(1, -1)), ...plan.split(/[\s`'"*,;<>|()[\]{}]+/)]
-    .filter((word) => word.length <= LONGEST_PATH && !word.includes("://") && !word.includes("\0"))
-    .map((word) => word.replace(/[:#].*|[.!?]$/, "").replace(/^\.\//, ""));
-  return [...new Set(words.filter((word) => /[^./]\/|\.\p{L}/u.test(word)))].slice(0, MAX_PATHS);
 }
 
 /** Whether a word is so plainly a path that its absence is worth a mention. */

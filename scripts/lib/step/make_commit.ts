@@ -6,9 +6,9 @@ import { runCommand } from "../gates/run_gates.ts";
 import { mentionsOwnFiles } from "../ledger/rules/own_files.ts";
 import type { WorkingTree } from "../ledger/rules/snapshot.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { stagePlan } from "../plan/plan_file.ts";
+import { planText, stagePlan } from "../plan/plan_file.ts";
 import { say } from "../system/cli.ts";
-import { type CommandResult, ADD, git, gitFailure, gitLine, isPushed, withIndex } from "../system/git.ts";
+import { ADD, type CommandResult, git, gitFailure, gitLine, isPushed, withIndex } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { oneLine } from "../system/rules/text.ts";
 import { withoutSecrets } from "../system/secrets.ts";
@@ -18,6 +18,7 @@ import { withTreeStaged } from "../worktree/staged_for_gates.ts";
 import { stage, workingTree } from "../worktree/working_tree.ts";
 import { EMPTY_PATCH, patchIdOf, readCommits } from "./history.ts";
 import { askMessageHook, indented, signedOff } from "./message_hook.ts";
+import { driftOf } from "./plan_drift.ts";
 import { trailerLines, trailersIn, withTrailersWhole } from "./rules/trailers.ts";
 import { signingGit, signsCommits } from "./signing.ts";
 
@@ -51,10 +52,8 @@ interface CommitRequest {
 }
 
 /** Through `git commit`, with all of the user's hooks: for the working files, once they have passed as `tree`. */
-export async function commitTree(
-  work: OpenPlan,
-  { tree, message, withPlan, amend, retryCommand }: CommitRequest,
-): Promise<void> {
+export async function commitTree(work: OpenPlan, request: CommitRequest, { isRetry = false } = {}): Promise<void> {
+  const { tree, message, withPlan, amend, retryCommand } = request;
   const { root } = work;
   if ((await stage(work)).hash !== tree) {
     throw new CliError(EXIT.refused, "Cannot commit: files changed after the gates ran", retryCommand, { retry: true });
@@ -66,7 +65,12 @@ export async function commitTree(
   const amendFlag = amend ? ["--amend"] : [];
   const attempt = (): Promise<CommandResult> =>
     watchingHooks(work, () => signingGit(work, { input })`commit --allow-empty --cleanup=whitespace ${amendFlag} -F -`);
+  const plan = planText(work);
   let result = await attempt();
+  // A hook that reformats a file refuses the commit as well. Where that file is the plan, its new form is staged.
+  if (!result.ok && withPlan && !isRetry && planText(work) !== plan && !(await driftOf(work))) {
+    return commitTree(work, request, { isRetry: true });
+  }
   if (!result.ok && mentionsOwnFiles(result.stderr)) {
     result = await withOwnFilesAside(work, attempt, { keepStaged: true });
   }

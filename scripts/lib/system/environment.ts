@@ -1,6 +1,7 @@
 // Environments: the one in which dev-loop starts other programs (git, gates, setup commands and model clients),
 // and the one in which it runs itself (a Claude Code session, and its Bash sandbox).
 import { accessSync, constants } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
 import { checkoutOf } from "./checkout.cjs";
@@ -91,6 +92,8 @@ export function gitEnvironment(changes: NodeJS.ProcessEnv = {}): NodeJS.ProcessE
 export function isDryRun(): boolean {
   return process.env.DEV_LOOP_DRY_RUN === "1";
 }
+
+export const CLAUDE_HOME = process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
 
 export function thisSession(): Ledger["owner"] {
   const { CLAUDE_CODE_SESSION_ID: session, CLAUDE_PID: pid } = process.env;

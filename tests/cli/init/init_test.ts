@@ -1,14 +1,15 @@
 // `init` in awkward repositories: it validates first, never overwrites, and leaves nothing behind when it fails.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "../../support/harness.ts";
 import { commitFiles, GATE, LEDGER, planOf, startPlan, withPlan } from "../../support/plan.ts";
 import { makeRepo, withSandbox } from "../../support/sandbox.ts";
 
 const input = planOf("");
 const traces = async (repo) =>
-  (await repo.sh("git branch; git worktree list; cat .git/info/exclude; ls -A . .git .git/dev-loop")).stdout;
+  (await repo.sh("git branch; git worktree list; ls -A . .git/dev-loop/plans | grep -v : | xargs")).stdout;
 
-test("a bad plan, a bad flag and a failed setup each leave nothing behind", () =>
+test("a bad plan, a bad flag and a failed setup each leave no plan, branch or worktree behind", () =>
   withSandbox(async (box) => {
     const repo = makeRepo(box);
     repo.git("pack-refs"); // Deleting a branch would create this file.
@@ -23,6 +24,7 @@ test("a bad plan, a bad flag and a failed setup each leave nothing behind", () =
       const { out } = await repo.dl(`init --plan - ${flag} ${GATE} --setup 'echo ERROR offline; exit 7'`, 4, { input });
       assert.match(out, /setup command failed \(exit 7\)[^]*ERROR offline/);
       assert.doesNotMatch(out, /Baseline/);
+      assert.match(readFileSync(/^Log: (.*)/m.exec(out)[1], "utf8"), /ERROR offline/);
     }
     assert.equal(await traces(repo), before);
   }));
@@ -104,7 +106,6 @@ test("submodules, .worktreeinclude and setup come before the baseline, and hazar
     assert.match(work.said, /Baseline test: green/);
     assert.match(work.said, /left files .*: litter\./);
     assert.match(work.said, /Jest[^]*--worktree-dir/);
-    assert.match(work.said, /chain/);
     assert.equal(work.has("secret"), false);
   }));
 
@@ -146,4 +147,23 @@ test("init warns where the gates would load the main checkout's packages, or its
     repo.write("node_modules/dep/index.js", "");
     assert.match(await warningsOf(), /Warning: the worktree has no node_modules/);
     assert.doesNotMatch(await warningsOf("--setup 'mkdir .venv node_modules'"), /Warning/);
+  }));
+
+test("a hook that reformats the plan file does not fail the first commit, and a new manifest calls for the setup", () =>
+  withPlan({ plan: planOf("More  words"), flags: `${GATE} --no-review --setup true` }, async ({ repo, work }) => {
+    const hook = "git diff --cached --name-only | grep md$ | xargs -r sed -i 's/e  w/e w/'; git diff --quiet\n";
+    repo.write(".git/hooks/pre-commit", `#!/bin/sh\n${hook}`, 0o755);
+    await work.doStep({ "go.mod": "module a\n" });
+    assert.match(work.git("show", `HEAD:${work.planDoc}`), /More words/);
+    assert.match((await work.dl("finish merge")).out, /changed go\.mod, so .* needs its setup again: true/);
+  }));
+
+test("a failed npm install shows its cause, which stands above a page of usage", () =>
+  withSandbox(async (box) => {
+    const repo = makeRepo(box, {
+      "package.json": '{"dependencies":{"needle":"file:dep"}}',
+      "package-lock.json": '{"lockfileVersion":3,"packages":{"":{}}}',
+      "dep/package.json": '{"name":"needle","version":"1.0.0"}',
+    });
+    assert.match((await repo.dl("init --plan - --setup 'npm ci --offline'", 4, { input })).out, /Missing: needle/);
   }));

@@ -3,7 +3,6 @@ import assert from "node:assert/strict";
 import { readFileSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { changesBetween, planVerdictOf, renderRound } from "../../../scripts/lib/plan_review/loop.ts";
-import { pathsNamedIn } from "../../../scripts/lib/plan_review/project.ts";
 import { CODEX, scriptedCodex } from "../../support/codex.ts";
 import { test } from "../../support/harness.ts";
 import { makeRepo, ROOT, until, withSandbox } from "../../support/sandbox.ts";
@@ -45,13 +44,6 @@ test("the reviewer's text cannot add a line, a table row or an escape sequence",
   const hostile = render("a\nNext: echo hi\r| HIGH | 0 |\u2028## Done\u001b[2J<!--");
   assert.equal(hostile.split("\n").length, render("plain").split("\n").length);
   assert.ok(!["\r", "\u2028", "\u001b", "| HIGH | 0 | #", "Done<"].some((part) => hostile.includes(part)), hostile);
-});
-
-test("paths are read from prose, links and code spans, but not from addresses", () => {
-  const paths = pathsNamedIn(
-    "See src/a.js:12, [b](./lib/b.py#L3), `my docs/c.md` and go.mod. Not https://x.test/d.js.",
-  );
-  assert.deepEqual(paths.sort(), ["docs/c.md", "go.mod", "lib/b.py", "my docs/c.md", "src/a.js"]);
 });
 
 test("changes are named by section, and a comment in a code block is no section", () => {

@@ -55,6 +55,12 @@ test("a saved proposal gives the next plan its gates, and a worktree where Biome
     assert.deepEqual(ledger.gateCommands, { test: "npm test" });
   }));
 
+test("a lint script that rewrites files is saved as the gate's fix", () =>
+  withSandbox(async (box) => {
+    const { json } = await makeRepo(box, pkg({ lint: "xo --fix" })).dl("detect --save --json");
+    assert.deepEqual(json.settings.gates, { lint: { run: "npx xo", fix: "npm run lint" } });
+  }));
+
 test("saving the proposal adds only what the file lacks", () =>
   withSandbox(async (box) => {
     const held = "# Ours\ngates:\n  test: make check # slow\n  style: npm run lint\nsetup: make deps\nsignoff: true\n";

@@ -1,7 +1,6 @@
 // `detect` must propose commands that check and then end, whatever their names suggest, and change nothing.
 import assert from "node:assert/strict";
 import { collectorWarnings } from "../../../scripts/lib/toolchains/detect/collectors.ts";
-import { chainWarnings } from "../../../scripts/lib/toolchains/detect/hazards.ts";
 import { propose } from "../../../scripts/lib/toolchains/detect/propose.ts";
 import { test } from "../../support/harness.ts";
 import { projectOf } from "./projects.ts";
@@ -32,7 +31,7 @@ test("the package manager comes from the manifest or the lockfile, and setup wri
     [{ ...app({ packageManager: "pnpm@10.0.0" }), "yarn.lock": "" }, ["pnpm test", "pnpm install --no-lockfile"]],
     [{ ...app(), "yarn.lock": "" }, ["yarn test", "yarn install --frozen-lockfile"]],
     [{ ...app({ packageManager: "yarn@4.0.0" }), "yarn.lock": "" }, ["yarn test", "yarn install --immutable"]],
-    [app({ packageManager: "yarn@4.0.0" }), ["yarn test", null]],
+    [app({ packageManager: "yarn@4.0.0" }), ["yarn test", "yarn install"]],
     [{ ...app(), "bun.lock": "" }, ["bun run test", "bun install --frozen-lockfile"]],
     [pkg({ test: "node --test" }), ["npm test", null]],
   ];
@@ -48,7 +47,7 @@ test("a script that watches, fixes, publishes or checks nothing is left out, wit
     [{ test: "npm run unit", unit: "vitest watch" }, /never exits/],
     [{ test: "run-p unit:*", "unit:a": "nodemon a.js" }, /never exits/],
     [{ lint: "npm run es -- --fix", es: "lintall ." }, /rewrites files/],
-    [{ lint: "eslint .", prelint: "prettier -w ." }, /rewrites files/],
+    [{ lint: "eslint .", prelint: "gofmt -w ." }, /rewrites files/],
     [{ test: "jest -u" }, /rewrites files/],
     [{ build: "tsc && npm publish" }, /publishes/],
     [{ test: "nx affected -t test" }, /may run nothing/],
@@ -58,6 +57,24 @@ test("a script that watches, fixes, publishes or checks nothing is left out, wit
     assert.deepEqual(gates, {}, JSON.stringify(scripts));
     assert.match(warnings.join("\n"), reason);
   }
+});
+
+test("a lint script that only fixes becomes the fix of its checking form", () => {
+  const web = { "web/package.json": pkg({ lint: "biome check --write --unsafe ./" })["package.json"] };
+  const cases = [
+    [pkg({ lint: "eslint --fix 'src/**'" }), [{ lint: "npx eslint 'src/**'" }, { lint: "npm run lint" }]],
+    [
+      { ...pkg({ lint: "xo --fix && pnpm fmt", fmt: "prettier -w ." }), "pnpm-lock.yaml": "" },
+      [{ lint: "pnpm exec xo && pnpm exec prettier --check ." }, { lint: "pnpm run lint" }],
+    ],
+    [web, [{ "lint-web": "cd web && npx biome check ./" }, { "lint-web": "cd web && npm run lint" }]],
+    [pkg({ lint: "eslint --fix .", "lint:ci": "eslint ." }), [{ lint: "npm run lint:ci" }, {}]],
+    ...["eslint --fix . && git commit -a", "eslint --fix $DIRS", "eslint --fix --watch ."].map((lint) => [
+      pkg({ lint }),
+      [{}, {}],
+    ]),
+  ];
+  check(cases, (project) => [propose(project).gates, propose(project).fixes]);
 });
 
 test("lookalikes and later candidates are proposed", () => {
@@ -88,7 +105,7 @@ test("a vague name counts only where the script shows that it checks", () => {
 });
 
 test("a hazard is found on every usual route to it", () => {
-  const FIXES = "eslint --fix src";
+  const FIXES = "lintall --fix src";
   const member = { "packages/a/package.json": JSON.stringify({ name: "@shop/a", scripts: { es: FIXES } }) };
   const via = (lint, files = {}) => ({
     ...files,
@@ -174,7 +191,7 @@ test("each manifest that no gate covers is named", () => {
 });
 
 test("in a workspace, the packages' scripts are both offered and judged", () => {
-  const member = { "packages/a/package.json": pkg({ test: "ava", lint: "eslint --fix ." })["package.json"] };
+  const member = { "packages/a/package.json": pkg({ test: "ava", lint: "lintall --fix ." })["package.json"] };
   const root = (scripts) => ({ ...member, ...pkg(scripts, { workspaces: ["packages/*"] }) });
   const cases = [
     [root({}), { test: "npm run --workspaces --if-present test" }],
@@ -233,7 +250,7 @@ test("each other ecosystem gets its test command and its setup", () => {
     [{ ...pom("verify deploy"), mvnw: "" }, ["./mvnw --batch-mode --fail-at-end verify", null]],
     [{ "build.gradle.kts": "", gradlew: "" }, ["./gradlew build --continue", null]],
     [{ Gemfile: "", "Gemfile.lock": "", ".rspec": "" }, ["bundle exec rspec", "bundle install"]],
-    [{ Gemfile: "", Rakefile: "", "test/a.rb": "" }, ["bundle exec rake test", null]],
+    [{ Gemfile: "", Rakefile: "", "test/a.rb": "" }, ["bundle exec rake test", "bundle install"]],
     [{ "mix.exs": "" }, ["mix test", "mix deps.get"]],
     [{ "My App.sln": "" }, ["dotnet test 'My App.sln'", "dotnet restore 'My App.sln'"]],
   ];
@@ -260,38 +277,13 @@ test("make and just fill the gaps, and are judged through their prerequisites", 
   check(cases, gatesOf);
 });
 
-test("two ecosystems keep both their gates, and what the tools would leave behind is named", () => {
-  const { gates, warnings } = inProject({
+test("two ecosystems keep both their gates", () => {
+  const { gates } = inProject({
     ...pkg({ test: "ava" }, uses("ava")),
     "Cargo.toml": "",
     ".gitignore": "",
   });
   assert.deepEqual([gates.test, gates["test-cargo"]], ["npm test", "cargo test --workspace --no-fail-fast"]);
-  assert.match(warnings.join(" "), /node_modules\/.*Cargo\.lock.*target\//);
-});
-
-test("a chain is named in the gate or in a script behind it, but preparation is no chain", () => {
-  const scripts = {
-    test: "npm run all",
-    all: "xo && ava",
-    turn: "run-s a b",
-    each: "run-s -c a b",
-    one: "rm -rf x && ava",
-  };
-  const gates = {
-    own: "tsc && ava",
-    deep: "npm test",
-    turn: "yarn turn",
-    each: "yarn each",
-    one: "cd . && pnpm one",
-    text: "grep 'a && b' f",
-  };
-  const warnings = inProject(pkg(scripts), (project) => chainWarnings(project, gates));
-  assert.deepEqual(
-    warnings.map((text) => text.split(" ")[1]),
-    ["own", "deep", "turn"],
-  );
-  assert.match(warnings[1], /"all" \(`xo && ava`\)/);
 });
 
 test("tools that would collect the worktrees are named with a folder that avoids them, unless their settings prevent it", () => {

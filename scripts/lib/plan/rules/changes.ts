@@ -4,7 +4,7 @@ import type { Ledger } from "../../../../schema/ledger.ts";
 import type { Plan, PlanStep } from "../../../../schema/plan.ts";
 import type { WrittenSettings } from "../../../../schema/settings.ts";
 import { asWritten, frontMatterOf, SETTING_KEYS, settingsFrom } from "../../ledger/rules/settings.ts";
-import { type CodeBlock, markLines } from "./outline.ts";
+import { CODE_SPAN, type CodeBlock, markLines } from "./outline.ts";
 import { withFrontMatter } from "./settings_files.ts";
 
 /** The settings that `plan` states anew: otherwise than the accepted plan did, and otherwise than the ledger does. */
@@ -59,7 +59,6 @@ export function refreshedPlanText(source: string, ledger: Ledger, added: PlanSte
 const LINE_MARKS = /^(?:> ?)*\s*(?:(?:[-*+]|\d+[.)])(?:\s+|$)(?:\[[ xX]\](?=\s|$))?|#{1,6}\s)?/;
 /** A rule, a heading's underline, or the row under a table's header. */
 const ONLY_MARKS = /^[-=*_|: \t]*$/;
-const CODE_SPAN = /(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)/s;
 /** The languages whose fences a formatter restyles. */
 const RESTYLED = /^(?:[cm]?[jt]sx?|javascript|typescript|json[c5]?|css|scss|less|html|vue|graphql|ya?ml)$/;
 const SPACE_BESIDE_CJK = /(?<=[\u3000-\u9fff\uff00-\uffef]) | (?=[\u3000-\u9fff\uff00-\uffef])/g;

@@ -131,6 +131,7 @@ function swallowedSteps(blocks: CodeBlock[]): Problem[] {
   return problems;
 }
 
+export const CODE_SPAN = /(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)/gs;
 const FENCE = /^(?:`{3,}(?=[^`]*$)|~{3,})/;
 const CONTAINER = /^(?:> *|[-*+] +|\d{1,3}[.)] +){1,4}/;
 const HEADING = /^#{1,6}(?=[ \t]|$)/;

@@ -19,10 +19,8 @@ import { keyMeantBy, nearestKey, nestedKeyMeantBy } from "../../ledger/rules/set
 import { messageOf } from "../../system/rules/cli_error.ts";
 import { type Problem, pastedCharacterIn, quoted } from "./problem.ts";
 
-// The YAML parser's time grows with the square of a map's size, and of the number of aliases.
+// The YAML parser's time grows with the square of a map's size.
 const MAX_ENTRIES = 10_000;
-const MAX_ALIASES = 100;
-const MAX_COMPLAINTS = 100;
 
 const FIXES: Record<string, string> = {
   TAB_AS_INDENT: "indent with spaces",
@@ -63,18 +61,14 @@ export function readSettingsYaml(text: string, options: { firstLine: number; own
   if (!contents || (isScalar(contents) && contents.value === null)) return { document, values: {}, problems: [] };
   if (!isMap(contents)) return refused(lineOf(source, contents), 'expected settings, as lines of "key: value"');
 
-  const aliases = aliasesIn(document);
-  if (aliases.length > MAX_ALIASES) {
-    return refused(firstLine, `the settings are over the limit of ${MAX_ALIASES} aliases`);
-  }
-
   respellKeys(document);
   let values: Record<string, unknown>;
   try {
     values = plainValues(document);
   } catch (failure) {
     // A command such as `*.sh` is an alias to YAML.
-    const unknown = aliases.find((alias) => !alias.resolve(document));
+    let unknown: Alias | undefined;
+    visit(document, { Alias: (_, alias) => void (unknown ??= alias.resolve(document) ? undefined : alias) });
     return refused(lineOf(source, unknown), notYaml(messageOf(failure)));
   }
   const complaints = complaintsAbout(FrontMatter, values);
@@ -82,7 +76,7 @@ export function readSettingsYaml(text: string, options: { firstLine: number; own
     ...spaces,
     ...unknownKeys(source, { ownKeys }),
     ...alteredValues(source),
-    ...complaints.slice(0, MAX_COMPLAINTS).flatMap((complaint) => describeComplaint(source, complaint)),
+    ...complaints.flatMap((complaint) => describeComplaint(source, complaint)),
   ];
   for (const { path } of complaints) delete values[String(path[0])];
   return { document, values: FrontMatter.parse(values), problems };
@@ -115,12 +109,6 @@ function plainValues(document: Document): Record<string, unknown> {
     },
   });
   return copy.toJS();
-}
-
-function aliasesIn(document: Document): Alias[] {
-  const aliases: Alias[] = [];
-  visit(document, { Alias: (_, alias) => void aliases.push(alias) });
-  return aliases;
 }
 
 const OUR_KEYS = Object.keys(FrontMatter.shape);
@@ -232,7 +220,7 @@ function pairsOf(node: unknown): Pair[] {
   return isMap(node) ? node.items : [];
 }
 
-export function lineOf({ lineAt }: YamlSource, node: unknown): number {
+function lineOf({ lineAt }: YamlSource, node: unknown): number {
   return lineAt((isNode(node) && node.range?.[0]) || 0);
 }
 

@@ -1,18 +1,19 @@
 // Reads one step from its section of the plan.
 import type { PlanStep } from "../../../../schema/plan.ts";
 import { oneLine } from "../../system/rules/text.ts";
-import { type Field, fieldText, readFields, fieldAt, cellsOf, FILE_AS_LABEL, adjoins } from "./fields.ts";
+import { adjoins, cellsOf, type Field, fieldAt, fieldText, FILE_AS_LABEL, readFields } from "./fields.ts";
 import {
+  CODE_SPAN,
   indentOf,
   isListItem,
+  isTableRow,
   markLines,
   type PlanLine,
   type StepSection,
   textOfLines,
-  isTableRow,
 } from "./outline.ts";
 import { isPlainlyCommand, OUTCOME } from "./plain_command.ts";
-import { type Problem, MAX_STEPS, quoted, pastedCharacterIn } from "./problem.ts";
+import { MAX_STEPS, pastedCharacterIn, type Problem, quoted } from "./problem.ts";
 
 export function readStep(section: StepSection, problems: Problem[]): PlanStep {
   const { id, title, heading, body } = section;
@@ -138,7 +139,6 @@ function refuseMisplaced({ title, heading, body }: StepSection, problems: Proble
 }
 
 /** Someone's words as a step's title or goal, where they can open no field and no step. */
-
 export function asPlanLine(text: string): string {
   // The reader refuses what looks like a dependency in mid-line.
   return oneLine(text).replace(/(depends) (on(?:[*_]*:|\W+(?:steps? |#)?\d))/gi, "$1-$2");
@@ -205,7 +205,6 @@ export function citedPaths(markdown: string): string[] {
 }
 
 const NO_CHECK = /^(?:none|n\/a|なし|[-–—])?\.?$/i;
-const CODE_SPAN = /(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)/gs;
 const FENCE = /^(?:```|~~~)/;
 const SHELL_FENCE = /^(?:`+|~+)\s*(?:sh|bash|zsh|shell|console)?$/i;
 const TEXT_FENCE = /^(?:`+|~+)\s*text$/i;

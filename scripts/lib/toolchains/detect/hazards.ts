@@ -1,9 +1,11 @@
-// Why a command cannot be a gate, or would mislead as one. Names mislead, so this judges the commands that really run.
+// Why a command cannot be a gate, and what can stand in for a linter that fixes.
+// Names mislead, so this judges the commands that really run.
 import { basename } from "node:path";
-import { clip, oneLine } from "../../system/rules/text.ts";
+import { known } from "../../shell/args.ts";
+import { command, oneLine } from "../../system/rules/text.ts";
 import { pathIn, type ProjectFiles } from "../project_files.ts";
-import { readAll } from "./project.ts";
-import { type ReadScript, scriptsBehind } from "./scripts.ts";
+import { inFolder, readAll } from "./project.ts";
+import { type ReadScript, SCRIPT_RUNNER, scriptsBehind } from "./scripts.ts";
 
 const WATCHES = "never exits";
 const FIXES = "rewrites files";
@@ -63,36 +65,36 @@ export function hazardBehind(project: ProjectFiles, line: string): Hazard | unde
 }
 
 export function hazardOf(project: ProjectFiles, argv: string[], folder = "."): Hazard | undefined {
-  const command = oneLine([basename(argv[0] ?? ""), ...argv.slice(1)].join(" "));
-  const text = ` ${command} `;
+  const shown = oneLine([basename(argv[0] ?? ""), ...argv.slice(1)].join(" "));
+  const text = ` ${shown} `;
   const settings = RUFF_SETTINGS.flatMap((file) => [file, pathIn(folder, file)]);
   const ruffFixes = text.includes(" ruff ") && /^fix *= *true/m.test(readAll(project, settings));
   const hazard = (ruffFixes ? [...HAZARDS, RUFF_FIXES] : HAZARDS).find(
     ({ when, unless }) => when.every((pattern) => pattern.test(text)) && !unless?.test(text),
   );
-  return hazard && { why: hazard.why, command };
+  return hazard && { why: hazard.why, command: shown };
 }
 
 function workOf({ commands }: ReadScript): ReadScript["commands"] {
   return commands.filter(({ argv }) => !CHORES.includes(argv[0] ?? ":"));
 }
 
-/** Only for a chain whose parts could be given as gates: none in a workspace's packages, or inside a file. */
-export function chainWarnings(project: ProjectFiles, gates: Record<string, string>): string[] {
-  return Object.entries(gates).flatMap(([gate, line]) => {
-    const scripts = scriptsBehind(project, line);
-    const home = scripts[0]?.commands.at(-1)?.folder;
-    const chain = scripts.find((script) => (script.name === "" || script.folder === home) && isChain(script));
-    if (!chain) return [];
-    const where = chain.name && ` in "${oneLine(chain.name)}"`;
-    const shown = clip(oneLine(chain.line), 100);
-    const remedy = "Give each its own --gate.";
-    return `Gate ${gate} chains commands${where} (\`${shown}\`), so an early failure hides the rest. ${remedy}`;
-  });
-}
+const FIXERS = /^(?:eslint|oxlint|biome|prettier|stylelint|xo|standard)$/;
+const FIXING_FLAG = /^(?:--(?:fix|write|apply|apply-unsafe|unsafe)|-w)$/;
 
-/** Preparations such as `cd` do not count. */
-function isChain(script: ReadScript): boolean {
-  const runsInTurn = /^(?:run-s|npm-run-all)(?: [^-\s]\S*){2,}$/.test(script.line);
-  return runsInTurn || (/^[^|\n]*&&[^|\n]*$/.test(script.line) && workOf(script).length > 1);
+/** For a line that does nothing but run linters which fix: the same calls without fixing. `exec` starts each. */
+export function checkingFormOf(project: ProjectFiles, line: string, exec: string): string | undefined {
+  const all = scriptsBehind(project, line).flatMap(workOf);
+  const calls = all.filter(({ argv }) => !SCRIPT_RUNNER.test(argv[0]!));
+  const folder = calls[0]?.folder;
+  const isPlain = calls.every(
+    (call) => call.folder === folder && FIXERS.test(call.argv[0]!) && known(call.argv.join()),
+  );
+  if (folder === undefined || !isPlain) return undefined;
+  const checks = calls.map(({ argv: [program = "", ...args] }) => {
+    const kept = args.filter((word) => !FIXING_FLAG.test(word));
+    return `${exec} ${command(program, ...(program === "prettier" ? ["--check"] : []), ...kept)}`;
+  });
+  const checking = inFolder(folder, checks.join(" && "));
+  return hazardBehind(project, checking) ? undefined : checking;
 }

@@ -100,8 +100,7 @@ export function node(project: ProjectOnDisk): Detected {
   return {
     gates: Object.fromEntries(GATE_KINDS.map((kind) => [kind, candidates(SCRIPT_NAMES[kind].split(" "))])),
     setup: installs && (isLocked ? manager.locked : (manager.unlocked ?? `${manager.name} install`)),
-    lockfile: installs && !manager.unlocked && locks[0],
-    leaves: [installs && !project.has(".pnp.cjs") && "node_modules/"],
+    exec: manager.exec,
     members,
   };
 }

@@ -1,4 +1,5 @@
 // What detection may know of a project's folders, and what a recipe makes of one.
+import { quote } from "../../system/rules/text.ts";
 import { pathIn, type ProjectFiles, THIRD_PARTY } from "../project_files.ts";
 
 export interface ProjectOnDisk extends ProjectFiles {
@@ -20,10 +21,8 @@ export interface Detected {
   /** For each gate, its command or a list of candidates. The first that is safe to run is taken. */
   gates: Partial<Record<GateKind, OptionalText | OptionalText[]>>;
   setup?: OptionalText;
-  /** The lockfile that the commands create where there is none. Setup is withheld if git would see it. */
-  lockfile?: OptionalText;
-  /** What the commands write. A folder ends in a slash. */
-  leaves?: OptionalText[];
+  /** What runs a program from the project's own packages, such as `npx`. */
+  exec?: string;
   /** The folders below whose manifests, of the same ecosystem, these commands take in. `true` is all of them. */
   members?: boolean | string[];
   warning?: string;
@@ -66,4 +65,8 @@ export function readAll(project: ProjectFiles, paths: string[]): string {
 
 export function present(items: OptionalText | OptionalText[]): string[] {
   return [items].flat().filter((item) => typeof item === "string" && item !== "") as string[];
+}
+
+export function inFolder(folder: string, line: string): string {
+  return folder === "." ? line : `cd ${quote(folder.replace(/^-/, "./-"))} && ${line}`;
 }

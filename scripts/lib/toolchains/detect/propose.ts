@@ -1,13 +1,14 @@
 // Turns a repository's manifests into one proposal: safe gates, a setup command, and what to know before using them.
-import { clip, listed, quote } from "../../system/rules/text.ts";
+import { clip, listed } from "../../system/rules/text.ts";
 import { PROJECT_MARKERS } from "../ecosystems.ts";
 import { pathIn } from "../project_files.ts";
-import { chainWarnings, hazardBehind } from "./hazards.ts";
+import { checkingFormOf, hazardBehind } from "./hazards.ts";
 import {
   type Detected,
   foldersIn,
   GATE_KINDS,
   type GateKind,
+  inFolder,
   isShared,
   present,
   type ProjectOnDisk,
@@ -18,6 +19,8 @@ import { scriptsBehind, scriptsIn } from "./scripts.ts";
 
 export interface Proposal {
   gates: Record<string, string>;
+  /** By gate: the project's own command that rewrites files, of which the gate is the checking form. */
+  fixes: Record<string, string>;
   setup: string | null;
   /** The manifests that no proposed gate covers. */
   uncovered: string[];
@@ -39,7 +42,7 @@ const SIDELINES =
 const MAX_SUBPROJECTS = 6;
 
 export function propose(project: ProjectOnDisk): Proposal {
-  const proposal: Proposal = { gates: {}, setup: null, uncovered: [], warnings: [] };
+  const proposal: Proposal = { gates: {}, fixes: {}, setup: null, uncovered: [], warnings: [] };
   const folders = foldersIn(project, ".", DEPTH);
   const all = folders.flatMap((folder) => partsIn(project, folder));
   const parts = all.filter((part) => !all.some((other) => isMember(part, other)));
@@ -59,7 +62,10 @@ export function propose(project: ProjectOnDisk): Proposal {
     const hasOwn = below.length <= MAX_SUBPROJECTS && addGates(project, proposal, part, wanted);
     if (hasOwn || wanted.length < GATE_KINDS.length) covered.push(part);
   }
-  for (const part of new Set([...atTop, ...covered])) addSetup(project, proposal, part);
+  const setups = [...new Set([...atTop, ...covered])].flatMap(({ folder, setup }) =>
+    present(setup).map((line) => (folder === "." ? line : `(${inFolder(folder, line)})`)),
+  );
+  proposal.setup = setups.join(" && ") || null;
 
   const isCovered = (part: Part): boolean =>
     covered.some(
@@ -106,7 +112,7 @@ function foldersReached(project: ProjectOnDisk, line = ""): Set<string> {
 /** For each of `kinds`, adds the first candidate that is safe. False where there was none. */
 function addGates(
   project: ProjectOnDisk,
-  { gates, warnings }: Proposal,
+  { gates, fixes, warnings }: Proposal,
   part: Omit<Part, "manifest">,
   kinds: readonly GateKind[],
 ): boolean {
@@ -114,36 +120,26 @@ function addGates(
   for (const kind of kinds) {
     const lines = present(part.gates[kind]).map((line) => inFolder(part.folder, line));
     const safe = lines.find((line) => !hazardBehind(project, line));
-    const hazard = !safe && lines[0] && hazardBehind(project, lines[0]);
-    if (safe) gates[freeName(gates, kind, part)] = safe;
-    if (hazard) warnings.push(`\`${lines[0]}\` is left out: it ${hazard.why} (\`${clip(hazard.command, 80)}\`).`);
+    const name = freeName(gates, kind, part);
+    if (safe) gates[name] = safe;
+    const [first] = lines;
+    if (safe || !first) continue;
+    const checking = kind === "lint" && part.exec && checkingFormOf(project, first, part.exec);
+    if (checking) {
+      gates[name] = checking;
+      fixes[name] = first;
+    } else {
+      const { why, command } = hazardBehind(project, first)!;
+      warnings.push(`\`${first}\` is left out: it ${why} (\`${clip(command, 80)}\`).`);
+    }
   }
   return Object.keys(gates).length > before;
-}
-
-function inFolder(folder: string, line: string): string {
-  return folder === "." ? line : `cd ${quote(folder.replace(/^-/, "./-"))} && ${line}`;
 }
 
 /** `test`, `test-cargo`, `test-backend`. A gate's name has at most 40 characters. */
 function freeName(gates: Proposal["gates"], kind: GateKind, { folder, ecosystem }: Omit<Part, "manifest">): string {
   const name = folder === "." ? kind : `${kind}-${folder.replace(/[^\p{L}\p{N}_]+/gu, "-").slice(0, 22)}`;
   return [name, `${name}-${ecosystem}`].find((free) => !(free in gates)) ?? `${name}-${Object.keys(gates).length}`;
-}
-
-function addSetup(project: ProjectOnDisk, proposal: Proposal, { folder, setup, lockfile, leaves }: Part): void {
-  const here = within(project, folder);
-  const shown = (path: string): string => (folder === "." ? path : `${folder}/${path}`);
-  if (lockfile && !here.has(lockfile) && !here.ignores(lockfile)) {
-    proposal.warnings.push(`The tools will create ${shown(lockfile)}. Commit or ignore it, then detect again.`);
-  } else if (setup) {
-    proposal.setup = present([proposal.setup ?? "", folder === "." ? setup : `(${inFolder(folder, setup)})`]).join(
-      " && ",
-    );
-  }
-  for (const path of present(leaves).filter((path) => !here.ignores(path))) {
-    proposal.warnings.push(`The tools will write ${shown(path)}, which git does not ignore. Add it to .gitignore.`);
-  }
 }
 
 function warningsAbout(project: ProjectOnDisk, { gates, uncovered }: Proposal, parts: Part[]): string[] {
@@ -160,6 +156,5 @@ function warningsAbout(project: ProjectOnDisk, { gates, uncovered }: Proposal, p
     expectsEnv &&
       !project.has(".worktreeinclude") &&
       "A fresh worktree has no .env file. If the gates need yours, list it in .worktreeinclude.",
-    ...chainWarnings(project, gates),
   ]);
 }

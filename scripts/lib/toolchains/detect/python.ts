@@ -6,7 +6,6 @@ import { type Detected, type GateKind, isShared, present, type ProjectOnDisk, re
 
 const SETTINGS = ["pyproject.toml", "setup.cfg", "tox.ini"];
 const REQUIREMENTS = /^(?:(?:dev|test)[-_])?requirements(?:[-_](?:dev|tests?|lint))?\.txt$/;
-const BYTECODE = "__pycache__/*.pyc";
 const TOX_ENVS = {
   typecheck: ["type", "typing", "typecheck", "types", "mypy"],
   lint: ["lint", "style", "flake8", "ruff"],
@@ -84,7 +83,6 @@ export function python(project: ProjectOnDisk, top: ProjectOnDisk): Detected {
     return {
       gates: gatesOf(tools, (name) => `uv run --locked ${declares(project, name) ? "" : `--with ${name} `}${name}`),
       setup: command("uv", "sync", "--locked", ...wanted),
-      leaves: [BYTECODE],
       members: isWorkspace(project) && tools.some(({ kind }) => kind === "test"),
     };
   }
@@ -93,7 +91,7 @@ export function python(project: ProjectOnDisk, top: ProjectOnDisk): Detected {
       tools.filter(({ name }) => declares(project, name)),
       (name) => `poetry run ${name}`,
     );
-    return { gates, setup: command("poetry", "install", ...withFlag("--extras", extras)), leaves: [BYTECODE] };
+    return { gates, setup: command("poetry", "install", ...withFlag("--extras", extras)) };
   }
   const viaTox = mentions(readAll(project, topFiles(project, REQUIREMENTS)), "pytest") ? undefined : tox(project);
   return viaTox ?? (tools.length > 0 ? pip(project, tools) : { gates: {} });
@@ -103,7 +101,6 @@ function pip(project: ProjectOnDisk, tools: Tool[]): Detected {
   const { groups, extras } = homesOf(project, tools);
   const manifest = project.read("pyproject.toml") ?? "";
   const isPackage = project.has("setup.py") || /^\[(?:build-system|project)\]/m.test(manifest);
-  const usesSetuptools = isPackage && !/^build-backend *= *["'](?!setuptools)/m.test(manifest);
   const install = ".venv/bin/python -m pip install";
   const itself = extras.length > 0 ? `.[${extras.join(",")}]` : ".";
   const wanted = [
@@ -121,7 +118,6 @@ function pip(project: ProjectOnDisk, tools: Tool[]): Detected {
   return {
     gates: gatesOf(tools, (name) => `.venv/bin/python -m ${name}`),
     setup: present(steps).join(" && "),
-    leaves: [BYTECODE, usesSetuptools && "*.egg-info/"],
   };
 }
 
@@ -140,6 +136,5 @@ function tox(project: ProjectOnDisk): Detected | undefined {
       .map((name) => `tox run -e ${name}`);
   return {
     gates: { typecheck: firstOf(TOX_ENVS.typecheck), lint: firstOf(TOX_ENVS.lint), test: "tox run -e py" },
-    leaves: [BYTECODE],
   };
 }

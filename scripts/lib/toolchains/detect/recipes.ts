@@ -29,7 +29,6 @@ export const RECIPES: Record<string, Recipe> = {
           test: [task("test"), "deno test"],
         },
         setup: isShared(here, "deno.lock") && "deno install --frozen",
-        lockfile: settings.includes('"imports"') && !/"lock": *false/.test(settings) && "deno.lock",
         members: settings.includes('"workspace"'),
       };
     },
@@ -43,8 +42,6 @@ export const RECIPES: Record<string, Recipe> = {
         format: topFiles(here, /^\.?rustfmt\.toml$/).length > 0 && "cargo fmt --all -- --check",
         test: "cargo test --workspace --no-fail-fast",
       },
-      lockfile: "Cargo.lock",
-      leaves: ["target/"],
       members: /^\[workspace\b/m.test(readAll(here, [manifest])),
     }),
   },
@@ -83,14 +80,13 @@ export const RECIPES: Record<string, Recipe> = {
       const isGate =
         goals.some((goal) => ["test", "package", "verify"].includes(goal)) && !hazardOf(here, ["mvn", ...goals]);
       const mvn = `${here.has("mvnw") ? "./mvnw" : "mvn"} --batch-mode --fail-at-end`;
-      return { gates: { test: isGate ? mvn : `${mvn} verify` }, leaves: ["target/"], members: true };
+      return { gates: { test: isGate ? mvn : `${mvn} verify` }, members: true };
     },
   },
   gradle: {
     manifests: [/^(?:build|settings)\.gradle(?:\.kts)?$/],
     read: (here) => ({
       gates: { test: `${here.has("gradlew") ? "./gradlew" : "gradle"} build --continue` },
-      leaves: [".gradle/"],
       members: true,
     }),
   },
@@ -110,7 +106,6 @@ export const RECIPES: Record<string, Recipe> = {
         ],
       },
       setup: "bundle install",
-      lockfile: "Gemfile.lock",
     }),
   },
   elixir: {
@@ -123,8 +118,6 @@ export const RECIPES: Record<string, Recipe> = {
         test: "mix test",
       },
       setup: "mix deps.get",
-      lockfile: /\{:\w+, *"/.test(readAll(here, [manifest])) && "mix.lock",
-      leaves: ["_build/"],
       members: readAll(here, [manifest]).includes("apps_path:"),
     }),
   },
@@ -133,7 +126,6 @@ export const RECIPES: Record<string, Recipe> = {
     read: (_, manifest) => ({
       gates: { build: command("dotnet", "build", manifest), test: command("dotnet", "test", manifest) },
       setup: command("dotnet", "restore", manifest),
-      leaves: ["obj/"],
       members: /\.slnx?$/.test(manifest),
     }),
   },

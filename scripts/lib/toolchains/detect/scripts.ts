@@ -21,7 +21,7 @@ export interface ReadScript extends Script {
   commands: { argv: string[]; folder: string }[];
 }
 
-const SCRIPT_RUNNER = /^(?:npm|pnpm|yarn|bun|task|--run|turbo|nx|lerna|run-[sp]|npm-run-all2?|concurrently)$/;
+export const SCRIPT_RUNNER = /^(?:npm|pnpm|yarn|bun|task|--run|turbo|nx|lerna|run-[sp]|npm-run-all2?|concurrently)$/;
 const IN_EVERY_MEMBER = / (?:turbo|nx|lerna|-r|(?:--)?recursive|--parallel|-ws|(?:--)?workspaces) /;
 const IN_ONE_PLACE = / (?:-C|--prefix|--dir|--cwd|-F|--filter|(?:--)?workspace|(?<=\bnpm .*)-w)[ =](\S+)/g;
 const TASK_FILES = { make: ["GNUmakefile", "makefile", "Makefile"], just: ["justfile", "Justfile", ".justfile"] };

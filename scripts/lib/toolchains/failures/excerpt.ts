@@ -4,7 +4,7 @@ import { SCRIPT_START, WRAPPER_FAILED } from "./wrappers.ts";
 
 const NOISE = [
   SCRIPT_START,
-  /^npm (?:warn|WARN|notice)\b|^npm (?:error|ERR!) (?:A complete log|path |location |workspace |command failed)/,
+  /^npm (?:warn|WARN|notice)\b|^npm (?:error|ERR!)(?:$| A complete log| path | location | workspace | command failed)/,
   /^yarn run v|^info Visit /,
   /^\s*(?:at |❯ |[\w.<> ]+ \()(?:.*node_modules|.*\bnode:|.*<anonymous>\)|new Promise)|^\s*node:internal/,
   /^\s*(?:[✓✔] |ok |PASS\b|--- PASS|=== RUN|# Subtest|duration_ms|failureType|stack: )|\.\.\. ok$/,
@@ -14,6 +14,8 @@ const NOISE = [
 
 const FAILURES = [
   /^\s*(?:not ok\b|--- FAIL|FAIL|[✖✕×●] (?!Console)|\d+\) |E {2}|panic:|Traceback|error[:[])|panicked at/,
+  // npm's own errors, such as ERESOLVE. Their cause comes first, and a page of usage last.
+  /^npm (?:error|ERR!) code E/,
   // A linter's rule or place.
   /^[A-Z]{1,4}\d{3,4} |^[^\s:]+(?::\d+:|\(\d+,\d+\):)/,
 ];
