@@ -6,7 +6,7 @@ import { committedProjectSettings } from "../plan/inputs.ts";
 import { planOfCommit } from "../step/history.ts";
 import { type PastCommit, stepIdsIn } from "../step/rules/trailers.ts";
 import { type Weakening, weakeningLine } from "../toolchains/weakened/finding.ts";
-import { judgedFrom } from "../worktree/merge_result.ts";
+import { isGitsOwnMerge, judgedFrom } from "../worktree/merge_result.ts";
 import type { CommitRange } from "./range.ts";
 import { type CommitVerdict, verdictOnCommit } from "./rules/commit_verdict.ts";
 
@@ -28,7 +28,13 @@ export async function judgeCommits(root: string, { commits, base }: CommitRange)
     const found = suspects
       .filter((suspect) => !releaseMayHaveAllowed(commit, stepText, suspect))
       .map((suspect) => ({ key: suspect.key, message: weakeningLine(suspect) }));
-    verdicts.push(verdictOnCommit(commit, found));
+    const verdict = verdictOnCommit(commit, found);
+    if (verdict.trailers === "none" && (await isGitsOwnMerge(root, commit))) {
+      verdict.isBareMerge = true;
+      // It has no trailers in which to repeat the branch's waivers.
+      verdict.waivedGates = verdicts.find((earlier) => earlier.commit === parent)?.waivedGates ?? [];
+    }
+    verdicts.push(verdict);
   }
   return verdicts;
 }

@@ -9,7 +9,7 @@ import { commitOf, tryGit } from "../system/git.ts";
 import type { CommitRange } from "./range.ts";
 import { rerunCommit } from "./rerun_commit.ts";
 import { settingsToRerun } from "./rerun_settings.ts";
-import type { CommitVerdict } from "./rules/commit_verdict.ts";
+import { type CommitVerdict, goesByTip } from "./rules/commit_verdict.ts";
 
 /** Adds the results to `verdicts`, and returns where the gates came from. */
 export async function rerunGates(checkout: Checkout, range: CommitRange, verdicts: CommitVerdict[]): Promise<string> {
@@ -18,7 +18,7 @@ export async function rerunGates(checkout: Checkout, range: CommitRange, verdict
   const logFolder = mkdtempSync(join(tmpdir(), "dev-loop-verify-"));
   const location = { ...checkout, slug: basename(logFolder), logFolder };
   try {
-    for (const verdict of verdicts) {
+    for (const verdict of verdicts.filter((each) => each === verdicts.at(-1) || !goesByTip(each))) {
       const owner = { ...location, ledger: byCommit.get(verdict.commit) as Settings };
       const before = await commitBefore(root, verdict.commit, range.base?.commit);
       verdict.gates = await rerunCommit(owner, verdict, before);

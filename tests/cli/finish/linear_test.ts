@@ -28,6 +28,7 @@ test("steps keep their commits up to the first conflict, and the rest become one
     assert.equal(repo.git("log", "-1", "--format=%an", "main^"), "First");
     assert.match(repo.git("log", "-1", "--format=%b"), /^- Part 2\n- Part 3\n[^]*^Dev-Loop-Mended: list$/m);
     await repo.dl("verify main~2..main", 1);
+    await repo.dl("verify main~2..main --rerun");
   }));
 
 test("a mend that no conflict called for is one more commit, and a branch that was rebased on the remote goes on", () => {
@@ -51,7 +52,7 @@ test("a mend that no conflict called for is one more commit, and a branch that w
       work.ledger().steps.map(({ commit }) => commit),
       [work.git("rev-parse", "HEAD~2"), work.git("rev-parse", "HEAD")],
     );
-    await work.dl("verify", 1);
+    await work.dl("verify --rerun");
   });
 });
 

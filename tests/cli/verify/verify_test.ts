@@ -128,3 +128,26 @@ test("--rerun runs a gate that one step waived, if the squash says that it passe
       assert.ok(box.at("home").has("ran"));
     },
   ));
+
+test("--rerun accepts a rebase and git's own merge by the tip, and a plain commit only when told to", () => {
+  const files = { ".dev-loop.yml": 'gates:\n  test: "! test -e b -a -e clash"\n', "a.test.js": TESTS };
+  return withPlan({ files, plan: planOf(""), flags: "--no-review" }, async ({ repo, work }) => {
+    await work.doStep({ b: "b\n" });
+    commitFiles(repo, { c: "c\n" });
+    work.git("rebase", "-q", "main");
+    commitFiles(repo, { d: "d\n" });
+    work.git("merge", "-q", "--no-edit", "main");
+    assert.deepEqual(await statesOf(work, "", 1), ["changed", "unverified"]);
+    assert.deepEqual(await statesOf(work, "--rerun", 0), ["accepted", "accepted"]);
+
+    await work.sh("touch e && git add e && git commit -q --amend --no-edit", 0);
+    assert.deepEqual(await statesOf(work, "--rerun", 1), ["accepted", "unverified"]);
+    assert.match((await work.dl("verify --rerun --allow-plain")).out, /accepted +Merge[^]*without a review/);
+    await work.dl("verify --allow-plain", 2);
+
+    commitFiles(work, { "a.test.js": SKIPPED });
+    commitFiles(repo, { clash: "" });
+    work.git("merge", "-q", "--no-edit", "main");
+    assert.deepEqual(await statesOf(work, "--rerun --allow-plain", 1), ["changed", "accepted", "failed", "failed"]);
+  });
+});

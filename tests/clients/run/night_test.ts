@@ -25,7 +25,13 @@ test("three plans get through a blocked step, a crash and a silence, and one rep
     write("add.test.js", TESTS.replace("test(", "test.skip(")),
   ];
   const steps = {
-    1: [...skipping, shell("dev-loop gate"), "I skipped it because <b>add</b> is gone.", shell("dev-loop gate && dev-loop commit"), "Done."],
+    1: [
+      ...skipping,
+      shell("dev-loop gate"),
+      "I skipped it because <b>add</b> is gone.",
+      shell("dev-loop gate && dev-loop commit"),
+      "Done.",
+    ],
     2: [...doing("two"), "Done."],
     3: [shell("node crash.js"), ...doing("three"), "Done."],
     4: [silence, ...doing("four"), "Done."],

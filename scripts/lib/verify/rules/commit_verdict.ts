@@ -12,7 +12,7 @@ import {
 } from "../../step/rules/trailers.ts";
 import { clip, listed, markdownTable, markdownText, oneLine, plural } from "../../system/rules/text.ts";
 
-type CommitState = "verified" | "unbound" | "changed" | "unverified" | "failed";
+type CommitState = "verified" | "unbound" | "accepted" | "changed" | "unverified" | "failed";
 
 export interface CommitVerdict {
   commit: string;
@@ -33,6 +33,10 @@ export interface CommitVerdict {
   weakenings: Objection[];
   /** Under `--rerun`. */
   gates?: RerunResult[];
+  /** A merge with no trailers that equals git's own result, such as the one that "Update branch" makes. */
+  isBareMerge?: boolean;
+  /** Under `--rerun`: its trailers do not vouch for its files, but the gates have passed on it, or at the tip. */
+  acceptedBy?: "gates" | "tip";
 }
 
 export interface RerunResult {
@@ -77,14 +81,29 @@ const STATE_BY_TRAILERS = {
   none: "unverified",
 } as const;
 
-export function stateOf({ trailers, unreviewed, weakenings, gates = [] }: CommitVerdict): CommitState {
+export function stateOf({ trailers, unreviewed, weakenings, gates = [], acceptedBy }: CommitVerdict): CommitState {
   const hasFailed = weakenings.length > 0 || gates.some(({ outcome }) => outcome === "failed");
   if (hasFailed) return "failed";
+  if (acceptedBy) return "accepted";
   return trailers === "bound" && unreviewed.length > 0 ? "unverified" : STATE_BY_TRAILERS[trailers];
 }
 
 export function isSound(verdict: CommitVerdict): boolean {
-  return ["verified", "unbound"].includes(stateOf(verdict));
+  return ["verified", "unbound", "accepted"].includes(stateOf(verdict));
+}
+
+/** It makes no change that no step made. Only whether the changes work together is open, and the tip shows that. */
+export function goesByTip({ trailers, unreviewed, isBareMerge }: CommitVerdict): boolean {
+  return isBareMerge === true || (trailers === "rebased" && unreviewed.length === 0);
+}
+
+/** Once the gates have run. `verdicts` end with the tip's. */
+export function acceptByGates(verdicts: CommitVerdict[], { allowPlain }: { allowPlain: boolean }): void {
+  const tipPasses = verdicts.at(-1)?.gates?.every(({ outcome }) => outcome !== "failed");
+  for (const verdict of verdicts.filter((each) => ["changed", "unverified"].includes(stateOf(each)))) {
+    if (goesByTip(verdict)) verdict.acceptedBy = tipPasses ? "tip" : undefined;
+    else if (allowPlain) verdict.acceptedBy = "gates";
+  }
 }
 
 interface VerifiedRange {
@@ -100,6 +119,11 @@ const ABOUT_TRAILERS = {
   rebased: ["it was rebased: its trailers were written for the same change on other files"],
   amended: ["its trailers were written for other files"],
   none: ["it has no dev-loop trailers"],
+};
+
+const ABOUT_ACCEPTANCE = {
+  tip: "the gates pass at the tip",
+  gates: "the gates pass on it, and --allow-plain takes it without a review",
 };
 
 /** GitHub drops a summary of more than 1 MiB. */
@@ -136,7 +160,8 @@ function remarksOn(verdict: CommitVerdict): string[] {
   const { trailers, unreviewed, weakenings, waivers, dismissed, mended, gates = [] } = verdict;
   const notPlainlyGreen = gates.filter(({ outcome }) => outcome !== "passed");
   return [
-    ...ABOUT_TRAILERS[trailers],
+    ...(verdict.isBareMerge ? ["it is a merge that equals git's own result"] : ABOUT_TRAILERS[trailers]),
+    ...(verdict.acceptedBy ? [ABOUT_ACCEPTANCE[verdict.acceptedBy]] : []),
     ...unreviewed.map((subject) => `it holds a commit that no step made: ${subject}`),
     ...weakenings.map(({ key, message }) => `weakens a check, with no waiver: ${message} [${key}]`),
     ...notPlainlyGreen.map(
