@@ -20,6 +20,8 @@ export const Waiver = z.object({
   about: z.optional(z.string()),
   /** The `items` of the doubt that it accepts. Such a waiver answers nothing else, even under the same key. */
   covers: z.optional(z.array(z.string())),
+  /** It holds only while this commit is being merged in. */
+  merge: z.optional(z.string()),
 });
 
 /** A red gate's failures: how often each one, by its id, occurs. */
@@ -32,18 +34,22 @@ const Known = z.object({
   nonePassed: z.optional(z.boolean()),
   /** The first few, in words. */
   examples: z.optional(z.array(z.string())),
+  /** Hashes of what they said. A further one suggests that a test now fails for another reason. */
+  errors: z.optional(z.array(z.string())),
 });
 
 export const GateResult = z.object({
   name: z.string(),
   command: z.string(),
   /** `no-worse`: red, with no failure beyond the baseline's. `flaky`: red, then green on the same tree.
-   * `skipped`: waived before the run. */
+   * `skipped`: waived before the run, or not reached. */
   outcome: z.enum(["passed", "no-worse", "flaky", "failed", "skipped"]),
   /** The faster form ran, or the step's check: it says nothing about the baseline. */
   partial: z.boolean(),
   /** At the finish: it failed with the plan file in place, and this is its result without. */
   mindsPlan: z.optional(z.boolean()),
+  /** For a flaky one: its `retries` allowed for that. */
+  withinRetries: z.optional(z.boolean()),
   why: z.optional(z.string()),
   known: z.optional(Known),
   /** How many tests its runner counted. */
@@ -59,6 +65,8 @@ export const GateEvidence = z.object({
   fingerprint: z.string(),
   tree: objectId,
   results: z.array(GateResult),
+  /** At the finish: the done steps' Checks. */
+  checks: z.optional(z.array(GateResult)),
   objections: z.array(Objection),
   /** For the reviewers: suppressions, and weakenings that the plan declares. */
   remarks: list(z.string()),
@@ -71,10 +79,10 @@ export const GateEvidence = z.object({
   parents: z.optional(z.string()),
   /** The setup command that was in force. */
   setup: z.optional(z.nullable(z.string())),
+  /** A hash of what else bears on the run: new ignored files, included files, Checks. */
+  beside: z.optional(z.string()),
   /** How the gates did in the clean checkout, if they ran there. */
   clean: z.optional(z.enum(["passed", "failed"])),
-  /** Why the clean checkout could not judge the tree, and what would mend that. The results are the worktree's. */
-  unchecked: z.optional(z.string()),
   /** How many times in a row a gate has been red. */
   redRuns: z.optional(count),
 });
@@ -93,16 +101,12 @@ export const GateBaseline = z.object({
 /** Part of an open step's evidence. */
 export const stepGateEvidenceFields = {
   gates: z.optional(GateEvidence),
-  /** From version 0.1.0: ignored paths that the gates have made, rather than the implementer. */
-  built: z.optional(z.array(z.string())),
 };
 
 export const ledgerGateFields = {
   baseline: z.looseObject({
     commit: z.string(),
     gates: z.record(z.string(), GateBaseline),
-    /** The commands that passed in the worktree when the plan began. */
-    greenAtStart: z.optional(z.array(z.string())),
     /** By gate, the failures that `init` measured, which `knownRed` accepts. */
     failingAtStart: z.optional(z.record(z.string(), z.array(z.string()))),
   }),

@@ -20,7 +20,7 @@ import { describeDiscard, describeFinish } from "./lib/finish/describe.ts";
 import { changeBase, type Choice, type FinishRequest, landOnBase } from "./lib/finish/land.ts";
 import { prepareFinish } from "./lib/finish/prepare_finish.ts";
 import { publishPullRequest, templateFile } from "./lib/finish/pull_request.ts";
-import { removeCleanCheckout } from "./lib/gates/clean_checkout.ts";
+import { removeCleanCheckout } from "./lib/gates/clean/checkout.ts";
 import { isOpen, stepInProgress, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
 import { requirePerson } from "./lib/step/consent.ts";

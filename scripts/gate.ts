@@ -4,6 +4,7 @@
 // Usage: dev-loop gate
 // A pass is reused while nothing changes. If a run is under way, this waits for it.
 import { checkpoint, RED_RUNS_BEFORE_WAIVER } from "./lib/gates/checkpoint.ts";
+import { openDoubts } from "./lib/ledger/rules/doubts.ts";
 import { freshGates, openObjections } from "./lib/ledger/rules/evidence.ts";
 import { isAboutGate, objectionLines } from "./lib/ledger/rules/objections.ts";
 import { stepInProgress } from "./lib/ledger/rules/steps.ts";
@@ -28,11 +29,7 @@ if (owner && owner.session !== ledger.owner?.session) await update(work, () => (
 
 const hasRun = freshGates(ledger, snapshot.tree.hash, step);
 const tree = hasRun ? snapshot.tree : await afterPreCommit(work, snapshot.tree);
-const evidence = await checkpoint(
-  work,
-  { kind: "step", tree, from: ledger.head, step },
-  { retryCommand: "dev-loop gate" },
-);
+const evidence = await checkpoint({ work, kind: "step", tree, from: ledger.head, step, retryCommand: "dev-loop gate" });
 
 const objections = openObjections(ledger, step, evidence);
 const failed = objections.filter(isAboutGate);
@@ -40,7 +37,7 @@ const others = objections.filter((objection) => !isAboutGate(objection));
 const next = await nextFor(work, evidence.tree === tree.hash ? tree : undefined);
 const gates = evidence.results.map(({ partial: _partial, known: _known, ran: _ran, ...shown }) => shown);
 const notMeasured = ledger.probed?.fingerprint === evidence.fingerprint ? ledger.probed.notMeasured : [];
-const { unchecked } = evidence;
+const unchecked = openDoubts(ledger).find(({ key }) => key.startsWith("clean-checkout:"))?.message;
 const fields = { step: step.id, gates, objections, probes: step.probes ?? [], notMeasured, unchecked };
 
 if (failed.length > 0) {

@@ -106,12 +106,16 @@ async function acceptIfItPasses(work: OpenPlan, { head, kind }: Stray): Promise<
   const tree = await workingTree(work);
   const from = await startingTree(work, lastAccepted);
   const { results } = await requireCheckpoint(
-    work,
-    { kind: "adopted", tree, from },
+    {
+      work,
+      kind: "adopted",
+      tree,
+      from,
+      retryCommand: kind === "undo" ? "dev-loop recover" : "dev-loop recover --adopt",
+    },
     {
       what: `adopt ${head.slice(0, 7)}`,
       advice: "Commit a fix and adopt again",
-      retryCommand: kind === "undo" ? "dev-loop recover" : "dev-loop recover --adopt",
     },
   );
   if (lastAccepted) await keepRef(work, "before-adopt", lastAccepted);

@@ -13,7 +13,7 @@
 import * as z from "zod/mini";
 import { type Report, type Round, StrictReport } from "../schema/review.ts";
 import { asReopened } from "./lib/branch/closed_plan.ts";
-import { planBase } from "./lib/gates/plan_base.ts";
+import { planBase } from "./lib/gates/baseline.ts";
 import { fingerprintOf, gatesPassed } from "./lib/ledger/rules/evidence.ts";
 import { currentStepOf, stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";

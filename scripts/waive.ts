@@ -52,16 +52,14 @@ await update(work, (ledger) => {
   }
 });
 
+let scope = step && !planWide ? `step ${step.id} (${step.title})` : "the whole plan";
+if (waiversOf(work.ledger).some(({ key, merge }) => merge && keys.includes(key))) scope = "this merge";
 await ifDryRun(() => [
-  ...section(
-    `For ${step && !planWide ? `step ${step.id} (${step.title})` : "the whole plan"}, it accepts`,
-    keys.flatMap(accepted),
-    25,
-  ),
+  ...section(`For ${scope}, it accepts`, keys.flatMap(accepted), 25),
   `The commit will record as your reason: "${reason}"`,
 ]);
 if (flags.undo) say(`Withdrew the waiver of ${listed(keys)}.`);
-else say(`Waived ${listed(keys)} for ${step && !planWide ? `step ${step.id}` : "the whole plan"}.`);
+else say(`Waived ${listed(keys)} for ${scope}.`);
 if (step && flags.step !== undefined && !flags.undo) await queueIfBlocked(work, step);
 done((await nextFor(work)).command ?? "dev-loop finish", { key: keys[0], keys });
 

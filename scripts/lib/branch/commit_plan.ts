@@ -6,8 +6,9 @@ import { underAcceptedSubject } from "../step/message_hook.ts";
 import { planHashAfter, refreshPlan } from "../step/plan_drift.ts";
 import { reconcile } from "../step/reconcile.ts";
 import { choreSubjects, planUpdateTrailers } from "../step/rules/commit_message.ts";
+import { waiversIn } from "../step/rules/trailers.ts";
 import { say } from "../system/cli.ts";
-import { type CommandOptions, changedPaths, git, tryGit, withIndex } from "../system/git.ts";
+import { changedPaths, type CommandOptions, git, tryGit, withIndex } from "../system/git.ts";
 import { headOf } from "../system/head.ts";
 import type { BaseTip } from "../worktree/base_branch.ts";
 
@@ -30,6 +31,16 @@ export async function commitPlan(work: OpenPlan): Promise<boolean> {
  */
 export async function commitNotes(work: OpenPlan): Promise<void> {
   if (work.ledger.keepPlan && hasUncommittedNotes(work)) await commitOnHead(work, "HEAD");
+}
+
+/** A waiver that is given after the last step is on record only once some commit carries it. */
+export async function commitLateWaivers(work: OpenPlan): Promise<void> {
+  const { root, ledger } = work;
+  const messages = (await tryGit(root)`log --format=%B ${ledger.baseline.commit}..HEAD --`).stdout;
+  const recorded = waiversIn(messages, "Plan-Waiver").map(({ key }) => key);
+  if (ledger.waivers.some(({ key, merge }) => !merge && !recorded.includes(key))) {
+    await commitOnHead(work, "HEAD", "Record what was waived");
+  }
 }
 
 export function hasUncommittedNotes({ ledger }: OpenPlan): boolean {

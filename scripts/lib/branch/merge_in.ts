@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { requireCheckpoint } from "../gates/checkpoint.ts";
-import { followSubmodules } from "../gates/prepare_checkout.ts";
+import { followSubmodules } from "../gates/submodules.ts";
 import { freshGates } from "../ledger/rules/evidence.ts";
 import { objectionLines, waiveCommand } from "../ledger/rules/objections.ts";
 import { refusalUntil, type WorkingTree } from "../ledger/rules/snapshot.ts";
@@ -85,13 +85,8 @@ export async function concludeMerge(work: OpenPlan): Promise<void> {
   const gitsOwn = await ownMergeResult(root, [ledger.head, commit], tree.hash);
   await recordMended(work, gitsOwn, tree.hash);
   const evidence = await requireCheckpoint(
-    work,
-    { kind: "merge", tree, from: gitsOwn },
-    {
-      what: `accept the merge of ${from}`,
-      retryCommand: RETRY_COMMAND,
-      advice: `The merge stays pending: fix the files in ${root}`,
-    },
+    { work, kind: "merge", tree, from: gitsOwn, retryCommand: RETRY_COMMAND },
+    { what: `accept the merge of ${from}`, advice: `The merge stays pending: fix the files in ${root}` },
   );
 
   // The setup may have updated a lockfile before the gates ran.

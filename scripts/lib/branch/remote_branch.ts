@@ -1,5 +1,5 @@
 // The plan's branch on the remote, to which a pull request's reviewers may commit too.
-import { followSubmodules } from "../gates/prepare_checkout.ts";
+import { followSubmodules } from "../gates/submodules.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { newestPlan, planOfCommit, readCommits, takeInReopenings } from "../step/history.ts";
 import { indented } from "../step/message_hook.ts";

@@ -1,13 +1,13 @@
 // Ends a plan's life: archives the ledger, and removes the worktree if dev-loop made it, after saving what it alone holds.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { cleanCheckoutOf } from "../gates/clean_checkout.ts";
+import { cleanCheckoutOf } from "../gates/clean/checkout.ts";
 import { madeFile, mainRoot } from "../ledger/paths.ts";
 import { isLocalState } from "../ledger/rules/own_files.ts";
 import { archive, archiveFolder, type OpenPlan } from "../ledger/store.ts";
 import { keepHandEdit } from "../plan/plan_file.ts";
 import { say } from "../system/cli.ts";
-import { commitOf, gitLine, tryGit, scratchCommit } from "../system/git.ts";
+import { commitOf, gitLine, scratchCommit, tryGit } from "../system/git.ts";
 import { branchOf, isInPlace, recordedWorktrees } from "../system/head.ts";
 import { listed } from "../system/rules/text.ts";
 import { sessionStandsIn, sparingShellFolder } from "../system/shell_folder.ts";

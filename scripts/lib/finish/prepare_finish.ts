@@ -1,6 +1,12 @@
 // Gets a plan whose steps are all done ready to land: its plan file committed, the base merged in, every gate passed.
 import { asReopened, whileOpen } from "../branch/closed_plan.ts";
-import { commitNotes, commitPlan, commitPlanRemoval, hasUncommittedNotes } from "../branch/commit_plan.ts";
+import {
+  commitLateWaivers,
+  commitNotes,
+  commitPlan,
+  commitPlanRemoval,
+  hasUncommittedNotes,
+} from "../branch/commit_plan.ts";
 import { howItLanded } from "../branch/landed.ts";
 import { hasMoved, mergeIn } from "../branch/merge_in.ts";
 import { plainCommitsOf, treeWithout, withheldInHistory } from "../branch/plain_commits.ts";
@@ -61,6 +67,7 @@ export async function prepareFinish(work: OpenPlan, request: FinishRequest): Pro
     for (const tip of tips) {
       if (await hasMoved(work, tip)) await mergeIn(work, tip);
     }
+    await commitLateWaivers(work);
     await checkBranch(work, syncs ? allTips : await baseTips(work), request);
     requireNoDoubt(work, request);
     // A hook, the setup or a person may have changed the files or the branch meanwhile.
@@ -112,16 +119,11 @@ async function checkBranch(work: OpenPlan, tips: BaseTip[], request: FinishReque
   }
   const tree = await workingTree(work);
   const inHistory = await withheldInHistory(work, tipsThatGainCommits(work, tips, request));
+  const from = await treeWithout(work.root, tree.hash, plainCommits);
   await requireCheckpoint(
-    work,
-    { kind: "finish", tree, from: await treeWithout(work.root, tree.hash, plainCommits), inHistory },
-    {
-      what: "finish",
-      retryCommand,
-      // A choice that is made right after the plain `finish` reuses its run.
-      fresh: choice === undefined,
-      ...(unwaived(work.ledger, undefined, inHistory).length > 0 ? MEND_HISTORY : MEND_IN_STEP),
-    },
+    // A choice that is made right after the plain `finish` reuses its run.
+    { work, kind: "finish", tree, from, inHistory, retryCommand, fresh: choice === undefined },
+    { what: "finish", ...(unwaived(work.ledger, undefined, inHistory).length > 0 ? MEND_HISTORY : MEND_IN_STEP) },
   );
 }
 

@@ -1,18 +1,31 @@
 // Runs one gate's command, with closed stdin, CI=1, a timeout and a log, and reads what it printed if it is red.
-import { closeSync, existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
+import { requireCheckout } from "../ledger/paths.ts";
 import type { Gate } from "../ledger/rules/settings.ts";
 import { FAILURE_NOTE, gateArgv } from "../shell/gate_shell.ts";
 import { progress } from "../system/cli.ts";
+import { namesIn } from "../system/files.ts";
 import { type JobResult, MAX_OUTPUT_BYTES, runJob } from "../system/process.ts";
 import { clip, oneLine } from "../system/rules/text.ts";
 import { readFailures, type Reading } from "../toolchains/failures/read.ts";
-import { failedSummary } from "../toolchains/failures/tests_ran.ts";
+import { failedSummary, testsRan } from "../toolchains/failures/tests_ran.ts";
 import { stopsEarly } from "../toolchains/failures/wrappers.ts";
-import { MAX_READ_BYTES, newLog, sizeOf, tailOf } from "./logs.ts";
 
 const HEARTBEAT_MS = 15_000;
 const EXCERPT_BYTES = 200_000;
+const MAX_READ_BYTES = 8 * 1024 * 1024;
+const KEPT_LOGS = 200;
 
 export type GateCommand = Pick<Gate, "name" | "command" | "timeout" | "report">;
 
@@ -25,6 +38,8 @@ export interface RunFolder {
 export interface GateRun {
   log: string;
   seconds: number;
+  /** How many tests its runner counted. */
+  ran?: number;
   /** Absent when it passed. */
   red?: { why: string; output: string; reading: Reading; exitedZero?: boolean };
   /** It deleted dev-loop's own files, as `git clean -fdx` does. They have been put back. */
@@ -38,17 +53,19 @@ export async function runInFolder(where: RunFolder, gate: GateCommand): Promise<
   const result = await runLogged(where, gate, log);
   const { cut, seconds } = result;
   const exitedZero = result.code === 0 && !cut;
-  const summary = exitedZero && failedSummary(gate.command, tailOf(log, MAX_READ_BYTES));
-  if (exitedZero && !summary) return { log, seconds };
+  const printed = cut ? "" : tailOf(log);
+  const run = { log, seconds, ran: testsRan(printed) };
+  const summary = exitedZero && failedSummary(gate.command, printed);
+  if (exitedZero && !summary) return run;
 
   const code = summary ? 1 : result.code;
   const why = summary ? `exit 0, but it says "${clip(oneLine(summary), 100)}"` : whyRed(result, gate);
   const unreadableReason = cut ? `it ${why}` : whyUnreadable(gate, code, log);
   const output = tailOf(log, unreadableReason || readReport ? EXCERPT_BYTES : MAX_READ_BYTES);
   const red = { why, output, exitedZero };
-  if (unreadableReason) return { log, seconds, red: { ...red, reading: { failures: [], unreadableReason } } };
+  if (unreadableReason) return { ...run, red: { ...red, reading: { failures: [], unreadableReason } } };
   const reading = readReport ? await readReport() : readFailures(output, where.folder, code);
-  return { log, seconds, red: { ...red, reading } };
+  return { ...run, red: { ...red, reading } };
 }
 
 async function runLogged({ folder, env }: RunFolder, gate: GateCommand, log: string): Promise<JobResult> {
@@ -67,7 +84,7 @@ async function runLogged({ folder, env }: RunFolder, gate: GateCommand, log: str
     return await runJob({
       argv: gateArgv(gate.command),
       cwd: folder,
-      env: { ...env, CI: "1", NO_COLOR: "1", FORCE_COLOR: undefined },
+      env: { ...env, ...ownCargoTarget(folder), CI: "1", NO_COLOR: "1", FORCE_COLOR: undefined },
       log,
       timeoutMs: gate.timeout * 1000,
     });
@@ -79,6 +96,12 @@ async function runLogged({ folder, env }: RunFolder, gate: GateCommand, log: str
   }
 }
 
+/** Cargo goes by file times, so in a folder that checkouts share, it takes another checkout's build for current. */
+function ownCargoTarget(folder: string): NodeJS.ProcessEnv {
+  if (!isAbsolute(process.env.CARGO_TARGET_DIR ?? "")) return {};
+  return { CARGO_TARGET_DIR: join(requireCheckout(folder).gitDir, "dev-loop-cargo-target") };
+}
+
 function whyRed({ code, cut }: JobResult, { timeout }: GateCommand): string {
   if (cut === "timeout") return `timed out after ${timeout} s`;
   return cut ? `printed over the limit of ${MAX_OUTPUT_BYTES / 1024 / 1024} MB` : `exit ${code}`;
@@ -88,6 +111,27 @@ function whyUnreadable({ command, report }: GateCommand, code: number, log: stri
   if (stopsEarly(command)) return "it stops at its first failure";
   if (!report) return sizeOf(log) > MAX_READ_BYTES ? "its output is too long to read" : undefined;
   if (code >= 126) return `it was killed or could not start (exit ${code})`;
-  const failedCommands = tailOf(log, MAX_READ_BYTES).split(FAILURE_NOTE).length - 1;
+  const failedCommands = tailOf(log).split(FAILURE_NOTE).length - 1;
   return failedCommands > 1 ? "several of its commands failed, which its report cannot tell apart" : undefined;
+}
+
+function sizeOf(log: string): number {
+  return statSync(log, { throwIfNoEntry: false })?.size ?? 0;
+}
+
+/** The end of a log. */
+export function tailOf(log: string, maxBytes = MAX_READ_BYTES): string {
+  const size = sizeOf(log);
+  if (size === 0) return "";
+  const file = openSync(log, "r");
+  const buffer = Buffer.alloc(Math.min(size, maxBytes));
+  readSync(file, buffer, 0, buffer.length, size - buffer.length);
+  closeSync(file);
+  return buffer.toString();
+}
+
+/** The path for a new log in `folder`, whose oldest logs make room. */
+function newLog(folder: string, name: string): string {
+  for (const old of namesIn(folder).sort().slice(0, -KEPT_LOGS)) rmSync(join(folder, old), { force: true });
+  return join(folder, `${Date.now()}-${name.replaceAll(":", "-")}.log`);
 }

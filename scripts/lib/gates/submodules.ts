@@ -24,7 +24,12 @@ export async function initSubmodules(root: string): Promise<void> {
   await updateSubmodules(root, missing);
 }
 
-export async function updateSubmodules(root: string, paths: string[]): Promise<void> {
+/** After the index has changed. Left at their old commits, submodules would count as an edit that undoes the change. */
+export async function followSubmodules(root: string): Promise<void> {
+  await updateSubmodules(root, await listedSubmodules(root));
+}
+
+async function updateSubmodules(root: string, paths: string[]): Promise<void> {
   if (paths.length === 0) return;
   const limit = waitForRemote("the submodules' remotes");
   const result = await tryGit(root, { limit })`submodule update --init --recursive -- ${paths}`;

@@ -1,48 +1,52 @@
 // A result counts only if the files stayed as they were while the gates ran.
 import { dirname } from "node:path";
 import { isOurs } from "../ledger/rules/own_files.ts";
+import { say } from "../system/cli.ts";
 import { changedPaths, gitList } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { listed } from "../system/rules/text.ts";
 import { workingTree } from "../worktree/working_tree.ts";
+import type { Candidate } from "./checks/check.ts";
 import { type Stamps, stampsOf, writtenSince } from "./file_stamps.ts";
-import type { GateRuns } from "./run_in_order.ts";
-import type { Trial } from "./trial.ts";
+import type { GateRuns } from "./site.ts";
 
 /**
  * A file that was changed and changed back, as by `git stash` and `git stash pop`, voids a pass, and the gates run again.
  * If that run writes the file too, it is a gate's own doing, such as a code generator's, and is let be from then on.
  */
-export async function onUnchangedFiles(trial: Trial, run: () => Promise<GateRuns>): Promise<GateRuns> {
-  const { ledger } = trial.work;
-  const first = await watching(trial, run);
+export async function onUnchangedFiles(candidate: Candidate, run: () => Promise<GateRuns>): Promise<GateRuns> {
+  const { ledger } = candidate.work;
+  const first = await watching(candidate, run);
   if (first.written.length === 0) return first.runs;
 
-  const second = await watching(trial, run);
+  const second = await watching(candidate, run);
   const byOthers = (written: string[], other: string[]): string[] => written.filter((path) => !other.includes(path));
   const inSecondOnly = byOthers(second.written, first.written);
-  if (inSecondOnly.length > 0) throw filesChanged(trial, inSecondOnly);
+  if (inSecondOnly.length > 0) throw filesChanged(candidate, inSecondOnly);
   const inFirstOnly = byOthers(first.written, second.written);
   if (inFirstOnly.length > 0) {
-    trial.notes.push(`Files changed while the gates ran, and changed back, so they ran again: ${listed(inFirstOnly)}`);
+    say(`Files changed while the gates ran, and changed back, so they ran again: ${listed(inFirstOnly)}`);
   }
   if (second.written.length > 0) (ledger.rewrittenByGates ??= []).push(...second.written);
   return second.runs;
 }
 
-async function watching(trial: Trial, run: () => Promise<GateRuns>): Promise<{ runs: GateRuns; written: string[] }> {
-  const before = await stampTree(trial);
+async function watching(
+  candidate: Candidate,
+  run: () => Promise<GateRuns>,
+): Promise<{ runs: GateRuns; written: string[] }> {
+  const before = await stampTree(candidate);
   const runs = await run();
-  await refuseChanges(trial);
-  return { runs, written: await writtenSince(trial.work.root, before) };
+  await refuseChanges(candidate);
+  return { runs, written: await writtenSince(candidate.work.root, before) };
 }
 
 /** The tree must be staged. A deleted file that came back for a while shows only in its folder. */
-async function stampTree({ work, candidate }: Trial): Promise<Stamps> {
+async function stampTree({ work, tree }: Candidate): Promise<Stamps> {
   const { root, ledger } = work;
   const files = await gitList(root)`ls-files -z --recurse-submodules`;
   const present = new Set(files);
-  const deleted = candidate.tree.changed.filter((path) => !present.has(path));
+  const deleted = tree.changed.filter((path) => !present.has(path));
   const rewritten = new Set(ledger.rewrittenByGates);
   const watched = [...files, ...deleted.map(dirname)].filter((path) => !rewritten.has(path));
   return stampsOf(
@@ -51,15 +55,15 @@ async function stampTree({ work, candidate }: Trial): Promise<Stamps> {
   );
 }
 
-export async function refuseChanges(trial: Trial): Promise<void> {
-  const before = trial.candidate.tree;
-  const after = await workingTree(trial.work);
+export async function refuseChanges(candidate: Candidate): Promise<void> {
+  const before = candidate.tree;
+  const after = await workingTree(candidate.work);
   if (after.hash === before.hash && after.withheld.length === 0) return;
-  const paths = after.unhashable ? after.changed : await changedPaths(trial.work.root, before.hash, after.hash);
-  throw filesChanged(trial, [...paths, ...after.withheld.map(({ message }) => message)]);
+  const paths = after.unhashable ? after.changed : await changedPaths(candidate.work.root, before.hash, after.hash);
+  throw filesChanged(candidate, [...paths, ...after.withheld.map(({ message }) => message)]);
 }
 
-function filesChanged({ retryCommand }: Trial, paths: string[]): CliError {
+function filesChanged({ retryCommand }: Candidate, paths: string[]): CliError {
   const cause = `files changed while the gates ran, so the result is stale: ${listed(paths, 20)}`;
   const advice = "If a gate wrote them, ignore them in git, or keep them and run again";
   return new CliError(EXIT.failed, `Cannot record a pass: ${cause}. ${advice}`, retryCommand);

@@ -2,9 +2,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
-import { runBaseline } from "../gates/baseline.ts";
-import { planBase } from "../gates/plan_base.ts";
-import { prepareCheckout } from "../gates/prepare_checkout.ts";
+import { planBase, runBaseline } from "../gates/baseline.ts";
+import { prepareCheckout } from "../gates/setup.ts";
 import { backupOf } from "../ledger/paths.ts";
 import { uncommittedPaths } from "../ledger/rules/snapshot.ts";
 import { excludeFile, type OpenPlan, register, update, withLedgerLock } from "../ledger/store.ts";

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
-import { followSubmodules } from "../gates/prepare_checkout.ts";
+import { followSubmodules } from "../gates/submodules.ts";
 import { worktreeParent } from "../init/choose_location.ts";
 import { carryClaudeSettings } from "../init/claude_settings.ts";
 import { plansOf } from "../ledger/find_plan.ts";

@@ -2,7 +2,7 @@
 // Both seal the message, and follow the user's signing.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { runCommand } from "../gates/run_gates.ts";
+import { runCommand } from "../gates/site.ts";
 import { mentionsOwnFiles } from "../ledger/rules/own_files.ts";
 import type { WorkingTree } from "../ledger/rules/snapshot.ts";
 import type { OpenPlan } from "../ledger/store.ts";

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Step } from "../../../schema/ledger.ts";
 import { withheldBetween } from "../gates/checks/withheld_files.ts";
-import { followSubmodules } from "../gates/prepare_checkout.ts";
+import { followSubmodules } from "../gates/submodules.ts";
 import { shelfOf } from "../ledger/paths.ts";
 import { isOurs } from "../ledger/rules/own_files.ts";
 import { refusalUntil, type WorkingTree } from "../ledger/rules/snapshot.ts";

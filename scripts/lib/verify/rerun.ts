@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { Settings } from "../../../schema/settings.ts";
-import { removeCleanCheckout } from "../gates/clean_checkout.ts";
+import { removeCleanCheckout } from "../gates/clean/checkout.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { commitOf, tryGit } from "../system/git.ts";
 import type { CommitRange } from "./range.ts";
@@ -24,7 +24,8 @@ export async function rerunGates(checkout: Checkout, range: CommitRange, verdict
       verdict.gates = await rerunCommit(owner, verdict, before);
     }
   } finally {
-    await removeCleanCheckout(location);
+    const last = [...byCommit.values()].at(-1);
+    if (last) await removeCleanCheckout({ ...location, ledger: last });
     rmSync(logFolder, { recursive: true, force: true });
   }
   return source;

@@ -1,93 +1,53 @@
-// Runs one commit's gates, and judges a red one against the base, failure by failure.
-import { GateBaseline } from "../../../schema/gates.ts";
-import type { Settings } from "../../../schema/settings.ts";
-import { type CheckoutOwner, inCleanCheckout, runGatesClean } from "../gates/clean_checkout.ts";
+// Has one commit's gates judged in the clean checkout. A red one is compared with the base, failure by failure.
+import type { GateBaseline } from "../../../schema/gates.ts";
+import { measureAt } from "../gates/baseline.ts";
+import { type CheckoutOwner, inCleanCheckout } from "../gates/clean/checkout.ts";
 import { removesTests } from "../gates/find_weakenings.ts";
-import type { GateRun } from "../gates/run_command.ts";
-import { type GateSite, runInOrder } from "../gates/run_in_order.ts";
-import { SetupFailure } from "../gates/setup.ts";
+import { type Baseline, judge, type RunGates } from "../gates/judge.ts";
+import { SETUP } from "../gates/setup.ts";
+import { runInOrder, withEarlierGates } from "../gates/site.ts";
 import { type Gate, gatesOf } from "../ledger/rules/settings.ts";
 import { hash } from "../system/rules/hash.ts";
-import { compare, toBaseline } from "../toolchains/failures/compare.ts";
-import { failureExcerpt } from "../toolchains/failures/excerpt.ts";
 import type { CommitVerdict, RerunResult } from "./rules/commit_verdict.ts";
 
-type Owner = CheckoutOwner & { ledger: Settings };
+/** By commit and settings, since most commits of a range share one base. */
+const measuredBases = new Map<string, Record<string, GateBaseline | undefined>>();
 
-type LastRun = GateRun & { retried: boolean };
-
-/** Each red gate's failures, by the gate's name. */
-type Baseline = Map<string, GateBaseline["known"]>;
-
-/** By commit and settings, since most commits of a range share one. */
-const baselines = new Map<string, Baseline>();
-
+/** `checks` are the Checks of done steps, which run after the gates. */
 export async function rerunCommit(
-  owner: Owner,
-  { commit, waivedGates }: CommitVerdict,
+  owner: CheckoutOwner,
+  { commit, waivedGates, passedGates }: CommitVerdict,
   base: string | undefined,
+  checks: Gate[] = [],
 ): Promise<RerunResult[]> {
-  const gates = gatesOf(owner.ledger);
-  const due = gates.filter(({ name }) => !waivedGates.includes(name));
-  let runs: Map<string, LastRun>;
-  try {
-    runs = await inCleanCheckout(owner, commit, (site) => runWithRetries(site, due), { exact: true });
-  } catch (error) {
-    if (!(error instanceof SetupFailure)) throw error;
-    return [{ name: "setup", outcome: "failed", why: "no gate could run", excerpt: failureExcerpt(error.output) }];
-  }
+  const gates = [...gatesOf(owner.ledger), ...checks];
+  const inForce = gates.filter(({ name }) => !waivedGates.includes(name));
+  const run: RunGates = (due) =>
+    inCleanCheckout(owner, commit, { exact: true }, (site) =>
+      runInOrder(site, withEarlierGates(inForce, due), { hideFrom: [] }),
+    );
 
-  const results: RerunResult[] = [];
-  for (const { name } of gates) {
-    const run = runs.get(name);
-    if (!run) results.push({ name, outcome: "skipped", excerpt: [] });
-    else if (!run.red) results.push({ name, outcome: run.retried ? "flaky" : "passed", excerpt: [] });
-    else results.push(await judgeRed(owner, { name, ...run.red }, { commit, base }));
-  }
-  return results;
-}
-
-async function runWithRetries(site: GateSite, gates: Gate[]): Promise<Map<string, LastRun>> {
-  const runs = new Map<string, LastRun>();
-  const hideFrom: string[] = [];
-  let due = gates;
-  for (let retries = 0; due.length > 0; retries++) {
-    for (const [{ name }, run] of await runInOrder(site, due, { hideFrom })) {
-      runs.set(name, { ...run, retried: retries > 0 });
-    }
-    due = due.filter((gate) => runs.get(gate.name)?.red && retries < (gate.retries ?? 0));
-  }
-  return runs;
-}
-
-async function judgeRed(
-  owner: Owner,
-  { name, ...red }: { name: string } & NonNullable<GateRun["red"]>,
-  { commit, base }: { commit: string; base: string | undefined },
-): Promise<RerunResult> {
-  const known = base && (await baselineAt(owner, base)).get(name);
-  const comparison = known
-    ? compare(known, red.reading, { partial: await removesTests(owner.root, base, commit) })
-    : undefined;
-  if (comparison?.noWorse) return { name, outcome: "no-worse", excerpt: [] };
-  const why = comparison?.why ? `${red.why}, ${comparison.why}` : red.why;
-  return { name, outcome: "failed", why, excerpt: failureExcerpt(red.output, 10) };
-}
-
-/** A base that cannot be set up excuses nothing. */
-async function baselineAt(owner: Owner, base: string): Promise<Baseline> {
   const key = hash([base, owner.ledger]);
-  const measured = baselines.get(key);
-  if (measured) return measured;
+  const measured = measuredBases.get(key) ?? {};
+  measuredBases.set(key, measured);
+  // A gate that is said to have passed on these very files has no excuse.
+  const mayBeExcused = (name: string): boolean => name in owner.ledger.gateCommands && !passedGates.includes(name);
+  const baseline: Baseline = {
+    allowed: (name) => (mayBeExcused(name) ? measured[name]?.known : undefined),
+    async measureFor(red) {
+      const due = [...red].filter(([{ name }]) => mayBeExcused(name) && !(name in measured));
+      const found = base && due.length > 0 ? await measureAt(owner, base, new Map(due)) : {};
+      for (const [{ name }] of due) measured[name] = found[name];
+    },
+    losesTests: () => removesTests(owner.root, base ?? commit, commit),
+  };
 
-  const baseline: Baseline = new Map();
-  baselines.set(key, baseline);
-  try {
-    for (const [{ name }, { red }] of await runGatesClean(owner, base, gatesOf(owner.ledger))) {
-      baseline.set(name, red && toBaseline(red.reading));
-    }
-  } catch (error) {
-    if (!(error instanceof SetupFailure)) throw error;
-  }
-  return baseline;
+  const { results, excerpts } = await judge(run, gates, baseline, { waived: waivedGates, keepGoing: true });
+  const reached = results[0]?.name === SETUP && results[0].outcome === "failed" ? results.slice(0, 1) : results;
+  return reached.map(({ name, outcome, why }) => ({
+    name,
+    outcome,
+    why,
+    excerpt: excerpts.get(name)?.slice(0, 10) ?? [],
+  }));
 }

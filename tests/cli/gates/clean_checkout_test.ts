@@ -1,6 +1,10 @@
 // What a clean checkout holds, and what it must not, from one use to the next. No plan is needed for that.
 import assert from "node:assert/strict";
-import { inCleanCheckout, removeCleanCheckout } from "../../../scripts/lib/gates/clean_checkout.ts";
+import {
+  inCleanCheckout,
+  pointEnvironmentBack,
+  removeCleanCheckout,
+} from "../../../scripts/lib/gates/clean/checkout.ts";
 import { checkoutOf } from "../../../scripts/lib/system/checkout.cjs";
 import { test } from "../../support/harness.ts";
 import { commitFiles } from "../../support/plan.ts";
@@ -21,19 +25,20 @@ function withRepo(body, files = PROJECT) {
     setEnvironment(box.env);
     const repo = makeRepo(box, files);
     const home = box.at("home");
-    const ledger = { setup: null, gateTimeout: 60 };
+    const ledger = { setup: null, gateTimeout: 60, gateCommands: {} };
     const ownerAt = ({ dir }) => ({ ...checkoutOf(dir), slug: "demo", ledger, logFolder: home.path("logs") });
 
     /** Runs a line that must succeed in the clean checkout, and returns what it printed. */
     const clean = (line, treeish = "HEAD", source = repo) =>
-      inCleanCheckout(ownerAt(source), treeish, async (site) => {
+      inCleanCheckout(ownerAt(source), treeish, { exact: false }, async (site) => {
         const { log, red } = await site.run({ name: "test", command: line, timeout: 60 });
         assert.equal(red?.output, undefined);
         return home.read(log.slice(home.dir.length)).trim();
       });
     const setups = () => home.read("setups").length;
+    const pointBack = () => pointEnvironmentBack(ownerAt(repo));
     const remove = () => removeCleanCheckout(ownerAt(repo));
-    await body({ box, repo, ledger, clean, setups, remove }).finally(() => setEnvironment(ownEnvironment));
+    await body({ box, repo, ledger, clean, setups, pointBack, remove }).finally(() => setEnvironment(ownEnvironment));
   });
 }
 
@@ -79,24 +84,26 @@ test("the setup runs again when it, a manifest or an included file changes, or w
     }
   }));
 
-for (const copy of ["dist/out.js", "node_modules/self/a.js"]) {
-  test(`a setup that copies the source to ${copy} runs again for another tree`, () =>
-    withRepo(async ({ repo, ledger, clean }) => {
-      ledger.setup = `mkdir -p $(dirname ${copy}) && cp a.js ${copy}`;
-      assert.equal(await clean(`cat ${copy}`), "one");
-      commitFiles(repo, { "a.js": "two\n" });
-      assert.equal(await clean(`cat ${copy}`), "two");
-    }));
-}
+test("a setup that builds runs again for another tree", () =>
+  withRepo(async ({ repo, ledger, clean }) => {
+    ledger.setup = `${INSTALL} && mkdir -p dist && cp a.js dist/`;
+    assert.equal(await clean("cat dist/a.js"), "one");
+    commitFiles(repo, { "a.js": "two\n" });
+    assert.equal(await clean("cat dist/a.js"), "two");
+  }));
 
-test("an editable install into an outside environment points at the user's checkout again afterwards", () =>
-  withRepo(async ({ box, repo, ledger, clean }) => {
-    box.at("bin").write("pip", '#!/bin/sh\npwd > "$HOME/installed"\n', 0o755);
-    ledger.setup = "pip install -e .";
+test("a setup that installs nothing in the checkout runs in the user's own afterwards, and one that does is spared", () =>
+  withRepo(async ({ box, repo, ledger, clean, pointBack, setups }) => {
+    ledger.setup = 'pwd > "$HOME/installed"';
     for (const _ of ["first use", "second use"]) {
       await clean('test "$(cat "$HOME/installed")" = "$PWD"');
+      await pointBack();
       assert.equal(box.at("home").read("installed").trim(), repo.dir);
     }
+    ledger.setup = INSTALL;
+    await clean("true");
+    await pointBack();
+    assert.equal(setups(), 1);
   }));
 
 test("it is a git checkout with the user's history, tags and filters, but none of their worktrees", () =>

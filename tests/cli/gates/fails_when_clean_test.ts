@@ -1,10 +1,11 @@
 // Gates that are green in the worktree only: whose fault that is, and the way on.
 import assert from "node:assert/strict";
 import { test } from "../../support/harness.ts";
-import { commitFiles, planOf, withPlan } from "../../support/plan.ts";
+import { planOf, withPlan } from "../../support/plan.ts";
 
 const flags = "--no-review --gate 'test=sh test.sh'";
 const plan = planOf("");
+const keysOf = ({ json }) => json.objections.map(({ key }) => key);
 /** The gate reads the files that `needs` lists. */
 const files = {
   ".gitignore": "*.csv\ndata/\n.env\ndist/\nnode_modules/\n",
@@ -15,7 +16,7 @@ const files = {
 for (const path of ["rates.csv", "data/rates", "dist/by_hand.js", "node_modules/unlisted"]) {
   test(`a step that needs the new ignored file ${path} is stopped, and the file is named`, () =>
     withPlan({ files, flags, plan }, async ({ work }) => {
-      await work.sh("mkdir data dist node_modules && dev-loop start", 0);
+      await work.dl("start");
       work.write(path, "1");
       work.write("needs", path);
       const [objection] = (await work.dl("gate --json", 4)).json.objections;
@@ -29,7 +30,7 @@ test("deleting the ignored file does not revive the worktree's pass, but a perso
     await work.sh("dev-loop start && touch rates.csv && echo rates.csv > needs", 0);
     await work.dl("gate", 4);
     work.remove("rates.csv");
-    await work.dl("gate", 4);
+    await work.dl("commit", 4);
     await work.dl("waive clean-checkout:test --reason 'the build server has it'");
     await work.dl("commit");
     assert.match(work.message(), /^Dev-Loop-Waiver: clean-checkout:test/m);
@@ -53,7 +54,7 @@ test("a harmless ignored file is mentioned once, and what gates and caches write
     work.write("notes.csv", "");
     assert.match((await work.dl("gate")).out, /clean checkout too[^]*will lack them: notes\.csv/);
     assert.doesNotMatch((await work.dl("gate")).out, /notes\.csv/);
-    assert.equal(runs(), 4);
+    assert.equal(runs(), 5);
   });
 });
 
@@ -63,15 +64,18 @@ const BUILT = {
   plan,
 };
 
-for (const when of ["an unmoved base", "a merge of the base"]) {
-  test(`stale build output does not get past finish, after ${when}`, () =>
-    withPlan(BUILT, async ({ repo, work }) => {
-      await work.sh("dev-loop start && rm src/a && dev-loop gate && dev-loop commit", 0);
-      if (when.includes("merge")) commitFiles(repo, { theirs: "" });
-      assert.match((await work.dl("finish merge", 4)).out, /\[clean-checkout:test\].*git ignores: dist\/a\./);
-      assert.ok(repo.has("src/a"));
-    }));
-}
+test("stale build output hides a deleted source file from no step", () =>
+  withPlan(BUILT, async ({ work }) => {
+    await work.sh("dev-loop start && rm src/a", 0);
+    assert.deepEqual(keysOf(await work.dl("gate --json", 4)), ["clean-checkout:test"]);
+  }));
+
+test("nor does it get past finish where the base has deleted the file", () =>
+  withPlan({ ...BUILT, files: { ...BUILT.files, "src/b": "" } }, async ({ repo, work }) => {
+    await work.doStep({ "src/b": "cat dist/a\n" });
+    await repo.sh("git rm -q src/a && git commit -qm theirs", 0);
+    assert.deepEqual(keysOf(await work.dl("finish merge --json", 4)), ["clean-checkout:test"]);
+  }));
 
 test("finish runs its gates once, outside the repository, and the checkout goes with the plan", () =>
   withPlan({ files: { "test.sh": 'pwd >> "$HOME/runs"\n' }, flags, plan }, async ({ box, repo, work }) => {
@@ -84,50 +88,71 @@ test("finish runs its gates once, outside the repository, and the checkout goes 
     await repo.sh(`test ! -e '${folder}'`, 0);
   }));
 
-test("a project that lacks a setup is told so, and still finishes", () => {
-  const needsPackage = { ...files, "test.sh": "node -e 'require(\"dep\")'\n" };
+test("a project that lacks a setup lands only once a person has accepted that, and its gates do not run again for it", () => {
+  const needsPackage = { ...files, "test.sh": 'echo >> "$HOME/runs"; node -e \'require("dep")\'\n' };
   const before = (repo) => repo.write("node_modules/dep/index.js", "");
-  return withPlan({ files: needsPackage, flags, plan, before }, async ({ repo, work }) => {
+  return withPlan({ files: needsPackage, flags, plan, before }, async ({ box, repo, work }) => {
     await work.doStep({ a: "x" });
-    assert.match((await work.dl("finish merge")).out, /could not be checked.*give the plan a setup command/);
-    assert.ok(repo.has("a"));
+    const refused = await work.dl("finish merge --json", 4);
+    assert.deepEqual(keysOf(refused), ["clean-checkout:test"]);
+    assert.match(refused.out, /no setup command/);
+    box.at("home").remove("runs");
+    await work.sh("dev-loop waive clean-checkout:test --plan-wide --reason fine && dev-loop finish merge", 0);
+    assert.ok(repo.has("a") && !box.at("home").has("runs"));
   });
 });
 
-test("a project that lacks a secret is told where to list it, and is checked once it has", () =>
-  withPlan({ files: { ...files, needs: ".env" }, flags, plan }, async ({ repo, work }) => {
-    work.write(".env", "KEY=1");
+test("a secret that the checkout lacks is named, and comes from the worktree once it is listed", () =>
+  withPlan({ files: { ...files, "test.sh": "grep -q scratch .env" }, flags, plan }, async ({ repo, work }) => {
+    work.write(".env", "DB=scratch");
     await work.doStep({ a: "x" });
-    assert.match((await work.dl("finish")).out, /could not be checked.*list \.env in \.worktreeinclude/);
-    repo.write(".env", "KEY=1");
+    assert.match((await work.dl("finish")).out, /\[clean-checkout:test\][^]*git ignores: \.env/);
+    repo.write(".env", "DB=real");
     repo.write(".worktreeinclude", ".env\n");
-    assert.match((await work.dl("finish merge")).out, /The gates ran in a clean checkout/);
+    await work.dl("finish merge");
   }));
 
-test("in a new project, a base without tests does not excuse an ignored file", () =>
-  withPlan({ files: { ".gitignore": "*.csv\n" }, flags, plan }, async ({ work }) => {
-    await work.sh("dev-loop start && touch rates.csv && echo 'cat rates.csv' > test.sh", 0);
-    assert.match((await work.dl("gate", 4)).out, /clean-checkout:test/);
-  }));
+test("in a new project, a step that needs an ignored file goes on, and does not land", () =>
+  withPlan(
+    { files: { ".gitignore": "*.csv\n" }, flags: "--no-review --gate 'test=cat rates.csv'", plan },
+    async ({ work }) => {
+      await work.doStep({ "rates.csv": "", a: "x" });
+      assert.deepEqual(keysOf(await work.dl("finish merge --json", 4)), ["clean-checkout:test"]);
+    },
+  ));
 
-test("a setup that works only in the worktree leaves the commit unchecked", () =>
+test("a setup that works only in the worktree is a doubt", () =>
   withPlan({ files, plan, flags: `${flags} --setup 'test -d ../../.git'` }, async ({ work }) => {
     await work.doStep({ a: "x" });
-    assert.match((await work.dl("finish")).out, /could not be checked.*the setup fails there, on the base too/);
+    assert.deepEqual(keysOf(await work.dl("finish merge --json", 4)), ["clean-checkout:setup"]);
   }));
+
+test("a gate that fails once at finish is flaky, whatever comes after, until a person accepts that", () =>
+  withPlan({ files: { "test.sh": '! rm "$HOME/fail" 2>/dev/null' }, flags, plan }, async ({ box, repo, work }) => {
+    await work.doStep({ a: "x" });
+    box.at("home").write("fail", "");
+    for (const _ of [1, 2]) assert.deepEqual(keysOf(await work.dl("finish merge --json", 4)), ["flaky:test"]);
+    await work.sh("dev-loop waive flaky:test --plan-wide --reason 'a slow disk' && dev-loop finish merge", 0);
+    assert.match(repo.git("log", "-1", "--format=%B"), /^Dev-Loop-Plan-Waiver: flaky:test: a slow disk/m);
+  }));
+
+test("every done step's Check runs again at finish, equal ones once, and one that fails is a doubt", () => {
+  const counted = '- **Check**: `echo >> "$HOME/runs"; test -e a`';
+  return withPlan({ plan: planOf(counted, counted, "- **Check**: `test -e c`") }, async ({ box, work }) => {
+    await work.doStep({ a: "x" });
+    await work.doStep({ b: "x" });
+    await work.sh("dev-loop start && mv a c && dev-loop gate && dev-loop commit", 0);
+    box.at("home").remove("runs");
+    assert.deepEqual(keysOf(await work.dl("finish merge --json", 4)), ["check:1", "check:2"]);
+    await work.sh("dev-loop waive check:1 check:2 --plan-wide --reason 'step 3 moved it' && dev-loop finish merge", 0);
+    assert.equal(box.at("home").read("runs").length, 1);
+  });
+});
 
 test("a gate that passes at finish only by rewriting a file has not passed", () => {
   const gates = { format: { run: "test ! -e a || echo tidy > a", quick: "true" } };
   const front = `---\ngates: ${JSON.stringify(gates)}\n---\n${plan}`;
   return withPlan({ plan: front, flags: "--no-review" }, async ({ work }) => {
-    await work.doStep({ a: "messy" });
-    assert.match((await work.dl("finish merge", 1)).out, /files changed while the gates ran.*: a\./);
-  });
-});
-
-test("nor has one that rewrites a file only where it has no cache, and that is an objection", () => {
-  const cached = { ...files, "test.sh": "test -e seen.csv || { touch seen.csv; test ! -e a || echo tidy > a; }\n" };
-  return withPlan({ files: cached, flags, plan }, async ({ work }) => {
     await work.doStep({ a: "messy" });
     assert.match((await work.dl("finish merge", 4)).out, /\[clean-checkout:files\].*rewriting files: a\./);
   });

@@ -78,13 +78,6 @@ test("failing and then passing on one tree is recorded as flaky, with both logs"
     assert.match((await work.dl("status")).out, /Flaky gates\n\n- step 1: test/);
   }));
 
-test("a flaky test that the step adds blocks it, even where retries hide the failure", () =>
-  withPlan({ files: { "a.test.mjs": suite(adds) }, ...flaky({ retries: 1 }) }, async ({ work }) => {
-    await work.sh("dev-loop start && touch on", 0);
-    work.write("a.test.mjs", suite(adds, FLAKE));
-    assert.match((await work.dl("gate", 4)).out, /\[flaky:test\] this step adds "rolls the dice"/);
-  }));
-
 const SLOW = 'test -e b || exit 0; echo $$ >> "$HOME/runs"; until test -e "$HOME/go"; do sleep 0.1; done';
 const slowRuns = (home) => (home.has("runs") ? home.read("runs").split("\n").filter(Boolean) : []);
 

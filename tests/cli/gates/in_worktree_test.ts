@@ -92,7 +92,7 @@ test("a failed setup stops the gates, which waiving it does not pass, and it run
     await work.sh("dev-loop start && echo broken > package.json", 0);
     const { out } = await work.dl("gate", 1);
     assert.match(out, /^setup: FAILED/m);
-    assert.doesNotMatch(out, /^test:/m);
+    assert.match(out, /^test: not run$/m);
     await work.dl("waive gate:setup --reason offline");
     await work.dl("commit", 3);
     await work.sh("dev-loop waive --undo gate:setup && git checkout -q package.json && touch b", 0);
@@ -151,4 +151,37 @@ test("a waiver is offered on the second failure in a row, and only then", () =>
     assert.doesNotMatch((await work.dl("gate", 1)).out, /waive/);
     assert.match((await work.dl("gate", 1)).out, /a person can waive gate:test/);
     assert.doesNotMatch((await work.dl("gate", 1)).out, /waive/);
+  }));
+
+test("the gates after a red one do not run, and a waiver of that one does not pass them", () => {
+  const flags = `--no-review --gate 'lint=! test -e broken' --gate 'test=echo >> "$HOME/runs"'`;
+  return withPlan({ flags }, async ({ box, work }) => {
+    await work.sh("dev-loop start && touch broken && rm ~/runs", 0);
+    const { gates, objections } = (await work.dl("gate --json", 1)).json;
+    assert.deepEqual([gates.map(({ outcome }) => outcome), objections.length], [["failed", "skipped"], 1]);
+    await work.dl("waive gate:lint --reason later");
+    await work.dl("commit", 3);
+    assert.ok(!box.at("home").has("runs"));
+    await work.sh("dev-loop gate && dev-loop commit && test -e ~/runs", 0);
+  });
+});
+
+test("a pass after a failure on the same files is a doubt, unless the gate's retries allow for it", async () => {
+  for (const retries of [0, 1]) {
+    await withPlan(withGate({ run: '! rm "$HOME/fail" 2>/dev/null', retries }), async ({ work }) => {
+      await work.sh("dev-loop start && touch b ~/fail; dev-loop gate; dev-loop gate && dev-loop commit", 0);
+      assert.match(work.message(), /^Dev-Loop-Gate: test: flaky/m);
+      const { needsYou } = (await work.dl("report --json")).json;
+      assert.equal(JSON.stringify(needsYou).includes("flaky:test"), retries === 0);
+    });
+  }
+});
+
+test("where checkouts share a CARGO_TARGET_DIR, each site gets its own", () =>
+  withPlan(withGate('echo "$CARGO_TARGET_DIR" >> "$HOME/targets"'), async ({ box, work }) => {
+    box.at("home").remove("targets");
+    const env = { CARGO_TARGET_DIR: "/shared" };
+    await work.sh("dev-loop start && rm a.txt && dev-loop gate", 0, { env });
+    const targets = box.at("home").read("targets").trim().split("\n");
+    assert.equal(new Set([...targets, "/shared"]).size, 3);
   }));

@@ -1,7 +1,7 @@
 // A baseline that is measured after the plan began must not turn a regression into an old failure.
 import assert from "node:assert/strict";
 import { test } from "../../support/harness.ts";
-import { LEDGER, planOf, withPlan } from "../../support/plan.ts";
+import { commitFiles, LEDGER, planOf, withPlan } from "../../support/plan.ts";
 
 const testOf = (name, body) => `require("node:test")("${name}", () => { ${body} });\n`;
 const ADDS = (path) => testOf("adds", `require("assert").equal(require("${path}")(1, 2), 3);`);
@@ -15,6 +15,8 @@ const BUILD = "mkdir -p dist && cp add.js dist/";
 function addTestGate(work) {
   work.editLedger((ledger) => (ledger.gateCommands.test = TEST));
 }
+
+const doubtsAtFinish = async (work) => (await work.dl("finish merge --json", 4)).json.objections.map(({ key }) => key);
 
 async function assertOnlyTheRegressionIsNew(work) {
   await work.sh("dev-loop start", 0);
@@ -42,16 +44,73 @@ test("a test that fails there only for want of an ignored fixture is no old fail
   });
 });
 
-test("nor is one that needs build output which was made by hand from the changed source", () => {
-  const files = { ".gitignore": "dist/\n", "add.js": RIGHT, "t.js": ADDS("./dist/add.js") };
-  return withPlan({ files }, async ({ work }) => {
-    addTestGate(work);
-    await work.dl("start");
-    work.write("add.js", WRONG);
-    await work.sh(BUILD, 0);
-    assert.match((await work.dl("gate", 1)).stdout, /at baseline, it needs dist\/add\.js/);
+test("where no test passes on the base either, that is a doubt which knownRed does not cover", () => {
+  const gates = JSON.stringify({ test: { run: TEST, knownRed: true } });
+  const plan = `---\ngates: ${gates}\n---\n${planOf("")}`;
+  return withPlan({ files: { "t.js": OLD_FAILURE }, plan, flags: "--no-review" }, async ({ work }) => {
+    await work.doStep({ b: "x" });
+    assert.deepEqual(await doubtsAtFinish(work), ["baseline:test"]);
   });
 });
+
+test("knownRed accepts the old failures, and otherwise one waiver does", async () => {
+  for (const knownRed of [true, false]) {
+    const plan = `---\ngates: ${JSON.stringify({ test: { run: TEST, knownRed } })}\n---\n${planOf("")}`;
+    const files = { "add.js": RIGHT, "t.js": ADDS("./add.js") + OLD_FAILURE };
+    await withPlan({ files, plan, flags: "--no-review" }, async ({ work }) => {
+      if (!knownRed) await work.dl("waive baseline:test --plan-wide --reason 'red for years'");
+      await work.doStep({ b: "x" });
+      await work.dl("finish merge");
+    });
+  }
+});
+
+const NEEDS_SERVICE = testOf(
+  "adds",
+  'require("assert").equal(require("./add.js")(1, 2), require(process.env.HOME + "/db"));',
+);
+const SERVED = {
+  files: { "add.js": RIGHT, "t.js": NEEDS_SERVICE + testOf("loads", "") },
+  plan: `---\nprobes: "off"\ngates: ${JSON.stringify({ test: { run: TEST, knownRed: true } })}\n---\n${planOf("")}`,
+  flags: "--no-review",
+};
+
+test("a test that failed for want of a service is no old failure once it fails for another reason", () =>
+  withPlan(SERVED, async ({ box, work }) => {
+    box.at("home").write("db.json", "3");
+    await work.dl("start");
+    work.write("add.js", WRONG);
+    assert.match((await work.dl("gate", 1)).stdout, /adds/);
+  }));
+
+test("nor does it land if the service is back only at finish", () =>
+  withPlan(SERVED, async ({ box, work }) => {
+    await work.doStep({ "add.js": WRONG });
+    box.at("home").write("db.json", "3");
+    await work.dl("finish merge", 1);
+  }));
+
+test("red tests can be turned green step by step, and then no doubt is left", () => {
+  const needs = (name) => testOf(name, `require("./${name}.json");`);
+  const options = { files: { "t.js": needs("a") + needs("b") }, flags: `--no-review --gate 'test=${TEST}'` };
+  return withPlan(options, async ({ work }) => {
+    await work.doStep({ "a.json": "1" });
+    await work.doStep({ "b.json": "1" });
+    await work.dl("finish merge");
+  });
+});
+
+test("a waiver for a red merge covers that merge, and its commit alone records it", () =>
+  withPlan({}, async ({ repo, work }) => {
+    commitFiles(repo, { broken: "" });
+    await work.dl("sync", 1);
+    await work.sh("dev-loop waive gate:test --reason 'red on main' && dev-loop sync", 0);
+    assert.match(work.message(), /^Dev-Loop-Waiver: gate:test: red on main/m);
+    await work.sh("dev-loop start && touch b", 0);
+    await work.dl("gate", 1);
+    await work.sh("rm broken && dev-loop gate && dev-loop commit", 0);
+    assert.doesNotMatch(work.message(), /Waiver/);
+  }));
 
 test("what an earlier step broke is no old failure, in a later step or at finish", () =>
   withPlan({ files: { "add.js": RIGHT, "t.js": ADDS("./add.js") }, plan: planOf("", "") }, async ({ work }) => {
@@ -68,7 +127,7 @@ test("it is measured again when the setup changes", () => {
   const needsPackage = testOf("adds", 'require("assert").equal(require("./add.js")(1, 2), require("sum"));');
   const files = { ".gitignore": "node_modules/\n", "add.js": RIGHT, "t.js": needsPackage + OLD_FAILURE };
   return withPlan({ files, flags: `--no-review --gate 'test=${TEST}'` }, async ({ work }) => {
-    assert.match(work.said, /red, 2 failures.*\n.*adds.*\n.*was never right/);
+    assert.match(work.said, /red, 2 failures[^]*adds.*\n.*was never right/);
     work.editLedger((ledger) => (ledger.setup = "mkdir -p node_modules && echo 3 > node_modules/sum.json"));
     await assertOnlyTheRegressionIsNew(work);
   });
@@ -112,8 +171,8 @@ test("nor is one that the plan's own commits brought before its ledger was rebui
 
 test("a red gate is not taken for cut short when a test was deleted on purpose", () => {
   const obsolete = 'const { test } = require("node:test");\ntest("obsolete", () => {});\n';
-  const files = { "old.test.js": OLD_FAILURE, "gone.test.js": obsolete };
-  const plan = planOf("- Delete the obsolete `gone.test.js`.");
+  const files = { "old.test.js": OLD_FAILURE + testOf("stays", ""), "gone.test.js": obsolete };
+  const plan = planOf("- **May change**: `gone.test.js`");
   return withPlan({ files, plan, flags: "--no-review --gate 'test=node --test'" }, async ({ work }) => {
     await work.sh("dev-loop start && rm gone.test.js", 0);
     assert.match((await work.dl("gate")).stdout, /test: no new failures/);

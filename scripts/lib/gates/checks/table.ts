@@ -1,52 +1,107 @@
-// The table of checks that every commit walks after its gates. A new check is a file in this folder and a row here.
+// The table of checks that every commit walks after its gates. A new check is a function and a row.
+import { join } from "node:path";
 import type { CandidateKind } from "../../../../schema/gates.ts";
-import { raiseDoubt, settleDoubts } from "../../ledger/rules/doubts.ts";
-import { addedFlakyTests } from "./added_flaky_tests.ts";
-import type { Check, CheckInput, CheckOutput } from "./check.ts";
-import { emptyDiff } from "./empty_diff.ts";
-import { failedGates } from "./failed_gates.ts";
-import { failsWhenClean } from "./fails_when_clean.ts";
-import { ignoredFiles } from "./ignored_files.ts";
-import { noGates } from "./no_gates.ts";
-import { planFileFails } from "./plan_file_fails.ts";
-import { skipWorktreeEdits } from "./skip_worktree_edits.ts";
+import { gateKey } from "../../ledger/rules/objections.ts";
+import { statOf } from "../../system/files.ts";
+import { tryGit } from "../../system/git.ts";
+import { listed } from "../../system/rules/text.ts";
+import { isInstalled } from "../ignored_files.ts";
+import type { CheckInput, CheckOutput } from "./check.ts";
 import { weakenedChecks } from "./weakened_checks.ts";
 import { withheldFiles } from "./withheld_files.ts";
 
+type Check = (input: CheckInput) => CheckOutput | Promise<CheckOutput>;
+
+const MAX_REMARKS = 10;
 const EVERY: CandidateKind[] = ["step", "merge", "adopted", "finish"];
 
 const CHECKS: { check: Check; appliesTo: CandidateKind[] }[] = [
   { check: failedGates, appliesTo: EVERY },
   { check: noGates, appliesTo: EVERY },
+  { check: flakyGates, appliesTo: EVERY },
   { check: emptyDiff, appliesTo: ["step"] },
   { check: withheldFiles, appliesTo: EVERY },
   { check: skipWorktreeEdits, appliesTo: ["step", "merge", "adopted"] },
-  { check: addedFlakyTests, appliesTo: EVERY },
   { check: ignoredFiles, appliesTo: ["step"] },
-  { check: failsWhenClean, appliesTo: ["step", "finish"] },
   { check: planFileFails, appliesTo: ["finish"] },
   { check: weakenedChecks, appliesTo: EVERY },
 ];
 
-type Findings = CheckOutput & Required<Pick<CheckOutput, "objections" | "remarks" | "store">>;
-
-export async function runChecks(input: CheckInput): Promise<Findings> {
+export async function runChecks(input: CheckInput): Promise<CheckOutput[]> {
   const outputs: CheckOutput[] = [];
   for (const { check, appliesTo } of CHECKS) {
     if (appliesTo.includes(input.kind)) outputs.push(await check(input));
   }
+  return outputs;
+}
+
+/** A gate that is red, or worse than its baseline. */
+function failedGates({ results }: CheckInput): CheckOutput {
+  const failed = results.filter(({ outcome }) => outcome === "failed");
+  return { objections: failed.map(({ name, why }) => ({ key: gateKey(name), message: `${name} failed: ${why}` })) };
+}
+
+/** Where nothing ran, that is no pass. */
+function noGates({ results }: CheckInput): CheckOutput {
+  if (results.length > 0) return {};
+  const message = "there are no gates, so nothing was checked; add one to gateCommands in the ledger";
+  return { objections: [{ key: "no-gates", message }] };
+}
+
+/** Running a gate until it is green would land any race. Nothing but a waiver ends this doubt. */
+export function flakyGates({ results }: Pick<CheckInput, "results">): CheckOutput {
+  const flaky = results.filter(({ outcome, withinRetries }) => outcome === "flaky" && !withinRetries);
+  const doubts = flaky.map(({ name, logs }) => ({
+    key: `flaky:${name}`,
+    message: `${name} failed and then passed on the same files`,
+    details: [`Logs: ${logs.join(", ")}`],
+  }));
+  return { doubts };
+}
+
+function emptyDiff({ tree, step }: CheckInput): CheckOutput {
+  if (tree.changed.length > 0) return {};
+  return { objections: [{ key: "empty-diff", message: `step ${step?.id} has changed no file: the diff is empty` }] };
+}
+
+/** An edit that the gates see but git does not. */
+function skipWorktreeEdits({ work, tree, step }: CheckInput): CheckOutput {
+  if (tree.skipWorktree.length === 0) return {};
+  // Outside a step, an edit is new if it came after the last one.
+  const completions = work.ledger.steps.flatMap(({ completedAt }) => completedAt ?? []).sort();
+  const since = Date.parse(step?.startedAt ?? completions.at(-1) ?? "");
+  const edited = tree.skipWorktree.filter((path) => (statOf(join(work.root, path))?.mtimeMs ?? 0) > since);
   return {
-    objections: outputs.flatMap(({ objections = [] }) => objections),
-    remarks: outputs.flatMap(({ remarks = [] }) => remarks),
-    warnings: outputs.flatMap(({ warnings = [] }) => warnings),
-    unchecked: outputs.find(({ unchecked }) => unchecked)?.unchecked,
-    probes: outputs.find((output) => output.probes)?.probes,
-    store: (ledger) => {
-      for (const { store, settled = [], doubts = [] } of outputs) {
-        store?.(ledger);
-        settleDoubts(ledger, ({ key }) => settled.includes(key));
-        for (const doubt of doubts) raiseDoubt(ledger, doubt);
-      }
-    },
+    warnings: [`git skips these files, so edits to them are not committed: ${listed(tree.skipWorktree)}`],
+    objections: edited.map((path) => ({
+      key: `unseen:${path}`,
+      message: `${path} was edited, but is marked skip-worktree, so the gates see an edit that no commit will hold`,
+    })),
+  };
+}
+
+/** New files that the gates see, but that the commit will lack. */
+function ignoredFiles({ newIgnored }: CheckInput): CheckOutput {
+  const paths = newIgnored.filter((path) => !isInstalled(path));
+  if (paths.length === 0) return {};
+  return {
+    warnings: [`these are new, but git ignores them, so the commit will lack them: ${listed(paths, 5)}`],
+    remarks: paths
+      .slice(0, MAX_REMARKS)
+      .map((path) => `${path} is new, but git ignores it, so it is not in the diff or the commit`),
+  };
+}
+
+/** The steps' gates ran with the plan file set aside, but it is about to land. */
+async function planFileFails({ work, tree, results }: CheckInput): Promise<CheckOutput> {
+  const { planDoc } = work.ledger;
+  const minding = results.filter(({ mindsPlan }) => mindsPlan);
+  if (minding.length === 0 || !(await tryGit(work.root)`cat-file -e ${tree.hash}:${planDoc}`).ok) return {};
+  const ways = "Finish with --no-plan, or have its tool ignore .claude/";
+  return {
+    objections: minding.map(({ name }) => ({
+      key: `plan-file:${name}`,
+      message: `${name} fails on the plan file, ${planDoc}, and so would fail on the base. ${ways}.`,
+    })),
   };
 }

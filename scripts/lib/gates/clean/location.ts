@@ -51,16 +51,12 @@ export function homesOf(plan: PlanLocation): string[] {
   return homes.filter(existsSync);
 }
 
-export async function removeHome(plan: PlanLocation): Promise<void> {
-  for (const home of homesOf(plan)) await removeAll(home);
-}
-
 /** Also read-only folders, such as those of a Go module cache. The `rm` of fs/promises would hold every path in memory. */
 export async function removeAll(path: string): Promise<void> {
   try {
     rmSync(path, { recursive: true, force: true });
   } catch {
-    await run(dirname(path))`chmod -R u+rwX ${path}`;
+    await run(dirname(path))`chmod u+rwX . && chmod -R u+rwX ${path}`;
     rmSync(path, { recursive: true, force: true });
   }
 }

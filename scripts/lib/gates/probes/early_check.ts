@@ -4,11 +4,9 @@ import type { Probe } from "../../../../schema/probes.ts";
 import { gatesOf } from "../../ledger/rules/settings.ts";
 import { type OpenPlan, update } from "../../ledger/store.ts";
 import { say } from "../../system/cli.ts";
-import { testsRan } from "../../toolchains/failures/tests_ran.ts";
-import { tailOf } from "../logs.ts";
 import { isStepCheck, type JudgedGate } from "../rules/probe_gates.ts";
 import { probeLine } from "../rules/probe_verdict.ts";
-import { runCommand } from "../run_gates.ts";
+import { runCommand } from "../site.ts";
 
 /** `start` is a quick verb, and a host gives it two minutes. */
 const MAX_SECONDS = 60;
@@ -18,11 +16,11 @@ export async function probeEarlyCheck(work: OpenPlan, step: Step): Promise<boole
   const check = gatesOf(work.ledger, step).find((gate) => isStepCheck(work.ledger, gate));
   // A reopened step's earlier commit is work, and may well pass the Check.
   if (!check || work.ledger.probes === "off" || step.earlierCommits?.length) return false;
-  const { red, log } = await runCommand(work, { ...check, timeout: Math.min(check.timeout, MAX_SECONDS) });
+  const { red, ran } = await runCommand(work, { ...check, timeout: Math.min(check.timeout, MAX_SECONDS) });
   if (red?.why.startsWith("timed out")) say(`early-check: not measured, since the Check ${red.why}`);
   if (red) return true;
 
-  const ranNoTest = testsRan(tailOf(log)) === 0;
+  const ranNoTest = ran === 0;
   const message = ranNoTest
     ? "the step's Check passed before any work, by selecting no test"
     : "the step's Check passed before any work, so its passing later does not show that the step is done";

@@ -6,11 +6,10 @@ import { fingerprintOf } from "../../ledger/rules/evidence.ts";
 import { gateKey, isWaived } from "../../ledger/rules/objections.ts";
 import { gatesOf } from "../../ledger/rules/settings.ts";
 import { gitList } from "../../system/git.ts";
-import { testsRan } from "../../toolchains/failures/tests_ran.ts";
 import type { CheckInput, CheckOutput } from "../checks/check.ts";
-import { tailOf } from "../logs.ts";
 import { isStepCheck, type JudgedGate, testGatesAmong } from "../rules/probe_gates.ts";
 import { NOTHING_FOUND, notMeasured, objectionTo, probeLine, together } from "../rules/probe_verdict.ts";
+import { tailOf } from "../run_command.ts";
 import { changesOf } from "./changes.ts";
 import { checkFacts } from "./early_check.ts";
 import { probeOldChecks, type Suspicion } from "./old_checks.ts";
@@ -60,7 +59,7 @@ function judgedGates({ work, results, step }: CheckInput): JudgedGate[] {
   return gatesOf(work.ledger, step).flatMap((gate) => {
     const result = results.find(({ name }) => name === gate.name);
     const output = tailOf(result?.logs.at(-1) ?? "");
-    return result ? [{ ...gate, result, output, testsRan: testsRan(output) }] : [];
+    return result ? [{ ...gate, result, output, testsRan: result.ran }] : [];
   });
 }
 

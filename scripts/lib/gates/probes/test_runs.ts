@@ -8,14 +8,12 @@ import { git, tryGit } from "../../system/git.ts";
 import { CliError } from "../../system/rules/cli_error.ts";
 import { hash } from "../../system/rules/hash.ts";
 import { clip, oneLine } from "../../system/rules/text.ts";
-import { compare } from "../../toolchains/failures/compare.ts";
-import { testsRan } from "../../toolchains/failures/tests_ran.ts";
 import { isSharedManifest, withOldSettings } from "../../toolchains/weakened/settings.ts";
-import { inCleanCheckout } from "../clean_checkout.ts";
-import { tailOf } from "../logs.ts";
+import { inCleanCheckout } from "../clean/checkout.ts";
+import { isWorse } from "../judge.ts";
 import { gateNames, type JudgedGate, probeTimeout, withBuilds } from "../rules/probe_gates.ts";
 import type { GateRun } from "../run_command.ts";
-import { runInOrder } from "../run_in_order.ts";
+import { runInOrder } from "../site.ts";
 
 /** One probing of one tree. What it learns for the whole plan goes into the ledger of `work`, which is a copy. */
 export interface Probing {
@@ -59,7 +57,7 @@ export async function runAltered(
   const { ledger } = work;
   const gates = withBuilds(probing.gates, wanted).map((gate) => ({ ...gate, timeout: probeTimeout(gate) }));
   say(`Running ${gateNames(gates)} again ${alteration.reason}.`);
-  const byGate = await inCleanCheckout(work, tree, async (site) => {
+  const byGate = await inCleanCheckout(work, tree, { exact: false }, async (site) => {
     try {
       await alter(probing, site.folder, alteration);
       return await runInOrder(site, gates, { hideFrom: [...ledger.hideFrom] });
@@ -72,11 +70,9 @@ export async function runAltered(
   const runs = [...byGate].flatMap(([{ name }, run]): AlteredRun[] => {
     const gate = wanted.find((candidate) => candidate.name === name);
     if (!gate) return [];
-    const { known } = gate.result;
-    const isWorse = run.red !== undefined && !(known && compare(known, run.red.reading, { partial: true }).noWorse);
-    return [{ ...run, gate, isWorse, testsRan: testsRan(tailOf(run.log)) }];
+    return [{ ...run, gate, isWorse: isWorse(run, gate.result.known), testsRan: run.ran }];
   });
-  const passed = runs.filter(({ isWorse }) => !isWorse).map(({ gate }) => identityOf(probing, [gate]));
+  const passed = runs.filter((run) => !run.isWorse).map(({ gate }) => identityOf(probing, [gate]));
   ledger.seenToPassClean = [...new Set([...(ledger.seenToPassClean ?? []), ...passed])];
   return runs;
 }
@@ -115,7 +111,7 @@ export async function whyRedProvesNothing(probing: Probing, red: AlteredRun[]): 
   const gates = red.map(({ gate }) => gate).filter((gate) => !seen.includes(identityOf(probing, [gate])));
   if (gates.length === 0) return undefined;
   const control = await runAltered(probing, gates, { reason: "on unaltered files, as a control for this plan" });
-  const worse = control.find(({ isWorse }) => isWorse);
+  const worse = control.find((run) => run.isWorse);
   return worse && `gate ${worse.gate.name} fails in a clean checkout anyway. Log: ${worse.log}`;
 }
 

@@ -24,11 +24,13 @@ export function isStepCheck({ gateCommands }: Ledger, { name }: Gate): boolean {
   return !Object.hasOwn(gateCommands, name);
 }
 
+export function isNamedForTests({ name }: Gate): boolean {
+  return TEST_GATE.test(name) && !ONLY_READS.test(name);
+}
+
 /** Those in which a test runner spoke or that are named for tests, or else those that run a script of such a name. */
 export function testGatesAmong(gates: JudgedGate[]): JudgedGate[] {
-  const known = gates.filter(
-    ({ name, testsRan }) => testsRan !== undefined || (TEST_GATE.test(name) && !ONLY_READS.test(name)),
-  );
+  const known = gates.filter((gate) => gate.testsRan !== undefined || isNamedForTests(gate));
   if (known.length > 0) return known;
   return gates.filter(({ name, command }) => !ONLY_READS.test(name) && TEST_SCRIPT.test(command));
 }

@@ -13,12 +13,12 @@ export function currentBaseline(ledger: Ledger, name: string): GateBaseline | un
 export function allowedFailures(ledger: Ledger, name: string): GateBaseline["known"] {
   const ours = currentBaseline(ledger, name);
   const theirs = ledger.merging?.baseline?.[name]?.known;
-  if (!theirs || theirs.doubt) return ours?.known;
+  if (!theirs || theirs.doubt || theirs.nonePassed) return ours?.known;
   const failures = { ...ours?.known?.failures };
   for (const [id, count] of Object.entries(theirs.failures)) {
     failures[id] = Math.max(failures[id] ?? 0, count - (ours?.fixed?.[id] ?? 0));
   }
-  return { failures, ran: theirs.ran };
+  return { ...ours?.known, failures, ran: theirs.ran, doubt: undefined };
 }
 
 /** Moves the accepted HEAD. The baseline follows it: a failure that is gone may not come back. */
@@ -39,23 +39,14 @@ export function acceptHead(ledger: Ledger, commit: string, results: GateResult[]
   }
 }
 
-/** Whether `measured` has no failure beyond those of `baseline`. */
-export function isWithin(measured: GateBaseline | undefined, baseline: GateBaseline | undefined): boolean {
-  if (!measured || measured.known?.doubt) return false;
-  const failures = Object.entries(measured.known?.failures ?? {});
-  return failures.every(([id, count]) => count <= (baseline?.known?.failures[id] ?? 0));
-}
-
-/** The failures that two runs of a gate have in common. A green run has none, and one in doubt leaves all in doubt. */
-export function sharedFailures(first: GateBaseline["known"], second: GateBaseline["known"]): GateBaseline["known"] {
-  if (!first || !second) return undefined;
-  if (first.doubt) return first;
-  const failures: Record<string, number> = {};
-  for (const [id, count] of Object.entries(second.failures)) {
-    const shared = Math.min(count, first.failures[id] ?? 0);
-    if (shared > 0) failures[id] = shared;
-  }
-  return { ...second, failures };
+/** The base was measured again, and only what it still has is old. A run in which no test got going tells nothing. */
+export function narrowBaseline(baseline: GateBaseline, { known: now }: GateBaseline): void {
+  const { known } = baseline;
+  if (!known || now?.doubt || (now?.nonePassed && !known.nonePassed)) return;
+  const shared = Object.entries(known.failures)
+    .map(([id, count]): [string, number] => [id, Math.min(count, now?.failures[id] ?? 0)])
+    .filter(([, count]) => count > 0);
+  baseline.known = now && { ...known, failures: Object.fromEntries(shared), nonePassed: now.nonePassed };
 }
 
 /** One id for each occurrence, so that a second failure of the same kind is a further one. */

@@ -12,7 +12,10 @@ export function raiseDoubt(ledger: Ledger, doubt: Doubt): void {
   ledger.doubts = [...(ledger.doubts ?? []).filter(({ key }) => key !== doubt.key), doubt];
 }
 
-export function settleDoubts(ledger: Ledger, isSettled: (doubt: Doubt) => boolean): void {
+/** A key that ends in a colon stands for all that begin so. */
+export function settleDoubts(ledger: Ledger, keys: string[]): void {
+  const isSettled = ({ key }: Doubt): boolean =>
+    keys.some((one) => (one.endsWith(":") ? key.startsWith(one) : key === one));
   ledger.doubts &&= ledger.doubts.filter((doubt) => !isSettled(doubt));
 }
 

@@ -2,7 +2,7 @@
 import { GateEvidence, Objection } from "../../../../schema/gates.ts";
 import { Ledger, Step } from "../../../../schema/ledger.ts";
 import { hash } from "../../system/rules/hash.ts";
-import { gateKey, unwaived } from "./objections.ts";
+import { gateKey, isAboutGate, unwaived } from "./objections.ts";
 import { fingerprintedSettings } from "./settings.ts";
 import { stepContentHash } from "./step_content.ts";
 
@@ -19,12 +19,14 @@ export function freshGates(ledger: Ledger, tree: string, step?: Step): GateEvide
   return evidence?.fingerprint === fingerprintOf(ledger, tree, step) ? evidence : undefined;
 }
 
-/** What still stands between the tree and its commit. A gate that was skipped counts once its waiver is gone. */
+/** What still stands between the tree and its commit. A gate that did not run counts, unless an earlier one is red. */
 export function openObjections(ledger: Ledger, step: Step | undefined, evidence: GateEvidence): Objection[] {
+  const objections = unwaived(ledger, step, evidence.objections);
+  if (objections.some(isAboutGate)) return objections;
   const skipped = evidence.results
     .filter(({ outcome }) => outcome === "skipped")
     .map(({ name }) => ({ key: gateKey(name), message: `${name} has not run` }));
-  return unwaived(ledger, step, [...evidence.objections, ...skipped]);
+  return [...objections, ...unwaived(ledger, step, skipped)];
 }
 
 export function gatesPassed(ledger: Ledger, tree: string, step?: Step): boolean {

@@ -20,7 +20,8 @@ export function waiveCommand({ key }: Pick<Objection, "key">, ...flags: string[]
 }
 
 export function waiversOf(ledger: Ledger, step?: Step): Waiver[] {
-  return [...(step?.waivers ?? []), ...ledger.waivers];
+  const inForce = ledger.waivers.filter(({ merge }) => merge === undefined || merge === ledger.merging?.commit);
+  return [...(step?.waivers ?? []), ...inForce];
 }
 
 export function isWaived(ledger: Ledger, step: Step | undefined, key: string): boolean {

@@ -106,6 +106,8 @@ export interface Gate extends GateOptions {
   command: string;
   timeout: number;
   partial: boolean;
+  /** For a Check that runs again after its step: the steps that have it. */
+  ofSteps?: number[];
 }
 
 /** For a step: the faster forms, and its check. Without one: every gate in full. */
@@ -117,6 +119,23 @@ export function gatesOf(settings: Settings, step?: Step): Gate[] {
     return { timeout, ...options, name, command: quick ?? full, partial: quick !== undefined };
   });
   return step?.check ? [...gates, { name: STEP_CHECK, command: step.check, timeout, partial: true }] : gates;
+}
+
+/** The Checks of the steps that are done, each command once. One that is a gate's own command needs no further run. */
+export function lastingChecks(steps: Pick<Step, "id" | "check" | "status">[], settings: Settings): Gate[] {
+  const idsByCommand = new Map<string, number[]>();
+  for (const { id, check, status } of steps) {
+    if (status !== "done" || !check || Object.values(settings.gateCommands).includes(check)) continue;
+    idsByCommand.set(check, [...(idsByCommand.get(check) ?? []), id]);
+  }
+  const timeout = settings.gateTimeout;
+  return [...idsByCommand].map(([command, ids]) => ({
+    name: `check:${ids[0]}`,
+    command,
+    timeout,
+    partial: true,
+    ofSteps: ids,
+  }));
 }
 
 /**

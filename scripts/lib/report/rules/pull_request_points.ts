@@ -31,7 +31,6 @@ export function pointsToLookAt(ledger: Ledger, facts: BranchFacts): string[] {
   return [
     ...facts.weakerSettings.map((clause) => `This was held to less than the project's own settings: ${clause}.`),
     // The reason quotes a command's output, which may hold anything.
-    ...(ledger.checked?.unchecked ? ["The checks ran only in the author's own folder, not in a clean checkout."] : []),
     ...record.questions.map(({ step, text }) => ofStep(step, `The automated review left a question open: ${text}`)),
     ...facts.wholePlanFindings.map(
       (text) => `The last automated review of the whole change raised this (a later commit may settle it): ${text}`,

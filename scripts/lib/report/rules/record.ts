@@ -1,9 +1,9 @@
 // The one record of a plan. `report`, its page, `status`, a run's ending and the pull request all render it.
 import { type Ledger, Step } from "../../../../schema/ledger.ts";
-import { RunRecord, AgentSession } from "../../../../schema/run.ts";
+import { AgentSession, RunRecord } from "../../../../schema/run.ts";
 import type { Label } from "../../../../schema/settings.ts";
 import { learningText } from "../../ledger/rules/steps.ts";
-import { openQuestions, findingsWithFates } from "../../review/rules/fates.ts";
+import { findingsWithFates, openQuestions } from "../../review/rules/fates.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
 import { waiverText } from "../../step/rules/trailers.ts";
 import { listed } from "../../system/rules/text.ts";
@@ -58,10 +58,6 @@ function notesOn(ledger: Ledger): PlanRecord["notes"] {
     "Flaky gates": each(({ verification }) =>
       Object.keys(verification).filter((name) => verification[name] === "flaky"),
     ),
-    "Not checked in a clean checkout": [
-      ...each(({ evidence }) => (evidence?.gates?.unchecked ? [evidence.gates.unchecked] : [])),
-      ...(ledger.checked?.unchecked ? [`whole plan: ${ledger.checked.unchecked}`] : []),
-    ],
     "Parked edits": each(({ parked }) => (parked ? [parked] : [])),
     Deferred: each(({ deferred, title }) => (deferred ? [`${title}: ${deferred}`] : [])),
     Reopened: each(({ reopened }) => (reopened ? [reopened] : [])),

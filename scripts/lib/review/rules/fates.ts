@@ -8,8 +8,7 @@ import { raiseDoubt, settleDoubts } from "../../ledger/rules/doubts.ts";
 import { waiveCommand, waiversOf } from "../../ledger/rules/objections.ts";
 import { asPlanLine } from "../../plan/rules/step.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
-import { withoutOrders } from "../../system/rules/text.ts";
-import { clip, oneLine } from "../../system/rules/text.ts";
+import { clip, oneLine, withoutOrders } from "../../system/rules/text.ts";
 import { describeFinding, findingsOf, type MergedFinding } from "./findings.ts";
 import {
   allRounds,
@@ -95,7 +94,10 @@ export function doubtWholePlan(ledger: Ledger, round: Round): void {
   const raised = findingsOf(round).filter((finding) => isGrave(ledger, finding) && !isFollowup(finding));
   const standing = lastOfEachKey([...(isComplete(round) ? [] : earlier), ...raised]);
   ledger.branchFindings = standing.map((finding) => ({ ...finding, fate: "open" }));
-  settleDoubts(ledger, (doubt) => earlier.some(({ key }) => key === doubt.key));
+  settleDoubts(
+    ledger,
+    earlier.map(({ key }) => key),
+  );
   for (const finding of standing) {
     raiseDoubt(ledger, {
       key: finding.key,

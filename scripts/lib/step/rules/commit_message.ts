@@ -2,6 +2,7 @@
 import { GateEvidence } from "../../../../schema/gates.ts";
 import { Ledger, type Step } from "../../../../schema/ledger.ts";
 import { outcomeText } from "../../ledger/rules/gate_outcomes.ts";
+import { waiversOf } from "../../ledger/rules/objections.ts";
 import { isOpen, learningText } from "../../ledger/rules/steps.ts";
 import { openQuestions } from "../../review/rules/fates.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
@@ -63,7 +64,7 @@ export function commitMessage(ledger: Ledger, step: Step, body = ""): string {
     Reopened: step.reopened ? [step.reopened] : [],
     ...decisionTrailers(ledger, [step]),
     ...allowedTrailers(step.allowed),
-    "Plan-Waiver": ledger.waivers.map(waiverText),
+    "Plan-Waiver": planWaivers(ledger),
     Learning: uncommittedLearnings(ledger),
   });
   const isLast = ledger.steps.every((other) => other.id === step.id || !isOpen(other));
@@ -95,17 +96,31 @@ export function closingLines({ closes }: Ledger): string {
 
 /** For a commit that changes the plan file alone, or only carries notes. */
 export function planUpdateTrailers(ledger: Ledger): string {
-  return trailerLines({ Plan: [ledger.planDoc], Learning: uncommittedLearnings(ledger) });
+  return trailerLines({
+    Plan: [ledger.planDoc],
+    "Plan-Waiver": planWaivers(ledger),
+    Learning: uncommittedLearnings(ledger),
+  });
 }
 
 /** `mended` are the files that differ from git's own result. */
 export function mergeTrailers(ledger: Ledger, mended: string[]): string {
-  return trailerLines({ ...checkedTrailers(ledger), ...allowedTrailers(ledger.allowed), Mended: mended });
+  const own = waiversOf(ledger).filter(({ merge }) => merge);
+  return trailerLines({
+    ...checkedTrailers(ledger),
+    Waiver: own.map(waiverText),
+    ...allowedTrailers(ledger.allowed),
+    Mended: mended,
+  });
 }
 
 /** For a commit outside a step, whose tree has passed the checkpoint. */
 export function checkedTrailers(ledger: Ledger): Trailers {
-  return { Plan: [ledger.planDoc], Gate: gateLines(ledger.checked), "Plan-Waiver": ledger.waivers.map(waiverText) };
+  return { Plan: [ledger.planDoc], Gate: gateLines(ledger.checked), "Plan-Waiver": planWaivers(ledger) };
+}
+
+function planWaivers({ waivers }: Ledger): string[] {
+  return waivers.filter(({ merge }) => !merge).map(waiverText);
 }
 
 /** What a person or the agent decided in these steps, and what is still open. */

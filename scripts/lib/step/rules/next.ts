@@ -121,8 +121,8 @@ function beforeTheGates(ledger: Ledger, step: Step, tree: WorkingTree): Action {
   const evidence = freshGates(ledger, tree.hash, step);
   const objections = evidence ? openObjections(ledger, step, evidence) : [];
   if (objections.some(isAboutGate)) {
-    const failed = evidence?.results.some(({ outcome }) => outcome === "failed");
-    const why = failed ? "the gates failed" : "a gate is due, since its waiver is gone";
+    const failed = objections.some((objection) => evidence?.objections.includes(objection) && isAboutGate(objection));
+    const why = failed ? "the gates failed" : "a gate has not run yet";
     return { kind: "gate", why, command: GATE };
   }
   const [first] = objections;

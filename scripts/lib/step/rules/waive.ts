@@ -58,15 +58,23 @@ export function waive(ledger: Ledger, step: Step | undefined, tree: WorkingTree,
     throw new CliError(EXIT.usage, step ? why : `${why}. For a step that is not in progress, add --step ID`);
   }
   // The key of one particular weakening or file means the same anywhere, but `gate:test` would then hold for good.
-  if (!step && !planWide && standing.includes(key)) {
+  const merge = !step && !planWide && standing.includes(key) ? ledger.merging?.commit : undefined;
+  if (!step && !planWide && standing.includes(key) && !merge) {
     const why = `Cannot waive ${key} for one step: none is in progress. Add --step ID, or --plan-wide`;
     throw new CliError(EXIT.refused, why, "dev-loop status");
   }
 
   const reason = oneLine(request.reason);
-  const about = standing.includes(key) ? undefined : raised.findLast((objection) => objection.key === key)?.message;
-  const earlier = waivers.find((waiver) => waiver.key === key);
-  const waiver = { key, reason, about: about ?? earlier?.about, ...(doubt?.items && { covers: doubt.items }) };
+  let about = standing.includes(key) ? undefined : raised.findLast((objection) => objection.key === key)?.message;
+  if (merge) about = `only the merge of ${merge.slice(0, 7)}`;
+  const earlier = waivers.find((waiver) => waiver.key === key && waiver.merge === merge);
+  const waiver = {
+    key,
+    reason,
+    about: about ?? earlier?.about,
+    ...(doubt?.items && { covers: doubt.items }),
+    ...(merge && { merge }),
+  };
   if (earlier) waivers.splice(waivers.indexOf(earlier), 1, waiver);
   else waivers.push(waiver);
 

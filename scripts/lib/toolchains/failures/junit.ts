@@ -48,7 +48,8 @@ export function readJunit(files: ReportFile[], root: string): Reading {
   let unreadableReason = readings.find((reading) => reading.unreadableReason)?.unreadableReason;
   if (files.length === 0) unreadableReason = "it wrote no report";
   if (failures.length === 0) unreadableReason ??= "its report holds no failure";
-  return { failures, ran: readings.reduce((sum, { ran = 0 }) => sum + ran, 0), unreadableReason };
+  const ran = readings.reduce((sum, reading) => sum + (reading.ran ?? 0), 0);
+  return { failures, ran, passed: Math.max(0, ran - failures.length), unreadableReason };
 }
 
 function readReportFile({ path, text }: ReportFile, root: string): Reading {

@@ -12,6 +12,8 @@ export interface Reading {
   failures: Failure[];
   /** Tests that were executed; packages for `go test` without -v. */
   ran?: number;
+  /** How many of those passed. */
+  passed?: number;
   /** Why the output cannot be fully accounted for. */
   unreadableReason?: string;
   /** What the tool leaves unchecked while it is red. Worth telling the user at baseline. */
@@ -38,6 +40,7 @@ export function readFailures(output: string, root: string, exitCode: number): Re
   return {
     failures,
     ran: counts.length > 0 ? counts.reduce((sum, count) => sum + count) : undefined,
+    passed: reports.reduce((sum, { ran = 0, failures: own }) => sum + Math.max(0, ran - own.length), 0),
     unreadableReason: unreadableReasons.find((reason) => typeof reason === "string"),
     caveat: reports.find((report) => report.caveat)?.caveat,
   };

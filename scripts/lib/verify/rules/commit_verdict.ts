@@ -24,6 +24,8 @@ export interface CommitVerdict {
   waivers: Waiver[];
   /** The gates that did not pass, and that a person waived. A squash also holds waivers that only one step needed. */
   waivedGates: string[];
+  /** The gates that are said to have passed in full on exactly these files. */
+  passedGates: string[];
   dismissed: Waiver[];
   /** Files of a merge that were mended by hand. */
   mended: string[];
@@ -60,6 +62,8 @@ export function verdictOnCommit(commit: PastCommit, found: Objection[]): CommitV
     trailers: trailersIn(message, "Plan").length > 0 ? binding : "none",
     waivers,
     waivedGates: waivedGatesIn(message, waivers),
+    passedGates:
+      binding === "bound" ? trailersIn(message, "Gate").flatMap((text) => /^(.*): passed$/.exec(text)?.[1] ?? []) : [],
     dismissed: waiversIn(message, "Dismissed"),
     mended: trailersIn(message, "Mended"),
     unreviewed: trailersIn(message, "Unreviewed"),

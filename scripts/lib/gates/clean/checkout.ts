@@ -1,67 +1,71 @@
 // A plan's clean checkout: a tree, the setup and the `.worktreeinclude` files, and nothing else.
 // What passes there passes for whoever clones the commit. It is reused between calls, and removed with the plan.
+import { existsSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { mainRoot, type PlanLocation } from "../ledger/paths.ts";
-import { ownPaths, SCRATCH } from "../ledger/rules/own_files.ts";
-import type { Gate } from "../ledger/rules/settings.ts";
-import { progress } from "../system/cli.ts";
-import { git, gitLine, gitList, tryGit } from "../system/git.ts";
-import { sparingSharedHooks } from "../worktree/main_checkout.ts";
-import { install } from "./clean/installation.ts";
-import { homesOf, makeHome, removeHome } from "./clean/location.ts";
-import { placeTree } from "./clean/place_tree.ts";
-import { runInFolder } from "./run_command.ts";
-import { type GateRuns, type GateSite, runInOrder } from "./run_in_order.ts";
-import { setupGate, type SetupSettings } from "./setup.ts";
+import type { Settings } from "../../../../schema/settings.ts";
+import { mainRoot, type PlanLocation } from "../../ledger/paths.ts";
+import { ownPaths, SCRATCH } from "../../ledger/rules/own_files.ts";
+import { notice, progress } from "../../system/cli.ts";
+import { git, gitLine, gitList, tryGit } from "../../system/git.ts";
+import { CliError, messageOf } from "../../system/rules/cli_error.ts";
+import { sparingSharedHooks } from "../../worktree/main_checkout.ts";
+import { runInFolder } from "../run_command.ts";
+import { requireSetUp, SetupFailure, setupGate } from "../setup.ts";
+import type { GateSite } from "../site.ts";
+import { install, pointedHereFile } from "./installation.ts";
+import { homesOf, makeHome, removeAll } from "./location.ts";
+import { placeTree } from "./place_tree.ts";
 
 /** Variables through which a tool would find the worktree's packages. */
 const PATH_VARIABLES = ["PATH", "NODE_PATH", "PYTHONPATH", "VIRTUAL_ENV"];
 
 /** An `OpenPlan` is one. Without a plan: any checkout, a slug that nobody else is using, and the settings. */
 export interface CheckoutOwner extends PlanLocation {
-  ledger: SetupSettings & { hideFrom?: string[] };
+  ledger: Settings & { hideFrom?: string[] };
   /** By default, the plan's `.dev-loop/logs`. */
   logFolder?: string;
 }
 
 /**
  * Puts a commit or a tree in the clean checkout, sets it up, and runs `body`, which may change any file there.
- * With `exact`, the setup runs again unless it last ran on the same tree.
- * A failed setup throws a `SetupFailure`, and a checkout that cannot be made another `CliError`.
+ * With `exact`, the setup runs again unless it last ran on the same tree. It may throw a `SetupFailure`.
  */
 export async function inCleanCheckout<T>(
   owner: CheckoutOwner,
   treeish: string,
+  { exact }: { exact: boolean },
   body: (site: GateSite) => Promise<T>,
-  { exact = false }: { exact?: boolean } = {},
 ): Promise<T> {
   progress("Preparing a clean checkout");
   const home = await makeHome(owner);
   const folder = folderIn(home, owner);
-  const logFolder = owner.logFolder ?? join(owner.root, SCRATCH, "logs");
-  const env = environmentFor(folder, owner.root);
+  const where = { folder, logFolder: logFolderOf(owner), env: environmentFor(folder, owner.root) };
   const site: GateSite = {
     folder,
-    run: (gate) => runInFolder({ folder, logFolder, env }, gate),
+    run: (gate) => runInFolder(where, gate),
     withoutOwnFiles: (run) => withoutPlans(folder, run),
   };
 
-  const paths = await placeTree(owner, folder, treeish);
+  const paths = await placeTree(owner, folder, treeish).catch((error: unknown) => {
+    throw error instanceof CliError ? new SetupFailure("git checkout", error.message) : error;
+  });
   const tree = await gitLine(owner.root)`rev-parse --verify --end-of-options ${treeish}^{tree}`;
-  const { linksFromOutside } = await install(owner, owner.ledger, { home, site, tree, paths, exact });
-  try {
-    return await body(site);
-  } finally {
-    // Otherwise the user's own environment would go on importing the clean checkout's files.
-    const setup = linksFromOutside && setupGate(owner.ledger);
-    if (setup) await sparingSharedHooks(owner, () => runInFolder({ folder: owner.root, logFolder }, setup));
-  }
+  await install(owner, setupGate(owner.ledger), { home, site, tree, paths, exact });
+  return body(site);
 }
 
-/** Runs the gates in their order. It throws as `inCleanCheckout` does. */
-export function runGatesClean(owner: CheckoutOwner, treeish: string, gates: Gate[]): Promise<GateRuns> {
-  const hideFrom = [...(owner.ledger.hideFrom ?? [])];
-  return inCleanCheckout(owner, treeish, (site) => runInOrder(site, gates, { hideFrom }), { exact: true });
+/** Runs the setup in the user's own checkout, if the last one may have left their environment on the clean checkout. */
+export async function pointEnvironmentBack(owner: CheckoutOwner): Promise<void> {
+  const [marker] = homesOf(owner).map(pointedHereFile).filter(existsSync);
+  const setup = setupGate(owner.ledger);
+  if (!marker || !setup) return;
+  const where = { folder: owner.root, logFolder: logFolderOf(owner) };
+  requireSetUp(setup, await sparingSharedHooks(owner, () => runInFolder(where, setup)));
+  rmSync(marker);
+}
+
+function logFolderOf({ root, logFolder }: CheckoutOwner): string {
+  return logFolder ?? join(root, SCRATCH, "logs");
 }
 
 /** Some tools take a project's name from its folder. */
@@ -75,9 +79,12 @@ export function cleanCheckoutOf(plan: PlanLocation): string | undefined {
   return home && folderIn(home, plan);
 }
 
-/** It holds nothing that a tree and the setup cannot make again. */
-export function removeCleanCheckout(plan: PlanLocation): Promise<void> {
-  return removeHome(plan);
+/** It holds nothing that a tree and the setup cannot make again. A checkout that stays gets its environment back first. */
+export async function removeCleanCheckout(owner: CheckoutOwner): Promise<void> {
+  if (existsSync(owner.root)) {
+    await pointEnvironmentBack(owner).catch((error: unknown) => notice(`Warning: ${messageOf(error)}`));
+  }
+  for (const home of homesOf(owner)) await removeAll(home);
 }
 
 /** An activated `.venv` of the worktree, say, becomes the clean checkout's own. */
