@@ -98,7 +98,9 @@ async function joinOn(work: OpenPlan, onto: string, commits: PastCommit[], wordi
     ]),
   });
   const message = await underAcceptedSubject(work, wording.subjects, body + (await coAuthorLines(work.root, commits)));
-  return makeCommit(work, { tree: "HEAD", parents: [onto], message });
+  const commit = await makeCommit(work, { tree: "HEAD", parents: [onto], message });
+  say(`Made ${commit.slice(0, 7)}: ${message.split("\n", 1)[0]}`);
+  return commit;
 }
 
 /** A commit has one author, so the others are credited in its trailers. Making a merge earns no credit. */

@@ -35,8 +35,8 @@ test("a step's subject is whole, its goal says why, and our own commits take the
       commitFiles(repo, { theirs: "x" }, "Theirs");
       await work.dl("finish");
       assert.deepEqual(work.git("log", "--first-parent", "-3", "--format=%s").split("\n"), [
-        "AB-2 Merge main",
-        "AB-2 Update the plan",
+        "AB-1 Merge main",
+        "AB-1 Update the plan",
         "AB-2 Show cents",
       ]);
     },

@@ -38,6 +38,17 @@ function headingsOf(body) {
   return sections.map(({ children }) => children[0].value);
 }
 
+test("an answer is shown once, with its question, and an issue is closed only by a whole plan", () => {
+  const ledger = { ...doneLedger(), closes: 412, globalLearnings: ["Step 1 asked: [f-456def] Round? Answer: Half up"] };
+  ledger.steps[0].answers = [{ question: "[f-456def] Round?", answer: "Half up" }];
+  assert.match(
+    pullRequestBody(ledger, NO_FACTS),
+    /^Closes #412\n[^]*## Notes\n\n- Step 1 asked: "Round\?" A person decided: Half up\n\n/m,
+  );
+  ledger.steps[2].status = "pending";
+  assert.doesNotMatch(pullRequestBody(ledger, NO_FACTS), /Closes/);
+});
+
 test("the body goes from why to the checks, and says in words what to look at", () => {
   const ledger = doneLedger();
   const [first, second, third] = ledger.steps;

@@ -95,7 +95,7 @@ function checksSection(ledger: Ledger): string {
   const gates = (ledger.checked?.results ?? []).map(
     ({ name, command, outcome }) => `${item(name)} (${codeSpan(clip(command, 300))}) ${OUTCOMES[outcome]}`,
   );
-  const where = `These ran on the last commit, with ${codeSpan(ledger.baseBranch)} merged in:`;
+  const where = `These ran on the last commit, which was up to date with ${codeSpan(ledger.baseBranch)}:`;
   return paragraphs(gates.length > 0 ? where : "No checks ran.", list(gates, SHARES.other), reviewSentence(ledger));
 }
 

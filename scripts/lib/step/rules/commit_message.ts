@@ -28,16 +28,18 @@ export function reviewedSubject(ledger: Ledger, step: Step, verdict: string | un
 }
 
 /**
- * For a commit that is no single step: the subjects to try on the commit-msg hook, best first. The last ones begin as a
- * step's subject does, with its type or ticket, since the hook has taken that.
+ * For a commit that is no single step: the subjects to try on the commit-msg hook, best first. The last ones begin as
+ * the first step's subject does, with its type or ticket, since the hook has taken that.
  */
 export function subjectsFor(ledger: Ledger, title: string): string[] {
-  const step = ledger.steps.findLast(({ status }) => status === "done");
+  const done = ledger.steps.filter(({ status }) => status === "done");
   // The default, "Step 3: …", fits only a step. A project's own, such as "feat: …", fits any commit.
   const hasOwnStyle = !ledger.commitSubject.startsWith("Step {id}");
   const titles = [oneLine(title), lowerFirst(oneLine(title))];
-  const shaped = titles.map((text) => (hasOwnStyle ? subjectOf(ledger, { id: step?.id ?? 0, title: text }) : text));
-  const opening = step && /^.*?: |^\S+ /.exec(subjectOf(ledger, step))?.[0];
+  const shaped = titles.map((text) =>
+    hasOwnStyle ? subjectOf(ledger, { id: done.at(-1)?.id ?? 0, title: text }) : text,
+  );
+  const opening = done[0] && /^.*?: |^\S+ /.exec(subjectOf(ledger, done[0]))?.[0];
   return [...shaped, ...(opening ? titles.map((text) => opening + text) : [])];
 }
 
@@ -73,7 +75,8 @@ export function commitMessage(ledger: Ledger, step: Step, body = ""): string {
   const prose = body.replace(/^Dev-Loop-.*(?:\n .+)*\n?/gim, "").trim();
   // Git reads trailers from the last paragraph only, so ours join someone's own, such as Co-Authored-By.
   const theirs = /(?:^|\n\n)((?:[\w-]+: .*(?:\n|$))+)$/.exec(prose)?.[1] ?? "";
-  const why = prose.slice(0, prose.length - theirs.length).trim() || whyOf(step);
+  const ownWhy = step.reopened ? wrapped(`Redone: ${withoutOrders(step.reopened)}`) : whyOf(step);
+  const why = prose.slice(0, prose.length - theirs.length).trim() || ownWhy;
   return paragraphs(subject, why, closing, theirs ? `${theirs}\n${trailers}` : trailers);
 }
 
