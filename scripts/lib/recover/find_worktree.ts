@@ -3,32 +3,23 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
-import { followSubmodules } from "../gates/submodules.ts";
 import { worktreeParent } from "../init/choose_location.ts";
 import { carryClaudeSettings } from "../init/claude_settings.ts";
-import { plansOf } from "../ledger/find_plan.ts";
-import { mainRoot, type PlanLocation, planLocationOf, requireCheckout, slugFile, slugIn } from "../ledger/paths.ts";
+import { mainRoot, type PlanLocation, planLocationOf, requireCheckout, slugIn } from "../ledger/paths.ts";
 import { LEDGER } from "../ledger/rules/own_files.ts";
 import { settingsFrom } from "../ledger/rules/settings.ts";
 import { freeName, soundLedgerIn } from "../ledger/store.ts";
 import { readProjectSettings } from "../plan/inputs.ts";
 import { type Checkout, checkoutOf } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
-import { copyPath, namesIn, writeAtomically } from "../system/files.ts";
-import { commitOf, git } from "../system/git.ts";
+import { copyPath, namesIn } from "../system/files.ts";
+import { commitOf } from "../system/git.ts";
 import { branchOf, checkoutAt, isInPlace, linkOf, recordedWorktrees, repositoryOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command } from "../system/rules/text.ts";
-import { linkWorktree, registerAgain, setGitDirectoryAside } from "../worktree/safekeeping/links.ts";
+import { linkWorktree, setGitDirectoryAside } from "../worktree/safekeeping/links.ts";
 import { hasOwnSubmoduleCommits } from "../worktree/submodules.ts";
-import {
-  addWorktree,
-  checkoutOfBranch,
-  isOwnBranch,
-  markAsMadeByUs,
-  pathInside,
-  worktreesFolder,
-} from "../worktree/worktree.ts";
+import { addWorktree, checkoutOfBranch, pathInside, worktreesFolder } from "../worktree/worktree.ts";
 
 /** Where `resume` works from: this checkout, or its repository's where this one's link is broken. */
 export function startingPoint(): Checkout {
@@ -58,28 +49,6 @@ export async function reconnectWorktrees(checkout: Checkout): Promise<void> {
     await linkWorktree({ ...lost, root: found.root });
     say(`Reconnected the worktree ${found.root}.`);
   }
-  for (const { place, ledgerFiles } of plansOf(checkout)) {
-    const ledger = !place && soundLedgerIn(...ledgerFiles);
-    if (ledger) await takeBackPruned(checkout, ledger);
-  }
-}
-
-async function takeBackPruned(checkout: Checkout, ledger: Ledger): Promise<void> {
-  const { branch, slug } = ledger;
-  if (branch === null || (await checkoutOfBranch(checkout, branch))) return;
-  const holdsPlan = (folder: Checkout): boolean => (ledgerIn(folder)?.slug ?? basename(folder.gitDir)) === slug;
-  const pruned = strayFolders(checkout, ledger.worktree).find(holdsPlan);
-  if (!pruned) return;
-
-  if (!(await commitOf(checkout.root, `refs/heads/${branch}`))) {
-    await git(checkout.root)`branch ${branch} ${ledger.head}`;
-  }
-  const worktree = await registerAgain({ ...checkout, slug }, pruned.root, branch);
-  if (isOwnBranch(ledger)) markAsMadeByUs(worktree);
-  await writeAtomically(slugFile(worktree), `${slug}\n`);
-  await followSubmodules(worktree.root);
-  say(`Took back the worktree ${worktree.root}, which git had pruned. Its files are as you left them.`);
-  say(`It is on ${branch}. If you had another branch checked out there, its files now show as edits.`);
 }
 
 /**
@@ -103,7 +72,7 @@ function strayFolders(checkout: Checkout, lastSeen: string): Checkout[] {
     if (link === "sound" || isSpareCopy) return false;
     if (repositoryOf(folder) === checkout.commonDir || cameAlong(folder, checkout, lastSeen)) return true;
     // A worktree outside a repository that has moved cannot tell whose it is. Only our records can.
-    return link === "cut" && [folder.root, ledgerIn(folder)?.worktree].includes(lastSeen);
+    return link === "cut" && [folder.root, soundLedgerIn(join(folder.root, LEDGER))?.worktree].includes(lastSeen);
   };
   return folders.flatMap((folder) => checkoutAt(folder) ?? []).filter(isStray);
 }
@@ -112,10 +81,6 @@ function strayFolders(checkout: Checkout, lastSeen: string): Checkout[] {
 function cameAlong({ root, gitDir }: Checkout, { commonDir }: Checkout, lastSeen: string): boolean {
   const formerRepository = dirname(dirname(gitDir));
   return formerRepository !== commonDir && relative(formerRepository, lastSeen) === relative(commonDir, root);
-}
-
-function ledgerIn({ root }: Checkout): Ledger | undefined {
-  return soundLedgerIn(join(root, LEDGER));
 }
 
 interface Options {
@@ -137,6 +102,8 @@ export async function checkoutFor(checkout: Checkout, ledger: Ledger, options: O
   if (holder) return requireFree(requireCheckout(holder), slug);
   const hasBranch = await commitOf(checkout.root, `refs/heads/${branch}`);
   const start = hasBranch ? undefined : (options.remote ?? ledger.head);
+  const pruned = lost ? undefined : strayFolders(checkout, ledger.worktree).find(({ root }) => basename(root) === slug);
+  if (pruned) say(`Git has pruned the worktree ${pruned.root}. It stays, with any uncommitted edits.`);
   const made = await addWorktree(checkout, await folderFor(checkout, ledger), branch, start);
   // The branch may refer to submodule commits that only the old repositories have.
   if (oldGitDir && existsSync(join(oldGitDir, "modules"))) {

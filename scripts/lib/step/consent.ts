@@ -29,7 +29,10 @@ function commandsOf(ledger: WithCommands): Record<string, string> {
   };
   add("setup", ledger.setup);
   for (const [name, line] of Object.entries(ledger.gateCommands)) add(`gate ${name}`, line);
-  for (const [name, { quick }] of Object.entries(ledger.gateOptions)) add(`gate ${name}, quick form`, quick);
+  for (const [name, { quick, fix }] of Object.entries(ledger.gateOptions)) {
+    add(`gate ${name}, quick form`, quick);
+    add(`gate ${name}, fix`, fix);
+  }
   for (const { id, check } of ledger.steps) add(`step ${id} check`, check);
   add("tools that an unattended run may use", ledger.run?.allowedTools?.join(", "));
   return commands;

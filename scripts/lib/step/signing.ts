@@ -1,9 +1,7 @@
 // Runs a git command that makes a commit. A signer that fails or waits is named, and gets a time limit of its own.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { OpenPlan } from "../ledger/store.ts";
-import { readIfExists } from "../system/files.ts";
+import { readIfExists, withTemporaryFolder } from "../system/files.ts";
 import { type CommandOptions, type CommandResult, type Template, tryGit } from "../system/git.ts";
 import type { WaitLimit } from "../system/process.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
@@ -26,20 +24,17 @@ export async function signsCommits(root: string): Promise<boolean> {
 export function signingGit({ root, ledger }: OpenPlan, options: CommandOptions = {}): Template<CommandResult> {
   return async (text, ...values) => {
     if (!(await signsCommits(root))) return tryGit(root, options)(text, ...values);
-    const folder = mkdtempSync(join(tmpdir(), "dev-loop-"));
-    // The user's hooks run in the same command, and may take their time. The trace tells whose turn it is.
-    const trace = join(folder, "trace");
-    const isWaiting = (): boolean => signerState(trace) === "running";
-    const limit = { ...signerLimit(ledger.gateTimeout), isWaiting };
-    try {
+    return withTemporaryFolder(async (folder) => {
+      // The user's hooks run in the same command, and may take their time. The trace tells whose turn it is.
+      const trace = join(folder, "trace");
+      const isWaiting = (): boolean => signerState(trace) === "running";
+      const limit = { ...signerLimit(ledger.gateTimeout), isWaiting };
       const env = { ...options.env, GIT_TRACE2: trace };
       const result = await tryGit(root, { ...options, env, limit })(text, ...values);
       const signerFailed = signerState(trace) === "failed" || SIGNING_FAILED.test(result.stderr);
       if (result.ok || !(result.timedOut || signerFailed)) return result;
       throw new CliError(EXIT.person, `Cannot commit: ${signerTrouble(result)}`, TRY_SIGNING);
-    } finally {
-      rmSync(folder, { recursive: true, force: true });
-    }
+    });
   };
 }
 

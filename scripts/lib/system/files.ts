@@ -8,6 +8,7 @@ import {
   existsSync,
   lstatSync,
   mkdirSync,
+  mkdtempSync,
   openSync,
   readdirSync,
   readFileSync,
@@ -19,6 +20,7 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CliError, codeOf, EXIT, messageOf } from "./rules/cli_error.ts";
@@ -176,4 +178,14 @@ export async function lock(path: string, waitMs: number, onWait?: () => void): P
 
 export function isLocked(path: string): boolean {
   return (statSync(`${path}.lock`, { throwIfNoEntry: false })?.mtimeMs ?? 0) > Date.now() - STALE_MS;
+}
+
+/** Calls `body` with an empty folder, and removes that afterwards. */
+export async function withTemporaryFolder<T>(body: (folder: string) => Promise<T>, parent = tmpdir()): Promise<T> {
+  const folder = mkdtempSync(join(parent, "dev-loop-"));
+  try {
+    return await body(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }

@@ -1,11 +1,10 @@
 // Runs a short command, mostly git, from a template: git(root)`log -1 ${ref}`, run(folder)`gh pr view ${number}`.
 // Each value becomes one word, and an array one word for each item, so other people's text never becomes shell syntax.
 // The variants of `git` differ in what they make of its answer. After them come the questions that several features ask.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { $, type ProcessPromise } from "zx/core";
+import type { ProcessPromise } from "zx/core";
 import { gitEnvironment } from "./environment.ts";
+import { withTemporaryFolder } from "./files.ts";
 import { endsInTime, type WaitLimit } from "./process.ts";
 import { CliError, EXIT } from "./rules/cli_error.ts";
 import { command, singleQuote } from "./rules/text.ts";
@@ -165,15 +164,12 @@ export async function withIndex(
   tree: string,
   edit: (index: CommandOptions, folder: string) => Promise<unknown>,
 ): Promise<string> {
-  const folder = mkdtempSync(join(tmpdir(), "dev-loop-"));
-  const index = { env: { GIT_INDEX_FILE: join(folder, "index") } };
-  try {
+  return withTemporaryFolder(async (folder) => {
+    const index = { env: { GIT_INDEX_FILE: join(folder, "index") } };
     await git(root, index)`read-tree ${tree}`;
     await edit(index, folder);
-    return await gitLine(root, index)`write-tree`;
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+    return gitLine(root, index)`write-tree`;
+  });
 }
 
 /** A commit that never lands: it keeps or compares files. It has an author of its own, since in CI git may know of none. */

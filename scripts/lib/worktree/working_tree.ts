@@ -1,6 +1,5 @@
 // The working files as a git tree: the heart of the fingerprint. Our own files count as they are in HEAD.
-import { existsSync, mkdtempSync, readlinkSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Objection } from "../../../schema/gates.ts";
 import { isWaived } from "../ledger/rules/objections.ts";
@@ -8,7 +7,7 @@ import { isLocalState } from "../ledger/rules/own_files.ts";
 import type { Remedy, WorkingTree } from "../ledger/rules/snapshot.ts";
 import { stepInTree } from "../ledger/rules/steps.ts";
 import { excludeFile, excludePattern, type OpenPlan } from "../ledger/store.ts";
-import { readIfExists, statOf } from "../system/files.ts";
+import { readIfExists, statOf, withTemporaryFolder } from "../system/files.ts";
 import { ADD, changedPaths, type CommandOptions, except, git, gitLine, gitList, tryGit } from "../system/git.ts";
 import { headOf } from "../system/head.ts";
 import { command, listed, quote } from "../system/rules/text.ts";
@@ -24,15 +23,12 @@ interface StageOptions {
 
 /** Hashes a copy of the index, so the user's staging is untouched. */
 export async function workingTree(work: OpenPlan, { includeWithheld }: StageOptions = {}): Promise<WorkingTree> {
-  const folder = mkdtempSync(join(tmpdir(), "dev-loop-"));
-  const index = join(work.gitDir, "index");
-  const copy = join(folder, "index");
-  try {
+  return withTemporaryFolder(async (folder) => {
+    const index = join(work.gitDir, "index");
+    const copy = join(folder, "index");
     if (existsSync(index)) copyIndex(index, copy);
-    return await stage(work, { includeWithheld, indexFile: copy });
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+    return stage(work, { includeWithheld, indexFile: copy });
+  });
 }
 
 /** Stages the working files, also those that are marked assume-unchanged. */

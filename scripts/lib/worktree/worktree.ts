@@ -43,7 +43,7 @@ export async function addWorktree(
   const where = start ? ["--no-track", "-b", branch, folder, start] : [folder, branch];
   await watchingHooks(checkout, () => git(checkout.root)`worktree add -q ${where}`);
   const made = requireCheckout(realPath(folder));
-  markAsMadeByUs(made);
+  writeFileSync(madeFile(made), "dev-loop made this worktree, and may remove it when its plan is finished.\n");
   return made;
 }
 
@@ -58,10 +58,6 @@ async function ignoreWorktree(checkout: Checkout, folder: string): Promise<void>
   if (stillVisible.length === 0) return;
   const why = `a "!" rule in .gitignore keeps ${path} from being ignored; use --worktree-dir`;
   throw new CliError(EXIT.refused, `Cannot make the worktree: ${why}`);
-}
-
-export function markAsMadeByUs(worktree: Checkout): void {
-  writeFileSync(madeFile(worktree), "dev-loop made this worktree, and may remove it when its plan is finished.\n");
 }
 
 /** Whether dev-loop made or named the plan's branch, and so may delete it. */

@@ -71,14 +71,15 @@ test("a copy of the repository gets a worktree of its own where the original's l
     assert.equal(work.git("rev-parse", "--git-common-dir"), repo.path(".git"));
   }));
 
-test("a pruned worktree is taken back with its edits, from inside it", () =>
+test("a pruned worktree is named and left with its edits, and the plan gets a new one", () =>
   withPlan({}, async ({ box, repo, work }) => {
     await work.sh(`dev-loop start && echo mine >> a.txt && mv '${repo.dir}' '${box.top}/moved'`, 0);
     box.at("moved").git("worktree", "prune");
     const pruned = workAt(box.at("moved/.worktrees/demo").dir, box.env);
     const resumed = await pruned.sh((await pruned.dl("status", 3)).next, 0);
-    assert.equal(resumed.next, "dev-loop gate");
-    assert.equal(pruned.git("diff", "--name-only"), "a.txt");
+    assert.ok(resumed.out.includes(`pruned the worktree ${pruned.dir}.`), resumed.out);
+    assert.equal(pruned.read("a.txt"), "a\nmine\n");
+    await box.at("moved/.worktrees/demo-2").sh("touch b && dev-loop gate && dev-loop commit", 0);
   }));
 
 test("a repository that is reached through a symlink has one plan, which finishes", () =>

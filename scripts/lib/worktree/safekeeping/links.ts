@@ -1,11 +1,10 @@
 // The door for rewriting the link between a worktree and its git directory, and for giving one up.
 // `git worktree repair` is of no use here: in a copy of a repository it rewires the original's worktrees.
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { basename, join, relative } from "node:path";
-import { type PlanLocation, requireCheckout } from "../../ledger/paths.ts";
+import { existsSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import type { PlanLocation } from "../../ledger/paths.ts";
 import { archiveFolder } from "../../ledger/store.ts";
 import type { Checkout } from "../../system/checkout.cjs";
-import { say } from "../../system/cli.ts";
 import { movePath } from "../../system/files.ts";
 import { git } from "../../system/git.ts";
 import { branchOf, headOf } from "../../system/head.ts";
@@ -27,26 +26,6 @@ async function relinkSubmodules(checkout: Checkout): Promise<void> {
     await git("/")`config --file ${join(gitDir, "config")} core.worktree ${relative(gitDir, root)}`;
     await relinkSubmodules(submodule);
   }
-}
-
-/** Gives a folder that git has pruned a new git directory, on `branch`. Its files stay as they are. */
-export async function registerAgain(place: PlanLocation, folder: string, branch: string): Promise<Checkout> {
-  // Git adds a worktree only in an empty folder, so one stands in until the link is made.
-  const scratch = mkdtempSync(join(place.commonDir, "dev-loop-relink-"));
-  const standIn = join(scratch, basename(folder));
-  await git(place.root)`worktree add -q --no-checkout ${standIn} ${branch}`;
-  const worktree = { ...requireCheckout(standIn), root: folder };
-  await git(standIn)`read-tree HEAD`;
-  await linkWorktree(worktree);
-  rmSync(scratch, { recursive: true });
-
-  for (const { root } of await declaredSubmodules(worktree)) {
-    const kept = `${archiveFolder(place, place.slug)}-${basename(root)}`;
-    movePath(root, kept);
-    mkdirSync(root);
-    say(`Git pruned the repository of submodule ${root} too, so it is checked out anew. Its files are kept in ${kept}`);
-  }
-  return worktree;
 }
 
 /** Takes a worktree whose folder is gone off git's record. Returns where its git directory is kept. */
