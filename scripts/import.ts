@@ -11,9 +11,9 @@
 // Redirected or piped, the output is the draft alone.
 //
 // JSON: draft, steps (id, title).
-import { fstatSync, readdirSync } from "node:fs";
-import { dirname, relative, resolve } from "node:path";
-import { importPlan, type PlanSource } from "./lib/import/import_plan.ts";
+import { fstatSync } from "node:fs";
+import { relative, resolve } from "node:path";
+import { importPlan } from "./lib/import/import_plan.ts";
 import { MAX_PLAN_BYTES } from "./lib/plan/rules/problem.ts";
 import { checkoutOf } from "./lib/system/checkout.cjs";
 import { cli, done, notice, positive, required } from "./lib/system/cli.ts";
@@ -24,7 +24,7 @@ const { flags, args } = cli(import.meta.url, { json: { type: "boolean" }, "steps
 const file = required("a file, or - for standard input,", args[0]);
 const stepsAt = flags["steps-at"]?.split(",").map((line) => positive("each line of --steps-at", line.trim()));
 const text = await readInput(file, MAX_PLAN_BYTES);
-const imported = importPlan({ text, stepsAt, ...(file !== "-" && placeOf(resolve(file))) });
+const imported = importPlan({ text, stepsAt, path: file === "-" ? undefined : nameInRepository(resolve(file)) });
 
 if (!flags.json) process.stdout.write(imported.draft);
 const output = fstatSync(process.stdout.fd);
@@ -37,11 +37,7 @@ if (!flags.json && (output.isFile() || output.isFIFO())) {
 }
 
 /** From the top of the repository, which is how the plan's worktree will see it. */
-function placeOf(path: string): Omit<PlanSource, "text"> {
+function nameInRepository(path: string): string {
   const fromTop = relative(checkoutOf(process.cwd())?.root ?? process.cwd(), path);
-  const entries = readdirSync(dirname(path), { withFileTypes: true });
-  return {
-    path: fromTop.startsWith("../") ? path : fromTop,
-    siblings: entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name)).sort(),
-  };
+  return fromTop.startsWith("../") ? path : fromTop;
 }

@@ -15,7 +15,7 @@ export interface ForeignTask {
   body: Block[];
   /** Ticked off or cancelled. */
   isDone: boolean;
-  /** What the source calls it, in lower case: "2", "2.1", "t004". */
+  /** Only a list that is data has these two. What it calls the task, in lower case: "2", "2.1", "t004". */
   id?: string;
   /** The ids that it says it waits for. Undefined where it says nothing. */
   needs?: string[];
@@ -44,7 +44,7 @@ const MAX_ROUNDS = 12;
 const LONG_LINE = /^.{19000,}$/gm;
 const PIECE = /.{9000}/gu;
 
-export function draftOf(plan: ForeignPlan, sourceNote: string[]): string {
+export function draftOf(plan: ForeignPlan, origin: string | undefined): string {
   const dependencies = dependenciesOfSteps(plan.tasks);
   const done = plan.tasks
     .filter(({ isDone }) => isDone)
@@ -63,7 +63,7 @@ export function draftOf(plan: ForeignPlan, sourceNote: string[]): string {
   return withForeignTextAsText([
     ours(`# ${plan.title}`, ""),
     ...paragraph(plan.background),
-    ...(sourceNote.length > 0 ? [ours("## Source", ""), ...paragraph(blocksOf(sourceNote.join("\n")))] : []),
+    ...(origin ? [ours("## Source", ""), ...paragraph(blocksOf(origin))] : []),
     ...(names ? [ours("## In no step", ""), ...paragraph(blocksOf(note))] : []),
     ...(done.length > 0 ? [ours("## Already done", ""), ...done] : []),
     ...steps,
@@ -83,11 +83,7 @@ function dependenciesOfSteps(tasks: ForeignTask[]): number[][] {
   const byId = groupBy(tasks, ({ id }) => id);
   const named = (id: string): ForeignTask[] => {
     const found = byId.get(id) ?? byId.get(id.split(".")[0]) ?? []; // "2.3" is a part of task 2.
-    if (found.length > 0) return found.length === 1 ? found : [];
-    const [first, last] = (/^(.+?) ?[-–] ?(.+)$/.exec(id) ?? []).slice(1).map((end) => byId.get(end));
-    return first?.length === 1 && last?.length === 1
-      ? tasks.slice(tasks.indexOf(first[0]!), tasks.indexOf(last[0]!) + 1)
-      : [];
+    return found.length === 1 ? found : [];
   };
   const stated = open
     .map(({ needs }) => needs?.map(named))

@@ -13,16 +13,12 @@ export interface PlanSource {
   text: string;
   /** As the draft should name it. Absent for standard input. */
   path?: string;
-  /** The names in its folder. A folder's name ends in a slash. */
-  siblings?: string[];
   /** The lines at which the steps begin, where the caller names them. */
   stepsAt?: number[];
 }
 
 const STARTS_AS_JSON = /^\s*(?:\{\s*["/}]|\[\s*[{"])/;
 const FRONT_MATTER = /^\s*---[ \t]*\n(?=(?:#.*\n)*[\w-]+:)([^]*?)\n---[ \t]*(?:\n|$)/;
-const SPEC_FILE =
-  /^(?:(?:[\d.]+-)?(?:spec|proposal|design|requirements|research|context|data-model|quickstart)\.md|plan\.md|prd\.(?:md|txt)|specs\/|contracts\/)$/i;
 /** The whole of "Tasks", or the opening of "Implementation Plan: Tide table". */
 const GENERIC_TITLE =
   /^(?:implementation |execution )?(?:plan|tasks?|task list|todo|prd|実装計画|实施计划|实现计划)(?:[:：] *| [-—–] | for |$)/i;
@@ -42,8 +38,9 @@ export function importPlan(source: PlanSource): { draft: string; steps: { id: nu
   if (open.length === 0) throw refuse("it has no steps left, since all of its work is ticked off");
   if (open.length > MAX_STEPS) throw refuse(`it is over the limit of ${MAX_STEPS} steps; split it`);
 
-  const note = source.path ? sourceNote(source.path, source.siblings) : [];
-  const draft = draftOf(withTitle(plan, source.path), note);
+  // The path of a file outside the repository means nothing to a colleague.
+  const origin = source.path && !posix.isAbsolute(source.path) ? `Imported from \`${source.path}\`.` : undefined;
+  const draft = draftOf(withTitle(plan, source.path), origin);
   if (Buffer.byteLength(draft) > MAX_PLAN_BYTES) {
     throw refuse(`its draft is over the limit of ${MAX_PLAN_BYTES} bytes; split it`);
   }
@@ -99,12 +96,4 @@ function withTitle(plan: ForeignPlan, path = ""): ForeignPlan {
 function nameFromPath(path: string): string {
   const names = path.replace(/(?:\.plan)?\.\w+$/, "").split("/");
   return oneLine(names.findLast((name) => /^[\p{L}\p{N}]/u.test(name) && name.replace(GENERIC_TITLE, "") !== "") ?? "");
-}
-
-function sourceNote(path: string, siblings: string[] = []): string[] {
-  const specs = siblings.filter((name) => SPEC_FILE.test(name) && name !== posix.basename(path));
-  const items = specs.map((name) => `- \`${posix.join(posix.dirname(path), name)}\``);
-  // The path of a file outside the repository means nothing to a colleague.
-  const origin = posix.isAbsolute(path) ? [] : [`Imported from \`${path}\`.`];
-  return items.length > 0 ? [...origin, "The details lie beside it:", ...items] : origin;
 }

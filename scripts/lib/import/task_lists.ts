@@ -2,10 +2,10 @@
 import { parse, type ParseError, printParseErrorCode, visit } from "jsonc-parser";
 import { Lexer, parseDocument } from "yaml";
 import { CliError, EXIT, messageOf } from "../system/rules/cli_error.ts";
-import { asObject, type JsonObject } from "../toolchains/formats/json.ts";
+import { asObject, type JsonObject } from "../toolchains/formats.ts";
 import { asCode, blocksOf } from "./blocks.ts";
 import type { ForeignPlan, ForeignTask } from "./draft.ts";
-import { numberedOf } from "./find_steps.ts";
+import { numberedOf } from "./markdown_plan.ts";
 
 const LIST_KEY = /^(?:tasks?|todos?|(?:user_?)?stories|steps|phases|milestones|features|items|issues|tickets|plan)$/i;
 const TITLE_KEYS = ["title", "name", "content", "subject", "task", "summary", "description"];

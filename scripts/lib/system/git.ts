@@ -2,7 +2,7 @@
 // Each value becomes one word, and an array one word for each item, so other people's text never becomes shell syntax.
 // The variants of `git` differ in what they make of its answer. After them come the questions that several features ask.
 import { join } from "node:path";
-import type { ProcessPromise } from "zx/core";
+import { $, type ProcessPromise } from "zx/core";
 import { gitEnvironment } from "./environment.ts";
 import { withTemporaryFolder } from "./files.ts";
 import { endsInTime, type WaitLimit } from "./process.ts";

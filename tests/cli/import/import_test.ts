@@ -15,7 +15,7 @@ test("from a subfolder it changes nothing, and its next command starts the plan"
       { id: 1, title: "User Story 1 - See the next boat" },
       { id: 2, title: "Polish" },
     ]);
-    assert.ok(json.draft.includes("`specs/004 ferry/spec.md`"), json.draft);
+    assert.ok(json.draft.includes("`specs/004 ferry/tasks.md`"), json.draft);
     assert.equal(repo.git("status", "--porcelain", "--ignored"), "");
 
     await repo.at("specs").sh(json.next, 0);

@@ -1,7 +1,7 @@
 // Finds the tools in the main checkout that would read the worktrees inside it. git's own exclusion does not reach them.
 import { posix } from "node:path";
 import { command, listed } from "../../system/rules/text.ts";
-import { asObject, jsonAt } from "../formats/json.ts";
+import { asObject, jsonAt } from "../formats.ts";
 import type { ProjectFiles } from "../project_files.ts";
 import { type ProjectOnDisk, readAll, topFiles } from "./project.ts";
 import { commandsOf, scriptsIn } from "./scripts.ts";

@@ -1,6 +1,6 @@
 // The recipe for npm, pnpm, yarn and bun. Gates come only from package scripts, since those hold the project's flags.
 import { NODE_LOCKFILES } from "../ecosystems.ts";
-import { asObject, jsonAt } from "../formats/json.ts";
+import { asObject, jsonAt } from "../formats.ts";
 import type { ProjectFiles } from "../project_files.ts";
 import { type Detected, GATE_KINDS, type GateKind, isShared, type ProjectOnDisk } from "./project.ts";
 import { scriptsBehind, scriptsIn, workspaceMembers } from "./scripts.ts";

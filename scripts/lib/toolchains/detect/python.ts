@@ -1,6 +1,6 @@
 // The recipe for Python: uv, poetry, tox, or pip in a virtual environment of the worktree's own.
 import { command } from "../../system/rules/text.ts";
-import { keysOf, tablesOf } from "../formats/toml.ts";
+import { keysOf, tablesOf } from "../formats.ts";
 import { hazardOf } from "./hazards.ts";
 import { type Detected, type GateKind, isShared, present, type ProjectOnDisk, readAll, topFiles } from "./project.ts";
 

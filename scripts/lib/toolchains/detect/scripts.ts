@@ -6,7 +6,7 @@ import { isSeq, parseDocument } from "yaml";
 import { readShell } from "../../shell/read.ts";
 import { command } from "../../system/rules/text.ts";
 import { groupBy } from "../collections.ts";
-import { asObject, asStrings, jsonAt } from "../formats/json.ts";
+import { asObject, asStrings, jsonAt } from "../formats.ts";
 import { pathIn, type ProjectFiles } from "../project_files.ts";
 import { foldersIn, readAll } from "./project.ts";
 

@@ -1,9 +1,30 @@
 // Turns the output of a failed gate into a list of failures, or says why it cannot.
+import { FAILURE_NOTE } from "../../shell/gate_shell.ts";
 import { clip, printable } from "../../system/rules/text.ts";
-import { type CommandsReading, mergeAccounts, readCommands } from "./commands.ts";
-import { hidesOthers } from "./cross_checks.ts";
-import type { Failure, ToolReport } from "./reader.ts";
-import { type PackageRun, unseenPackages, untangle } from "./workspace_runs.ts";
+import { readCargoTest, readGoTest } from "./compiled_runners.ts";
+import {
+  hidesOthers,
+  readBare,
+  readEslint,
+  readFramed,
+  readLocated,
+  readPrettier,
+  readRust,
+  readSummaries,
+} from "./diagnostics.ts";
+import { readJest, readMocha, readVitest } from "./js_runners.ts";
+import { readNodeSpec, readNodeTap } from "./node_runner.ts";
+import { readPytest } from "./pytest.ts";
+import type { Failure, Reader, ToolReport } from "./reader.ts";
+import {
+  isNoise,
+  type PackageRun,
+  SCRIPT_START,
+  stopsEarly,
+  unseenPackages,
+  untangle,
+  WRAPPER_FAILED,
+} from "./wrappers.ts";
 
 export type { Failure };
 
@@ -85,4 +106,114 @@ function plainLines(output: string, root: string): string[] {
 
 function shortLines(text: string): string[] {
   return text.split("\n").map((line) => line.slice(0, 4000).trimEnd());
+}
+
+// Below: reading command by command. Each reader accounts for some lines. What none accounts for may be another
+// failure, and puts the reading in doubt.
+
+// Runners go first, since tests may print anything.
+const RUNNERS = [readVitest, readNodeTap, readPytest, readCargoTest, readGoTest, readJest, readNodeSpec, readMocha];
+const LINTERS = [readEslint, readPrettier, readRust, readFramed, readLocated];
+
+const COVERAGE = /^(?:Jest: |ERROR: |FAIL |[#ℹ] Error: )(?=.*[Cc]overage).*(?:not meet|not met|not reached|fail-under)/;
+const KILLED = /(?:code|Error) (?:12[6-9]|1[3-9]\d|2\d\d)\b|\bsignal\b|\] (?:Killed|Segmentation|Abort|Terminated)/;
+/** Never a test's log, nor a tool that passed. */
+const CRASH =
+  /^(?:Node\.js v\d|(?:\/bin\/)?(?:ba)?sh: |Segmentation fault|Killed$|Oops! |FAIL |vet: |Found \d+ errors?)/;
+const ALARM = /(?<!\b0 |-)\b(?:\w*errors?|fail(?:ed|ures?|ing)?|fatal|panic|exception|traceback)\b|^\[warn\]|[✖✗×]/i;
+
+/** The output of one command: a script that a wrapper opened, or one package of a workspace. */
+interface CommandOutput {
+  body: string[];
+  /** The wrapper's lines that say it failed. */
+  closing: string[];
+}
+
+/** What was read of one or more commands. */
+export interface CommandsReading {
+  reports: ToolReport[];
+  /** How many of the commands had a failure that could be read. */
+  redCommands: number;
+  doubt?: string;
+}
+
+export function mergeAccounts(accounts: CommandsReading[]): CommandsReading {
+  return {
+    reports: accounts.flatMap(({ reports }) => reports),
+    redCommands: accounts.reduce((sum, { redCommands }) => sum + redCommands, 0),
+    doubt: accounts.find(({ doubt }) => doubt)?.doubt,
+  };
+}
+
+/** With `wrapsRed`, the lines follow a workspace runner's red packages, and the first failed command is that runner. */
+export function readCommands(lines: string[], { wrapsRed = false } = {}): CommandsReading {
+  const accounts: CommandsReading[] = [];
+  let isAfterRed = wrapsRed;
+  for (const { body, closing } of splitCommands(lines)) {
+    const { reports, left } = applyReaders(body);
+    const isRed = reports.some(({ failures }) => failures.length > 0);
+    const isRunner = (wrapsRed && accounts.length === 0) || body.some((line) => /^Summary: \d+ fails?, /.test(line));
+    const doubts = [
+      body.some((line) => COVERAGE.test(line)) && "coverage is below its threshold",
+      unaccounted(left, reports, { isAfterRed }),
+      closing.length > 0 && !isRed && !isRunner && "a command failed, and no failure could be read from its output",
+      closing.some((line) => KILLED.test(line)) && "a command was killed or could not start",
+    ];
+    accounts.push({ reports, redCommands: Number(isRed), doubt: doubts.find((doubt) => typeof doubt === "string") });
+    isAfterRed ||= isRed;
+  }
+  return mergeAccounts(accounts);
+}
+
+/** Cuts where a wrapper opens a script or reports its failure, so that one tool cannot account for another's lines. */
+function splitCommands(lines: string[]): CommandOutput[] {
+  let open: CommandOutput = { body: [], closing: [] };
+  const commands = [open];
+  for (const line of lines) {
+    const isClosing = WRAPPER_FAILED.test(line) || line.startsWith(FAILURE_NOTE);
+    const hasEnded =
+      open.closing.at(-1)?.startsWith(FAILURE_NOTE) || (open.closing.length > 0 && !isClosing && !isNoise(line));
+    if (SCRIPT_START.test(line) || hasEnded) {
+      open = { body: [], closing: [] };
+      commands.push(open);
+    }
+    (isClosing ? open.closing : open.body).push(line);
+  }
+  return commands;
+}
+
+/** `left` is the body, with the lines that a reader accounted for made blank. */
+function applyReaders(body: string[]): { reports: ToolReport[]; left: string[] } {
+  const left = [...body];
+  const apply = (reader: Reader): ToolReport[] => {
+    const reports = reader(left);
+    for (const span of reports.flatMap(({ spans }) => spans)) left.fill("", ...span);
+    return reports;
+  };
+  const ofRunners = RUNNERS.flatMap(apply);
+  const ofLinters = (ofRunners.length > 0 ? LINTERS : [...LINTERS, readBare]).flatMap(apply);
+  const diagnostics = ofLinters.flatMap((report) => report.failures);
+  const ofSummaries = apply((lines) => readSummaries(lines, diagnostics));
+  return { reports: [...ofRunners, ...ofLinters, ...ofSummaries], left };
+}
+
+function unaccounted(
+  left: string[],
+  reports: ToolReport[],
+  { isAfterRed }: { isAfterRed: boolean },
+): string | undefined {
+  const reportAt = new Map(reports.flatMap((report) => report.spans.map(([from]) => [from, report] as const)));
+  const redStarts = reports.filter(({ failures }) => failures.length > 0).map(({ spans }) => spans[0]?.[0] ?? 0);
+  const firstRed = isAfterRed ? -1 : redStarts.reduce((first, start) => Math.min(first, start), Infinity);
+  let stray: string | undefined;
+  let mayBeTestLog = false;
+  // From the end, since whether a line may be a test's log depends on the tool that follows it.
+  for (const [at, line] of [...left.entries()].reverse()) {
+    if (reportAt.has(at)) mayBeTestLog = reportAt.get(at)?.openStart ?? false;
+    if (stopsEarly(line)) return "it stops at its first failure";
+    if (isNoise(line)) continue;
+    // Before the first failure, unknown lines are mostly a step that passed. After it, nothing says that they are.
+    if (CRASH.test(line) || (!mayBeTestLog && (at > firstRed || ALARM.test(line)))) stray = line;
+  }
+  return stray && `this output is not accounted for: ${clip(stray.trim(), 120)}`;
 }

@@ -2,8 +2,7 @@
 // It goes by words and file names, and follows no command exactly, since a run decides what each change does.
 import { posix } from "node:path";
 import { clip } from "../../system/rules/text.ts";
-import { asObject, jsonAt, jsonValueLine } from "../formats/json.ts";
-import { joinLines, meaningfulLines, type SourceLine } from "../formats/lines.ts";
+import { asObject, joinLines, jsonAt, jsonValueLine, meaningfulLines, type SourceLine } from "../formats.ts";
 import { type ProjectFiles, THIRD_PARTY } from "../project_files.ts";
 import type { Sides, Suspect } from "./finding.ts";
 import { languageOf } from "./languages.ts";

@@ -1,8 +1,15 @@
 // Which files, or parts of files, tell test runners, linters and type checkers what to do. They are known by name alone:
 // a run finds out whether a change to one matters. To add a tool, add its name to a row.
-import { asObject, jsonValueLine, parseJson } from "../formats/json.ts";
-import { indentedBlocks, joinLines, meaningfulLines, type SourceLine } from "../formats/lines.ts";
-import { withTables } from "../formats/toml.ts";
+import {
+  asObject,
+  indentedBlocks,
+  joinLines,
+  jsonValueLine,
+  meaningfulLines,
+  parseJson,
+  type SourceLine,
+  withTables,
+} from "../formats.ts";
 import type { Sides } from "./finding.ts";
 
 /** Picks out of a file the lines that matter, so that a new dependency or a comment is no change. */
