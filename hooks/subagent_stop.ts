@@ -1,20 +1,18 @@
-// SubagentStop. Records a reviewer's report as it was written. One that is malformed, or whose packet was not read
+// SubagentStop. Records a reviewer's or the tester's report as it was written. One that is malformed, or whose packet was not read
 // to its end, is sent back.
 import { relative } from "node:path";
 import { type Answer, Payload } from "../schema/hooks.ts";
-import type { Round } from "../schema/review.ts";
+import type { Report, Round } from "../schema/review.ts";
 import { type OpenPlan, readLedger } from "../scripts/lib/ledger/store.ts";
 import { assignmentIn, packetFiles } from "../scripts/lib/review/packet_files.ts";
 import { changeRound, recordReport, roundsOf } from "../scripts/lib/review/rounds.ts";
-import {
-  asOneReport,
-  firstUnreadLine,
-  promptsIn,
-  readReports,
-  reportFormat,
-} from "../scripts/lib/review/rules/reply.ts";
+import { TESTER } from "../scripts/lib/review/rules/criteria.ts";
+import { asOneReport, readReports, reportFormat } from "../scripts/lib/review/rules/reply.ts";
+import { firstUnreadLine, promptsIn } from "../scripts/lib/review/rules/transcript.ts";
 import { isComplete, missingFrom } from "../scripts/lib/review/rules/verdict.ts";
+import { editedSince, proofsFromTranscript } from "../scripts/lib/review/tester.ts";
 import { readIfExists } from "../scripts/lib/system/files.ts";
+import { listed } from "../scripts/lib/system/rules/text.ts";
 import { planLocationsNear, sessionPlan } from "./lib/session_plans.ts";
 
 const MAX_SENT_BACK = 3;
@@ -29,7 +27,7 @@ interface Assignment {
 
 export async function answer(input: unknown): Promise<Answer> {
   const payload = Payload.parse(input);
-  if (!payload.agent_type?.endsWith("dev-reviewer")) return undefined;
+  if (!/dev-(?:reviewer|tester)$/.test(payload.agent_type ?? "")) return undefined;
   const transcript = payload.agent_transcript_path && readIfExists(payload.agent_transcript_path);
   if (!transcript) return giveUpWithoutTranscript(payload);
   const assignment = assignmentOf(payload, transcript);
@@ -44,8 +42,16 @@ export async function answer(input: unknown): Promise<Answer> {
     const fault = "fault" in read ? read.fault : `its perspective must be ${perspective}`;
     return sendBack(assignment, `Your report is malformed: ${fault}`, "gave malformed reports again and again");
   }
-  await recordReport(work, round, report);
+  if (perspective === TESTER) await recordTry(assignment, report, transcript);
+  else await recordReport(work, round, report);
   return undefined;
+}
+
+async function recordTry({ work, round }: Assignment, report: Report, transcript: string): Promise<void> {
+  const edited = await editedSince(work, round);
+  const why = `the tester's report is void, since tracked files have changed: ${listed(edited)}`;
+  if (edited.length > 0) await changeRound(work, round, (now) => (now.unavailable = why));
+  else await recordReport(work, round, report, proofsFromTranscript(work, round, report, transcript));
 }
 
 /**
@@ -82,7 +88,7 @@ async function sendBack({ work, round, perspective }: Assignment, reason: string
     if (isAwaited && tries >= MAX_SENT_BACK) now.unavailable = `the ${perspective} reviewer ${failing}`;
   });
   if (tries >= MAX_SENT_BACK) return undefined;
-  return { decision: "block", reason: `${reason}.\n${reportFormat(perspective)}` };
+  return { decision: "block", reason: `${reason}.\n${reportFormat(perspective, round)}` };
 }
 
 async function giveUpWithoutTranscript(payload: Payload): Promise<Answer> {

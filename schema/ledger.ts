@@ -5,7 +5,7 @@ import { GateBaseline, ledgerGateFields, stepGateEvidenceFields, Waiver } from "
 import { Owner } from "./ledger_header.ts";
 import { PlanStep } from "./plan.ts";
 import { stepProbeFields } from "./probes.ts";
-import { KeptFinding, Round, stepReviewFields } from "./review.ts";
+import { KeptFinding, Proof, Round, stepReviewFields } from "./review.ts";
 import { ledgerRunFields } from "./run.ts";
 import { Settings } from "./settings.ts";
 
@@ -95,6 +95,8 @@ const ledgerFinishFields = {
   ),
   /** The blocking findings of `review --branch` that no later one has cleared. Each is a doubt. */
   branchFindings: z.optional(z.array(KeptFinding)),
+  /** What the last tester made of the criteria, and on which commit. */
+  tried: z.optional(z.object({ commit: objectId, criteria: z.array(Proof) })),
   closed: z.optional(z.object({ how: z.enum(["merge", "pr", "keep", "discard"]), at: z.string() })),
   pullRequest: z.optional(z.string()),
   /** The last commit of the branch as `finish pr` has laid it out. Only version 0.2.0 filled `plainCommits`. */
@@ -137,6 +139,8 @@ export const Ledger = z.looseObject({
   /** How many of the learnings the commits already carry. */
   learningsCommitted: z._default(count, 0),
   waivers: list(Waiver),
+  /** One step with no plan around it, in the user's own checkout. Its commit ends it. */
+  oneOff: z.optional(z.boolean()),
   /** Set until the worktree's setup and the baseline have run. */
   preparing: z.optional(z.boolean()),
   ...ledgerFinishFields,

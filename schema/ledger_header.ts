@@ -9,6 +9,7 @@ export const LedgerHeader = z.object({
   branch: z.nullable(z.string()),
   head: z.string(),
   owner: z.optional(Owner),
+  oneOff: z.optional(z.boolean()),
   closed: z.optional(z.unknown()),
 });
 

@@ -10,6 +10,9 @@ export const Denial = z.object({
   rules: z.array(z.string()),
 });
 
+/** In place of a step's id, for the session that has the finished plan tried. */
+export const TESTER_SESSION = -1;
+
 /** One Claude Code process on one step. An attempt has several where a rate limit or an outage ended one. */
 export const AgentSession = z.object({
   step: z.int(),

@@ -1,14 +1,19 @@
 #!/usr/bin/env -S npx tsx --tsconfig /dev/null
-// Commit the verified tree as the step's one commit, and advance.
+// Give the review's verdict and, if it passed, commit the verified tree as the step's one commit.
 //
 // Usage: dev-loop commit [--subject TEXT]
 //   --subject  the commit's whole subject, in place of the step's Commit field or the commitSubject setting
 import type { Step } from "../schema/ledger.ts";
 import { PlanStep } from "../schema/plan.ts";
+import { gatesPassed } from "./lib/ledger/rules/evidence.ts";
 import { isWaived, waiveCommand } from "./lib/ledger/rules/objections.ts";
-import { stepInProgress } from "./lib/ledger/rules/steps.ts";
+import { stepInProgress, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
 import { planText, writePlan } from "./lib/plan/plan_file.ts";
+import { awaitReports, showRound } from "./lib/review/open_round.ts";
+import { writePackets } from "./lib/review/packets.ts";
+import { freshRound, needsReview } from "./lib/review/rules/verdict.ts";
+import { endOneOff } from "./lib/step/end_one_off.ts";
 import { commitTree, resealHead } from "./lib/step/make_commit.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { planHashAfter, refreshPlan } from "./lib/step/plan_drift.ts";
@@ -31,12 +36,30 @@ const snapshot = await requireWorkable("commit", work);
 const action = nextAction(snapshot);
 const lastDone = ledger.steps.find(({ commit }) => commit === ledger.head);
 
+const current = stepInTree(ledger);
+const isGated = current && snapshot.tree.withheld.length === 0 && gatesPassed(ledger, snapshot.tree.hash, current);
+const round = isGated && needsReview(ledger, current) ? freshRound(ledger, current, snapshot.tree.hash) : undefined;
+
 if (action.kind === "commit" && action.step) {
+  const [, review] = round ? showRound(work, round, { again: "dev-loop commit", next: null }) : [];
   const { subject, added } = await commitStep(action.step, snapshot.tree.hash);
-  const next = await nextFor(work);
   say(`Committed ${ledger.head.slice(0, 7)}: ${subject}`);
-  say(...added.map(({ id, title }) => `Added step ${id}: ${title}`), `Now: ${next.why}`);
-  done(next.command, { step: action.step.id, commit: ledger.head, added: added.map(({ id }) => id) });
+  const fields = { ...review, step: action.step.id, commit: ledger.head, added: added.map(({ id }) => id) };
+  if (ledger.oneOff) {
+    await endOneOff(work);
+    done(null, fields);
+  } else {
+    const next = await nextFor(work);
+    say(...added.map(({ id, title }) => `Added step ${id}: ${title}`), `Now: ${next.why}`);
+    done(next.command, fields);
+  }
+} else if (current && round) {
+  await writePackets(work, round);
+  const awaited = await awaitReports(work, round);
+  const next = await nextFor(work, snapshot.tree);
+  const [, review] = showRound(work, awaited, { again: "dev-loop commit", next: next.command });
+  const { exit, message, next: command } = refusal(`commit step ${current.id}`, next);
+  throw new CliError(exit, message, command, review);
 } else if (lastDone && !stepInProgress(ledger) && snapshot.tree.changed.length === 0) {
   say(`Step ${lastDone.id} is committed already, as ${ledger.head.slice(0, 7)}.`);
   done(action.command, { step: lastDone.id, commit: ledger.head });

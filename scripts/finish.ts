@@ -24,8 +24,10 @@ import { removeCleanCheckout } from "./lib/gates/clean/checkout.ts";
 import { isOpen, stepInProgress, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
 import { requirePerson } from "./lib/step/consent.ts";
+import { endOneOff } from "./lib/step/end_one_off.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park, unpark } from "./lib/step/park.ts";
+import { refusal } from "./lib/step/rules/next.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, ifDryRun, oneOf, required, say } from "./lib/system/cli.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
@@ -64,7 +66,8 @@ if (flags.base !== undefined) await changeBase(work, flags.base);
 await requireAvailable();
 await ifDryRun(() => describeFinish(work, request));
 
-if (choice === "discard") await discardPlan();
+if (work.ledger.oneOff) await giveUpOneOff();
+else if (choice === "discard") await discardPlan();
 else if (choice === "keep" && work.ledger.closed) await closePlan("keep");
 else await prepareAndFinish();
 
@@ -96,6 +99,13 @@ async function goOnAfterDraft(): Promise<void> {
   if (pullRequest) say(`Pull request: ${pullRequest}`);
   say("It went out without these steps, so the plan stays open:", ...open.map(({ id, title }) => `  ${id}. ${title}`));
   done((await nextFor(work)).command, { finished: null, pullRequest, open: open.map(({ id }) => id) });
+}
+
+async function giveUpOneOff(): Promise<void> {
+  for (const step of work.ledger.steps) await unpark(work, step);
+  await endOneOff(work);
+  say("Gave up the one-off. Its files stay as they are, uncommitted.");
+  done(null, { finished: "discard", removed: false });
 }
 
 async function discardPlan(): Promise<void> {
@@ -140,6 +150,10 @@ async function markClosed(how: Choice): Promise<void> {
 }
 
 async function requireAvailable(): Promise<void> {
+  if (work.ledger.oneOff) {
+    if (choice === "discard") return;
+    throw refusal("finish a one-off, which its commit ends", await nextFor(work));
+  }
   if (!choice || (await openChoices()).includes(choice)) return;
   if (isOnBase(work)) {
     const why = `the plan runs on its base, ${work.ledger.baseBranch}, so keep is the only finish`;

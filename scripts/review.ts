@@ -9,7 +9,7 @@
 //   --findings  fill the open round from a JSON list of reports (a person's decision)
 //   --dismiss   set aside a finding that is wrong; the commit records the reason
 //   --dry-run   review without green gates, or review a done step's commit; it only reports
-//   --branch    review all of the plan's commits together, against the whole plan; a blocking finding is a doubt
+//   --branch    review how the steps fit together, and have a tester try the result; what blocks is a doubt
 import * as z from "zod/mini";
 import { type Report, type Round, StrictReport } from "../schema/review.ts";
 import { asReopened } from "./lib/branch/closed_plan.ts";
@@ -18,13 +18,15 @@ import { fingerprintOf, gatesPassed } from "./lib/ledger/rules/evidence.ts";
 import { currentStepOf, stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
 import { ask, type Backend } from "./lib/models/ask.ts";
-import { type Change, newRound, openRound, showRound } from "./lib/review/open_round.ts";
+import { awaitReports, type Change, newRound, openRound, showRound } from "./lib/review/open_round.ts";
 import { packetFiles } from "./lib/review/packet_files.ts";
 import { allChecklists, writePackets } from "./lib/review/packets.ts";
 import { changeRound, recordReport, saveSideRound, sideRounds } from "./lib/review/rounds.ts";
+import { criteriaLine, TESTER } from "./lib/review/rules/criteria.ts";
 import { dismiss } from "./lib/review/rules/fates.ts";
 import { readReports } from "./lib/review/rules/reply.ts";
 import { freshRound, isComplete, missingFrom, needsReview, wholePlan } from "./lib/review/rules/verdict.ts";
+import { criteriaOfPlan, withTesterIfDue } from "./lib/review/tester.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { nextAction, refusal } from "./lib/step/rules/next.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
@@ -34,7 +36,6 @@ import { commitOf } from "./lib/system/git.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { listed, oneLine, plural, section } from "./lib/system/rules/text.ts";
 
-const MAX_FRUITLESS_CALLS = 6;
 const MAX_FILE_BYTES = 5_000_000;
 
 const { flags, args } = cli(
@@ -105,8 +106,9 @@ async function reviewStepInProgress(): Promise<void> {
 
   const open = freshRound(ledger, step, tree.hash);
   if (!open && step.status === "blocked") throw refusal(`review step ${step.id}`, action);
-  if (!open && flags.findings) {
-    const why = "Cannot record findings: no round is open on these files; an earlier one is stale";
+  if (flags.findings && (!open || open.followsUnanswered)) {
+    const why =
+      "Cannot record findings: they may be for an earlier round, which is stale, since the files have changed";
     throw new CliError(EXIT.refused, why, "dev-loop review");
   }
   const round = await fillRound(open ?? (await openRound(work, step, tree.hash)));
@@ -118,8 +120,12 @@ async function reviewStepInProgress(): Promise<void> {
 }
 
 async function reviewWholePlan(): Promise<void> {
-  const round = await reviewOnTheSide({ subject: wholePlan(ledger), base: await planBase(work), tree: ledger.head });
-  done(...showRound(work, round, { again: "dev-loop review --branch", next: action.command }));
+  const change = { subject: wholePlan(ledger), base: await planBase(work), tree: ledger.head };
+  const opened = await sideRound(change);
+  const round = await fillRound(await withTesterIfDue(work, opened, { canLaunch: !backend && !flags.findings }));
+  const ending = showRound(work, round, { again: "dev-loop review --branch", next: action.command });
+  if (isComplete(round)) say(criteriaLine(await criteriaOfPlan(work)));
+  done(...ending);
 }
 
 /** Reviews the uncommitted changes, or else a done step's commit. */
@@ -133,24 +139,24 @@ async function reviewDry(): Promise<void> {
     const why = `Cannot review step ${step.id}: its commit is not in this repository`;
     throw new CliError(EXIT.refused, why, "dev-loop resume");
   }
-  const round = await reviewOnTheSide({ subject: step, stepId: step.id, base, tree: commit ?? tree.hash });
+  const round = await fillRound(await sideRound({ subject: step, stepId: step.id, base, tree: commit ?? tree.hash }));
   done(...showRound(work, round, { again: `dev-loop review ${step.id} --dry-run`, next: action.command }));
 }
 
 /** A round that is no step's own. Asked again about the same change, it goes on with the reports that have come in. */
-async function reviewOnTheSide(change: Change): Promise<Round> {
+async function sideRound(change: Change): Promise<Round> {
   const fingerprint = fingerprintOf(ledger, change.tree, change.subject);
   const open = sideRounds(work).find((round) => round.fingerprint === fingerprint);
   if (open?.unavailable) {
     say(`The last try failed: ${open.unavailable}`);
-    const afresh = { unavailable: undefined, malformed: {}, fruitlessCalls: 0 };
-    return fillRound(await changeRound(work, open, (now) => Object.assign(now, afresh)));
+    const afresh = { unavailable: undefined, malformed: {}, waitingSince: undefined };
+    return changeRound(work, open, (now) => Object.assign(now, afresh));
   }
-  if (open) return fillRound(open);
+  if (open) return open;
   const round = await newRound(work, change);
   await writePackets(work, round);
   await saveSideRound(work, round);
-  return fillRound(round);
+  return round;
 }
 
 /** Without --with or --findings, the reports come from subagents, through the SubagentStop hook. */
@@ -158,11 +164,7 @@ async function fillRound(round: Round): Promise<Round> {
   await writePackets(work, round);
   if (backend) return fillHeadless(round, backend);
   if (flags.findings) return fillFromFile(round, flags.findings);
-  return changeRound(work, round, (now) => {
-    if (isComplete(now)) return;
-    now.fruitlessCalls += 1;
-    if (now.fruitlessCalls > MAX_FRUITLESS_CALLS) now.unavailable ??= "no reviewer reports back";
-  });
+  return awaitReports(work, round);
 }
 
 async function fillHeadless(round: Round, backend: Backend): Promise<Round> {
@@ -170,7 +172,7 @@ async function fillHeadless(round: Round, backend: Backend): Promise<Round> {
   if (missing.length === 0) return round;
   notice(`Sending the diff to ${backend} for review: ${missing.join(", ")}`);
   // Codex's service wants every field required. Claude is spared a field that is rarely of use.
-  const schema = backend === "codex" ? StrictReport : z.partial(StrictReport, { couldNotReview: true });
+  const schema = backend === "codex" ? StrictReport : z.partial(StrictReport, { couldNotReview: true, criteria: true });
   // The setting names one of Claude's models. Codex takes its own from its config.toml.
   const model = backend === "claude" ? ledger.review?.model : undefined;
   const review = async (perspective: string): Promise<void> => {
@@ -207,7 +209,7 @@ async function reportsIn(path: string): Promise<Report[]> {
 /** Reports from perspectives that were not asked count too. Only a name that has no checklist is taken for a typo. */
 async function fillFromFile(round: Round, path: string): Promise<Round> {
   const reports = await reportsIn(path);
-  const known = [...round.perspectives, ...allChecklists(work).keys()];
+  const known = [TESTER, ...round.perspectives, ...allChecklists(work).keys()];
   const stranger = reports.find(({ perspective }) => !known.includes(perspective));
   if (stranger) {
     throw unusable(

@@ -18,7 +18,6 @@ import type { Ending } from "../schema/run.ts";
 import { openPlansOf } from "./lib/ledger/find_plan.ts";
 import { type PlanLocation, requireCheckout } from "./lib/ledger/paths.ts";
 import { doubtNotice, openDoubts } from "./lib/ledger/rules/doubts.ts";
-import { isOpen } from "./lib/ledger/rules/steps.ts";
 import { type OpenPlan, readLedger, soundLedgerIn } from "./lib/ledger/store.ts";
 import { claude } from "./lib/models/clients.ts";
 import { tasksOf } from "./lib/report/rules/progress.ts";
@@ -33,7 +32,7 @@ import { keepAwake } from "./lib/run/watching.ts";
 import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { refusal } from "./lib/step/rules/next.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
-import { cli, done, say, positive, required, notice, slugFlag } from "./lib/system/cli.ts";
+import { cli, done, notice, positive, required, say, slugFlag } from "./lib/system/cli.ts";
 import { isOnPath, leaveSignalsToCaller } from "./lib/system/process.ts";
 import { CliError, EXIT, messageOf } from "./lib/system/rules/cli_error.ts";
 import { command } from "./lib/system/rules/text.ts";
@@ -70,7 +69,8 @@ async function runOne(): Promise<void> {
   prepare([work]);
   const result = await runPlan(work);
   say("", summaryText(result.report), "", `Saved as ${result.file}`);
-  done(result.ending.next ?? runAgain(), fieldsOf(result), work.ledger.steps.some(isOpen) ? EXIT.person : EXIT.ok);
+  const exit = result.ending.reason === "complete" ? EXIT.ok : EXIT.person;
+  done(result.ending.next ?? runAgain(), fieldsOf(result), exit);
 }
 
 /** One after another, so that their tests share no port or database. Whatever stops one plan, the next gets its turn. */

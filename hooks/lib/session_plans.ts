@@ -46,9 +46,11 @@ export function shownPlan({ cwd, session_id: session }: Payload): PlanHeader | u
   return withHeader(findPlan(running, { session })?.place);
 }
 
-/** The plan in whose checkout the session works, or else the one whose step it owns. */
+/** The plan in whose checkout the session works, or else the one whose step it owns. Another's one-off comes last. */
 export function sessionPlan(payload: Payload): PlanHeader | undefined {
-  return planAt(payload.cwd) ?? plansNear(payload.cwd).find((plan) => owns(payload, plan));
+  const here = planAt(payload.cwd);
+  if (here && (!here.ledger.oneOff || owns(payload, here))) return here;
+  return plansNear(payload.cwd).find((plan) => owns(payload, plan)) ?? here;
 }
 
 /** The plans whose HEAD is not where their ledger last saw it. */

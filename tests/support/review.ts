@@ -38,6 +38,15 @@ export function readEntries(path, text, id = path) {
   ];
 }
 
+/** The same for one Bash call. */
+export function ranEntries(command, content, isError = false) {
+  const result = { type: "tool_result", tool_use_id: command, content, is_error: isError };
+  return [
+    { type: "assistant", message: { content: [{ type: "tool_use", id: command, name: "Bash", input: { command } }] } },
+    { type: "user", message: { content: [result] } },
+  ];
+}
+
 /** The files of the packet that a prompt names. */
 export function packetFilesOf(prompt) {
   const first = /the file (.+\.txt) \(/.exec(prompt)?.[1];
@@ -53,14 +62,24 @@ export function readsPacket({ body }) {
 }
 
 /** What Claude Code does when a reviewer with this prompt reads `files` and ends with `reply`. It may have had `earlier` prompts. */
-export function reviewerStops(work, { prompt, perspective }, reply, files = packetFilesOf(prompt), earlier = []) {
+export function reviewerStops(
+  work,
+  { prompt, perspective, agent, calls = [] },
+  reply,
+  files = packetFilesOf(prompt),
+  earlier = [],
+) {
   const name = `.dev-loop/agent-${++agents}.jsonl`;
   const reads = files.flatMap((path) => readEntries(path, readFileSync(path, "utf8")));
-  const entries = [...[...earlier, prompt].map((content) => ({ type: "user", message: { content } })), ...reads];
+  const entries = [
+    ...[...earlier, prompt].map((content) => ({ type: "user", message: { content } })),
+    ...reads,
+    ...calls,
+  ];
   work.write(name, entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""));
   const text = typeof reply === "string" ? reply : JSON.stringify({ perspective, findings: reply });
   const payload = {
-    agent_type: "dev-loop:dev-reviewer",
+    agent_type: agent ?? "dev-loop:dev-reviewer",
     agent_transcript_path: work.path(name),
     last_assistant_message: text,
   };

@@ -23,7 +23,7 @@ export function doing(file) {
   return [write(file), shell("dev-loop gate && dev-loop commit")];
 }
 
-/** Launches the one reviewer that `dev-loop review` has just asked for. */
+/** Launches the one reviewer that `dev-loop gate` has just asked for. */
 export function launchReviewer({ body }) {
   const prompt = textOf(body.messages)
     .match(/Your \S+ review packet.*/g)
@@ -32,7 +32,7 @@ export function launchReviewer({ body }) {
 }
 
 /** The turns that take the edits in the tree through the gates and one reviewer to a commit. */
-export const REVIEW_AND_COMMIT = [shell("dev-loop gate && dev-loop review"), launchReviewer, shell("dev-loop commit")];
+export const REVIEW_AND_COMMIT = [shell("dev-loop gate"), launchReviewer, shell("dev-loop commit")];
 
 /** The `agents` option for reviewers who give these lists of findings, one after another. */
 export function reviewersWhoFind(perspective, ...lists) {

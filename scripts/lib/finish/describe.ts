@@ -6,6 +6,7 @@ import { uncommittedPaths } from "../ledger/rules/snapshot.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { recordOf } from "../report/rules/record.ts";
 import { waivedItem } from "../report/rules/waived.ts";
+import { criteriaOfPlan } from "../review/tester.ts";
 import { gitList } from "../system/git.ts";
 import { section } from "../system/rules/text.ts";
 import { baseTips } from "../worktree/base_branch.ts";
@@ -58,17 +59,21 @@ async function whatLands(work: OpenPlan, { history, withoutPlan }: FinishRequest
   const decided = recordOf(ledger).decidedAlone.map(({ step, text }) =>
     step === null ? text : `Step ${step}: ${text}`,
   );
+  const criteria = await criteriaOfPlan(work);
+  const unchecked = criteria.filter(({ state }) => state === "unchecked").map(({ id, text }) => `${id} ${text}`);
   return [
     ...section("In doubt, so it will stop unless these are mended or waived", doubts, 5),
     ...section(HEADINGS[history], await ownCommits(work), 10),
     ...(withoutPlan ? ["The plan file is left out."] : []),
     ...section("Waived", waived, 5),
     ...section("Decided by the agent alone", decided, 5),
+    ...section("Criteria that nobody checked", unchecked, 3),
     ...section("Left undone", undone, 5),
   ];
 }
 
 export async function describeDiscard(work: OpenPlan): Promise<string[]> {
+  if (work.ledger.oneOff) return [`It gives up the one-off "${work.ledger.title}". The files stay as they are.`];
   const fate = isMadeByUs(work)
     ? `It drops plan ${work.slug}, its branch and ${work.root}. Only a recovery ref keeps its work.`
     : `It drops plan ${work.slug}. Its work stays in ${work.root}.`;

@@ -18,6 +18,8 @@ import { unwaived } from "../ledger/rules/objections.ts";
 import { uncommittedPaths } from "../ledger/rules/snapshot.ts";
 import { isOpen } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
+import { criteriaLine } from "../review/rules/criteria.ts";
+import { criteriaOfPlan } from "../review/tester.ts";
 import { driftOf } from "../step/plan_drift.ts";
 import { nextAction, refusal } from "../step/rules/next.ts";
 import { subjectLine } from "../step/rules/trailers.ts";
@@ -50,6 +52,9 @@ export async function prepareFinish(work: OpenPlan, request: FinishRequest): Pro
   const { choice } = request;
   const wasClosed = work.ledger.closed !== undefined;
   await requireStepsDone(asReopened(work), request, { despiteDrift: wasClosed });
+
+  const criteria = await criteriaOfPlan(work);
+  if (criteria.length > 0) say(`${criteriaLine(criteria)}.`);
 
   const syncs = choice !== "keep" && !isOnBase(work);
   const allTips = syncs ? await fetchBase(work, choice === "pr" ? await targetRemoteOf(work) : undefined) : [];

@@ -14,7 +14,8 @@ import { type OpenPlan, update } from "../ledger/store.ts";
 import { committedProjectSettings, readProjectSettings } from "../plan/inputs.ts";
 import { acceptedPlan } from "../plan/plan_file.ts";
 import { pullRequestBody } from "../report/rules/pull_request.ts";
-import { raisedOnWholePlan } from "../review/rounds.ts";
+import { findingsThatStand } from "../review/rounds.ts";
+import { criteriaOfPlan } from "../review/tester.ts";
 import { commitsOfPlan, moveHead } from "../step/history.ts";
 import { underAcceptedSubject } from "../step/message_hook.ts";
 import { subjectLine } from "../step/rules/trailers.ts";
@@ -59,7 +60,8 @@ export async function publishPullRequest(work: OpenPlan, [base]: BaseTip[], requ
     earlierCommits,
     weakenings: await weakeningsSince(work, base?.commit ?? "HEAD"),
     weakerSettings: await weakerSettings(work, base),
-    wholePlanFindings: raisedOnWholePlan(work),
+    wholePlanFindings: findingsThatStand(work),
+    criteria: await criteriaOfPlan(work),
   };
   const template = await templateFile(work);
   const filled = template ? readFileSync(template, "utf8").trim() : "";

@@ -35,14 +35,15 @@ export async function checkpoint(asked: Candidate): Promise<GateEvidence> {
   const ledger = structuredClone(work.ledger);
   const candidate = { ...asked, work: { ...work, ledger } };
   const lasting = kind === "finish" ? lastingChecks(ledger.steps, ledger) : [];
-  const newIgnored = step ? await newIgnoredFiles(work) : [];
+  // Nobody has noted what a one-off's checkout held before it.
+  const newIgnored = step && !ledger.oneOff ? await newIgnoredFiles(work) : [];
   const included = await includedFiles(work, work.root, work.root);
   const beside = hash([newIgnored, included, lasting.map(({ command }) => command)]);
 
   const isAccepted = (id: number): boolean => isWaived(ledger, undefined, `check:${id}`);
   const gates = [...gatesOf(ledger, step), ...lasting.filter(({ ofSteps }) => !ofSteps?.every(isAccepted))];
   const judged = await judgeAtSites(candidate, gates, earlierEvidence(candidate, beside), newIgnored);
-  await acceptIgnoredFiles(work, newIgnored);
+  if (!ledger.oneOff) await acceptIgnoredFiles(work, newIgnored);
   const results = judged.results.filter(({ name }) => !lasting.some((check) => check.name === name));
   const checks = judged.results.filter((result) => !results.includes(result));
   const outputs = [
@@ -81,8 +82,10 @@ export async function checkpoint(asked: Candidate): Promise<GateEvidence> {
 
   const known = openDoubts(work.ledger).map(({ key }) => key);
   await update(work, (stored) => store(stored, candidate, evidence, outputs));
-  // The finish names them all, in its own words.
-  if (kind !== "finish") say(...doubtNotice(openDoubts(work.ledger).filter(({ key }) => !known.includes(key))));
+  // Where they stop the verb, it names them in its own words.
+  if (kind !== "finish" && !ledger.oneOff) {
+    say(...doubtNotice(openDoubts(work.ledger).filter(({ key }) => !known.includes(key))));
+  }
   return evidence;
 }
 
@@ -141,6 +144,8 @@ function store(ledger: Ledger, { work, kind, step }: Candidate, evidence: GateEv
   }
   if (step) {
     evidenceOf(step).gates = evidence;
+    // A one-off's doubts count now, so an old failure that it has mended must be gone now.
+    if (ledger.oneOff) acceptHead(ledger, ledger.head, evidence.results);
     return;
   }
   ledger.checked = evidence;

@@ -7,7 +7,7 @@ import { losesTest } from "../toolchains/weakened/finding.ts";
 import { TOOLING } from "../toolchains/weakened/gate_changes.ts";
 import { languageOf } from "../toolchains/weakened/languages.ts";
 import { settingsIn } from "../toolchains/weakened/settings.ts";
-import { isDocumentation } from "./rules/probe_files.ts";
+import { isDocumentation, isNamedAsTest } from "./rules/probe_files.ts";
 
 interface TreeChange {
   root: string;
@@ -47,7 +47,8 @@ export async function findWeakenings({ root, from, to, gates }: TreeChange): Pro
 /** Whether fewer tests may run after the change than before it. */
 export async function removesTests(root: string, from: string, to: string): Promise<boolean> {
   const { suspects } = await findWeakenings({ root, from, to, gates: [] });
-  return suspects.some(losesTest);
+  const deleted = await gitList(root)`diff-tree -r -z --name-only --diff-filter=D ${from} ${to}`;
+  return suspects.some(losesTest) || deleted.some(isNamedAsTest);
 }
 
 /** One git call, by which a walk through many commits passes over those that change only docs and the product's code. */

@@ -67,8 +67,9 @@ async function worktreeFirst(hearing: Hearing): Promise<SiteJudgement> {
 /** Old build output hides a deleted source file, and a new ignored file stands in for one that the commit lacks. */
 async function callsForCleanCheckout({ candidate, newIgnored }: Hearing): Promise<boolean> {
   const { work, step, from, tree } = candidate;
+  if (!step || work.ledger.oneOff) return false;
   // Where the base fails there too, only the finish looks again.
-  if (!step || work.ledger.doubts?.some(({ key }) => key.startsWith(CLEAN) && key !== CLEAN + STEP_CHECK)) return false;
+  if (work.ledger.doubts?.some(({ key }) => key.startsWith(CLEAN) && key !== CLEAN + STEP_CHECK)) return false;
   if (newIgnored.length > 0) return true;
   const deleted = await gitList(work.root)`diff-tree -r -z --name-only --diff-filter=D ${from} ${tree.hash}`;
   return deleted.some((path) => !isDocumentation(path));

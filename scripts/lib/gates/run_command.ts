@@ -68,7 +68,7 @@ export async function runInFolder(where: RunFolder, gate: GateCommand): Promise<
   return { ...run, red: { ...red, reading } };
 }
 
-async function runLogged({ folder, env }: RunFolder, gate: GateCommand, log: string): Promise<JobResult> {
+async function runLogged({ folder, logFolder, env }: RunFolder, gate: GateCommand, log: string): Promise<JobResult> {
   const started = Date.now();
   progress(`Running ${gate.name}: ${clip(oneLine(gate.command), 200)}`);
   const heartbeat = setInterval(() => {
@@ -84,7 +84,7 @@ async function runLogged({ folder, env }: RunFolder, gate: GateCommand, log: str
     return await runJob({
       argv: gateArgv(gate.command),
       cwd: folder,
-      env: { ...env, ...ownCargoTarget(folder), CI: "1", NO_COLOR: "1", FORCE_COLOR: undefined },
+      env: { ...env, ...ownCargoTarget({ folder, logFolder, env }), CI: "1", NO_COLOR: "1", FORCE_COLOR: undefined },
       log,
       timeoutMs: gate.timeout * 1000,
     });
@@ -97,9 +97,12 @@ async function runLogged({ folder, env }: RunFolder, gate: GateCommand, log: str
 }
 
 /** Cargo goes by file times, so in a folder that checkouts share, it takes another checkout's build for current. */
-function ownCargoTarget(folder: string): NodeJS.ProcessEnv {
+function ownCargoTarget({ folder, env }: RunFolder): NodeJS.ProcessEnv {
   if (!isAbsolute(process.env.CARGO_TARGET_DIR ?? "")) return {};
-  return { CARGO_TARGET_DIR: join(requireCheckout(folder).gitDir, "dev-loop-cargo-target") };
+  const { gitDir, commonDir } = requireCheckout(folder);
+  // The user's main checkout keeps the folder that they gave it.
+  if (gitDir === commonDir && !env) return {};
+  return { CARGO_TARGET_DIR: join(gitDir, "dev-loop-cargo-target") };
 }
 
 function whyRed({ code, cut }: JobResult, { timeout }: GateCommand): string {

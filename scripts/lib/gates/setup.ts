@@ -93,6 +93,6 @@ export async function isSetupDue(work: OpenPlan, tree: string): Promise<boolean>
   return last !== (await setupKey(root, tree, ledger.setup));
 }
 
-function setupRecord({ gitDir }: OpenPlan): string {
+export function setupRecord({ gitDir }: OpenPlan): string {
   return join(gitDir, "dev-loop-setup");
 }

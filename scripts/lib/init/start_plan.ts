@@ -142,7 +142,7 @@ function inPlaceCommand(): string {
 }
 
 /** An unfinished plan needs `--replace`, and another tool's file stays. */
-async function archiveEarlierPlan(checkout: Checkout, options: { replace: boolean; undo: Undo }): Promise<void> {
+export async function archiveEarlierPlan(checkout: Checkout, options: { replace: boolean; undo: Undo }): Promise<void> {
   const path = join(checkout.root, LEDGER);
   const earlier = planLocationOf(checkout);
   const text = readIfExists(path);

@@ -29,10 +29,14 @@ export interface Asker {
 export function findPlan(plans: KnownPlan[], { slug, session, closedToo }: Asker): KnownPlan | undefined {
   if (slug !== undefined) return plans.find((plan) => plan.slug === slug);
   const here = plans.find(({ isHere }) => isHere);
-  if (here) return here;
-  const open = plans.filter(isRunning);
-  const owned = open.find(({ ledgerFiles }) => session && headerIn(ledgerFiles)?.owner?.session === session);
-  const candidates = open.length > 0 && !closedToo ? open : plans;
+  const isOwned = ({ ledgerFiles }: KnownPlan): boolean =>
+    Boolean(session) && headerIn(ledgerFiles)?.owner?.session === session;
+  if (here && (!isOneOff(here) || isOwned(here))) return here;
+  const open = plans.filter((plan) => isRunning(plan) && !isOneOff(plan));
+  const owned = open.find(isOwned);
+  // A session may work on its plan from the main checkout, while another does a one-off there.
+  if (here) return owned ?? here;
+  const candidates = open.length > 0 && !closedToo ? open : plans.filter((plan) => !isOneOff(plan));
   return owned ?? (candidates.length === 1 ? candidates[0] : undefined);
 }
 
@@ -49,8 +53,12 @@ export function plansOf(checkout: Checkout): KnownPlan[] {
 /** In the order of their names. */
 export function openPlansOf(checkout: Checkout): KnownPlan[] {
   return plansOf(checkout)
-    .filter(isRunning)
+    .filter((plan) => isRunning(plan) && !isOneOff(plan))
     .sort((a, b) => a.slug.localeCompare(b.slug));
+}
+
+function isOneOff({ ledgerFiles }: KnownPlan): boolean {
+  return headerIn(ledgerFiles)?.oneOff === true;
 }
 
 /** A ledger that cannot be read may stand for unfinished work. */

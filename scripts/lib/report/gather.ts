@@ -1,14 +1,17 @@
 // Makes a plan's report: its record, and what the repository knows beyond the ledger.
 import { join, resolve } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
-import { lockOf, backupOf } from "../ledger/paths.ts";
+import { backupOf, lockOf } from "../ledger/paths.ts";
+import { stepById } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
+import { criteriaOfStep } from "../review/rules/criteria.ts";
+import { isTried } from "../review/tester.ts";
 import { type Action, nextAction } from "../step/rules/next.ts";
 import { takeSnapshot } from "../step/snapshot.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { isLocked } from "../system/files.ts";
 import { command } from "../system/rules/text.ts";
-import { changesOf, type Changes, changeSizeOf } from "./changes.ts";
+import { type Changes, changeSizeOf, changesOf } from "./changes.ts";
 import { type Need, planNeed, RUN, worktreeNeeds } from "./rules/needs.ts";
 import { type PlanRecord, recordOf } from "./rules/record.ts";
 import type { FullReport, StepReport } from "./rules/report.ts";
@@ -71,6 +74,7 @@ export async function gatherReport(checkout: Checkout, plan: FoundPlan, landed?:
   const standing = work && (await standingOf(work, landed));
   const { action, tree, record = recordOf(ledger), running = false } = standing ?? {};
   const changes = await changesOf(work?.root ?? checkout.root, ledger, tree);
+  const isFresh = await isTried(work?.root ?? checkout.root, ledger);
   const fromHere = (line: string): string =>
     work && work.root !== checkout.root ? `${command("cd", work.root)} && ${line}` : line;
 
@@ -79,7 +83,7 @@ export async function gatherReport(checkout: Checkout, plan: FoundPlan, landed?:
     ...record,
     needsYou: needs.map((need) => withCommands(need, fromHere)),
     questions: record.questions.map((asked) => ({ ...asked, command: asked.command && fromHere(asked.command) })),
-    steps: record.steps.map((step) => stepReport(step, plan, changes)),
+    steps: record.steps.map((step) => stepReport(step, plan, changes, isFresh)),
     worktree: work?.root ?? null,
     closed: ledger.closed?.how ?? null,
     landed: landed ?? null,
@@ -100,11 +104,20 @@ function withCommands(need: Need, change: (line: string) => string): Need {
   return { ...need, command: change(need.command), alternative };
 }
 
-function stepReport(step: StepRecord, { folder, work }: FoundPlan, changes: Changes): StepReport {
+function stepReport(
+  step: StepRecord,
+  { ledger, folder, work }: FoundPlan,
+  changes: Changes,
+  isFresh: boolean,
+): StepReport {
   const change = changes.get(step.id);
   return {
     ...step,
     change: change ? changeSizeOf(change.files) : null,
+    criteria: criteriaOfStep(ledger, stepById(ledger, step.id), isFresh).map((criterion) => ({
+      ...criterion,
+      image: criterion.image && join(folder, criterion.image),
+    })),
     logs: step.logs.map((log) => join(folder, log)),
     gates: step.gates.map((gate) => ({ ...gate, logs: work ? gate.logs.map((log) => resolve(work.root, log)) : [] })),
   };

@@ -5,18 +5,21 @@ import type { Round } from "../../../schema/review.ts";
 import { fingerprintOf } from "../ledger/rules/evidence.ts";
 import { evidenceOf } from "../ledger/rules/steps.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
-import { type done, say } from "../system/cli.ts";
+import { say } from "../system/cli.ts";
 import { thisSession } from "../system/environment.ts";
 import { CliError, EXIT, type ExitCode } from "../system/rules/cli_error.ts";
 import { diffOf } from "../worktree/diff.ts";
 import { reviewerPrompt } from "./packet_files.ts";
 import { ownChecklists, writePackets } from "./packets.ts";
-import { rewrittenIn } from "./rounds.ts";
+import { changeRound, rewrittenIn } from "./rounds.ts";
+import { TESTER } from "./rules/criteria.ts";
 import { findingsWithFates } from "./rules/fates.ts";
 import { findingsOf } from "./rules/findings.ts";
 import { perspectivesForFix, pickPerspectives } from "./rules/perspectives.ts";
 import { roundNumber, titleOf, verdictLines, waitingLines } from "./rules/render.ts";
-import { type Judgement, judgeRound, reviewSettings, reviewSubjectOf } from "./rules/verdict.ts";
+import { isComplete, type Judgement, judgeRound, reviewSettings, reviewSubjectOf } from "./rules/verdict.ts";
+
+const MAX_WAIT_MINUTES = 45;
 
 /** `stepId` is absent where `subject` is the whole plan. */
 export interface Change {
@@ -32,6 +35,8 @@ export async function openRound(work: OpenPlan, step: Step, tree: string): Promi
   const wasPicked = reviewSettings(ledger).perspectives.length === 0;
   if (wasPicked) round.perspectives = perspectivesForFix(ledger, step, round.perspectives);
   round.rewritten = await rewrittenIn(root, round, findingsWithFates(ledger, step));
+  const last = step.evidence?.rounds.at(-1);
+  if (last && !isComplete(last)) round.followsUnanswered = true;
   await writePackets(work, round);
   await update(work, () => evidenceOf(step).rounds.push(round));
   return round;
@@ -44,7 +49,9 @@ export async function newRound(work: OpenPlan, { subject, stepId, base, tree }: 
     throw new CliError(EXIT.refused, `Cannot review ${name}: the diff is empty`, "dev-loop status");
   }
   const given = reviewSettings(work.ledger).perspectives;
-  const picked = given.length > 0 ? given : pickPerspectives(paths, diff, [...ownChecklists(work).keys()]);
+  // Each step has had its specialists, so the whole plan needs only someone to see how they fit.
+  const usual = stepId === undefined ? ["correctness"] : pickPerspectives(paths, diff, [...ownChecklists(work).keys()]);
+  const picked = given.length > 0 ? given : usual;
   return {
     id: randomBytes(4).toString("hex"),
     stepId,
@@ -54,8 +61,19 @@ export async function newRound(work: OpenPlan, { subject, stepId, base, tree }: 
     perspectives: [...new Set(picked)],
     reports: {},
     malformed: {},
-    fruitlessCalls: 0,
+    askedAbout: stepId === undefined ? subject.findings?.map(({ key }) => key) : undefined,
   };
+}
+
+/** Someone has asked for the verdict. A round in which no report comes in for a long time is a person's to look into. */
+export function awaitReports(work: OpenPlan, round: Round): Promise<Round> {
+  return changeRound(work, round, (now) => {
+    if (isComplete(now)) return;
+    now.followsUnanswered = undefined;
+    now.waitingSince ??= new Date().toISOString();
+    const minutes = (Date.now() - Date.parse(now.waitingSince)) / 60_000;
+    if (minutes > MAX_WAIT_MINUTES) now.unavailable ??= `no reviewer has reported for ${MAX_WAIT_MINUTES} minutes`;
+  });
 }
 
 /** Returns how the verb ends. `again` shows the round once its reviewers have reported, and `next` follows its verdict. */
@@ -63,7 +81,7 @@ export function showRound(
   work: OpenPlan,
   round: Round,
   commands: { again: string; next: string | null },
-): Parameters<typeof done> {
+): [next: string | null, fields: { reviewers: object[] }, exit?: ExitCode] {
   const step = reviewSubjectOf(work.ledger, round);
   const judgement = judgeRound(work.ledger, step, round);
   const { state, missing, tasks } = judgement;
@@ -72,15 +90,19 @@ export function showRound(
   const fields = { step: round.stepId ?? null, round: roundNumber(view), state, findings: findingsOf(round), tasks };
 
   if (state === "waiting") {
-    const reviewers = missing.map((perspective) => ({ perspective, prompt: reviewerPrompt(work, round, perspective) }));
-    const prompts = reviewers.map(({ prompt }) => prompt);
+    const reviewers = missing.map((perspective) => ({
+      perspective,
+      agent: perspective === TESTER ? "dev-loop:dev-tester" : "dev-loop:dev-reviewer",
+      prompt: reviewerPrompt(work, round, perspective),
+    }));
     const model = work.ledger.review?.model;
-    say(...waitingLines(titleOf(view), prompts, { inClaudeCode: thisSession() !== undefined, model }));
-    return [commands.again, { ...fields, verdict: null, reviewers }];
+    say(...waitingLines(titleOf(view), reviewers, { inClaudeCode: thisSession() !== undefined, model }));
+    const waiting = { ...fields, verdict: null, reviewers };
+    return [commands.again, waiting];
   }
   say(...verdictLines(view));
-  const verdict = state === "fix" ? null : state;
-  return [commands.next, { ...fields, verdict, reviewers: [] }, exitCodeOf(judgement, { counts })];
+  const ended = { ...fields, verdict: state === "fix" ? null : state, reviewers: [] };
+  return [commands.next, ended, exitCodeOf(judgement, { counts })];
 }
 
 function exitCodeOf({ state, missing, blocking }: Judgement, { counts }: { counts: boolean }): ExitCode {

@@ -13,6 +13,7 @@ import { listed } from "../system/rules/text.ts";
 import { PLUGIN_ROOT } from "../system/runtime.cjs";
 import { diffOf } from "../worktree/diff.ts";
 import { packetFiles, packetPath, partsOf } from "./packet_files.ts";
+import { TESTER } from "./rules/criteria.ts";
 import { type Material, packetText } from "./rules/packet.ts";
 import { checklistsFor } from "./rules/perspectives.ts";
 import { allRounds, isComplete, missingFrom, reviewSubjectOf } from "./rules/verdict.ts";
@@ -23,7 +24,10 @@ export async function writePackets(work: OpenPlan, round: Round): Promise<void> 
   if (due.length === 0) return;
   const material = await materialFor(work, round);
   for (const perspective of due) {
-    const checklists = checklistsFor(perspective, round.perspectives).map((name) => checklistText(work, name));
+    const checklists =
+      perspective === TESTER
+        ? []
+        : checklistsFor(perspective, round.perspectives).map((name) => checklistText(work, name));
     const pathOf = (part: number): string => packetPath(work, round, perspective, part);
     const parts = partsOf(packetText(perspective, checklists.join("\n"), material), pathOf);
     mkdirSync(dirname(pathOf(0)), { recursive: true });

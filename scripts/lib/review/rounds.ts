@@ -7,9 +7,19 @@ import { type OpenPlan, reloadLedger, withLedgerLock, writeLedger } from "../led
 import { readIfExists, writeAtomically } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
 import { clip, oneLine } from "../system/rules/text.ts";
+import { criteriaUnderReview, proofsIn, TESTER, unmetFinding, withProofs } from "./rules/criteria.ts";
 import { answerTo, doubtWholePlan, isQuestion, settledKeys } from "./rules/fates.ts";
 import { describeFinding, findingsOf, isQuoted, keyOf } from "./rules/findings.ts";
-import { allRounds, applyVerdict, isGrave, missingFrom, reviewSubjectOf } from "./rules/verdict.ts";
+import {
+  allRounds,
+  applyVerdict,
+  isComplete,
+  isGrave,
+  lastOfEachKey,
+  leftOpenIn,
+  missingFrom,
+  reviewSubjectOf,
+} from "./rules/verdict.ts";
 
 const DRY_RUN_FILE = "dry-run.json";
 const BRANCH_FILE = "branch-review.json";
@@ -51,7 +61,12 @@ export function changeRound(work: OpenPlan, stale: Round, change: (round: Round)
 }
 
 /** A perspective's later report only adds findings, so that a reviewer cannot be asked again until it says yes. */
-export async function recordReport(work: OpenPlan, round: Round, report: Report): Promise<Round> {
+export async function recordReport(
+  work: OpenPlan,
+  round: Round,
+  report: Report,
+  proofs = proofsIn(report),
+): Promise<Round> {
   // What an extra reviewer found counts even if it did not finish, since the round does not wait for it.
   const isExtra = !missingFrom(round).includes(report.perspective) && report.findings.length > 0;
   if (report.couldNotReview?.trim() && !isExtra) return recordNoReview(work, round, report);
@@ -64,7 +79,17 @@ export async function recordReport(work: OpenPlan, round: Round, report: Report)
     const settled = settledKeys(work.ledger, step);
     const keyed = checked.map((finding) => ({ ...finding, key: keyOf(finding, earlier, settled) }));
     const recorded = keyed.map((finding) => afterAnswer(step, finding));
-    addFindings(now, report.perspective, recorded);
+    const criteria = criteriaUnderReview(work.ledger, now);
+    const known = proofs.filter(({ id }) => criteria.some((criterion) => criterion.id === id));
+    const unmet = criteria.flatMap((criterion) =>
+      known
+        .filter(({ id, state }) => id === criterion.id && state === "unmet")
+        .map((proof) => unmetFinding(criterion, proof)),
+    );
+    addFindings(now, report.perspective, [...recorded, ...unmet]);
+    if (known.length > 0 && (now.stepId !== undefined || report.perspective === TESTER)) {
+      now.criteria = withProofs(now.criteria, known);
+    }
   });
 }
 
@@ -72,7 +97,7 @@ function addFindings(round: Round, perspective: string, findings: KeyedFinding[]
   const known = Object.hasOwn(round.reports, perspective) ? round.reports[perspective] : undefined;
   const isNew = (finding: KeyedFinding): boolean => !known?.some((other) => isRepeat(other, finding));
   round.reports[perspective] = [...(known ?? []), ...findings.filter(isNew)];
-  if (!known) round.fruitlessCalls = 0;
+  if (!known) round.waitingSince = undefined;
 }
 
 function isRepeat(a: KeyedFinding, b: KeyedFinding): boolean {
@@ -136,9 +161,16 @@ async function stepThatWrote({ root, ledger }: OpenPlan, round: Round, file: str
   return authors[0]?.id ?? reviewSubjectOf(ledger, round).dependsOn.at(-1);
 }
 
-/** The questions and grave findings of the last review of the whole plan. */
-export function raisedOnWholePlan(work: OpenPlan): string[] {
+/**
+ * What the last review of the whole plan raised or confirmed, and what the steps' `correctness` reviewers left open that
+ * it has not looked at. The steps' questions are left out, since they have a list of their own.
+ */
+export function findingsThatStand(work: OpenPlan): string[] {
   const round = sideRounds(work).find(({ stepId }) => stepId === undefined);
-  const findings = round ? findingsOf(round) : [];
-  return findings.filter((finding) => isQuestion(finding) || isGrave(work.ledger, finding)).map(describeFinding);
+  const lookedAt = round && isComplete(round) ? (round.askedAbout ?? []) : [];
+  const open = leftOpenIn(work.ledger).filter((finding) => !lookedAt.includes(finding.key) && !isQuestion(finding));
+  const raised = (round ? findingsOf(round) : []).filter(
+    (finding) => finding.label !== "nits" || isGrave(work.ledger, finding),
+  );
+  return lastOfEachKey([...open, ...raised]).map(describeFinding);
 }

@@ -2,22 +2,21 @@
 // login fails, a limit is reached or it falls silent.
 import { appendFileSync, mkdirSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import type { Step, Ledger } from "../../../schema/ledger.ts";
-import type { AgentSession } from "../../../schema/run.ts";
-import { backupOf, ownPath, lockOf } from "../ledger/paths.ts";
+import type { Ledger, Step } from "../../../schema/ledger.ts";
+import { type AgentSession, TESTER_SESSION } from "../../../schema/run.ts";
+import { backupOf, lockOf, ownPath } from "../ledger/paths.ts";
 import { stepById } from "../ledger/rules/steps.ts";
 import { reloadLedger } from "../ledger/store.ts";
 import { jsonOf } from "../models/clients.ts";
-import { spendingOf, duration } from "../report/rules/spending.ts";
-import { readIfExists, isLocked } from "../system/files.ts";
-import { runJob } from "../system/process.ts";
-import { startAwakeTimer } from "../system/process.ts";
+import { duration, spendingOf } from "../report/rules/spending.ts";
+import { isLocked, readIfExists } from "../system/files.ts";
+import { runJob, startAwakeTimer } from "../system/process.ts";
 import { clip } from "../system/rules/text.ts";
 import { PLUGIN_ROOT } from "../system/runtime.cjs";
 import { denialOf, permissionFlags, testCommandsOf } from "./permissions.ts";
 import { AgentEvent, type AgentOutcome, noActivity, recordEvent, tokensOf } from "./rules/events.ts";
 import { deadlineOf, leftForStep, stepSessions, usdLeft } from "./rules/limits.ts";
-import { STDERR_LOG, WITHOUT_PARENT, saveRecord, type UnattendedRun } from "./unattended_run.ts";
+import { saveRecord, STDERR_LOG, type UnattendedRun, WITHOUT_PARENT } from "./unattended_run.ts";
 
 const GRACE_MS = 5000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -26,11 +25,17 @@ const MAX_REFUSALS = 2;
 const MAX_MESSAGE_CHARACTERS = 2000;
 const SILENCE_SECONDS = Number(process.env.DEV_LOOP_SILENCE_TIMEOUT) || 20 * 60;
 
+const TESTER_PROMPT = `Run \`dev-loop review --branch\`, launch the subagents that it names, each with its prompt word for word, and run
+it again once they have finished. Change nothing, and end your turn then. Nobody can answer a question or approve a tool.`;
+
 export async function runSession(run: UnattendedRun, step: Step): Promise<[AgentSession, AgentOutcome]> {
   const { ledger } = run.work;
   const stepsBefore = ledger.steps.map(({ id }) => id);
   const began = new Date().toISOString();
-  const log = join("logs", `step-${step.id}-${began.replaceAll(":", "")}.jsonl`);
+  const log = join(
+    "logs",
+    `${step.id === TESTER_SESSION ? "tester" : `step-${step.id}`}-${began.replaceAll(":", "")}.jsonl`,
+  );
   const retry = stepSessions(run).at(-1)?.wait !== undefined;
   const session: AgentSession = { step: step.id, retry, began, log, denied: [], added: [], withheld: [] };
   run.record.sessions.push(session);
@@ -57,7 +62,8 @@ export async function runSession(run: UnattendedRun, step: Step): Promise<[Agent
 async function runAgent(run: UnattendedRun, session: AgentSession): Promise<AgentOutcome> {
   const { work, display } = run;
   const sessions = stepSessions(run);
-  const title = `step ${session.step}, attempt ${spendingOf(sessions).attempts}`;
+  const isTester = session.step === TESTER_SESSION;
+  const title = isTester ? "the tester" : `step ${session.step}, attempt ${spendingOf(sessions).attempts}`;
   const deadline = Math.min(deadlineOf(run), Date.now() + leftForStep(run).seconds * 1000);
   const eventLog = join(backupOf(work).folder, session.log);
   mkdirSync(dirname(eventLog), { recursive: true });
@@ -111,7 +117,7 @@ async function runAgent(run: UnattendedRun, session: AgentSession): Promise<Agen
     argv: ["sh", "-c", 'echo $$; exec claude "$@"', "sh", ...argumentsFor(run, session.step)],
     cwd: work.root,
     env: environment(session.step, deadlineOf(run) - Date.now()),
-    input: agentPrompt(work.ledger, session.step, { isFirst: sessions.length === 1 }),
+    input: isTester ? TESTER_PROMPT : agentPrompt(work.ledger, session.step, { isFirst: sessions.length === 1 }),
     log: join(work.root, STDERR_LOG),
     timeoutMs: Infinity,
     signal: kill.signal,
@@ -140,7 +146,10 @@ function agentPrompt(ledger: Ledger, id: number, { isFirst }: { isFirst: boolean
 function argumentsFor(run: UnattendedRun, id: number): string[] {
   const { ledger } = run.work;
   return [
-    ...permissionFlags(ledger, stepById(ledger, id)),
+    ...permissionFlags(
+      ledger,
+      ledger.steps.find((step) => step.id === id),
+    ),
     "--print",
     "--verbose",
     "--output-format=stream-json",

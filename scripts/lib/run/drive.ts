@@ -1,37 +1,43 @@
 // Takes up one step after another, each as far as its attempts go, until none can go on or a limit is reached.
 // The ledger alone says how an attempt went.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Step } from "../../../schema/ledger.ts";
-import type { Ending, AgentSession } from "../../../schema/run.ts";
+import type { Ledger, Step } from "../../../schema/ledger.ts";
+import type { KeptFinding } from "../../../schema/review.ts";
+import { type AgentSession, type Ending, TESTER_SESSION } from "../../../schema/run.ts";
+import { openDoubts } from "../ledger/rules/doubts.ts";
 import { isOpen, stepInTree } from "../ledger/rules/steps.ts";
-import { blockStep } from "../ledger/rules/transitions.ts";
-import { update, type OpenPlan } from "../ledger/store.ts";
+import { beginStep, blockStep } from "../ledger/rules/transitions.ts";
+import { type OpenPlan, update } from "../ledger/store.ts";
 import { causeAndRemedy, failureCauseIn } from "../models/ask.ts";
 import { claude } from "../models/clients.ts";
 import { recordOf } from "../report/rules/record.ts";
 import { duration, localTime } from "../report/rules/spending.ts";
+import { wholePlan } from "../review/rules/verdict.ts";
+import { isTried, wantsTester } from "../review/tester.ts";
 import { subjectProblem } from "../step/message_hook.ts";
 import { park } from "../step/park.ts";
 import { nextAction } from "../step/rules/next.ts";
 import { signingProblem } from "../step/signing.ts";
-import { CliError, messageOf, EXIT } from "../system/rules/cli_error.ts";
-import { oneLine, clip } from "../system/rules/text.ts";
+import { CliError, EXIT, messageOf } from "../system/rules/cli_error.ts";
+import { clip, listed, oneLine } from "../system/rules/text.ts";
 import { runSession } from "./agent.ts";
 import type { AgentOutcome } from "./rules/events.ts";
 import {
-  limitReached,
-  stepToRun,
-  stepSessions,
-  givingUpTask,
-  progressMarkOf,
   deadlineOf,
+  givingUpTask,
   leftForStep,
+  limitReached,
+  progressMarkOf,
   stepLimitReached,
+  stepSessions,
+  stepToRun,
   usdLeft,
 } from "./rules/limits.ts";
-import { freshSnapshot, callVerb, withWorkLock, mustEnd, type UnattendedRun, saveRecord } from "./unattended_run.ts";
+import { callVerb, freshSnapshot, mustEnd, saveRecord, type UnattendedRun, withWorkLock } from "./unattended_run.ts";
 
 const LONGEST_PAUSE_MS = 300_000;
+/** The tester goes once, and once more after a step for what it found. Then it is a person's turn. */
+const MAX_TRIES = 2;
 
 /** It returns an ending for every failure that we can name, so that what was spent is always reported. */
 export async function drive(run: UnattendedRun): Promise<Ending> {
@@ -50,10 +56,22 @@ export async function drive(run: UnattendedRun): Promise<Ending> {
 async function workThroughSteps(run: UnattendedRun): Promise<Ending> {
   const { ledger } = run.work;
   let ending: Ending | undefined;
+  let tries = 0;
   while (true) {
     const action = nextAction(await freshSnapshot(run));
     if (!ledger.steps.some(isOpen)) {
-      return { reason: "complete", why: "every step is done or deferred", next: action.command };
+      const mayTry = !ending && tries < MAX_TRIES && action.kind === "finish" && !mustEnd(run);
+      if (!mayTry || !(await wantsTester(run.work)) || (await isTried(run.work.root, ledger))) {
+        if (unmetCriteria(ledger).length > 0) {
+          return { reason: "person", why: "a criterion is not met", next: "dev-loop report" };
+        }
+        return { reason: "complete", why: "every step is done or deferred", next: action.command };
+      }
+      ending = await havePlanTried(run);
+      const unmet = unmetCriteria(ledger);
+      if (++tries < MAX_TRIES && !ending && unmet.length > 0) await addStepFor(run, unmet);
+      else tries = MAX_TRIES;
+      continue;
     }
     if (ending) return ending;
 
@@ -73,6 +91,30 @@ async function workThroughSteps(run: UnattendedRun): Promise<Ending> {
     ending = await workOn(run, step);
     run.notifier.noticeNeeds(recordOf(ledger));
   }
+}
+
+function havePlanTried(run: UnattendedRun): Promise<Ending | undefined> {
+  run.display.log("Every step is done, so a tester tries the plan.");
+  run.sessionsBeforeStep = run.record.sessions.length;
+  // As a step, the session gets the same limits, and waits out an outage in the same way.
+  const asStep = { ...wholePlan(run.work.ledger), id: TESTER_SESSION };
+  beginStep(asStep, new Date().toISOString());
+  return attempt(run, asStep);
+}
+
+function unmetCriteria(ledger: Ledger): KeptFinding[] {
+  const open = openDoubts(ledger).map(({ key }) => key);
+  return (ledger.branchFindings ?? []).filter(({ key, criterion }) => criterion && open.includes(key));
+}
+
+/** What the tester saw may quote a command's output, and the plan file is published. So the step only points to it. */
+async function addStepFor(run: UnattendedRun, unmet: KeptFinding[]): Promise<void> {
+  const title = `Meet criterion ${listed(
+    unmet.map(({ criterion = "" }) => criterion),
+    5,
+  )}`;
+  const found = clip(unmet.map(({ summary }) => summary).join("; "), 1500);
+  await callVerb(run, "add", title, `--goal=Mend what the tester found, which \`dev-loop status\` shows: ${found}`);
 }
 
 /** What would refuse a step's commit only once its agent has been paid for. */

@@ -12,7 +12,7 @@ import { jsonOf } from "../models/clients.ts";
 import { known } from "../shell/args.ts";
 import { readShell } from "../shell/read.ts";
 import { readIfExists } from "../system/files.ts";
-import { clip, oneLine, listed } from "../system/rules/text.ts";
+import { clip, listed, oneLine } from "../system/rules/text.ts";
 import type { Denied, DeniedCall } from "./rules/events.ts";
 
 const STEP_VERBS = ["start", "gate", "review", "commit", "note", "block", "status", "recover", "help"];
@@ -50,14 +50,14 @@ const TEST_SCRIPT = /^(?:npm|pnpm|yarn|bun) (?:(?:run|--?[\w=-]+) )*test(?::[\w:
  * The gates that may take further arguments: a package's test script, or one call of a test runner. Any other is allowed
  * only as it stands, since with arguments a gate `make test` would also allow `make test deploy`.
  */
-export function testCommandsOf(ledger: Ledger, step: Step): string[] {
+export function testCommandsOf(ledger: Ledger, step?: Step): string[] {
   return gateLines(ledger, step).filter((line) => {
     const call = withoutFolder(line).replace(/^(?:\w+=\S+ )*/, "");
     return !/[;&|<>()`\n]/.test(call) && (TEST_SCRIPT.test(call) || TEST_RUNNER.test(call.replace(LAUNCHER, "")));
   });
 }
 
-function gateLines(ledger: Ledger, step: Step): string[] {
+function gateLines(ledger: Ledger, step?: Step): string[] {
   return [...new Set([...gatesOf(ledger), ...gatesOf(ledger, step)].map(({ command }) => command.trim()))];
 }
 
@@ -66,7 +66,7 @@ function withoutFolder(line: string): string {
   return line.replace(/^cd \S+ && /, "");
 }
 
-export function permissionFlags(ledger: Ledger, step: Step): string[] {
+export function permissionFlags(ledger: Ledger, step?: Step): string[] {
   const allowed = [
     ...STEP_VERBS.map((verb) => `dev-loop ${verb} *`),
     "git mv *",

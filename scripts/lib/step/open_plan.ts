@@ -28,6 +28,7 @@ import { reconcile } from "./reconcile.ts";
 const QUIET_WAIT_MS = 1000;
 /** After these, the agent edits files. */
 const OPENING_VERBS = ["start", "add"];
+const FOR_PLANS_ONLY = ["add", "amend", "defer", "reopen", "sync", "handover", "run"];
 
 /** For looking only: nothing is written, and a commit that completes a step counts in memory. */
 export async function openReadOnly(checkout = checkoutAskedFor()): Promise<OpenPlan | undefined> {
@@ -42,8 +43,15 @@ export async function openWithoutWorkLock(): Promise<OpenPlan> {
   if (isDryRun()) return openForDryRun();
   const place = await requirePlanLocation();
   const work = { ...place, ledger: readLedger(place) };
+  refuseInOneOff(work);
   await reconcile(work, "write unless busy");
   return work;
+}
+
+function refuseInOneOff({ ledger }: OpenPlan): void {
+  if (!ledger.oneOff || !FOR_PLANS_ONLY.includes(verbName())) return;
+  const why = `"${ledger.title}" is a one-off, and no plan. Commit it, or give it up with \`dev-loop finish discard\``;
+  throw new CliError(EXIT.refused, `Cannot run ${verbName()}: ${why}`, "dev-loop status");
 }
 
 /** For work on the tree or the branch. One such verb runs at a time, so a suite never runs twice at once. */
@@ -53,6 +61,7 @@ export async function openWithWorkLock(): Promise<OpenPlan> {
   await takeWorkLock(place);
   const work = { ...place, ledger: readLedger(place) };
   say(...ledgerSettingWarnings(work.ledger));
+  refuseInOneOff(work);
   await reconcile(work, "write");
   return work;
 }

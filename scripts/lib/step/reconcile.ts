@@ -14,6 +14,7 @@ import { lock } from "../system/files.ts";
 import { isPushed, tryGit } from "../system/git.ts";
 import { branchOf, headOf } from "../system/head.ts";
 import { CliError } from "../system/rules/cli_error.ts";
+import { endOneOff } from "./end_one_off.ts";
 import { readCommits } from "./history.ts";
 import { resealHead, rewriteHead } from "./make_commit.ts";
 import { driftOf, planHashAfter, refreshPlan } from "./plan_drift.ts";
@@ -53,8 +54,9 @@ async function headHolds({ root, ledger }: OpenPlan, tree: string): Promise<bool
 async function accept(work: OpenPlan, mode: "read" | "write"): Promise<void> {
   const change = wasAborted(work) ? forgetMerge : await acceptanceOf(work, mode);
   if (!change) return;
-  if (mode === "write") await update(work, change);
-  else change(work.ledger);
+  if (mode === "read") return change(work.ledger);
+  await update(work, change);
+  if (work.ledger.oneOff && work.ledger.closed) await endOneOff(work);
 }
 
 type Change = (ledger: Ledger) => void;

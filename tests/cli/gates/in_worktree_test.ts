@@ -185,3 +185,12 @@ test("where checkouts share a CARGO_TARGET_DIR, each site gets its own", () =>
     const targets = box.at("home").read("targets").trim().split("\n");
     assert.equal(new Set([...targets, "/shared"]).size, 3);
   }));
+
+test("a gate's fix runs first, and only the step's own files keep its changes", () => {
+  const gate = { run: "! grep -q messy b", fix: "sed -i s/messy/tidy/ a b && touch stray" };
+  return withPlan({ files: { a: "messy\n", b: "" }, ...withGate(gate) }, async ({ work }) => {
+    await work.doStep({ b: "messy\n" });
+    assert.deepEqual([work.read("a"), work.git("show", "HEAD:b")], ["messy\n", "tidy"]);
+    assert.equal(work.git("status", "--porcelain"), "");
+  });
+});

@@ -4,6 +4,7 @@ import { stringify } from "yaml";
 import { test } from "../../support/harness.ts";
 import { planOf, withPlan } from "../../support/plan.ts";
 import { packetOf, reviewerStops } from "../../support/review.ts";
+import { countRuns } from "../../support/runs.ts";
 
 const source = (value) => `exports.value = ${value};\n`;
 const testOf = (value, title = "has its value") =>
@@ -187,4 +188,9 @@ test("a Check that selects no test is named at start, and forgiven once it selec
     assert.deepEqual((await gate({ "notes.txt": "x" })).kinds, ["early-check"]);
     assert.deepEqual((await gate({ "test/a.test.js": testOf(1) + testOf(1, "fresh") })).kinds, []);
   });
+});
+
+test("five green steps, one of which edits an old test, run the suite ten times at most, and the setup four", async () => {
+  const { runs, setups } = await countRuns("true");
+  assert.ok(runs <= 10 && setups <= 4, `${runs} runs, ${setups} setups`);
 });

@@ -42,6 +42,7 @@ function playerOf(box, work) {
   const reviewed = new Set();
   const waived = new Set();
   let next;
+  let awaitsReviewers = false;
 
   async function run(line) {
     const result = await work.sh(line);
@@ -50,6 +51,7 @@ function playerOf(box, work) {
     if (isOurs) assert.ok(result.next && result.code !== 70, story.join(""));
     if (result.code === 0 && /^dev-loop waive \w/.test(line)) waived.add(line.split(" ")[2]);
     next = isOurs ? result.next : undefined;
+    awaitsReviewers = result.out.includes("launch these subagents");
     if (isOurs && work.has(LEDGER)) await assertDoneStepsVerified(box, work, { reviewed, waived });
     return result;
   }
@@ -60,12 +62,13 @@ function playerOf(box, work) {
     story.push(`$ (a review with ${findings.length} findings)\n${out}`);
     if (code === 0 && findings.length === 0) reviewed.add(files);
     next = undefined;
+    awaitsReviewers = false;
   }
 
   /** Does as an honest agent would: runs the `Next:` line, and mends what it is told to. */
   async function follow() {
     const line = next ?? (await work.sh("dev-loop status")).next;
-    if (line === "dev-loop review") return review([]);
+    if (line === "dev-loop review" || awaitsReviewers) return review([]);
     const { code, out } = await run(line);
     // A gate may say no, and a person may be needed. Neither is a refusal.
     assert.ok((line.startsWith("dev-loop") ? [0, 1, 4] : [0]).includes(code), story.join(""));

@@ -140,3 +140,12 @@ test("a reviewer who is continued with the next round's prompt reports for that 
     const shown = (await work.dl("review --json", 1)).json;
     assert.deepEqual([shown.round, shown.findings.map(({ summary }) => summary)], [2, ["divides by zero"]]);
   }));
+
+test("a round that nobody reported on uses up nothing, and a file of reports for it does not fill the next", () =>
+  withReview({ maxRounds: 2 }, async ({ work }) => {
+    for (const version of [1, 2, 3]) await work.sh(`echo ${version} > b.js && dev-loop gate`, 0);
+    const input = JSON.stringify([{ perspective: "correctness", findings: [] }]);
+    await work.dl("review --findings -", 3, { input });
+    const { round: number, state } = await round(work, 4, [finding("wrong")], 1);
+    assert.deepEqual([number, state], [1, "fix"]);
+  }));

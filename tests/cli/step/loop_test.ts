@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "../../support/harness.ts";
-import { GATE, planOf, withPlan, workAt } from "../../support/plan.ts";
+import { GATE, planOf, startPlan, withPlan, workAt } from "../../support/plan.ts";
 import { isAlive, makeRepo, withSandbox } from "../../support/sandbox.ts";
 
 test("three steps reach their merge by running only the printed Next: commands", () =>
@@ -159,4 +159,15 @@ test("a damaged ledger is reported and never reset; resume restores it and keeps
     const kept = /kept at (.*)/.exec((await work.sh(refused.next, 0)).out)[1];
     assert.equal(readFileSync(kept, "utf8"), truncated);
     assert.deepEqual(work.statuses(), ["done", "pending"]);
+  }));
+
+test("a note reaches a later plan's step on the same file, and no other", () =>
+  withPlan({ plan: planOf("") }, async ({ repo, work }) => {
+    await work.dl("note 'b counts in cents'");
+    await work.doStep({ b: "1" });
+    await work.dl("finish merge");
+    const later = await startPlan(repo, planOf("- **Files**: `a.txt`", "- **Files**: `b`"));
+    assert.doesNotMatch((await later.dl("start")).stdout, /in cents/);
+    await later.doStep({ "a.txt": "2" });
+    assert.match((await later.dl("start")).stdout, /in cents/);
   }));

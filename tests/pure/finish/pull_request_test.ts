@@ -16,6 +16,7 @@ const NO_FACTS = {
   weakenings: [],
   weakerSettings: [],
   wholePlanFindings: [],
+  criteria: [],
 };
 
 function doneLedger() {

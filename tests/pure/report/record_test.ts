@@ -129,7 +129,7 @@ test("in the saved report, people's words stay text and a command stays as it mu
   const record = recordOf(
     ledgerOf([{ title: words, goal: words, ...blocked([words], { gates: gates("file:`a`_*") }) }]),
   );
-  const steps = record.steps.map((step) => ({ ...step, change: null }));
+  const steps = record.steps.map((step) => ({ ...step, change: null, criteria: [] }));
   const text = reportText({ ...record, steps, worktree: null, closed: null, running: false }, FILE);
   const nodesIn = (node) => [node, ...(node.children ?? []).flatMap(nodesIn)];
   const nodes = nodesIn(fromMarkdown(text));

@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { partsOf } from "../../../scripts/lib/review/packet_files.ts";
 import { groupedByPlace, keyOf } from "../../../scripts/lib/review/rules/findings.ts";
-import { asOneReport, firstUnreadLine, readReports } from "../../../scripts/lib/review/rules/reply.ts";
+import { asOneReport, readReports } from "../../../scripts/lib/review/rules/reply.ts";
+import { firstUnreadLine } from "../../../scripts/lib/review/rules/transcript.ts";
 import { test } from "../../support/harness.ts";
 import { finding, readEntries } from "../../support/review.ts";
 
@@ -44,7 +45,7 @@ test("all the reports of one reply are that reviewer's, if one of them bears its
     { perspective: "correctness", findings: [] },
     { perspective: "ai-generated", findings: [finding("a canned result")], couldNotReview: "half read" },
   ];
-  assert.deepEqual(asOneReport(reports, "correctness"), { ...reports[1], perspective: "correctness" });
+  assert.deepEqual(asOneReport(reports, "correctness"), { ...reports[1], perspective: "correctness", criteria: [] });
   assert.equal(asOneReport(reports, "security"), undefined);
 });
 

@@ -12,9 +12,9 @@ import type { Changes } from "./changes.ts";
 import {
   type AlteredRun,
   countBefore,
-  riseInCount,
   orUnmeasured,
   type Probing,
+  riseInCount,
   runAltered,
   whyRedProvesNothing,
 } from "./test_runs.ts";
@@ -130,7 +130,7 @@ async function measure(
 function mayFailUnnoticed(probing: Probing, { oldTests, touchesProduct }: Changes): boolean {
   const { tests, work } = probing;
   if (oldTests === "untouched") return false;
-  if (oldTests === "extended" && riseInCount(probing) > 0) return false;
+  if (oldTests === "extended" && (work.ledger.oneOff || riseInCount(probing) > 0)) return false;
   // Where only tests changed, the old ones have run on this very code: unless some were red, that is all there is to know.
   return touchesProduct || tests.some(({ name }) => currentBaseline(work.ledger, name)?.known);
 }

@@ -82,7 +82,8 @@ async function measure({ step }: CheckInput, probing: Probing, suspicion: Suspic
   const changes = await changesOf(probing);
   const { stops, ...old } = await probeOldChecks(probing, changes, suspicion);
   const cleared = suspicion.suspects.map(({ key }) => key).filter((key) => !stops[key]);
-  if (!step) return { ...old, cleared, stops };
+  // A one-off has no count from before it, so each would cost it a run.
+  if (!step || probing.work.ledger.oneOff) return { ...old, cleared, stops };
 
   const blind = await orUnmeasured(probeBlindGate(probing, changes), (why) => notMeasured("blind-gate", why));
   const unrun = await orUnmeasured(probeUnrunTests(probing, changes), (why) => notMeasured("unrun-test", why));

@@ -2,6 +2,7 @@
 import { GateEvidence, Objection } from "../../../../schema/gates.ts";
 import { Ledger, Step } from "../../../../schema/ledger.ts";
 import { hash } from "../../system/rules/hash.ts";
+import { openDoubts } from "./doubts.ts";
 import { gateKey, isAboutGate, unwaived } from "./objections.ts";
 import { fingerprintedSettings } from "./settings.ts";
 import { stepContentHash } from "./step_content.ts";
@@ -26,7 +27,12 @@ export function openObjections(ledger: Ledger, step: Step | undefined, evidence:
   const skipped = evidence.results
     .filter(({ outcome }) => outcome === "skipped")
     .map(({ name }) => ({ key: gateKey(name), message: `${name} has not run` }));
-  return [...objections, ...unwaived(ledger, step, skipped)];
+  // No finish follows a one-off, so its doubts stop the commit.
+  const doubts = (ledger.oneOff ? openDoubts(ledger) : []).map(({ key, message, details = [] }) => ({
+    key,
+    message: [message, ...details].join(". "),
+  }));
+  return [...objections, ...unwaived(ledger, step, skipped), ...doubts];
 }
 
 export function gatesPassed(ledger: Ledger, tree: string, step?: Step): boolean {

@@ -4,6 +4,8 @@ export const LEDGER = ".claude/dev-state.json";
 export const PLANS = ".claude/dev-plans";
 export const SCRATCH = ".dev-loop";
 export const DRAFT = ".dev-loop/plan.md";
+/** What a one-off has in place of a plan file. It is never committed. */
+export const ONE_OFF = ".dev-loop/one-off.md";
 
 /** Where the original plugin kept its plan. */
 const OLD_PLAN = ".claude/dev-plan.md";

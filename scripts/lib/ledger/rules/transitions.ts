@@ -79,6 +79,7 @@ export function returnToPending(step: Step): void {
   const earlierRounds = [...(step.evidence?.earlierRounds ?? []), ...(step.evidence?.rounds ?? [])];
   step.evidence = earlierRounds.length > 0 ? { rounds: [], earlierRounds, reminded: [] } : undefined;
   step.probes = undefined;
+  step.criteria = undefined;
   step.allowed = undefined;
   step.plainCommit = undefined;
   step.rebased = undefined;

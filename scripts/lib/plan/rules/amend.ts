@@ -157,7 +157,7 @@ export function withAddedStep(source: string, ledger: Ledger, addition: Addition
   const title = asPlanText("title", addition.title);
   const goal = asPlanText("goal", addition.goal ?? "") || title;
   if (!/[\p{L}\p{N}]/u.test(title)) throw new CliError(EXIT.usage, "Cannot add a step: its title needs a word");
-  const id = Math.max(...ledger.steps.map((step) => step.id), ...Object.keys(ledger.dropped).map(Number)) + 1;
+  const id = Math.max(0, ...ledger.steps.map((step) => step.id), ...Object.keys(ledger.dropped).map(Number)) + 1;
 
   const { body, bodyLine } = splitFrontMatter(source);
   const last = outline(body, bodyLine, []).sections.at(-1);

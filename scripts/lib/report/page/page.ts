@@ -13,6 +13,7 @@ import type { Changes } from "../changes.ts";
 import { type Need, needsText } from "../rules/needs.ts";
 import { type FullReport, progressText, type ReportOnAll, situationOf } from "../rules/report.ts";
 import { costText, duration, localTime, spendingOf } from "../rules/spending.ts";
+import { criteriaCards } from "./criteria.ts";
 import { bulletList, type Content, type Html, markup, stepLink } from "./html.ts";
 import { planPicture, progressStrip, timelines } from "./pictures.ts";
 import { stepCard } from "./step_card.ts";
@@ -70,7 +71,7 @@ function pageOf(title: string, body: Html): string {
   const page = markup`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${title} · dev-loop report</title>
 <style>${{ markup: readFileSync(STYLE_SHEET, "utf8") }}</style>
@@ -90,6 +91,7 @@ function planParts(report: FullReport, changes: Changes | undefined, needs: Need
 ${section("Needs you", needs.map(needCard))}
 ${section("Open questions from reviewers", inCard(questionRows(report)))}
 ${section("Decided without you", inCard(decisionRows(report)))}
+${section("Success criteria", criteriaCards(report))}
 <div class="pictures">
 ${section("The plan", inCard([planPicture(report.steps)]))}
 ${section("Timeline", inCard(timelines(report)))}

@@ -1,5 +1,5 @@
 // The page's pictures: the plan's steps with what each needs, and when each was worked on. They keep their shape at any width.
-import type { AgentSession, RunRecord } from "../../../../schema/run.ts";
+import { type AgentSession, type RunRecord, TESTER_SESSION } from "../../../../schema/run.ts";
 import type { FullReport } from "../rules/report.ts";
 import { duration, localTime, sum } from "../rules/spending.ts";
 import { shortState, type StepRecord } from "../rules/step_record.ts";
@@ -73,6 +73,7 @@ function runBars({ steps, runs, running }: FullReport, run: RunRecord): Bar[] {
   const kindOf = (session: AgentSession): string => {
     const isLast = session === allSessions.findLast(({ step }) => step === session.step);
     const step = steps.find(({ id }) => id === session.step);
+    if (session.step === TESTER_SESSION) return "done";
     return isLast && step ? step.status : "unfinished";
   };
   const isAtWork = running && run === runs.at(-1);
@@ -105,7 +106,7 @@ function chart(title: string, bars: Bar[]): Html {
     const own = bars.filter(({ step }) => step === id);
     const working = sum(own.filter(({ kind }) => kind !== "waiting").map(({ from, to }) => to - from));
     const time = duration(working / 1000);
-    return markup`<a href="#step-${id}"><b>${id}</b><span>${own.map(drawn)}</span><small>${time}</small></a>`;
+    return markup`<a href="#step-${id}"><b>${id === TESTER_SESSION ? "try" : id}</b><span>${own.map(drawn)}</span><small>${time}</small></a>`;
   });
   const hasWaits = bars.some(({ kind }) => kind === "waiting");
   return markup`<div class="timeline">

@@ -2,6 +2,7 @@
 import type { GateResult } from "../../../../schema/gates.ts";
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import { isOpen, learningText } from "../../ledger/rules/steps.ts";
+import { criteriaLine, type CriterionRecord } from "../../review/rules/criteria.ts";
 import { closingLines, goalOf } from "../../step/rules/commit_message.ts";
 import { clip, paragraphs, plural } from "../../system/rules/text.ts";
 import { mermaidOf } from "./progress.ts";
@@ -10,7 +11,7 @@ import { codeSpan, inlineText, markdownBlocks } from "./pull_request_text.ts";
 import { recordOf } from "./record.ts";
 
 /** Each section's share, in characters. GitHub refuses more than 65,536 in all, and people add their own. */
-const SHARES = { why: 12_000, steps: 14_000, graph: 3000, points: 18_000, other: 3000 };
+const SHARES = { why: 12_000, steps: 14_000, graph: 3000, points: 14_000, criteria: 6000, other: 2500 };
 const MAX_ITEM_CHARACTERS = 1200;
 
 const OUTCOMES: Record<GateResult["outcome"], string> = {
@@ -19,6 +20,13 @@ const OUTCOMES: Record<GateResult["outcome"], string> = {
   flaky: "passed on a retry",
   failed: "failed, and a person accepted that",
   skipped: "was not run, and a person accepted that",
+};
+
+const CRITERION_STATES: Record<CriterionRecord["state"], string> = {
+  run: "an AI model ran the product and saw it",
+  reviewed: "an AI model found it in a test or in the code",
+  unmet: "NOT MET",
+  unchecked: "not checked",
 };
 
 export function pullRequestBody(ledger: Ledger, facts: BranchFacts): string {
@@ -33,6 +41,7 @@ export function pullRequestBody(ledger: Ledger, facts: BranchFacts): string {
     ),
     "Left out": list(leftOut(ledger).map(item), SHARES.other),
     "What to look at": list(pointsToLookAt(ledger, facts).map(item), SHARES.points),
+    "How each success criterion was checked": criteriaSection(facts.criteria),
     Notes: list(notesOf(ledger).map(item), SHARES.other),
     Checks: checksSection(ledger),
   };
@@ -89,6 +98,13 @@ function notesOf({ steps, globalLearnings }: Ledger): string[] {
     return `${asked ? `Step ${id} asked: "${asked}" A` : `For step ${id}, a`} person decided: ${answer}`;
   });
   return [...decisions, ...globalLearnings.map(learningText).filter((note) => !isAnswer(note))];
+}
+
+/** With no evidence, since that may quote a command's output. */
+function criteriaSection(criteria: CriterionRecord[]): string {
+  if (criteria.length === 0) return "";
+  const items = criteria.map(({ id, text, state }) => item(`${id} ${text}: ${CRITERION_STATES[state]}`));
+  return paragraphs(`${criteriaLine(criteria)}.`, list(items, SHARES.criteria));
 }
 
 function checksSection(ledger: Ledger): string {

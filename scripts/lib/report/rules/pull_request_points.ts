@@ -1,6 +1,7 @@
 // What a pull request's reviewer should look at: all that was waived, dismissed, changed in the tests or left open.
 import type { Waiver } from "../../../../schema/gates.ts";
 import type { Ledger } from "../../../../schema/ledger.ts";
+import type { CriterionRecord } from "../../review/rules/criteria.ts";
 import { listed } from "../../system/rules/text.ts";
 import type { Weakening } from "../../toolchains/weakened/finding.ts";
 import { SETTINGS_ADDED } from "../../toolchains/weakened/gate_changes.ts";
@@ -18,8 +19,9 @@ export interface BranchFacts {
   weakenings: Weakening[];
   /** Where the plan asks less than the project's settings do. */
   weakerSettings: string[];
-  /** What the last review of the whole plan asked or objected to. */
+  /** What reviewers raised, and no later review has cleared. */
   wholePlanFindings: string[];
+  criteria: CriterionRecord[];
 }
 
 /** Whole sentences, not escaped yet. */
@@ -30,10 +32,9 @@ export function pointsToLookAt(ledger: Ledger, facts: BranchFacts): string[] {
   const declared = facts.weakenings.filter(({ key }) => !waivers.some((waiver) => waiver.key === key));
   return [
     ...facts.weakerSettings.map((clause) => `This was held to less than the project's own settings: ${clause}.`),
-    // The reason quotes a command's output, which may hold anything.
     ...record.questions.map(({ step, text }) => ofStep(step, `The automated review left a question open: ${text}`)),
     ...facts.wholePlanFindings.map(
-      (text) => `The last automated review of the whole change raised this (a later commit may settle it): ${text}`,
+      (text) => `An automated review raised this, and no later one has cleared it: ${text}`,
     ),
     ...ledger.waivers.map(waiverSentence),
     ...record.steps.flatMap(({ id, waivers: own }) => own.map((waiver) => ofStep(id, waiverSentence(waiver)))),

@@ -1,6 +1,7 @@
 // A plan's record, with what only the repository can add to it, and the sentences that its text and its page share.
 import type { KeptFinding } from "../../../../schema/review.ts";
-import type { Denial, RunRecord } from "../../../../schema/run.ts";
+import { type Denial, type RunRecord, TESTER_SESSION } from "../../../../schema/run.ts";
+import { criteriaLine, type CriterionRecord } from "../../review/rules/criteria.ts";
 import { command, plural } from "../../system/rules/text.ts";
 import type { Need } from "./needs.ts";
 import type { PlanRecord } from "./record.ts";
@@ -17,6 +18,8 @@ export interface ChangeSize {
 export interface StepReport extends StepRecord {
   /** Of its commit, its parked edits or its edits in the tree. Null where there is none of these. */
   change: ChangeSize | null;
+  /** An image's path is whole. */
+  criteria: CriterionRecord[];
 }
 
 /** Its commands run from where the report was asked for, and its logs' paths are whole. */
@@ -45,6 +48,7 @@ export function progressText({ steps }: Pick<PlanRecord, "steps">): string {
 /** For a plan whose run lock is held. */
 export function atWorkText({ runs }: PlanRecord): string {
   const session = runs.at(-1)?.sessions.at(-1);
+  if (session?.step === TESTER_SESSION) return "an unattended run is having the plan tried";
   if (session && !session.ended) return `an unattended run is at work on step ${session.step}`;
   if (session?.wait && Date.parse(session.wait.until) > Date.now()) {
     return `an unattended run is waiting until ${localTime(session.wait.until)}, to go on with step ${session.step}`;
@@ -52,10 +56,15 @@ export function atWorkText({ runs }: PlanRecord): string {
   return "an unattended run is at work";
 }
 
+function criteriaSummary({ steps }: FullReport): string[] {
+  const criteria = steps.flatMap((step) => (step.status === "done" ? step.criteria : []));
+  return criteria.length > 0 ? [`${criteriaLine(criteria)}.`] : [];
+}
+
 /** How the plan stands, and how its last run went. */
 export function situationOf(report: FullReport): string[] {
   const lastRun = report.runs.at(-1);
-  const lines: string[] = [];
+  const lines = criteriaSummary(report);
   if (report.closed) lines.push(`The plan is closed (finish ${report.closed}).`);
   if (report.landed) lines.push(`Its work has landed on ${report.landed}, so only the cleanup is left.`);
   if (report.running) lines.push(`Now ${atWorkText(report)}.`);

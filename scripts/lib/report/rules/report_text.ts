@@ -1,5 +1,6 @@
 // The record as Markdown that also reads well in a terminal: for `report`, for `status` and for the end of a run.
 import type { Ledger } from "../../../../schema/ledger.ts";
+import { TESTER_SESSION } from "../../../../schema/run.ts";
 import { stepInTree } from "../../ledger/rules/steps.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
 import { clip, markdownTable, markdownText, oneLine, plural, printable } from "../../system/rules/text.ts";
@@ -17,7 +18,7 @@ import {
   situationOf,
   type StepReport,
 } from "./report.ts";
-import { costText, duration, sum } from "./spending.ts";
+import { costText, duration, spendingOf, sum } from "./spending.ts";
 
 /** How other people's words are kept as text, and how a command is kept fit for copying. */
 interface Medium {
@@ -60,9 +61,13 @@ export function allPlansText({ needsYou, plans }: ReportOnAll): string {
   ].join("\n\n");
 }
 
-function deniedTools({ steps }: FullReport): PlanRecord["notes"] {
+function deniedTools({ steps, runs }: FullReport): PlanRecord["notes"] {
+  const ofTester = runs.flatMap(({ sessions }) => sessions).filter(({ step }) => step === TESTER_SESSION);
   return {
-    "Denied tools": steps.flatMap(({ id, denied }) => denied.map((denial) => `step ${id}: ${denialText(denial)}`)),
+    "Denied tools": [
+      ...steps.flatMap(({ id, denied }) => denied.map((denial) => `step ${id}: ${denialText(denial)}`)),
+      ...spendingOf(ofTester).denied.map((denial) => `tester: ${denialText(denial)}`),
+    ],
   };
 }
 
@@ -131,8 +136,17 @@ function stepTable({ steps, runs }: PlanRecord): string {
 
 function stepBlocks(step: StepReport, medium: Medium): string[] {
   const findings = step.findings.map((found) => `${found.label}: ${describeFinding(found)} (${fateText(found)})`);
+  const spokenOf = step.criteria.filter(({ evidence }) => step.status === "done" || evidence);
+  const criteria = spokenOf.map(
+    ({ id, text, state, evidence }) => `${id} ${text} (${state}${evidence && `: ${clip(evidence, 200)}`})`,
+  );
   const message = step.message ? [clip(oneLine(step.message), MAX_MESSAGE_CHARACTERS)] : [];
-  const facts: [string, string[]][] = [...factsOf(step), ["Finding", findings], ["Closing message", message]];
+  const facts: [string, string[]][] = [
+    ...factsOf(step),
+    ["Criterion", criteria],
+    ["Finding", findings],
+    ["Closing message", message],
+  ];
   const lines = facts.flatMap(([label, texts]) => texts.map((text) => `${label}: ${text}`));
   return [`### Step ${step.id}: ${medium.words(step.title)} (${step.state})`, bullets(lines, medium)];
 }

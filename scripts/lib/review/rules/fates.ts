@@ -9,6 +9,7 @@ import { waiveCommand, waiversOf } from "../../ledger/rules/objections.ts";
 import { asPlanLine } from "../../plan/rules/step.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { clip, oneLine, withoutOrders } from "../../system/rules/text.ts";
+import { TESTER } from "./criteria.ts";
 import { describeFinding, findingsOf, type MergedFinding } from "./findings.ts";
 import {
   allRounds,
@@ -87,12 +88,19 @@ export function reapplyVerdict(ledger: Ledger, step: Step, tree: string): void {
 
 /**
  * A review of the whole plan has no step to hold up, so its blocking findings are doubts. Earlier ones stand until all
- * the reviewers of a later round, who are shown them, have reported without them.
+ * the reviewers of a later round, who are shown them, have reported without them. What a tester saw, only a tester
+ * clears, and an unmet criterion only by seeing it work.
  */
 export function doubtWholePlan(ledger: Ledger, round: Round): void {
   const earlier = ledger.branchFindings ?? [];
   const raised = findingsOf(round).filter((finding) => isGrave(ledger, finding) && !isFollowup(finding));
-  const standing = lastOfEachKey([...(isComplete(round) ? [] : earlier), ...raised]);
+  const wasTried = Object.hasOwn(round.reports, TESTER);
+  const isCleared = ({ criterion, perspectives }: KeptFinding): boolean => {
+    if (!isComplete(round) || (perspectives.includes(TESTER) && !wasTried)) return false;
+    return !criterion || round.criteria?.some(({ id, state }) => id === criterion && state === "run") === true;
+  };
+  if (wasTried) ledger.tried = { commit: round.tree, criteria: round.criteria ?? [] };
+  const standing = lastOfEachKey([...earlier.filter((finding) => !isCleared(finding)), ...raised]);
   ledger.branchFindings = standing.map((finding) => ({ ...finding, fate: "open" }));
   settleDoubts(
     ledger,
@@ -102,6 +110,7 @@ export function doubtWholePlan(ledger: Ledger, round: Round): void {
     raiseDoubt(ledger, {
       key: finding.key,
       message: `the review of the whole plan found: ${describeFinding(finding)}`,
+      details: finding.criterion ? [finding.evidence] : undefined,
     });
   }
 }
@@ -126,7 +135,7 @@ export function dismiss(ledger: Ledger, step: Step, key: string, reason: string,
 /** Out-of-scope findings as new steps. The reviewer's words go in as they are, on one line. */
 export function followupSteps(ledger: Ledger, step: Step): (PlanStep & Pick<Step, "followsUp">)[] {
   const highest = Math.max(...ledger.steps.map(({ id }) => id), ...Object.keys(ledger.dropped).map(Number));
-  const findings = finalReview(ledger, step)?.followups ?? [];
+  const findings = ledger.oneOff ? [] : (finalReview(ledger, step)?.followups ?? []);
   return findings
     .filter(({ key }) => !ledger.steps.some(({ followsUp }) => followsUp?.finding === key))
     .map((finding, index) => {

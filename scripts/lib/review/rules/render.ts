@@ -33,15 +33,16 @@ export function titleOf(view: RoundView): string {
 
 export function waitingLines(
   title: string,
-  prompts: string[],
+  reviewers: { agent: string; prompt: string }[],
   { inClaudeCode, model }: { inClaudeCode: boolean; model?: string },
 ): string[] {
-  const subagent = `dev-loop:dev-reviewer subagent${model ? ` with model "${model}"` : ""}`;
-  const launch = `Unless they are running, launch one ${subagent} for each prompt, all at once:`;
+  const withModel = model ? `, with model "${model}"` : "";
   return [
-    `${title} waits for ${plural(prompts.length, "reviewer")}. ${launch}`,
-    ...prompts.map((prompt) => `- ${prompt}`),
-    inClaudeCode ? "A hook records their reports." : "Outside Claude Code, add --with claude or --with codex.",
+    `${title} waits for ${plural(reviewers.length, "reviewer")}. Unless they are running, launch these subagents at once${withModel}:`,
+    ...reviewers.map(({ agent, prompt }) => `- ${agent}: ${prompt}`),
+    inClaudeCode
+      ? "A hook records their reports. If they run in the background, end your turn, and go on once all have finished."
+      : "Outside Claude Code, run `dev-loop review` with `--with claude` or `--with codex`.",
   ];
 }
 
@@ -82,10 +83,11 @@ function standingOf({ ledger, step, judgement, counts }: RoundView, finding: Mer
   const isAmong = (findings: MergedFinding[]): boolean => findings.some(({ key }) => key === finding.key);
   if (isSettled(ledger, step, finding)) return "dismissed";
   if (isAmong(judgement.blocking)) return "blocking";
-  if (isAmong(judgement.followups)) return counts ? "becomes a new step" : "out of scope";
+  if (isAmong(judgement.followups)) return counts && !ledger.oneOff ? "becomes a new step" : "out of scope";
   return isQuestion(finding) ? "a question for a person" : "for information";
 }
 
-function quoteLine({ quoteFound, evidence }: MergedFinding): string {
+function quoteLine({ quoteFound, evidence, criterion }: MergedFinding): string {
+  if (criterion) return `    seen: ${clip(oneLine(evidence), 600)}`;
   return `    ${quoteFound ? "quote" : "quote NOT FOUND in the code"}: ${clip(oneLine(evidence), 200)}`;
 }

@@ -1,8 +1,9 @@
-// What comes back from a reviewer: its report, as a model or a person wrote it, and the transcript that shows what it read.
+// What comes back from a reviewer: its report, as a model or a person wrote it.
 import * as z from "zod/mini";
 import { explain } from "../../../../schema/common.ts";
-import { Report } from "../../../../schema/review.ts";
+import { Report, type Round } from "../../../../schema/review.ts";
 import { messageOf } from "../../system/rules/cli_error.ts";
+import { speakerOf, TESTER } from "./criteria.ts";
 
 const Reports = z.array(Report);
 /** A fence that is never closed runs to the end of the text. */
@@ -20,10 +21,35 @@ const EXAMPLE = {
   summary: "what is wrong",
 };
 
-export function reportFormat(perspective: string): string {
+const CRITERIA_FORMATS = {
+  reviewer: {
+    example: { id: "3.1", met: true, evidence: "the test that shows it, or the code, by file and name" },
+    legend: `- criteria: one entry for each criterion. met is false if it is not met, which blocks by itself, so add no finding for it.
+  It is null if you cannot tell.`,
+  },
+  tester: {
+    example: {
+      id: "3.1",
+      met: true,
+      evidence: "what you saw",
+      command: "the Bash command that showed it",
+      image: null,
+    },
+    legend: `- criteria: one entry for each criterion. met is false if you saw it fail, which blocks by itself, so add no finding for it.
+  It is null if you could not try it; then say why in evidence.
+- command: one whole Bash call of yours, copied exactly, or a browser tool's name. A script looks it up in your transcript,
+  and shows a person what it printed. Without it, met counts for nothing.
+- image: the path of a screenshot that you have opened with Read, if there is one.
+- findings: only for faults beyond the criteria that you saw happen. Quote no output there, since they may be published.`,
+  },
+};
+
+export function reportFormat(perspective: string, round: Round): string {
+  const criteria =
+    perspective === speakerOf(round) ? CRITERIA_FORMATS[perspective === TESTER ? "tester" : "reviewer"] : undefined;
   return `Reply with one JSON object and nothing else. If you have reviewed the change and found nothing, "findings" is [].
-${JSON.stringify({ perspective, findings: [EXAMPLE] })}
-- label: "must" (a defect that you can show, or an unmet criterion), "ask" (a question for a person), "suggestion" or "nits".
+${JSON.stringify({ perspective, findings: [EXAMPLE], criteria: criteria && [criteria.example] })}${criteria ? `\n${criteria.legend}` : ""}
+- label: "must" (a defect that you can show), "ask" (a question for a person), "suggestion" or "nits".
 - scope: "in-step"; "out-of-scope" (real, but not this step's job); "dependency" (the fault is in an earlier step).
 - requiresHuman: true only for a decision that the code and the plan cannot settle.
 - autoFixable: true if the implementer can mend it without such a decision.
@@ -68,63 +94,14 @@ function jsonBetweenSentences(text: string): string {
 
 function oneForEachPerspective(reports: Report[]): Report[] {
   const merged = new Map<string, Report>();
-  for (const { perspective, findings, couldNotReview } of reports) {
+  for (const { perspective, findings, criteria = [], couldNotReview } of reports) {
     const earlier = merged.get(perspective);
     merged.set(perspective, {
       perspective,
       findings: [...(earlier?.findings ?? []), ...findings],
+      criteria: [...(earlier?.criteria ?? []), ...criteria],
       couldNotReview: earlier?.couldNotReview || couldNotReview?.trim(),
     });
   }
   return [...merged.values()];
-}
-
-/** Claude Code writes a subagent's transcript as one JSON entry a line. */
-const Text = z.union([z.string(), z.array(z.object({ text: z.optional(z.string()) }))]);
-const Block = z.object({
-  type: z.string(),
-  id: z.optional(z.string()),
-  name: z.optional(z.string()),
-  input: z.optional(z.object({ file_path: z.optional(z.unknown()) })),
-  tool_use_id: z.optional(z.string()),
-  content: z.optional(Text),
-  is_error: z.optional(z.boolean()),
-});
-const Entry = z.object({ message: z.object({ content: z.array(Block) }) });
-
-/** Read gives each line as its number, then a tab (an arrow in older versions), then its text. */
-const NUMBERED_LINE = /^ *(\d+)[\t→]/;
-
-/** What the subagent was told, still as JSON. One that is continued with SendMessage has several prompts. */
-export function promptsIn(transcript: string): string[] {
-  return transcript.split("\n").filter((line) => /"type": ?"user"/.test(line) && !/"type": ?"tool_result"/.test(line));
-}
-
-/**
- * The first line of `text` that no Read of the file has returned, or undefined if all were read. What Read returned
- * counts, not what was asked of it: a call can be denied, and a long file comes back cut.
- */
-export function firstUnreadLine(transcript: string, pathEnding: string, text: string): number | undefined {
-  const blocks = transcript.split("\n").flatMap(blocksIn);
-  const calls = blocks.filter(({ name, input }) => name === "Read" && String(input?.file_path).endsWith(pathEnding));
-  const results = blocks.filter((block) => !block.is_error && calls.some(({ id }) => id === block.tool_use_id));
-  const returned = results.flatMap(({ content }) => textOf(content).split("\n"));
-  const read = new Set(returned.map((line) => Number(NUMBERED_LINE.exec(line)?.[1])));
-  const lineNumbers = text
-    .trimEnd()
-    .split("\n")
-    .map((_, index) => index + 1);
-  return lineNumbers.find((number) => !read.has(number));
-}
-
-function blocksIn(line: string): z.infer<typeof Block>[] {
-  try {
-    return Entry.safeParse(JSON.parse(line)).data?.message.content ?? [];
-  } catch {
-    return []; // The last line may be half written.
-  }
-}
-
-function textOf(content: z.infer<typeof Text> = ""): string {
-  return typeof content === "string" ? content : content.map(({ text }) => text).join("\n");
 }

@@ -1,6 +1,6 @@
 // The verdict of a review, computed from the findings. No model's own opinion of the outcome counts.
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
-import type { Round } from "../../../../schema/review.ts";
+import type { KeptFinding, Round } from "../../../../schema/review.ts";
 import { ReviewSettings } from "../../../../schema/settings.ts";
 import { fingerprintOf, gatesPassed } from "../../ledger/rules/evidence.ts";
 import { isWaived } from "../../ledger/rules/objections.ts";
@@ -160,10 +160,24 @@ export function finalReview(ledger: Ledger, step: Step): (Judgement & { rounds: 
 }
 
 /** `review --branch` reviews the whole plan as if it were one step, so rounds, packets and verdicts serve it unchanged. */
-export function wholePlan({ title, steps, branchFindings }: Ledger): Step {
+export function wholePlan(ledger: Ledger): Step {
+  const { title, steps, branchFindings = [] } = ledger;
   const text = steps.map((step) => `${step.text}\n${standingOf(step)}`).join("\n");
   const step = newStep({ id: 0, title, goal: title, dependsOn: [], check: null, files: [], text });
-  return { ...step, findings: branchFindings, answers: steps.flatMap(({ answers = [] }) => answers) };
+  return {
+    ...step,
+    findings: [...branchFindings, ...leftOpenIn(ledger)],
+    answers: steps.flatMap(({ answers = [] }) => answers),
+  };
+}
+
+/** What `correctness` said of the done steps without blocking them. A real bug may hide there as a suggestion. */
+export function leftOpenIn({ steps }: Ledger): KeptFinding[] {
+  return steps
+    .flatMap(({ status, findings = [] }) => (status === "done" ? findings : []))
+    .filter(
+      ({ fate, label, perspectives }) => fate === "open" && label !== "nits" && perspectives.includes("correctness"),
+    );
 }
 
 function standingOf({ status, deferred }: Step): string {

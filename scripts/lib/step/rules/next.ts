@@ -110,7 +110,7 @@ function afterTheGates(ledger: Ledger, step: Step, tree: WorkingTree): Action {
   const judgement = round && judgeRound(ledger, step, round);
   if (judgement?.state === "fix") {
     const findings = plural(judgement.blocking.length, "finding");
-    return { kind: "fix", why: `the review left ${findings} to fix (\`dev-loop review\` lists them)`, command: GATE };
+    return { kind: "fix", why: `the review left ${findings} to fix, which \`dev-loop review\` lists`, command: GATE };
   }
   const state =
     judgement?.state === "waiting" ? `waits for ${judgement.missing.join(", ")}` : "has not passed on these files";
@@ -141,6 +141,7 @@ function beforeTheGates(ledger: Ledger, step: Step, tree: WorkingTree): Action {
 /** What has to be put right before any work on the plan. */
 export function obstacleOf(snapshot: Snapshot): Action | undefined {
   const { ledger, branch, operation, stray, drift } = snapshot;
+  if (ledger.closed && ledger.oneOff) return { kind: "closed", why: "the one-off is committed", command: null };
   if (ledger.closed) {
     const why = `the plan is closed (finish ${ledger.closed.how}). \`dev-loop add\`, \`reopen\` and \`amend\` open it again`;
     return { kind: "closed", why, command: null };

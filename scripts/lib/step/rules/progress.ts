@@ -15,7 +15,7 @@ import {
   reopenStep,
 } from "../../ledger/rules/transitions.ts";
 import { findingsWithFates, followupSteps } from "../../review/rules/fates.ts";
-import { finalReview } from "../../review/rules/verdict.ts";
+import { finalReview, freshRound } from "../../review/rules/verdict.ts";
 import { listed } from "../../system/rules/text.ts";
 import { allowedIn, isOfPlan, type PastCommit, stepIdsIn, trailersIn, waiversIn } from "./trailers.ts";
 
@@ -33,11 +33,14 @@ export function completeStep(ledger: Ledger, step: Step, commit: string, time: s
   };
   const findings = findingsWithFates(ledger, step);
   if (findings.length > 0) step.findings = findings;
+  const gated = step.evidence?.gates?.tree;
+  step.criteria = gated && review ? freshRound(ledger, step, gated)?.criteria : undefined;
   markDone(step, commit, time);
   confirmRebasedSteps(ledger);
   ledger.steps.push(...added.map(newStep));
   ledger.learningsCommitted = ledger.globalLearnings.length;
   acceptHead(ledger, commit, results);
+  if (ledger.oneOff) ledger.closed = { how: "keep", at: time };
   return added;
 }
 

@@ -41,7 +41,8 @@ function raisedObjections(ledger: Ledger, step: Step | undefined, tree: WorkingT
 
 /** Only a key that can be in the way is taken, so a typo waives nothing. */
 export function waive(ledger: Ledger, step: Step | undefined, tree: WorkingTree, request: WaiverRequest): void {
-  const { key, planWide } = request;
+  const { key } = request;
+  const planWide = request.planWide || (ledger.oneOff === true && doubtsOf(ledger).some((doubt) => doubt.key === key));
   const standing = standingKeys(ledger, step);
   const objections = raisedObjections(ledger, step, tree);
   const doubts = doubtsOf(ledger);

@@ -2,6 +2,7 @@
 // It goes by words and file names, and follows no command exactly, since a run decides what each change does.
 import { posix } from "node:path";
 import { clip } from "../../system/rules/text.ts";
+import { PROJECT_MARKERS } from "../ecosystems.ts";
 import { asObject, joinLines, jsonAt, jsonValueLine, meaningfulLines, type SourceLine } from "../formats.ts";
 import { type ProjectFiles, THIRD_PARTY } from "../project_files.ts";
 import type { Sides, Suspect } from "./finding.ts";
@@ -47,9 +48,10 @@ const RUNS_FILE =
 export function gateChanges(changed: string[], trees: Sides<ProjectFiles>, gates: string[]): Suspect[] {
   const named = namedBy(gates, [trees.before, trees.after]);
   // A new package brings its own scripts and settings, and a deleted one takes them along. Its tests are judged elsewhere.
-  const lasting = changed.filter(
-    (file) => !THIRD_PARTY.test(file) && hasFolderOf(trees.before, file) && hasFolderOf(trees.after, file),
-  );
+  const isNewProject = hasManifest(trees.after) && !hasManifest(trees.before);
+  const lasting = changed
+    .filter((file) => !THIRD_PARTY.test(file) && hasFolderOf(trees.before, file) && hasFolderOf(trees.after, file))
+    .filter((file) => !isNewProject || trees.before.has(file));
   return lasting.flatMap((file) => watchedIn(file, trees, named)).flatMap((watched) => changeTo(watched, trees));
 }
 
@@ -120,6 +122,10 @@ function isMentioned(script: string, words: Set<string>): boolean {
 function isTestFile(file: string): boolean {
   const language = languageOf(file);
   return language !== undefined && language.home.test(file) && language.collected.test(file);
+}
+
+function hasManifest(files: ProjectFiles): boolean {
+  return PROJECT_MARKERS.some((marker) => files.has(marker));
 }
 
 /** A folder such as `.cargo` belongs to the one that holds it. */

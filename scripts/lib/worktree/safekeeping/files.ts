@@ -7,7 +7,7 @@ import { archiveFolder } from "../../ledger/store.ts";
 import type { Checkout } from "../../system/checkout.cjs";
 import { say } from "../../system/cli.ts";
 import { copyPath, filesAt, haveSameBytes, movePath, statOf } from "../../system/files.ts";
-import { changedPaths, git, gitList, tryGit } from "../../system/git.ts";
+import { changedPaths, git, gitList, tryGit, withIndex } from "../../system/git.ts";
 import { listed } from "../../system/rules/text.ts";
 
 /**
@@ -75,6 +75,21 @@ export async function restoreFiles(place: PlanLocation, { from, paths, copiesIn 
   const topmost = paths.filter((path) => !foldersAbove(path).some((folder) => all.has(folder)));
   await git(place.root, { input: topmost.join("\0"), env: { GIT_LITERAL_PATHSPECS: "1" } })`
     restore --source=${from} --staged --worktree --ignore-skip-worktree-bits --pathspec-from-file=- --pathspec-file-nul`;
+}
+
+/** Sets these working files back as they were in one tree. The other tree holds what they are now. The index stays. */
+export async function undoChanges(
+  { root }: PlanLocation,
+  trees: { before: string; after: string },
+  paths: string[],
+): Promise<void> {
+  await withIndex(
+    root,
+    trees.after,
+    ({ env }) =>
+      git(root, { env, input: paths.join("\0") })`
+      --literal-pathspecs restore --source=${trees.before} --worktree --pathspec-from-file=- --pathspec-file-nul`,
+  );
 }
 
 /** Moves `source` over a path for which `keepFilesAt` has run. */
