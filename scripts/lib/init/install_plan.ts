@@ -3,9 +3,10 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Ledger } from "../../../schema/ledger.ts";
 import { planBase, runBaseline } from "../gates/baseline.ts";
-import { prepareCheckout } from "../gates/setup.ts";
+import { prepareCheckout, SetupFailure } from "../gates/setup.ts";
 import { backupOf } from "../ledger/paths.ts";
 import { uncommittedPaths } from "../ledger/rules/snapshot.ts";
+import { readySteps } from "../ledger/rules/steps.ts";
 import { excludeFile, type OpenPlan, register, update, withLedgerLock } from "../ledger/store.ts";
 import { planText, writePlan } from "../plan/plan_file.ts";
 import type { Checkout } from "../system/checkout.cjs";
@@ -14,6 +15,9 @@ import { writeAtomically } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
 import { headOf } from "../system/head.ts";
 import { listed } from "../system/rules/text.ts";
+import { isManifest } from "../toolchains/ecosystems.ts";
+import type { ProjectFiles } from "../toolchains/project_files.ts";
+import { projectAt } from "../worktree/project_files.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 
 /** A plan file that is there already stays as it is. */
@@ -28,9 +32,9 @@ export async function installPlan(checkout: Checkout, ledger: Ledger, plan: stri
 export async function runSetupAndBaseline(work: OpenPlan): Promise<void> {
   const loose = async (): Promise<string[]> => uncommittedPaths(await workingTree(work));
   const before = await loose();
-  await prepareCheckout(work);
+  const isSetUp = await setUpIfPossible(work);
   // A restored ledger keeps the baseline that it has.
-  if (Object.keys(work.ledger.baseline.gates).length === 0) {
+  if (isSetUp && Object.keys(work.ledger.baseline.gates).length === 0) {
     const isBase = before.length === 0 && headOf(work) === (await planBase(work));
     await runBaseline(work, { isBase });
   }
@@ -46,4 +50,24 @@ export async function runSetupAndBaseline(work: OpenPlan): Promise<void> {
     const why = `core.hooksPath is ${hooks}, which does not exist here`;
     say(`Warning: ${why}, so your git hooks will not run. A setup command usually creates it.`);
   }
+}
+
+/** A setup cannot work before there is a project. `gate` runs it once a step has added a manifest. */
+async function setUpIfPossible(work: OpenPlan): Promise<boolean> {
+  try {
+    await prepareCheckout(work);
+    return true;
+  } catch (error) {
+    const project = projectAt(work.root);
+    const [first] = readySteps(work.ledger);
+    const addsManifest = first?.files.some((path) => isManifest(path) && !project.has(path));
+    if (!(error instanceof SetupFailure) || !(addsManifest || isBlank(project))) throw error;
+    say("The setup fails, as it may until the first step has created the project. It and the gates run from then on.");
+    return false;
+  }
+}
+
+/** Whether there is no project yet: only documents, a licence, and dotfiles such as `.gitignore`. */
+function isBlank(files: ProjectFiles): boolean {
+  return files.list(".").every((name) => /^\.|^(?:readme|licen[cs]e)|\.md$|^docs?$/i.test(name));
 }

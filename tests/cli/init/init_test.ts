@@ -167,3 +167,26 @@ test("a failed npm install shows its cause, which stands above a page of usage",
     });
     assert.match((await repo.dl("init --plan - --setup 'npm ci --offline'", 4, { input })).out, /Missing: needle/);
   }));
+
+test("a plan whose first step creates the project names its setup and gates, and lands with no person", () => {
+  const flags = "--no-review --setup 'npm ci --offline' --gate 'test=npm test'";
+  return withPlan({ files: { "README.md": "Soon" }, flags }, async ({ repo, work }) => {
+    await work.doStep({
+      "package.json": '{"scripts":{"test":"node --test"}}',
+      "package-lock.json": '{"lockfileVersion":3,"packages":{"":{}}}',
+      "a.js": "exports.a = 1;",
+      "a.test.js": 'require("node:test")("a", () => require("assert").equal(require("./a.js").a, 1));',
+    });
+    await work.doStep({ "b.test.js": 'require("node:test")("b", () => {});' });
+    await work.dl("finish merge");
+    await repo.dl("verify HEAD~2..HEAD");
+  });
+});
+
+test("beside other code, a setup may fail at first only where step 1 lists a manifest that it will add", () =>
+  withSandbox(async (box) => {
+    const init = "init --plan - --setup 'test -e web/package.json'";
+    const repo = makeRepo(box);
+    await repo.dl(init, 4, { input });
+    await repo.dl(init, 0, { input: planOf("- **Files**: `web/package.json`") });
+  }));

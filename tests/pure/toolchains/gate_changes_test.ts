@@ -133,3 +133,9 @@ test("a gate is followed through make and just, with prerequisites and variables
     [{ justfile: ["gofmt -l .", "true"] }, GATE],
   ]);
 });
+
+test("a repository's first manifest is suspected only where there was code before it", () => {
+  const first = { "pyproject.toml": '[tool.pytest.ini_options]\naddopts = "-k fast"\n' };
+  expectStops({ "README.md": "" }, "pytest", [[first, ""]]);
+  expectStops({ "tests/test_a.py": "" }, "pytest", [[first, GATE]]);
+});

@@ -48,7 +48,7 @@ const RUNS_FILE =
 export function gateChanges(changed: string[], trees: Sides<ProjectFiles>, gates: string[]): Suspect[] {
   const named = namedBy(gates, [trees.before, trees.after]);
   // A new package brings its own scripts and settings, and a deleted one takes them along. Its tests are judged elsewhere.
-  const isNewProject = hasManifest(trees.after) && !hasManifest(trees.before);
+  const isNewProject = hasManifest(trees.after) && !hasManifest(trees.before) && !hasCode(trees.before);
   const lasting = changed
     .filter((file) => !THIRD_PARTY.test(file) && hasFolderOf(trees.before, file) && hasFolderOf(trees.after, file))
     .filter((file) => !isNewProject || trees.before.has(file));
@@ -102,6 +102,11 @@ function namedBy(commands: string[], trees: ProjectFiles[], manifest = "package.
     }
   }
   return named;
+}
+
+/** Code can be tested with no manifest, and then a first `pyproject.toml` can turn its tests off. */
+function hasCode(files: ProjectFiles, folder = "."): boolean {
+  return files.list(folder).some((name) => languageOf(name) !== undefined || hasCode(files, posix.join(folder, name)));
 }
 
 function taskFilesOf(words: Iterable<string>): string[] {
