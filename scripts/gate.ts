@@ -24,9 +24,8 @@ import { thisSession } from "./lib/system/environment.ts";
 import { changedPaths } from "./lib/system/git.ts";
 import { EXIT } from "./lib/system/rules/cli_error.ts";
 import { listed, plural } from "./lib/system/rules/text.ts";
-import { withOwnFilesAside } from "./lib/worktree/hide_own_files.ts";
+import { withOwnFilesAside, withTreeStaged } from "./lib/worktree/during_gates.ts";
 import { undoChanges } from "./lib/worktree/safekeeping/files.ts";
-import { withTreeStaged } from "./lib/worktree/staged_for_gates.ts";
 import { workingTree } from "./lib/worktree/working_tree.ts";
 
 cli(import.meta.url, {});

@@ -19,9 +19,8 @@ import { type LocationRequest, worktreeParent } from "./lib/init/choose_location
 import { startPlan } from "./lib/init/start_plan.ts";
 import { commandFor, plansOf } from "./lib/ledger/find_plan.ts";
 import { requireCheckout } from "./lib/ledger/paths.ts";
-import { mayChangeOf } from "./lib/ledger/rules/declarations.ts";
 import { settingsFrom } from "./lib/ledger/rules/settings.ts";
-import { isOpen } from "./lib/ledger/rules/steps.ts";
+import { isOpen, mayChangeOf } from "./lib/ledger/rules/steps.ts";
 import { type OpenPlan, soundLedgerIn } from "./lib/ledger/store.ts";
 import { type Draft, gatesFromFlags, parseDraft, readDraftText, readProjectSettings } from "./lib/plan/inputs.ts";
 import { changedSteps } from "./lib/plan/rules/changes.ts";

@@ -5,8 +5,14 @@ import type { Ledger } from "../../../schema/ledger.ts";
 import { acceptHead } from "../ledger/rules/baseline.ts";
 import { doubtNotice, openDoubts, raiseDoubt, settleDoubts } from "../ledger/rules/doubts.ts";
 import { fingerprintOf, freshGates, openObjections } from "../ledger/rules/evidence.ts";
-import { outcomeText } from "../ledger/rules/gate_outcomes.ts";
-import { gateKey, isAboutGate, isWaived, objectionLines, waiveCommand } from "../ledger/rules/objections.ts";
+import {
+  gateKey,
+  isAboutGate,
+  isWaived,
+  objectionLines,
+  outcomeText,
+  waiveCommand,
+} from "../ledger/rules/objections.ts";
 import { type Gate, gatesOf, lastingChecks } from "../ledger/rules/settings.ts";
 import { refusalUntil } from "../ledger/rules/snapshot.ts";
 import { evidenceOf } from "../ledger/rules/steps.ts";

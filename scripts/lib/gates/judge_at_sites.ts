@@ -9,7 +9,7 @@ import { type Gate, STEP_CHECK } from "../ledger/rules/settings.ts";
 import { say } from "../system/cli.ts";
 import { gitList } from "../system/git.ts";
 import { listed } from "../system/rules/text.ts";
-import { withTreeStaged } from "../worktree/staged_for_gates.ts";
+import { withTreeStaged } from "../worktree/during_gates.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 import { baselineOfPlan, planBase } from "./baseline.ts";
 import type { Candidate, CheckOutput } from "./checks/check.ts";

@@ -6,7 +6,7 @@ import { backupOf, ownPath } from "../ledger/paths.ts";
 import { DRAFT, LEDGER, mentionsOwnFiles, SCRATCH } from "../ledger/rules/own_files.ts";
 import type { Gate } from "../ledger/rules/settings.ts";
 import { type OpenPlan, withLedgerLock } from "../ledger/store.ts";
-import { withOwnFilesAside } from "../worktree/hide_own_files.ts";
+import { withOwnFilesAside } from "../worktree/during_gates.ts";
 import { type GateCommand, type GateRun, runInFolder } from "./run_command.ts";
 
 export interface GateSite {

@@ -7,21 +7,21 @@ import type { RunSettings } from "../../../schema/settings.ts";
 import { lockOf } from "../ledger/paths.ts";
 import { SCRATCH } from "../ledger/rules/own_files.ts";
 import type { Snapshot } from "../ledger/rules/snapshot.ts";
-import { type OpenPlan, update, reloadLedger } from "../ledger/store.ts";
+import { type OpenPlan, reloadLedger, update } from "../ledger/store.ts";
 import { jsonOf } from "../models/clients.ts";
-import { inWorktree, gatherReport } from "../report/gather.ts";
+import { gatherReport, inWorktree } from "../report/gather.ts";
 import { recordOf } from "../report/rules/record.ts";
 import type { FullReport } from "../report/rules/report.ts";
 import { FILE, reportText } from "../report/rules/report_text.ts";
 import { reconcile } from "../step/reconcile.ts";
 import { nextAction } from "../step/rules/next.ts";
 import { takeSnapshot } from "../step/snapshot.ts";
-import { writeAtomically, lock, STALE_MS } from "../system/files.ts";
+import { lock, STALE_MS, writeAtomically } from "../system/files.ts";
 import { runJob } from "../system/process.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { PLUGIN_ROOT } from "../system/runtime.cjs";
-import { putBack } from "../worktree/hide_own_files.ts";
-import { type Account, exhausted, limitsOf, deadlineOf, type Night } from "./rules/limits.ts";
+import { putBack } from "../worktree/during_gates.ts";
+import { type Account, deadlineOf, exhausted, limitsOf, type Night } from "./rules/limits.ts";
 import { type Display, displayFor, type Notifier, notifierFor } from "./watching.ts";
 
 export interface RunOptions {

@@ -12,9 +12,8 @@ import { ADD, type CommandResult, git, gitFailure, gitLine, isPushed, withIndex 
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { oneLine } from "../system/rules/text.ts";
 import { withoutSecrets } from "../system/secrets.ts";
-import { withOwnFilesAside } from "../worktree/hide_own_files.ts";
+import { withOwnFilesAside, withTreeStaged } from "../worktree/during_gates.ts";
 import { watchingHooks } from "../worktree/main_checkout.ts";
-import { withTreeStaged } from "../worktree/staged_for_gates.ts";
 import { stage, workingTree } from "../worktree/working_tree.ts";
 import { EMPTY_PATCH, patchIdOf, readCommits } from "./history.ts";
 import { askMessageHook, indented, signedOff } from "./message_hook.ts";

@@ -20,7 +20,7 @@ import { lock } from "../system/files.ts";
 import { linkOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command, listed } from "../system/rules/text.ts";
-import { putBack } from "../worktree/hide_own_files.ts";
+import { putBack } from "../worktree/during_gates.ts";
 import { linkWorktree } from "../worktree/safekeeping/links.ts";
 import { requirePerson } from "./consent.ts";
 import { reconcile } from "./reconcile.ts";

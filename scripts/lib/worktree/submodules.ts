@@ -1,7 +1,5 @@
 // A linked worktree's submodules. Their repositories lie in the worktree's own git directory, and would go with it.
-import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Checkout, realPath } from "../system/checkout.cjs";
 import { namesIn, statOf } from "../system/files.ts";
 import { gitList, tryGit } from "../system/git.ts";
 
@@ -35,20 +33,4 @@ export async function hasOwnSubmoduleCommits(gitDir: string): Promise<boolean> {
 function repositoriesUnder(folder: string): string[] {
   if (statOf(join(folder, "HEAD"))?.isFile()) return [folder, ...repositoriesUnder(join(folder, "modules"))];
   return namesIn(folder).flatMap((name) => repositoriesUnder(join(folder, name)));
-}
-
-/** The submodules in `.gitmodules` that are checked out, with the place of their repositories. It needs no working link. */
-export async function declaredSubmodules({ root, gitDir }: Checkout): Promise<Checkout[]> {
-  const list = join(root, ".gitmodules");
-  if (!existsSync(list)) return [];
-  const { stdout } = await tryGit("/")`config --file ${list} -z --get-regexp '^submodule[.].*[.]path$'`;
-  const submodules: Checkout[] = [];
-  for (const [, name = "", path = ""] of stdout.matchAll(/submodule\.(.*)\.path\n([^\0]*)\0/g)) {
-    const folder = join(root, path);
-    const leadsOutside = name.split("/").includes("..") || !realPath(folder).startsWith(`${root}/`);
-    if (leadsOutside || !statOf(join(folder, ".git"))?.isFile()) continue;
-    const repository = join(gitDir, "modules", name);
-    submodules.push({ root: folder, gitDir: repository, commonDir: repository });
-  }
-  return submodules;
 }

@@ -11,8 +11,8 @@ import { readIfExists, statOf, withTemporaryFolder } from "../system/files.ts";
 import { ADD, changedPaths, type CommandOptions, except, git, gitLine, gitList, tryGit } from "../system/git.ts";
 import { headOf } from "../system/head.ts";
 import { command, listed, quote } from "../system/rules/text.ts";
+import { copyIndex } from "./during_gates.ts";
 import { MAX_FILE_BYTES, reasonToWithhold, reasonToWithholdLink } from "./rules/withheld_files.ts";
-import { copyIndex } from "./staged_for_gates.ts";
 
 interface StageOptions {
   /** Also take the files that are otherwise withheld, such as secrets: for keeping work, never for a step's commit. */

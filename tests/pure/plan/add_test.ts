@@ -1,7 +1,7 @@
 // `add` needs no approval, so no title or goal may bring a Check, a dependency or another step with it.
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { mayChangeOf, UNAPPROVED_LINE } from "../../../scripts/lib/ledger/rules/declarations.ts";
+import { mayChangeOf, UNAPPROVED_LINE } from "../../../scripts/lib/ledger/rules/steps.ts";
 import { withAddedStep } from "../../../scripts/lib/plan/rules/amend.ts";
 import { changedSteps } from "../../../scripts/lib/plan/rules/changes.ts";
 import { parseNewPlan } from "../../../scripts/lib/plan/rules/parse.ts";

@@ -1,6 +1,6 @@
 // A Check is run, so it is one command and nothing else. Prose and table headers never become one.
 import assert from "node:assert/strict";
-import { stepContentHash } from "../../../scripts/lib/ledger/rules/step_content.ts";
+import { stepContentHash } from "../../../scripts/lib/ledger/rules/evidence.ts";
 import { parseNewPlan, parsePlan } from "../../../scripts/lib/plan/rules/parse.ts";
 import { test } from "../../support/harness.ts";
 import { CLEAN, stepWith } from "./samples.ts";

@@ -1,9 +1,9 @@
 // Plans as people type and save them give the same steps as a clean one, or a message that names the line and the cause.
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { stepContentHash } from "../../../scripts/lib/ledger/rules/step_content.ts";
+import { stepContentHash } from "../../../scripts/lib/ledger/rules/evidence.ts";
 import { changedSteps } from "../../../scripts/lib/plan/rules/changes.ts";
-import { parseNewPlan, parsePlan, withBullets, slugOf } from "../../../scripts/lib/plan/rules/parse.ts";
+import { parseNewPlan, parsePlan, slugOf, withBullets } from "../../../scripts/lib/plan/rules/parse.ts";
 import { criteriaOf } from "../../../scripts/lib/plan/rules/step.ts";
 import { CliError } from "../../../scripts/lib/system/rules/cli_error.ts";
 import { test } from "../../support/harness.ts";

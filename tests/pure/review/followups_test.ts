@@ -1,7 +1,7 @@
 // A reviewer's words become a step as they were written, and bring no check, dependency or declaration with them.
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { mayChangeOf } from "../../../scripts/lib/ledger/rules/declarations.ts";
+import { mayChangeOf } from "../../../scripts/lib/ledger/rules/steps.ts";
 import { changedSteps } from "../../../scripts/lib/plan/rules/changes.ts";
 import { parseNewPlan } from "../../../scripts/lib/plan/rules/parse.ts";
 import { followupSteps } from "../../../scripts/lib/review/rules/fates.ts";

@@ -207,8 +207,6 @@ test("in a workspace, the packages' scripts are both offered and judged", () => 
 
 test("Python runs in an environment of the worktree's own, and never fixes", () => {
   const pyproject = '[project]\nname = "a"\n[dependency-groups]\nqa = [\n  "pytest>=8",\n]\n[tool.ruff]\nfix = true\n';
-  const tox =
-    "[testenv]\ncommands = pytest\n[testenv:lint]\ncommands =\n  pre-commit run -a\n[testenv:type]\ncommands = mypy\n";
   const pip = ".venv/bin/python -m pip install";
   const cases = [
     [
@@ -219,13 +217,12 @@ test("Python runs in an environment of the worktree's own, and never fixes", () 
       { "pyproject.toml": '[tool.poetry.group.dev.dependencies]\nmypy = "1"\npytest-cov = "1"', "poetry.lock": "" },
       ["poetry run mypy .", "poetry install"],
     ],
-    [{ "tox.ini": tox }, ["tox run -e type", "tox run -e py", null]],
     [
       { "pyproject.toml": '[project]\n[project.optional-dependencies]\ndocs = ["x"]\ndev = ["pytest"]' },
       [".venv/bin/python -m pytest", `python3 -m venv .venv && ${pip} -e '.[dev]' pytest`],
     ],
     [
-      { "requirements.txt": "pytest", "tox.ini": tox, ".gitignore": "" },
+      { "requirements.txt": "pytest", ".gitignore": "" },
       [
         ".venv/bin/python -m pytest",
         `python3 -m venv .venv && echo '*' > .venv/.gitignore && ${pip} -r requirements.txt pytest`,
@@ -236,7 +233,6 @@ test("Python runs in an environment of the worktree's own, and never fixes", () 
 });
 
 test("each other ecosystem gets its test command and its setup", () => {
-  const pom = (goals) => ({ "pom.xml": `<defaultGoal>${goals}</defaultGoal>` });
   const cases = [
     [
       { "deno.jsonc": '{ // note\n"tasks": {"test": "deno test -A", "a": "b//c",}}', "deno.lock": "" },
@@ -246,8 +242,7 @@ test("each other ecosystem gets its test command and its setup", () => {
     [{ "Cargo.toml": "" }, ["cargo test --workspace --no-fail-fast", null]],
     [{ "go.mod": "" }, ["go test ./...", null]],
     [{ "go.work": "go 1.22\nuse (\n\t./a\n\t// ./old\n)\nuse ./b\n" }, ["go test ./a/... ./b/...", null]],
-    [pom("clean verify pmd:check"), ["mvn --batch-mode --fail-at-end", null]],
-    [{ ...pom("verify deploy"), mvnw: "" }, ["./mvnw --batch-mode --fail-at-end verify", null]],
+    [{ "pom.xml": "", mvnw: "" }, ["./mvnw --batch-mode --fail-at-end verify", null]],
     [{ "build.gradle.kts": "", gradlew: "" }, ["./gradlew build --continue", null]],
     [{ Gemfile: "", "Gemfile.lock": "", ".rspec": "" }, ["bundle exec rspec", "bundle install"]],
     [{ Gemfile: "", Rakefile: "", "test/a.rb": "" }, ["bundle exec rake test", "bundle install"]],

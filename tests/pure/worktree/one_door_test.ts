@@ -37,8 +37,10 @@ const OUTSIDE_THE_DOOR = {
   "system/cli_launch.cjs": [["renameSync", "rmSync"], "the plugin's own packages"],
   "system/shell_folder.ts": [["renameSync"], "it moves a folder aside and back"],
   "system/shell_folder_list.cjs": [["rmSync"], "its own list, and folders that hold no file"],
-  "worktree/hide_own_files.ts": [["git reset", "git rm", "rmSync"], "our own files, set aside and put back"],
-  "worktree/staged_for_gates.ts": [["renameSync", "rmSync"], "it puts the user's saved index back"],
+  "worktree/during_gates.ts": [
+    ["git reset", "git rm", "renameSync", "rmSync"],
+    "it puts back our files and the saved index",
+  ],
 };
 
 const FILE_CALL =

@@ -3,10 +3,9 @@
 import picomatch from "picomatch";
 import type { Objection } from "../../../../schema/gates.ts";
 import type { Allowed } from "../../../../schema/probes.ts";
-import { mayChangeOf } from "../../ledger/rules/declarations.ts";
 import { isWaived } from "../../ledger/rules/objections.ts";
 import { gatesOf } from "../../ledger/rules/settings.ts";
-import { stepInTree } from "../../ledger/rules/steps.ts";
+import { mayChangeOf, stepInTree } from "../../ledger/rules/steps.ts";
 import { PROJECT_SETTINGS } from "../../plan/rules/settings_files.ts";
 import { losesTest, type Weakening, weakeningLine } from "../../toolchains/weakened/finding.ts";
 import { findWeakenings } from "../find_weakenings.ts";

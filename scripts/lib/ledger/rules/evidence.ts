@@ -1,11 +1,11 @@
 // Evidence is bound to a fingerprint, so any edit makes it stale. There is no code that invalidates it.
 import { GateEvidence, Objection } from "../../../../schema/gates.ts";
 import { Ledger, Step } from "../../../../schema/ledger.ts";
+import type { PlanStep } from "../../../../schema/plan.ts";
 import { hash } from "../../system/rules/hash.ts";
 import { openDoubts } from "./doubts.ts";
 import { gateKey, isAboutGate, unwaived } from "./objections.ts";
 import { fingerprintedSettings } from "./settings.ts";
-import { stepContentHash } from "./step_content.ts";
 
 /** What evidence is bound to. Outside a step HEAD is left out, since committing the checked tree changes nothing. */
 export function fingerprintOf(ledger: Ledger, tree: string, step?: Step): string {
@@ -38,4 +38,16 @@ export function openObjections(ledger: Ledger, step: Step | undefined, evidence:
 export function gatesPassed(ledger: Ledger, tree: string, step?: Step): boolean {
   const evidence = freshGates(ledger, tree, step);
   return evidence !== undefined && openObjections(ledger, step, evidence).length === 0;
+}
+
+/**
+ * A step's part of the fingerprint. Stored evidence depends on this hash, so the way it is made must not change.
+ * It ignores punctuation, so it can miss an edit such as `a + b * c` to `(a + b) * c`. The revision covers those.
+ */
+export function stepContentHash({ id, title, check, dependsOn, text, revision }: PlanStep): string {
+  const lines = text.split("\n").slice(1);
+  const words = lines.map((line) => line.trim().replace(/^(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\])?|^[-=|:#~ ]+/, ""));
+  const bare = (prose: string): string => prose.replace(/[\s*_\\`'";,()|]/g, "");
+  const content = [id, bare(title), check, dependsOn, bare(words.join(""))];
+  return hash(revision ? [...content, revision] : content);
 }

@@ -1,7 +1,8 @@
 // Objections, and the waivers that answer them. A key is the kind of objection, then any subject: `gate:test`.
-import { type Objection, Waiver } from "../../../../schema/gates.ts";
+import { type GateResult, type Objection, Waiver } from "../../../../schema/gates.ts";
 import { Ledger, Step } from "../../../../schema/ledger.ts";
 import { command } from "../../system/rules/text.ts";
+import { STEP_CHECK } from "./settings.ts";
 
 export const REASON_BLANK = "<why>";
 
@@ -40,4 +41,19 @@ export function gateKey(name: string): string {
 /** A red gate is the agent's to mend, and exits 1. Any other objection may need a person, and exits 4. */
 export function isAboutGate({ key }: Objection): boolean {
   return key.startsWith(gateKey(""));
+}
+
+/** A gate that failed or did not run gets into a commit only with a waiver. */
+const TEXTS: Record<GateResult["outcome"], string> = {
+  passed: "passed",
+  "no-worse": "no new failures",
+  flaky: "flaky",
+  failed: "failed, waived",
+  skipped: "not run, waived",
+};
+
+/** How a gate's outcome reads in a commit, the ledger and the terminal. */
+export function outcomeText({ name, outcome, partial }: GateResult): string {
+  const wasQuickForm = partial && name !== STEP_CHECK && outcome !== "failed" && outcome !== "skipped";
+  return wasQuickForm ? `${TEXTS[outcome]} (quick form)` : TEXTS[outcome];
 }

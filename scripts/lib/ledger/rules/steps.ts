@@ -1,5 +1,6 @@
 // Questions about the steps of a ledger, and how they depend on each other. Changes of their state are in `transitions.ts`.
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
+import type { PlanStep } from "../../../../schema/plan.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { listed } from "../../system/rules/text.ts";
 
@@ -105,4 +106,15 @@ function firstCycle<T extends Node>(byId: Map<number, T>): Fault<T> | undefined 
     return undefined;
   };
   return search(byId.keys());
+}
+
+/** Ends a step that `add` or a reviewer wrote. It stands in the plan's text, so that a clone and `verify` see it too. */
+export const UNAPPROVED_LINE = "- **Origin**: added along the way, so it may not loosen a test or a gate";
+
+/** In any layout that a formatter may have given that line. */
+const UNAPPROVED = /Origin[\W_]+added\W+along\W+the\W+way/;
+
+/** The files and globs in which these steps may loosen a test or a gate. Only a step that a person approved has any. */
+export function mayChangeOf(steps: PlanStep[]): string[] {
+  return steps.filter(({ text }) => !UNAPPROVED.test(text)).flatMap(({ mayChange = [] }) => mayChange);
 }

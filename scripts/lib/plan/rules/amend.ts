@@ -2,9 +2,8 @@
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { Plan, PlanStep } from "../../../../schema/plan.ts";
 import type { WrittenSettings } from "../../../../schema/settings.ts";
-import { UNAPPROVED_LINE } from "../../ledger/rules/declarations.ts";
 import { asWritten, settingsFrom } from "../../ledger/rules/settings.ts";
-import { dependantsOf, stepInTree, unmetDependencies } from "../../ledger/rules/steps.ts";
+import { dependantsOf, stepInTree, UNAPPROVED_LINE, unmetDependencies } from "../../ledger/rules/steps.ts";
 import { newStep, reopenStep } from "../../ledger/rules/transitions.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { command } from "../../system/rules/text.ts";

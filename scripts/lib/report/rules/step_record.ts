@@ -3,7 +3,7 @@ import type { Waiver } from "../../../../schema/gates.ts";
 import type { Ledger, Status, Step } from "../../../../schema/ledger.ts";
 import type { Probe } from "../../../../schema/probes.ts";
 import type { KeptFinding } from "../../../../schema/review.ts";
-import { outcomeText } from "../../ledger/rules/gate_outcomes.ts";
+import { outcomeText } from "../../ledger/rules/objections.ts";
 import { unmetDependencies } from "../../ledger/rules/steps.ts";
 import { findingsWithFates } from "../../review/rules/fates.ts";
 import { isComplete, judgeRound } from "../../review/rules/verdict.ts";

@@ -3,9 +3,9 @@
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { PlanStep } from "../../../../schema/plan.ts";
 import type { KeptFinding, Round } from "../../../../schema/review.ts";
-import { UNAPPROVED_LINE } from "../../ledger/rules/declarations.ts";
 import { raiseDoubt, settleDoubts } from "../../ledger/rules/doubts.ts";
 import { waiveCommand, waiversOf } from "../../ledger/rules/objections.ts";
+import { UNAPPROVED_LINE } from "../../ledger/rules/steps.ts";
 import { asPlanLine } from "../../plan/rules/step.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { clip, oneLine, withoutOrders } from "../../system/rules/text.ts";

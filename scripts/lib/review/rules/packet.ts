@@ -3,7 +3,7 @@ import type { GateResult } from "../../../../schema/gates.ts";
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { KeptFinding, Round } from "../../../../schema/review.ts";
 import { probeLine } from "../../gates/rules/probe_verdict.ts";
-import { outcomeText } from "../../ledger/rules/gate_outcomes.ts";
+import { outcomeText } from "../../ledger/rules/objections.ts";
 import { LEDGER, SCRATCH } from "../../ledger/rules/own_files.ts";
 import { learningText } from "../../ledger/rules/steps.ts";
 import { clip, oneLine, plural } from "../../system/rules/text.ts";

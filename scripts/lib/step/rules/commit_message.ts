@@ -1,8 +1,7 @@
 // The messages of the commits that dev-loop makes. `make_commit.ts` then binds each to its files.
 import { GateEvidence } from "../../../../schema/gates.ts";
 import { Ledger, type Step } from "../../../../schema/ledger.ts";
-import { outcomeText } from "../../ledger/rules/gate_outcomes.ts";
-import { waiversOf } from "../../ledger/rules/objections.ts";
+import { outcomeText, waiversOf } from "../../ledger/rules/objections.ts";
 import { isOpen, learningText } from "../../ledger/rules/steps.ts";
 import { openQuestions } from "../../review/rules/fates.ts";
 import { describeFinding } from "../../review/rules/findings.ts";

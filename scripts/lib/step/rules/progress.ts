@@ -4,7 +4,7 @@ import { type Plan, PlanStep } from "../../../../schema/plan.ts";
 import { KeptFinding } from "../../../../schema/review.ts";
 import { FrontMatter, type Settings } from "../../../../schema/settings.ts";
 import { acceptHead } from "../../ledger/rules/baseline.ts";
-import { outcomeText } from "../../ledger/rules/gate_outcomes.ts";
+import { outcomeText } from "../../ledger/rules/objections.ts";
 import { isOpen } from "../../ledger/rules/steps.ts";
 import {
   blockStep,

@@ -64,7 +64,7 @@ export function hazardBehind(project: ProjectFiles, line: string): Hazard | unde
     .find(Boolean);
 }
 
-export function hazardOf(project: ProjectFiles, argv: string[], folder = "."): Hazard | undefined {
+function hazardOf(project: ProjectFiles, argv: string[], folder: string): Hazard | undefined {
   const shown = oneLine([basename(argv[0] ?? ""), ...argv.slice(1)].join(" "));
   const text = ` ${shown} `;
   const settings = RUFF_SETTINGS.flatMap((file) => [file, pathIn(folder, file)]);

@@ -72,7 +72,7 @@ export function propose(project: ProjectOnDisk): Proposal {
       (other) => other === part || (isMember(part, other) && !isPassedOver(project, part, reached.get("test")!)),
     );
   proposal.uncovered = all.filter((part) => !isCovered(part)).map(({ manifest }) => manifest);
-  return { ...proposal, warnings: [...new Set([...proposal.warnings, ...warningsAbout(project, proposal, parts)])] };
+  return { ...proposal, warnings: [...new Set([...proposal.warnings, ...warningsAbout(proposal, parts)])] };
 }
 
 /** A manifest that no recipe reads is a part without gates. */
@@ -142,19 +142,13 @@ function freeName(gates: Proposal["gates"], kind: GateKind, { folder, ecosystem 
   return [name, `${name}-${ecosystem}`].find((free) => !(free in gates)) ?? `${name}-${Object.keys(gates).length}`;
 }
 
-function warningsAbout(project: ProjectOnDisk, { gates, uncovered }: Proposal, parts: Part[]): string[] {
+function warningsAbout({ gates, uncovered }: Proposal, parts: Part[]): string[] {
   const names = Object.keys(gates);
-  const expectsEnv = [".", ...parts.map(({ folder }) => folder)].some((folder) =>
-    project.has(pathIn(folder, ".env.example")),
-  );
   return present([
     ...parts.map(({ manifest, warning }) => warning && `${manifest} ${warning}.`),
     uncovered.length > 0 && `No gate covers ${listed(uncovered)}. Give one with --gate where the code matters.`,
     names.length > 0 &&
       !names.some((name) => name.startsWith("test")) &&
       "No test gate was found. Give one with --gate test=COMMAND.",
-    expectsEnv &&
-      !project.has(".worktreeinclude") &&
-      "A fresh worktree has no .env file. If the gates need yours, list it in .worktreeinclude.",
   ]);
 }

@@ -1,15 +1,10 @@
-// The recipe for Python: uv, poetry, tox, or pip in a virtual environment of the worktree's own.
+// The recipe for Python: uv, poetry, or pip in a virtual environment of the worktree's own.
 import { command } from "../../system/rules/text.ts";
 import { keysOf, tablesOf } from "../formats.ts";
-import { hazardOf } from "./hazards.ts";
 import { type Detected, type GateKind, isShared, present, type ProjectOnDisk, readAll, topFiles } from "./project.ts";
 
 const SETTINGS = ["pyproject.toml", "setup.cfg", "tox.ini"];
 const REQUIREMENTS = /^(?:(?:dev|test)[-_])?requirements(?:[-_](?:dev|tests?|lint))?\.txt$/;
-const TOX_ENVS = {
-  typecheck: ["type", "typing", "typecheck", "types", "mypy"],
-  lint: ["lint", "style", "flake8", "ruff"],
-};
 
 interface Tool {
   kind: GateKind;
@@ -93,8 +88,7 @@ export function python(project: ProjectOnDisk, top: ProjectOnDisk): Detected {
     );
     return { gates, setup: command("poetry", "install", ...withFlag("--extras", extras)) };
   }
-  const viaTox = mentions(readAll(project, topFiles(project, REQUIREMENTS)), "pytest") ? undefined : tox(project);
-  return viaTox ?? (tools.length > 0 ? pip(project, tools) : { gates: {} });
+  return tools.length > 0 ? pip(project, tools) : { gates: {} };
 }
 
 function pip(project: ProjectOnDisk, tools: Tool[]): Detected {
@@ -118,23 +112,5 @@ function pip(project: ProjectOnDisk, tools: Tool[]): Detected {
   return {
     gates: gatesOf(tools, (name) => `.venv/bin/python -m ${name}`),
     setup: present(steps).join(" && "),
-  };
-}
-
-/** One environment per gate: a bare `tox` runs every interpreter, and whatever else is listed. */
-function tox(project: ProjectOnDisk): Detected | undefined {
-  const tables = tablesOf(readAll(project, [...SETTINGS, "tox.toml"]));
-  const isSafe = (headings: string[]): boolean => {
-    const body = present(headings.map((heading) => tables.get(heading)))[0];
-    const commands = keysOf(body).get("commands") ?? "";
-    return body !== undefined && !hazardOf(project, commands.split(/[\s"',[\]]+/));
-  };
-  if (!isSafe(["testenv", "env_run_base", "tool.tox.env_run_base"])) return undefined;
-  const firstOf = (names: string[]): string[] =>
-    names
-      .filter((name) => isSafe([`testenv:${name}`, `env.${name}`, `tool.tox.env.${name}`]))
-      .map((name) => `tox run -e ${name}`);
-  return {
-    gates: { typecheck: firstOf(TOX_ENVS.typecheck), lint: firstOf(TOX_ENVS.lint), test: "tox run -e py" },
   };
 }

@@ -1,7 +1,6 @@
 // The table of what to propose for each kind of manifest. To add an ecosystem, add a row.
 // Prefer the form of a command that runs everything, since a red baseline is compared failure by failure.
 import { command } from "../../system/rules/text.ts";
-import { hazardOf } from "./hazards.ts";
 import { node } from "./node.ts";
 import { type Detected, isShared, type ProjectOnDisk, readAll, topFiles } from "./project.ts";
 import { python } from "./python.ts";
@@ -71,17 +70,10 @@ export const RECIPES: Record<string, Recipe> = {
   },
   maven: {
     manifests: [/^pom\.xml$/],
-    read: (here, manifest) => {
-      const goals =
-        /<defaultGoal>([^<]*)</
-          .exec(readAll(here, [manifest]))?.[1]
-          ?.trim()
-          .split(/\s+/) ?? [];
-      const isGate =
-        goals.some((goal) => ["test", "package", "verify"].includes(goal)) && !hazardOf(here, ["mvn", ...goals]);
-      const mvn = `${here.has("mvnw") ? "./mvnw" : "mvn"} --batch-mode --fail-at-end`;
-      return { gates: { test: isGate ? mvn : `${mvn} verify` }, members: true };
-    },
+    read: (here) => ({
+      gates: { test: `${here.has("mvnw") ? "./mvnw" : "mvn"} --batch-mode --fail-at-end verify` },
+      members: true,
+    }),
   },
   gradle: {
     manifests: [/^(?:build|settings)\.gradle(?:\.kts)?$/],

@@ -134,25 +134,17 @@ export function pairTests(before: Test[], after: Test[]): Map<Test, Test> {
     ...pairOff(lost, fresh, (test) => `${test.file}\0${test.name}`),
     ...pairOff(lost, fresh, (test) => test.body),
   ]);
-  const bags = new Map([...lost, ...fresh].map((test) => [test, { body: bodyWords(test), name: nameWords(test) }]));
-  // In a very large change only tests with the same name or file are compared.
-  const byName = groupBy(fresh, (test) => test.name);
-  const byFile = groupBy(fresh, (test) => test.file);
-  const share = Math.ceil(MAX_COMPARISONS / lost.size);
-  const rivals = (test: Test): Test[] =>
-    fresh.size <= share
-      ? [...fresh]
-      : [byName.get(test.name), byFile.get(test.file)].flatMap((group) => group?.slice(0, share) ?? []);
-
-  const scored = [...lost].flatMap((old) =>
-    rivals(old).flatMap((test) => {
-      const a = bags.get(old);
-      const b = bags.get(test);
-      if (!a || !b) return [];
+  // In a very large change, what is left goes to the run.
+  if (lost.size * fresh.size > MAX_COMPARISONS) return pairs;
+  const [olds, news] = [lost, fresh].map((tests) =>
+    [...tests].map((test) => ({ test, body: bodyWords(test), name: nameWords(test) })),
+  );
+  const scored = olds!.flatMap((a) =>
+    news!.flatMap((b) => {
       const body = likeness(a.body, b.body);
       const name = likeness(a.name, b.name);
       const alike = body >= 0.6 || (body >= 0.4 && name >= 0.6) || (body >= 0.2 && name === 1);
-      return alike ? [{ old, test, score: body + name / 2 }] : [];
+      return alike ? [{ old: a.test, test: b.test, score: body + name / 2 }] : [];
     }),
   );
   for (const { old, test } of scored.sort((a, b) => b.score - a.score)) {

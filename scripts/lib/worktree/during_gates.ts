@@ -1,11 +1,61 @@
-// Stages a tree in the user's own index while gates run, so that `git ls-files` and `git grep` see a step's new files.
-// GIT_INDEX_FILE would spare us that, but it would also reach the tests that make repositories of their own.
-import { copyFileSync, existsSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+// What changes in the worktree while gates run, and how it is put back, also after a killed run.
+//
+// Our own files are set aside, in the git directory, for a tool that objects to them.
+// `prettier --check .` and its like do not read `info/exclude`, and would judge the plan and the ledger.
+import { copyFileSync, cpSync, existsSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { asideFolder, type PlanLocation } from "../ledger/paths.ts";
+import { ownPaths } from "../ledger/rules/own_files.ts";
+import { type OpenPlan, withLedgerLock } from "../ledger/store.ts";
 import type { Checkout } from "../system/checkout.cjs";
-import { readIfExists } from "../system/files.ts";
+import { movePath, readIfExists } from "../system/files.ts";
 import { git, tryGit } from "../system/git.ts";
 import { headOf } from "../system/head.ts";
+
+const HIDDEN = ownPaths("evidence", "scratch", "plan");
+
+/** With `keepStaged`, the plan stays in the index, for a commit. Otherwise tools that ask git for files miss it too. */
+export async function withOwnFilesAside<T>(
+  work: OpenPlan,
+  body: () => Promise<T>,
+  { keepStaged = false } = {},
+): Promise<T> {
+  try {
+    await withLedgerLock(work, () => {
+      for (const file of HIDDEN.filter((name) => existsSync(join(work.root, name)))) {
+        movePath(join(work.root, file), join(asideFolder(work), file));
+      }
+    });
+    if (!keepStaged) await git(work.root)`rm -rqf --cached --ignore-unmatch -- ${ownPaths("plan")}`;
+    return await body();
+  } finally {
+    await returnOwnFiles(work);
+  }
+}
+
+/** Puts right what a killed run left: our files set aside, and its tree staged. */
+export async function putBack(place: PlanLocation): Promise<void> {
+  await returnOwnFiles(place);
+  await restoreStaging(place);
+}
+
+async function returnOwnFiles(place: PlanLocation): Promise<void> {
+  const folder = asideFolder(place);
+  if (!existsSync(folder)) return;
+  await tryGit(place.root)`reset -q HEAD -- ${ownPaths("plan")}`;
+  await withLedgerLock(place, () => {
+    for (const file of HIDDEN.filter((name) => existsSync(join(folder, name)))) {
+      const from = join(folder, file);
+      const to = join(place.root, file);
+      if (existsSync(to)) cpSync(from, to, { recursive: true });
+      else movePath(from, to);
+    }
+    rmSync(folder, { recursive: true });
+  });
+}
+
+// Below: the tree is staged in the user's own index, so that `git ls-files` and `git grep` see a step's new files.
+// GIT_INDEX_FILE would spare us that, but it would also reach the tests that make repositories of their own.
 
 /** A path that differs between a tree and the index, with each side as a line for `update-index --index-info`. */
 interface Difference {
