@@ -1,7 +1,8 @@
 // The plan's branch on the remote, to which a pull request's reviewers may commit too.
+import { isDeepStrictEqual } from "node:util";
 import { followSubmodules } from "../gates/submodules.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
-import { newestPlan, planOfCommit, readCommits, takeInReopenings } from "../step/history.ts";
+import { newestPlan, patchIdOf, planOfCommit, readCommits, takeInReopenings } from "../step/history.ts";
 import { indented } from "../step/message_hook.ts";
 import { isOfPlan, stepIdsIn } from "../step/rules/trailers.ts";
 import { say } from "../system/cli.ts";
@@ -57,11 +58,16 @@ export async function pullBranch(work: OpenPlan, { toPush }: { toPush: boolean }
   throw new CliError(EXIT.person, `Cannot ${toPush ? "push" : "finish"}: ${why}. ${task}.`, compare);
 }
 
-/** As by GitHub's "Update with rebase": beyond the base, `tip` makes the very changes that were pushed. */
+/** As by GitHub's "Update with rebase": beyond the base, `tip` has the very messages and changes that were pushed. */
 async function isOnlyRebased(work: OpenPlan, pushed: string, tip: BaseTip): Promise<boolean> {
   const notOnBase = (await baseTips(work)).map(({ commit }) => `^${commit}`);
-  const differing = await tryGit(work.root)`rev-list --cherry-pick ${pushed}...${tip.commit} ${notOnBase} --`;
-  return differing.ok && differing.stdout === "";
+  const contentOf = async (head: string): Promise<string[]> => {
+    const commits = await readCommits(work.root, head, ...notOnBase);
+    return Promise.all(
+      commits.map(async ({ hash, message }) => message + (await patchIdOf(work.root, `${hash}^`, hash))),
+    );
+  };
+  return isDeepStrictEqual(await contentOf(pushed), await contentOf(tip.commit));
 }
 
 /** A merge keeps our plan file, so a step that a colleague has added, and not done yet, would be lost without a word. */

@@ -206,7 +206,8 @@ test("pr --squash stays one commit through feedback, and credits a reviewer", ()
     assert.deepEqual(pushedSubjects(), ["Demo"]);
     assert.equal(origin.git("show", `${BRANCH}:b`), "suggested");
     assert.match(work.message(), /- More\n[^]*- Apply suggestion\n[^]*^Co-authored-by: Reviewer/m);
-    await work.dl("verify");
+    await work.dl("verify", 1);
+    await work.dl("verify --rerun --allow-plain");
     const sizes = (await work.dl("report --json")).json.steps.map(({ change }) => change.files);
     assert.deepEqual(sizes, [2, 1]);
     await work.dl("finish pr");

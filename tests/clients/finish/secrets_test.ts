@@ -75,7 +75,7 @@ for (const flags of ["", "--squash"]) {
     assert.deepEqual(leaks, []);
     const messages = hub.git("log", "--all", "--format=%B").replace(/\s+/g, " ");
     assert.match(messages, /Answer: No, use \(hidden secret\)/);
-    assert.match(github.pulls[0].body, /a person decided: No, use \(hidden secret\)/);
+    assert.match(github.pulls[0].body, /A person decided: No, use \(hidden secret\)/);
     assert.match(messages, /\(CI skip\) closes issue team\/r#3/);
     assert.doesNotMatch(messages, /\[(?:skip ci|ci skip)\]|(?:fixes|resolves:) #/i);
     await work.dl("verify");

@@ -40,20 +40,29 @@ test("a file that looks like a secret costs one attempt, and the report's comman
   });
 });
 
-test("a broken signer ends the run after one attempt, and the next run commits without an agent", () =>
-  withRun({ plan: planOf(""), steps: { 1: [...doing("b.txt"), "I cannot sign."] } }, async ({ work, model, run }) => {
-    work.git("config", "commit.gpgSign", "true");
+test("a broken signer starts no agent, one that breaks ends the run, and the next run commits without an agent", () => {
+  let signWithBrokenSigner;
+  const breakSigner = () => {
+    signWithBrokenSigner("true");
+    return shell("ls");
+  };
+  const steps = { 1: [breakSigner, ...doing("b.txt"), "I cannot sign."] };
+  return withRun({ plan: planOf(""), steps }, async ({ work, model, run }) => {
+    signWithBrokenSigner = (value) => work.git("config", "commit.gpgSign", value);
     work.git("config", "gpg.program", "false");
-    const { ended, steps, needsYou } = await run();
-    assert.equal(ended, "failed");
-    assert.equal(steps[0].attempts, 1);
-    assert.match(needsYou[0].details[0], /sign/);
+    for (const attempts of [0, 1]) {
+      signWithBrokenSigner(attempts === 0 ? "true" : "false");
+      const result = await run();
+      assert.deepEqual([result.ended, result.steps[0].attempts], ["failed", attempts]);
+      assert.match(result.needsYou[0].details[0], /sign/);
+    }
 
-    work.git("config", "commit.gpgSign", "false");
+    signWithBrokenSigner("false");
     const asked = model.requests.length;
     assert.deepEqual((await run("", 0)).needsYou, []);
     assert.equal(model.requests.length, asked);
-  }));
+  });
+});
 
 test("on a usage limit the run sleeps until the reset, which counts as no attempt", () => {
   let resetsAt;

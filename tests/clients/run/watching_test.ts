@@ -57,7 +57,7 @@ test("--notify gets the first need and the ending as JSON on stdin, and its fail
       events.map(({ event }) => event),
       ["needs-you", "ended"],
     );
-    assert.deepEqual(events[0].needsYou[0].details, [question]);
+    assert.deepEqual(events[0].needsYou[0].details, [question, 'The agent said: "Blocked."']);
     assert.match(events[1].message, /^demo: the run ended because .*; 1 of 3 steps done; 2 things need you$/);
   });
 });

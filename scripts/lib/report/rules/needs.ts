@@ -98,8 +98,7 @@ export function planNeed(title: string, why: string, remedy: string): Need {
 /** A run that left work undone. Nothing tells us that someone has seen to it, but the next run or commit. */
 function unfinishedRunNeed({ runs, head, steps }: Ledger): Need[] {
   const ending = runs?.at(-1)?.ending;
-  // Where only a person could go on, what waits for them is a need of its own.
-  if (!ending || ending.head !== head || ending.reason === "person" || !steps.some(isOpen)) return [];
+  if (!ending || ending.head !== head) return [];
   if (ending.reason === "login" || ending.reason === "failed") {
     const need = planNeed(
       "The last run met something that it cannot mend",
@@ -108,7 +107,10 @@ function unfinishedRunNeed({ runs, head, steps }: Ledger): Need[] {
     );
     return [{ ...need, purpose: "Before the next run" }];
   }
-  return [planNeed(`The last run left ${plural(steps.filter(isOpen).length, "step")} undone`, ending.why, RUN)];
+  const open = steps.filter(isOpen);
+  // Where only a person could go on, what waits for them is a need of its own.
+  if (open.length === 0 || ending.reason === "person") return [];
+  return [planNeed(`The last run left ${plural(open.length, "step")} undone`, ending.why, RUN)];
 }
 
 /** The agent is told to begin its last message with its reason for what a person must accept. */
