@@ -96,11 +96,11 @@ test("no agent starts on subjects that the hook refuses, and a plan that cannot 
 test("the agent and each kind of reviewer get the model that the settings name", () => {
   const plan = reviewedPlanOf("").replace("[correctness] }", "[correctness], model: haiku }\nrun: { model: sonnet }");
   const launchAsTold = (request) => {
-    const [, model] = /subagent with model "(\w+)"/.exec(textOf(request.body.messages));
+    const [, model] = /with model "(\w+)"/.exec(textOf(request.body.messages));
     const turn = launchReviewer(request);
     return { ...turn, input: { ...turn.input, model } };
   };
-  const steps = { 1: [write("b"), shell("dev-loop gate && dev-loop review"), launchAsTold, shell("dev-loop commit")] };
+  const steps = { 1: [write("b"), shell("dev-loop gate"), launchAsTold, shell("dev-loop commit")] };
   const agents = {
     "review packet is the file": [readsPacket, JSON.stringify({ perspective: "correctness", findings: [] })],
   };
