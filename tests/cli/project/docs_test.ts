@@ -8,13 +8,6 @@ import { ROOT, withSandbox } from "../../support/sandbox.ts";
 
 const FENCE = /^```[^]*?^```/gm;
 
-/** Flags of other programs that the docs mention by themselves. */
-const OTHERS =
-  `--add-dir --bail --bare --check --check-formatted --format --input-format --locked --max-budget-usd --max-warnings
-  --maxfail --no-fail-fast --no-session-persistence --output-format --pretty --resume --safe-mode --worktree`.split(
-    /\s+/,
-  );
-
 test("every verb, flag, skill and npm script that a skill or a doc names exists", () =>
   withSandbox(async (box) => {
     const asked = new Map();
@@ -44,12 +37,12 @@ test("every verb, flag, skill and npm script that a skill or a doc names exists"
         }
 
         const [flag] = /^--[a-z-]+/.exec(span) ?? [];
-        if (flag && ![...OTHERS, "--help", "--json"].includes(flag)) {
+        if (flag && !["--help", "--json"].includes(flag)) {
           const owner = VERBS.find((name) => usages[name].includes(flag));
           assert.ok(owner && (await takes(owner, flag)), `${page}: ${flag}`);
         }
         const [, skill] = /^\/(?:dev-loop:)?([a-z-]+)(?: |$)/.exec(span) ?? [];
-        if (skill && !["clear", "project"].includes(skill)) {
+        if (skill && !["clear", "project", "goal", "code-review"].includes(skill)) {
           assert.ok(existsSync(join(ROOT, "skills", skill)), `${page}: ${span}`);
         }
         const [, script] = /^npm run ([\w:]+)/.exec(span) ?? [];

@@ -8,7 +8,7 @@ const MARK = "=== the next block ===";
 
 test("each block of the tutorial prints the lines that follow it", () =>
   withSandbox(async (box) => {
-    const page = readFileSync(`${ROOT}/docs/tutorial.md`, "utf8");
+    const page = readFileSync(`${ROOT}/docs/getting-started.md`, "utf8");
     const blocks = [...page.matchAll(/```sh\n([^]*?)```\n(?:\n```text\n([^]*?)```)?/g)];
     const script = blocks.map(([, commands]) => commands).join(`echo '${MARK}'\n`);
     const { stdout } = await box.at("home").launch(["bash", "-c", `exec 2>&1\n${script}`]).ended;

@@ -5,7 +5,7 @@ import { skip, test } from "../../support/harness.ts";
 import { findProgram, ROOT, withSandbox } from "../../support/sandbox.ts";
 
 const WORKFLOWS = {
-  "the documented workflow": /```yaml\n([^]*?)```/.exec(readFileSync(`${ROOT}/docs/verify.md`, "utf8"))[1],
+  "the documented workflow": /```yaml\n([^]*?)```/.exec(readFileSync(`${ROOT}/docs/landing.md`, "utf8"))[1],
   "this repository's workflow": readFileSync(`${ROOT}/.github/workflows/ci.yml`, "utf8"),
 };
 const actionlint = findProgram("actionlint");

@@ -39,7 +39,7 @@ Shoppers lose their cart when they sign in.
 
 /** The documented workflow's scripts on a pull request, but for the install. Undefined where it passes the commits over. */
 async function runWorkflow(ci, revision) {
-  const { steps } = parse(/```yaml\n([^]*?)```/.exec(readOwn("docs/verify.md"))[1]).jobs.verify;
+  const { steps } = parse(/```yaml\n([^]*?)```/.exec(readOwn("docs/landing.md"))[1]).jobs.verify;
   const env = { BASE: "origin/main", GITHUB_OUTPUT: ci.path(".git/output") };
   ci.write(".git/output", "");
   await ci.sh(`git fetch -q && git checkout -q --detach ${revision} && ${steps[1].run}`, 0, { env });

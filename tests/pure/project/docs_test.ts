@@ -60,7 +60,7 @@ test("every message under troubleshooting is one that the source holds", () => {
 });
 
 test("the documented plan parses", () => {
-  const [, plan] = /```markdown\n([^]*?)```/.exec(readOwn("docs/formats.md"));
+  const [, plan] = /```markdown\n([^]*?)```/.exec(readOwn("docs/plans.md"));
   assert.equal(parseNewPlan(plan).steps[0].check, "node --test test/refresh.test.js");
 });
 

@@ -1,4 +1,4 @@
-// Writes and reads the `Dev-Loop-…` trailers, which are all that a clone knows of a commit. docs/ledger.md lists them.
+// Writes and reads the `Dev-Loop-…` trailers, which are all that a clone knows of a commit. docs/formats.md lists them.
 import { Waiver } from "../../../../schema/gates.ts";
 import { Ledger } from "../../../../schema/ledger.ts";
 import type { Allowed } from "../../../../schema/probes.ts";
