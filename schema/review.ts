@@ -36,7 +36,7 @@ export const Proof = z.object({
 export const StrictReport = z.object({
   perspective: z.string(),
   findings: z.array(Finding),
-  criteria: z.array(Claim),
+  criteria: z._default(z.array(Claim), []),
   couldNotReview: z._default(z.nullable(z.string()), null),
 });
 

@@ -7,6 +7,8 @@ import type { OpenPlan } from "../ledger/store.ts";
 import { recordOf } from "../report/rules/record.ts";
 import { waivedItem } from "../report/rules/waived.ts";
 import { criteriaOfPlan } from "../review/tester.ts";
+import { plainCommitsOf } from "../step/plain_commits.ts";
+import { subjectLine } from "../step/rules/trailers.ts";
 import { gitList } from "../system/git.ts";
 import { section } from "../system/rules/text.ts";
 import { baseTips } from "../worktree/base_branch.ts";
@@ -59,12 +61,14 @@ async function whatLands(work: OpenPlan, { history, withoutPlan }: FinishRequest
   const decided = recordOf(ledger).decidedAlone.map(({ step, text }) =>
     step === null ? text : `Step ${step}: ${text}`,
   );
+  const plain = await plainCommitsOf(work, await baseTips(work));
   const criteria = await criteriaOfPlan(work);
   const unchecked = criteria.filter(({ state }) => state === "unchecked").map(({ id, text }) => `${id} ${text}`);
   return [
     ...section("In doubt, so it will stop unless these are mended or waived", doubts, 5),
     ...section(HEADINGS[history], await ownCommits(work), 10),
     ...(withoutPlan ? ["The plan file is left out."] : []),
+    ...section("Made by no step, and not reviewed", plain.map(subjectLine), 5),
     ...section("Waived", waived, 5),
     ...section("Decided by the agent alone", decided, 5),
     ...section("Criteria that nobody checked", unchecked, 3),

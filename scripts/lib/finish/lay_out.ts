@@ -1,13 +1,13 @@
 // Lays a branch that holds its base out on that base: as a line of commits, or as one. Whatever the shape, the last
 // commit has HEAD's tree, which is the one that passed. No branch moves and no file is touched.
 import type { Step } from "../../../schema/ledger.ts";
-import { unreviewedAmong, weakeningsSince } from "../branch/plain_commits.ts";
 import { learningText } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { acceptedPlan } from "../plan/plan_file.ts";
 import { patchIdOf, readCommits } from "../step/history.ts";
 import { makeCommit, writeCommit } from "../step/make_commit.ts";
 import { underAcceptedSubject } from "../step/message_hook.ts";
+import { unreviewedAmong, weakeningsSince } from "../step/plain_commits.ts";
 import { choreSubjects, subjectOf } from "../step/rules/commit_message.ts";
 import { type PastCommit, subjectLine, trailersIn } from "../step/rules/trailers.ts";
 import { say } from "../system/cli.ts";

@@ -9,7 +9,6 @@ import {
 } from "../branch/commit_plan.ts";
 import { howItLanded } from "../branch/landed.ts";
 import { hasMoved, mergeIn } from "../branch/merge_in.ts";
-import { plainCommitsOf, treeWithout, withheldInHistory } from "../branch/plain_commits.ts";
 import { pullBranch } from "../branch/remote_branch.ts";
 import { targetRemoteOf } from "../branch/remotes.ts";
 import { requireCheckpoint } from "../gates/checkpoint.ts";
@@ -20,6 +19,7 @@ import { isOpen } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { criteriaLine } from "../review/rules/criteria.ts";
 import { criteriaOfPlan } from "../review/tester.ts";
+import { plainCommitsOf, treeWithout, withheldInHistory } from "../step/plain_commits.ts";
 import { driftOf } from "../step/plan_drift.ts";
 import { nextAction, refusal } from "../step/rules/next.ts";
 import { subjectLine } from "../step/rules/trailers.ts";

@@ -13,7 +13,7 @@ import {
   outcomeText,
   waiveCommand,
 } from "../ledger/rules/objections.ts";
-import { type Gate, gatesOf, lastingChecks } from "../ledger/rules/settings.ts";
+import { type Gate, gatesOf, lastingChecks, STEP_CHECK } from "../ledger/rules/settings.ts";
 import { refusalUntil } from "../ledger/rules/snapshot.ts";
 import { evidenceOf } from "../ledger/rules/steps.ts";
 import { confirmRebasedSteps } from "../ledger/rules/transitions.ts";
@@ -40,7 +40,9 @@ export async function checkpoint(asked: Candidate): Promise<GateEvidence> {
   const previous = step ? step.evidence?.gates : work.ledger.checked;
   const ledger = structuredClone(work.ledger);
   const candidate = { ...asked, work: { ...work, ledger } };
-  const lasting = kind === "finish" ? lastingChecks(ledger.steps, ledger) : [];
+  // A step whose Check was waived never passed it.
+  const checked = ledger.steps.filter((done) => done.status === "done" && !isWaived(ledger, done, gateKey(STEP_CHECK)));
+  const lasting = kind === "finish" ? lastingChecks(checked, ledger) : [];
   // Nobody has noted what a one-off's checkout held before it.
   const newIgnored = step && !ledger.oneOff ? await newIgnoredFiles(work) : [];
   const included = await includedFiles(work, work.root, work.root);

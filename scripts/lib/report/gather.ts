@@ -6,11 +6,14 @@ import { stepById } from "../ledger/rules/steps.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { criteriaOfStep } from "../review/rules/criteria.ts";
 import { isTried } from "../review/tester.ts";
+import { commitsOfPlan } from "../step/history.ts";
+import { unreviewedAmong } from "../step/plain_commits.ts";
 import { type Action, nextAction } from "../step/rules/next.ts";
 import { takeSnapshot } from "../step/snapshot.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { isLocked } from "../system/files.ts";
 import { command } from "../system/rules/text.ts";
+import { baseTips } from "../worktree/base_branch.ts";
 import { type Changes, changeSizeOf, changesOf } from "./changes.ts";
 import { type Need, planNeed, RUN, worktreeNeeds } from "./rules/needs.ts";
 import { type PlanRecord, recordOf } from "./rules/record.ts";
@@ -77,6 +80,9 @@ export async function gatherReport(checkout: Checkout, plan: FoundPlan, landed?:
   const isFresh = await isTried(work?.root ?? checkout.root, ledger);
   const fromHere = (line: string): string =>
     work && work.root !== checkout.root ? `${command("cd", work.root)} && ${line}` : line;
+
+  const plain = work && !landed ? await unreviewedAmong(work, await commitsOfPlan(work, await baseTips(work))) : [];
+  if (plain.length > 0) record.notes["Commits that no step made"] = plain;
 
   const needs = plan.isArchived ? [] : [...lostWorktreeNeeds(plan), ...record.needsYou];
   const report: FullReport = {

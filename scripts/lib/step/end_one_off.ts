@@ -11,7 +11,9 @@ import { namesIn, statOf } from "../system/files.ts";
 export async function endOneOff(work: OpenPlan): Promise<void> {
   const { root } = work;
   await removeCleanCheckout(work);
-  const inCheckout = [LEDGER, ONE_OFF, `${SCRATCH}/logs`, `${SCRATCH}/review`].map((path) => join(root, path));
+  const inCheckout = [LEDGER, ONE_OFF, ...["logs", "review", "output"].map((name) => `${SCRATCH}/${name}`)].map(
+    (path) => join(root, path),
+  );
   const inGit = [slugFile(work), setupRecord(work), backupOf(work).folder];
   for (const path of [...inGit, ...inCheckout]) rmSync(path, { recursive: true, force: true });
   for (const folder of [SCRATCH, dirname(LEDGER)].map((path) => join(root, path))) {

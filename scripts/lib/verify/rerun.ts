@@ -8,7 +8,7 @@ import type { Checkout } from "../system/checkout.cjs";
 import { commitOf, tryGit } from "../system/git.ts";
 import type { CommitRange } from "./range.ts";
 import { rerunCommit } from "./rerun_commit.ts";
-import { settingsToRerun } from "./rerun_settings.ts";
+import { checksToRerun, settingsToRerun } from "./rerun_settings.ts";
 import { type CommitVerdict, goesByTip } from "./rules/commit_verdict.ts";
 
 /** Adds the results to `verdicts`, and returns where the gates came from. */
@@ -21,7 +21,8 @@ export async function rerunGates(checkout: Checkout, range: CommitRange, verdict
     for (const verdict of verdicts.filter((each) => each === verdicts.at(-1) || !goesByTip(each))) {
       const owner = { ...location, ledger: byCommit.get(verdict.commit) as Settings };
       const before = await commitBefore(root, verdict.commit, range.base?.commit);
-      verdict.gates = await rerunCommit(owner, verdict, before);
+      const checks = verdict === verdicts.at(-1) ? await checksToRerun(root, range, owner.ledger) : [];
+      verdict.gates = await rerunCommit(owner, verdict, before, checks);
     }
   } finally {
     const last = [...byCommit.values()].at(-1);

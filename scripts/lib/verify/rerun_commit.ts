@@ -18,7 +18,7 @@ export async function rerunCommit(
   owner: CheckoutOwner,
   { commit, waivedGates, passedGates }: CommitVerdict,
   base: string | undefined,
-  checks: Gate[] = [],
+  checks: Gate[],
 ): Promise<RerunResult[]> {
   const gates = [...gatesOf(owner.ledger), ...checks];
   const inForce = gates.filter(({ name }) => !waivedGates.includes(name));

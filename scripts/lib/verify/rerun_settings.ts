@@ -1,9 +1,11 @@
 // Which setup and gates `verify --rerun` runs on each commit. The base's settings win, since a branch cannot change them.
+import type { Plan } from "../../../schema/plan.ts";
 import { Settings } from "../../../schema/settings.ts";
-import { gatesOf, settingsFrom } from "../ledger/rules/settings.ts";
+import { type Gate, gatesOf, lastingChecks, settingsFrom } from "../ledger/rules/settings.ts";
 import { committedProjectSettings } from "../plan/inputs.ts";
 import { PROJECT_SETTINGS } from "../plan/rules/settings_files.ts";
 import { newestPlan, planOfCommit } from "../step/history.ts";
+import { isOfPlan, stepIdsIn, trailersIn, waiversIn } from "../step/rules/trailers.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import type { CommitRange } from "./range.ts";
 
@@ -35,6 +37,25 @@ export async function settingsToRerun(root: string, { commits, base }: CommitRan
   return { source: `the plan, since the base has no ${PROJECT_SETTINGS} with gates`, byCommit };
 }
 
+/** The Checks of the steps that the range holds, for its tip. One that a person has waived is left out. */
+export async function checksToRerun(root: string, { commits }: CommitRange, settings: Settings): Promise<Gate[]> {
+  const paths = new Set(commits.flatMap(({ message }) => trailersIn(message, "Plan")));
+  const steps = [];
+  for (const planDoc of paths) {
+    const own = commits.filter((commit) => isOfPlan({ planDoc }, commit));
+    const waived = own.flatMap(({ message }) => waiversIn(message, "Plan-Waiver")).map(({ key }) => key);
+    // A step whose Check was waived never passed it.
+    const passed = own.filter(
+      ({ message }) => !trailersIn(message, "Gate").some((text) => /^step-check: .*waived$/.test(text)),
+    );
+    const done = passed.flatMap(stepIdsIn).filter((id) => !waived.includes(`check:${id}`));
+    let plan: Plan | undefined;
+    for (const commit of own.toReversed()) plan ??= await planOfCommit(root, commit);
+    steps.push(...(plan?.steps ?? []).filter(({ id }) => done.includes(id)));
+  }
+  return lastingChecks(steps, settings);
+}
+
 /** For the question that a person is asked first. It runs nothing. */
 export async function commandsToRerun(root: string, range: CommitRange): Promise<string[]> {
   const { byCommit } = await settingsToRerun(root, range);
@@ -42,5 +63,6 @@ export async function commandsToRerun(root: string, range: CommitRange): Promise
     ...(settings.setup ? [`setup: ${settings.setup}`] : []),
     ...gatesOf(settings).map(({ name, command }) => `gate ${name}: ${command}`),
   ]);
-  return [...new Set(lines)];
+  const checks = await checksToRerun(root, range, settingsFrom());
+  return [...new Set(lines), ...checks.map(({ name, command }) => `${name}: ${command}`)];
 }

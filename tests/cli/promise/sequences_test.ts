@@ -51,7 +51,7 @@ function playerOf(box, work) {
     if (isOurs) assert.ok(result.next && result.code !== 70, story.join(""));
     if (result.code === 0 && /^dev-loop waive \w/.test(line)) waived.add(line.split(" ")[2]);
     next = isOurs ? result.next : undefined;
-    awaitsReviewers = result.out.includes("launch these subagents");
+    awaitsReviewers = result.out.includes("for each prompt");
     if (isOurs && work.has(LEDGER)) await assertDoneStepsVerified(box, work, { reviewed, waived });
     return result;
   }

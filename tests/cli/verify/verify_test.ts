@@ -151,3 +151,12 @@ test("--rerun accepts a rebase and git's own merge by the tip, and a plain commi
     assert.deepEqual(await statesOf(work, "--rerun --allow-plain", 1), ["changed", "accepted", "failed", "failed"]);
   });
 });
+
+test("--rerun runs the steps' Checks at the tip, but for one that a person has waived", () =>
+  withPlan({ plan: planOf("- **Check**: `test -e b`", "") }, async ({ work }) => {
+    await work.doStep({ b: "x" });
+    await work.sh("dev-loop start && mv b c && dev-loop gate && dev-loop commit", 0);
+    await work.dl("verify --rerun", 1);
+    await work.sh("dev-loop finish && dev-loop waive check:1 --plan-wide --reason moved && dev-loop finish", 0);
+    await work.dl("verify --rerun");
+  }));

@@ -21,7 +21,15 @@ const textsOf = (selector) => `[...document.querySelectorAll(${JSON.stringify(se
 browserTest("the page leads with what needs you, and puts a finding under its line", () =>
   withMorning(async ({ box, work }) =>
     withPage(box, await writePage(box, work), async ({ evaluate }) => {
-      const headings = ["Needs you", "Decided without you", "The plan", "Timeline", "Steps", "Notes"];
+      const headings = [
+        "Needs you",
+        "Decided without you",
+        "Success criteria",
+        "The plan",
+        "Timeline",
+        "Steps",
+        "Notes",
+      ];
       assert.deepEqual(await evaluate(textsOf("h2")), headings);
       assert.equal((await evaluate(textsOf(".need code")))[0], "dev-loop answer 3 '<your answer>'");
       const line = "document.querySelector('.diff .finding.dismissed').previousElementSibling.textContent";

@@ -121,11 +121,11 @@ export function gatesOf(settings: Settings, step?: Step): Gate[] {
   return step?.check ? [...gates, { name: STEP_CHECK, command: step.check, timeout, partial: true }] : gates;
 }
 
-/** The Checks of the steps that are done, each command once. One that is a gate's own command needs no further run. */
-export function lastingChecks(steps: Pick<Step, "id" | "check" | "status">[], settings: Settings): Gate[] {
+/** The Checks of these done steps, each command once. One that is a gate's own command needs no further run. */
+export function lastingChecks(steps: Pick<Step, "id" | "check">[], settings: Settings): Gate[] {
   const idsByCommand = new Map<string, number[]>();
-  for (const { id, check, status } of steps) {
-    if (status !== "done" || !check || Object.values(settings.gateCommands).includes(check)) continue;
+  for (const { id, check } of steps) {
+    if (!check || Object.values(settings.gateCommands).includes(check)) continue;
     idsByCommand.set(check, [...(idsByCommand.get(check) ?? []), id]);
   }
   const timeout = settings.gateTimeout;

@@ -15,7 +15,7 @@ export function criteriaCards({ steps }: FullReport): Html[] {
 }
 
 function criterionCard({ id, text, state, evidence, command, output, image }: CriterionRecord): Html {
-  return markup`<details class="card step criterion"${(state === "unmet" || image !== undefined) && " open"}>
+  return markup`<details class="card criterion"${(state === "unmet" || image !== undefined) && " open"}>
 <summary><b>${id}</b><h3>${text}</h3><small><span class="pill ${COLOURS[state]}">${state}</span></small></summary>
 <div>
 <p>${evidence || "Nobody has spoken of it."}</p>

@@ -39,7 +39,8 @@ export function pointsToLookAt(ledger: Ledger, facts: BranchFacts): string[] {
     ...ledger.waivers.map(waiverSentence),
     ...record.steps.flatMap(({ id, waivers: own }) => own.map((waiver) => ofStep(id, waiverSentence(waiver)))),
     ...declared.map(weakeningSentence),
-    ...record.decidedAlone.map(({ step, text }) => ofStep(step, text)),
+    // `declared` has those that are still in the whole change.
+    ...record.decidedAlone.filter(({ kind }) => kind !== "changed-check").map(({ step, text }) => ofStep(step, text)),
     ...facts.plainCommits.map((subject) => `A commit made outside the steps, with no automated review: ${subject}`),
     ...(facts.earlierCommits.length > 0
       ? [`Commits from before this work began, which the steps' reviews did not cover: ${listed(facts.earlierCommits)}`]

@@ -78,7 +78,7 @@ const GRAVITY: Record<Label, string> = {
 };
 
 interface AgentDecision {
-  kind: "dismissed-finding" | "changed-test" | "mended-merge" | "added-step";
+  kind: "dismissed-finding" | "changed-test" | "changed-check" | "mended-merge" | "added-step";
   /** Null for a merge, which belongs to no step. */
   step: number | null;
   /** A whole sentence, without the step's number. */
@@ -91,6 +91,7 @@ function decidedAloneIn(ledger: Ledger): AgentDecision[] {
   return [
     ...ledger.steps.flatMap((step) => dismissals(ledger, step)),
     ...ledger.steps.flatMap(changedTests),
+    ...ledger.steps.flatMap(changedChecks),
     ...mendedMerges(ledger),
     ...ledger.steps.flatMap((step) => addedStep(step, sessions)),
   ];
@@ -117,6 +118,14 @@ function changedTests({ id, probes = [] }: Step): AgentDecision[] {
   return probes
     .filter(({ kind }) => kind === "changed-test")
     .map(({ message }) => ({ kind: "changed-test", step: id, text: `The agent changed tests, and ${message}` }));
+}
+
+function changedChecks({ id, allowed = [] }: Step): AgentDecision[] {
+  return allowed.map(({ message, by }) => ({
+    kind: "changed-check",
+    step: id,
+    text: `The agent changed a test or what a gate runs, ${by === "declared" ? "as the plan allows" : "and a run cleared that"}: ${message}`,
+  }));
 }
 
 function mendedMerges({ mendedMerges: merges = [] }: Ledger): AgentDecision[] {

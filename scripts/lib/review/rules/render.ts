@@ -36,10 +36,14 @@ export function waitingLines(
   reviewers: { agent: string; prompt: string }[],
   { inClaudeCode, model }: { inClaudeCode: boolean; model?: string },
 ): string[] {
-  const withModel = model ? `, with model "${model}"` : "";
+  const withModel = model ? ` with model "${model}"` : "";
+  const launchLines = (agent: string): string[] => [
+    `Unless they are running, launch one ${agent} subagent${withModel} for each prompt:`,
+    ...reviewers.filter((reviewer) => reviewer.agent === agent).map(({ prompt }) => `- ${prompt}`),
+  ];
   return [
-    `${title} waits for ${plural(reviewers.length, "reviewer")}. Unless they are running, launch these subagents at once${withModel}:`,
-    ...reviewers.map(({ agent, prompt }) => `- ${agent}: ${prompt}`),
+    `${title} waits for ${plural(reviewers.length, "reviewer")}.`,
+    ...[...new Set(reviewers.map(({ agent }) => agent))].flatMap(launchLines),
     inClaudeCode
       ? "A hook records their reports. If they run in the background, end your turn, and go on once all have finished."
       : "Outside Claude Code, run `dev-loop review` with `--with claude` or `--with codex`.",
