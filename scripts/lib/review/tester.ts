@@ -90,7 +90,8 @@ export function proofsFromTranscript(work: OpenPlan, round: Round, report: Repor
 
 function isCitedAs({ tool, command }: ToolCall, cited: string): boolean {
   if (tool.startsWith("mcp__")) return cited.startsWith(tool);
-  return tool === "Bash" && oneLine(command) === cited;
+  const withoutFolder = (line: string): string => line.replace(/^cd (?:"[^"]*"|'[^']*'|\S+) ?(?:&&|;) /, "");
+  return tool === "Bash" && withoutFolder(oneLine(command)) === withoutFolder(cited);
 }
 
 /** Only one that the tester has looked at. Returns its path within the plan's folder. */
