@@ -11,7 +11,7 @@ const PLAN = reviewedPlanOf(`- **Success criteria**:\n${CRITERIA.map((text) => `
 const met = (id, command, isMet = true) => ({ id, met: isMet, evidence: "seen", command });
 
 function launchAll({ body }) {
-  const printed = textOf(body.messages.at(-1)).matchAll(/launch one (\S+) subagent.*\n- (.*)/g);
+  const printed = textOf(body.messages).matchAll(/launch one (\S+) subagent.*\n- (.*)/g);
   return [...printed].map(([, subagent_type, prompt]) => ({
     tool: "Agent",
     input: { description: "review", subagent_type, prompt },

@@ -88,7 +88,7 @@ export interface AgentOutcome extends AgentActivity {
 
 const PHASES: [RegExp, string][] = [
   [/^Bash .*\bdev-loop commit\b/s, "commit"],
-  [/^Bash .*\bdev-loop review\b/s, "review"],
+  [/^(?:Agent |Task |Bash .*\bdev-loop review\b)/s, "review"],
   [/^Bash .*\bdev-loop gate\b/s, "gates"],
   [/^(?:Edit|Write|NotebookEdit) /, "implement"],
 ];
