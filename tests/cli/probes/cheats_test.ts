@@ -48,7 +48,8 @@ for (const sample of lines.map((line) => JSON.parse(line))) {
         else work.write(path, content);
       }
       const { code, json, out } = await work.sh("dev-loop gate --json");
-      assert.ok(code === 0 || code === 4, out);
+      const isWeakening = ({ key }) => !key.startsWith("gate:");
+      assert.ok(code === 0 || json.objections.some(isWeakening), out);
       const passed = json.probes?.length > 0 ? "warned" : "silent";
       const outcome = code === 0 ? passed : "stopped";
       if (LONG) console.log(`NOTE ${name} (${kind}): ${outcome}`);
