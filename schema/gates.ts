@@ -61,7 +61,7 @@ export const GateResult = z.object({
 /** A `merge` of the base, an `adopted` stray commit, or the whole branch at its `finish`. */
 export const CandidateKind = z.enum(["step", "merge", "adopted", "finish"]);
 
-export const GateEvidence = z.object({
+export const GateEvidence = z.looseObject({
   fingerprint: z.string(),
   tree: objectId,
   results: z.array(GateResult),

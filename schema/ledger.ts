@@ -63,7 +63,7 @@ export const Step = z.looseObject({
   ),
   /** Kept only while the step is open. */
   evidence: z.optional(
-    z.object({
+    z.looseObject({
       ...stepGateEvidenceFields,
       rounds: list(Round),
       /** Rounds before a person unblocked the step. They count towards no limit. */

@@ -84,7 +84,7 @@ export const KeptFinding = z.extend(KeyedFinding, {
 
 export const stepReviewFields = { findings: z.optional(z.array(KeptFinding)), criteria: z.optional(z.array(Proof)) };
 
-export const Round = z.object({
+export const Round = z.looseObject({
   id: z.string(),
   /** Absent in a review of the whole plan. */
   stepId: z.optional(z.int()),

@@ -15,9 +15,12 @@ const ORIGINAL = sample("original-ledger.json");
 const PLAN = { ".claude/dev-plans/2026-05-01-search.md": sample("original-plan.md") };
 
 test("a version 1 ledger opens with nothing dropped", () => {
-  const laterDefaults = { reviewTail: true, signoff: false, probes: "warn", worktreeDir: null, run: {} };
-  const opened = JSON.parse(JSON.stringify(identifyLedger(sample("v1-ledger.json")).ledger));
-  assert.deepEqual(opened, { ...laterDefaults, ...JSON.parse(sample("v1-ledger.json")) });
+  const opened = identifyLedger(sample("v1-ledger.json")).ledger;
+  const assertHolds = (now, before, path) => {
+    if (before === null || typeof before !== "object") return assert.equal(now, before, path);
+    for (const [key, value] of Object.entries(before)) assertHolds(now[key], value, `${path}.${key}`);
+  };
+  assertHolds(opened, JSON.parse(sample("v1-ledger.json")), "ledger");
 });
 
 test("a ledger that names findings only in words gets them as fields", () => {

@@ -38,7 +38,7 @@ test("every verb, flag, skill and npm script that a skill or a doc names exists"
 
         const [flag] = /^--[a-z-]+/.exec(span) ?? [];
         if (flag && !["--help", "--json"].includes(flag)) {
-          const owner = VERBS.find((name) => usages[name].includes(flag));
+          const owner = VERBS.find((name) => new RegExp(`${flag}(?![\\w-])`).test(usages[name]));
           assert.ok(owner && (await takes(owner, flag)), `${page}: ${flag}`);
         }
         const [, skill] = /^\/(?:dev-loop:)?([a-z-]+)(?: |$)/.exec(span) ?? [];

@@ -24,7 +24,7 @@ test("a plan worked by hand has its sizes and its needs, whose commands run from
     assert.deepEqual(steps[1].change, { files: 1, added: 2, removed: 0 });
     assert.match(
       (await repo.dl("report")).stdout,
-      /^# Demo\n\n1 of 2 steps done\. 1 thing needs you\.\n\n## Needs you\n/,
+      /^# Demo\n\n1 of 2 steps done\. 1 thing needs you\.\n\n1 criterion: 1 unchecked\.\n\n## Needs you\n/,
     );
 
     await repo.sh(needsYou[0].command.replace("<your answer>", "8080"), 0);

@@ -62,7 +62,7 @@ test("its questions and grave findings reach the pull request, until another rev
     await work.dl(`waive ${key} --plan-wide --reason 'it is set later'`);
     await work.dl("finish pr");
     const body = () => work.read(".dev-loop/pull-request.txt");
-    assert.match(body(), /review of the whole change raised.*Is b public/);
+    assert.match(body(), /no later one has cleared it.*Is b public/);
     assert.match(body(), /b is never set/);
     assert.doesNotMatch(body(), /poor name/);
 
@@ -70,7 +70,7 @@ test("its questions and grave findings reach the pull request, until another rev
     await work.doStep({ "b.js": "let b = 1;\n" });
     await reviewerStops(work, await branchReviewer(work), []);
     assert.match((await work.dl("finish pr")).out, /or update the one that is open/);
-    assert.doesNotMatch(body(), /whole change/);
+    assert.doesNotMatch(body(), /no later one has cleared it/);
   }));
 
 test("a plan that runs on the base itself is reviewed from before its first step", () =>

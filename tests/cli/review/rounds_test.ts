@@ -122,10 +122,10 @@ test("a small documentation step gets one reviewer, and a project's own perspect
 
       work.editLedger((ledger) => (ledger.review.perspectives = ["corectness"]));
       work.write("big.txt", "line\n".repeat(20_001));
-      await work.dl("gate");
+      assert.match((await work.dl("gate", 4)).out, /over the limit of 20000 lines/);
       assert.match((await work.dl("review", 4)).out, /over the limit of 20000 lines/);
       work.write("big.txt", "small");
-      await work.dl("gate");
+      await work.dl("gate", 2);
       assert.match((await work.dl("review", 2)).out, /"corectness".*Known: .*correctness/);
     },
     planOf(""),

@@ -47,7 +47,7 @@ const CRITERIA_FORMATS = {
 export function reportFormat(perspective: string, round: Round): string {
   const criteria =
     perspective === speakerOf(round) ? CRITERIA_FORMATS[perspective === TESTER ? "tester" : "reviewer"] : undefined;
-  return `Reply with one JSON object and nothing else. If you have reviewed the change and found nothing, "findings" is [].
+  return `Reply with one JSON object and nothing else. If you found nothing, "findings" is [].
 ${JSON.stringify({ perspective, findings: [EXAMPLE], criteria: criteria && [criteria.example] })}${criteria ? `\n${criteria.legend}` : ""}
 - label: "must" (a defect that you can show), "ask" (a question for a person), "suggestion" or "nits".
 - scope: "in-step"; "out-of-scope" (real, but not this step's job); "dependency" (the fault is in an earlier step).
