@@ -51,7 +51,7 @@ export async function subjectProblem(work: OpenPlan): Promise<string | undefined
   if (firstOutput === undefined) return undefined;
   return [
     `the commit-msg hook refuses these subjects:${refused.join("")}`,
-    `Of the first it says:${indented(firstOutput)}`,
+    ...(firstOutput.trim() ? [`Of the first it says:${indented(firstOutput)}`] : []),
     "Give each step a **Commit** field with a subject that it takes, or set commitSubject, and run amend.",
   ].join("\n");
 }

@@ -8,7 +8,8 @@ import { countRuns } from "../../support/runs.ts";
 
 const source = (value) => `exports.value = ${value};\n`;
 const testOf = (value, title = "has its value") =>
-  `require("node:test")("${title}", () => require("node:assert").equal(require("../a.js").value, ${value}));\n`;
+  `const test = require("node:test");\ntest("${title}", () => require("node:assert").equal(require("../a.js").value, ${value}));\n`;
+const ADDED_TEST = `test("fresh", () => require("node:assert").equal(typeof require("../a.js").value, "number"));\n`;
 const FILES = { "a.js": source(1), "test/a.test.js": testOf(1), ".gitignore": "*.local\n" };
 const RUNNER = "node --test test/*.test.js";
 
@@ -35,7 +36,7 @@ function withStep({ command = RUNNER, settings = {}, plan = planOf("", ""), file
 test("docs, and new code with new tests, cost no further run; the rest one each, with its reason; a repeat none", () =>
   withStep({}, async ({ work, gate }) => {
     assert.equal((await gate({ "README.md": "x", "settings.json": "{}" })).runs, 1);
-    const added = { "test/a.test.js": testOf(1, "first") + testOf(1), "test/b.test.js": testOf(1, "again") };
+    const added = { "test/a.test.js": testOf(1) + ADDED_TEST, "test/b.test.js": testOf(1, "again") };
     assert.equal((await gate({ "a.js": source("1 * 1"), ...added })).runs, 1);
     work.remove("test/b.test.js");
     const { runs, probes, notMeasured, messages } = await gate({ "test/a.test.js": testOf("1 + 0") });
@@ -186,7 +187,7 @@ test("a Check that selects no test is named at start, and forgiven once it selec
   return withStep({ plan }, async ({ gate, started }) => {
     assert.match(started.stdout, /Warning: early-check: .*selecting no test/);
     assert.deepEqual((await gate({ "notes.txt": "x" })).kinds, ["early-check"]);
-    assert.deepEqual((await gate({ "test/a.test.js": testOf(1) + testOf(1, "fresh") })).kinds, []);
+    assert.deepEqual((await gate({ "test/a.test.js": testOf(1) + ADDED_TEST })).kinds, []);
   });
 });
 

@@ -76,7 +76,7 @@ test("a bare layout with safecrlf and a commit linter runs a step, and a long le
     top.write(".bare/hooks/commit-msg", `#!/bin/sh\ngrep -q '^feat' "$1" && ! grep -q '.\\{101\\}' "$1"\n`, 0o755);
     for (const key of ["core.autocrlf", "core.safecrlf"]) top.git("config", key, "true");
     const work = await startPlan(top);
-    assert.match(work.said, /commit-msg hook refuses the subject/);
+    assert.match(work.said, /commit-msg hook refuses these subjects/);
 
     const learning = `see https://example.invalid/${"x".repeat(230)} first`;
     work.editLedger((ledger) => (ledger.commitSubject = "feat: {title}"));

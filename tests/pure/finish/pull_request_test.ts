@@ -69,6 +69,7 @@ test("the body goes from why to the checks, and says in words what to look at", 
     plainCommits: ["Fix a typo"],
     earlierCommits: [],
     wholePlanFindings: [],
+    criteria: [],
     weakenings: [{ key: "deleted-test:b:4d5e6f", file: "b.test.js", line: 1, message: 'test "old" deleted' }],
     weakerSettings: ["the gate lint is left out"],
   });

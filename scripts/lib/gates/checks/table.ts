@@ -44,7 +44,8 @@ function failedGates({ results }: CheckInput): CheckOutput {
 /** Where nothing ran, that is no pass. */
 function noGates({ results }: CheckInput): CheckOutput {
   if (results.length > 0) return {};
-  const message = "there are no gates, so nothing was checked; add one to gateCommands in the ledger";
+  const message =
+    "there are no gates, so nothing was checked; add one under `gates` in the plan's front matter, with `dev-loop amend`";
   return { objections: [{ key: "no-gates", message }] };
 }
 
