@@ -55,7 +55,7 @@ if (saved && !flags.save && !isEmpty(missing)) {
 }
 
 const warnings = saved?.gates ? [] : proposal.warnings;
-warnings.push(...collectorWarnings(project, saved?.worktreeDir ?? WORKTREES));
+warnings.push(...collectorWarnings(project, saved?.worktreeDir ?? WORKTREES, { isProposed: !saved }));
 say(...warnings.map((warning) => `Warning: ${warning}`));
 
 const initFlags = saved

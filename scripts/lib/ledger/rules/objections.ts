@@ -54,6 +54,7 @@ const TEXTS: Record<GateResult["outcome"], string> = {
 
 /** How a gate's outcome reads in a commit, the ledger and the terminal. */
 export function outcomeText({ name, outcome, partial }: GateResult): string {
-  const wasQuickForm = partial && name !== STEP_CHECK && outcome !== "failed" && outcome !== "skipped";
+  const isCheck = name === STEP_CHECK || /^check:\d+$/.test(name);
+  const wasQuickForm = partial && !isCheck && outcome !== "failed" && outcome !== "skipped";
   return wasQuickForm ? `${TEXTS[outcome]} (quick form)` : TEXTS[outcome];
 }

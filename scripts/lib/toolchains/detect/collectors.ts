@@ -41,11 +41,12 @@ export function proposeWorktreeDir(project: ProjectOnDisk, folder: string): stri
   return collectorsOf(project, folder).length > 0 ? `../${project.name}-worktrees` : undefined;
 }
 
-export function collectorWarnings(project: ProjectOnDisk, folder: string): string[] {
+/** With `isProposed`, the folder is among the settings that a plain `--save` keeps. The flag would save it alone. */
+export function collectorWarnings(project: ProjectOnDisk, folder: string, { isProposed = false } = {}): string[] {
   const worktreeDir = proposeWorktreeDir(project, folder);
   if (!worktreeDir) return [];
   const tools = listed(collectorsOf(project, folder));
-  const save = command("dev-loop", "detect", "--save", "--worktree-dir", worktreeDir);
+  const save = command("dev-loop", "detect", "--save", ...(isProposed ? [] : ["--worktree-dir", worktreeDir]));
   return [`In the main checkout, ${tools} will trip over the copies in ${folder}/. To keep new plans outside: ${save}`];
 }
 
