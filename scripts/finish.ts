@@ -23,6 +23,7 @@ import { publishPullRequest, templateFile } from "./lib/finish/pull_request.ts";
 import { removeCleanCheckout } from "./lib/gates/clean/checkout.ts";
 import { isOpen, stepInProgress, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
+import { isTried, wantsTester } from "./lib/review/tester.ts";
 import { requirePerson } from "./lib/step/consent.ts";
 import { endOneOff } from "./lib/step/end_one_off.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
@@ -170,6 +171,9 @@ async function listChoices({ landed }: { landed: boolean }): Promise<void> {
   }
   const mended = new Set(work.ledger.mendedMerges?.flatMap(({ files }) => files));
   if (mended.size > 0) say(`A merge was mended by hand, which no step's review has seen: ${listed([...mended])}`);
+  if ((await wantsTester(work)) && !(await isTried(work.root, work.ledger))) {
+    say("Nobody has tried the result yet. `dev-loop review --branch` has that done.");
+  }
   const choices = await openChoices();
   const commands = choices.map((open) => `dev-loop finish ${open}`);
   say(`The plan is ready to finish. A person chooses: ${commands.join(", ")}`);

@@ -124,7 +124,9 @@ async function reviewWholePlan(): Promise<void> {
   const opened = await sideRound(change);
   const round = await fillRound(await withTesterIfDue(work, opened, { canLaunch: !backend && !flags.findings }));
   const ending = showRound(work, round, { again: "dev-loop review --branch", next: action.command });
-  if (isComplete(round)) say(criteriaLine(await criteriaOfPlan(work)));
+  const untried = round.criteria?.filter(({ state }) => state === "unchecked") ?? [];
+  const whyNot = untried.map(({ id, evidence }) => `${id}: ${evidence}`);
+  if (isComplete(round)) say(...section("The tester did not try", whyNot, 5), criteriaLine(await criteriaOfPlan(work)));
   done(...ending);
 }
 

@@ -58,9 +58,9 @@ export async function landOnBase(work: OpenPlan, tips: BaseTip[], request: Finis
   const how = request.history === "squash" ? " as one commit" : "";
   say(`Merged into ${baseBranch}${how}, which is now at ${commit.slice(0, 7)}. Nothing was pushed.`);
   const manifests = holder ? (await changedPaths(work.root, before, commit)).filter(saysWhatToInstall) : [];
-  if (manifests.length > 0) {
-    const setup = work.ledger.setup ? `: ${oneLine(work.ledger.setup)}` : ".";
-    say(`The plan changed ${listed(manifests, 3)}, so ${holder} needs its setup again${setup}`);
+  const { setup } = work.ledger;
+  if (setup && manifests.length > 0) {
+    say(`The plan changed ${listed(manifests, 3)}, so ${holder} needs its setup again: ${oneLine(setup)}`);
   }
 }
 

@@ -37,7 +37,7 @@ async function watching(
 ): Promise<{ runs: GateRuns; written: string[] }> {
   const before = await stampTree(candidate);
   const runs = await run();
-  await refuseChanges(candidate);
+  await refuseChanges(candidate, runs);
   return { runs, written: await writtenSince(candidate.work.root, before) };
 }
 
@@ -55,16 +55,18 @@ async function stampTree({ work, tree }: Candidate): Promise<Stamps> {
   );
 }
 
-export async function refuseChanges(candidate: Candidate): Promise<void> {
+export async function refuseChanges(candidate: Candidate, runs?: GateRuns): Promise<void> {
   const before = candidate.tree;
   const after = await workingTree(candidate.work);
   if (after.hash === before.hash && after.withheld.length === 0) return;
   const paths = after.unhashable ? after.changed : await changedPaths(candidate.work.root, before.hash, after.hash);
+  // Some runners leave files behind only when they fail, and then the failure is the news.
+  for (const [{ name }, { red, log }] of runs ?? []) if (red) say(`${name}: red (${red.why}). Log: ${log}`);
   throw filesChanged(candidate, [...paths, ...after.withheld.map(({ message }) => message)]);
 }
 
 function filesChanged({ retryCommand }: Candidate, paths: string[]): CliError {
   const cause = `files changed while the gates ran, so the result is stale: ${listed(paths, 20)}`;
-  const advice = "If a gate wrote them, ignore them in git, or keep them and run again";
+  const advice = "If a gate wrote them, remove them or ignore them in git; keep only what belongs in the commit";
   return new CliError(EXIT.failed, `Cannot record a pass: ${cause}. ${advice}`, retryCommand);
 }

@@ -69,7 +69,10 @@ test("only a call that the transcript holds counts, with its output from there, 
       met("1.2", { command: "node b.js --loud" }),
       met("1.3", { command: "node b.js --quiet" }),
     ];
+    assert.match((await work.dl("finish")).stdout, /review --branch/);
     await tryPlan(work, claims, calls, 0);
+    assert.match((await work.dl("review --branch")).stdout, /did not try:\n.*1\.2.*\n.*1\.3/);
+    assert.doesNotMatch((await work.dl("finish")).stdout, /review --branch/);
     const [first] = await criteriaIn(work);
     assert.deepEqual([first.command, first.output], ["node b.js", "hello"]);
     assert.deepEqual(await statesIn(work), ["run", "unchecked", "unchecked"]);

@@ -171,3 +171,10 @@ test("a note reaches a later plan's step on the same file, and no other", () =>
     await later.doStep({ "a.txt": "2" });
     assert.match((await later.dl("start")).stdout, /in cents/);
   }));
+
+test("a gate that fails and leaves a file behind is shown as red", () =>
+  withPlan({ flags: "--no-review --gate 'test=! test -e broken || { touch test.err; false; }'" }, async ({ work }) => {
+    await work.dl("start");
+    work.write("broken", "");
+    assert.match((await work.dl("gate", 1)).out, /test: red \(exit 1\)\. Log: /);
+  }));

@@ -56,7 +56,7 @@ export async function runAltered(
   const { work, tree } = probing;
   const { ledger } = work;
   const gates = withBuilds(probing.gates, wanted).map((gate) => ({ ...gate, timeout: probeTimeout(gate) }));
-  say(`Running ${gateNames(gates)} again ${alteration.reason}.`);
+  say(`Running ${gateNames(gates)} again, on a copy, ${alteration.reason}.`);
   const byGate = await inCleanCheckout(work, tree, { exact: false }, async (site) => {
     try {
       await alter(probing, site.folder, alteration);

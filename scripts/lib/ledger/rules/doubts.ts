@@ -67,5 +67,5 @@ function baselineDoubt(ledger: Ledger, { name, knownRed }: Gate): Doubt[] {
 function describeOldFailures(name: string, known: Known): string {
   const failures = plural(failureIds(known).length, "old failure");
   if (known.nonePassed) return `${name} has ${failures} and counts no passing test, so it checks nothing`;
-  return `${name} has ${failures}, and what fails already cannot show that the plan broke it`;
+  return `${name} has ${failures}, which could hide a fault of the plan`;
 }
