@@ -1,5 +1,7 @@
 // Runs a hook, compiled where it can be and through tsx where not, and prints its answer.
 const fs = require("node:fs");
+const { join } = require("node:path");
+const { checkoutOf } = require("../scripts/lib/system/checkout.cjs");
 const { compiled, loadBundle } = require("../scripts/lib/system/compiled.cjs");
 
 /** @param {string} name @param {unknown} payload @returns {Promise<any>} */
@@ -25,7 +27,7 @@ async function runHook(name, payload) {
       answer = await answerOf(answer.handOver, payload);
     }
   } catch (error) {
-    answer = require("./failed.cjs").answerAfterFailure(name, payload, error);
+    answer = answerAfterFailure(name, payload, error);
   }
   answer = unlessTrapping(answer);
   trace(`${name} answers ${JSON.stringify(answer) ?? "nothing"}`);
@@ -33,6 +35,28 @@ async function runHook(name, payload) {
   const text = typeof answer === "string" ? answer : JSON.stringify(answer);
   fs.writeFileSync(1, `${text}\n`);
   process.exit(); // What a question gave up waiting for must not keep its answer back.
+}
+
+/**
+ * A hook may have failed because no package is installed, so this needs none.
+ * @param {string} name @param {{ cwd: string, tool_input?: { command?: string } }} payload @param {unknown} error
+ */
+function answerAfterFailure(name, { cwd, tool_input: { command = "" } = {} }, error) {
+  const { mentionsDecision } = require("../scripts/lib/shell/decision_list.cjs");
+  const { mentionsCommit } = require("./lib/rough_reading.cjs");
+  const [cause] = String(error).split("\n");
+  const message = `dev-loop's ${name} hook failed (${cause}). Next: dev-loop doctor`;
+  const checkout = checkoutOf(cwd);
+  const inPlan = checkout !== undefined && fs.existsSync(join(checkout.gitDir, "dev-loop-plan"));
+  if (name === "guard_bash" && inPlan && mentionsCommit(command)) return decide("deny", message);
+  if (name === "guard_bash" && mentionsDecision(command)) return decide("ask", message);
+  if (!inPlan) return undefined;
+  return name === "status_line" ? "dev-loop: run dev-loop doctor" : { systemMessage: message };
+}
+
+/** @param {"deny" | "ask"} permissionDecision @param {string} permissionDecisionReason */
+function decide(permissionDecision, permissionDecisionReason) {
+  return { hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision, permissionDecisionReason } };
 }
 
 /** A refusal sends the agent to a verb. Below a floor no verb runs, so the hook only says why. @param {any} answer */

@@ -3,7 +3,7 @@ import { type Answer, Payload } from "../schema/hooks.ts";
 import { overrideWarning } from "../scripts/lib/doctor/copies.ts";
 import { currentStepOf } from "../scripts/lib/ledger/rules/steps.ts";
 import { update } from "../scripts/lib/ledger/store.ts";
-import { doneCount } from "../scripts/lib/report/rules/progress.ts";
+import { progressText } from "../scripts/lib/report/rules/progress.ts";
 import { reconciled } from "../scripts/lib/step/reconcile.ts";
 import { nextFor } from "../scripts/lib/step/snapshot.ts";
 import { howToEnter } from "../scripts/lib/system/environment.ts";
@@ -58,7 +58,7 @@ async function describe(payload: Payload, plan: PlanHeader): Promise<string[]> {
   const step = currentStepOf(ledger);
   const stepText = step ? `Step ${step.id} (${step.status}): ${clip(oneLine(step.title), 80)}. ` : "";
   return [
-    `dev-loop plan ${plan.slug} in ${plan.root}: ${doneCount(ledger)} of ${ledger.steps.length} steps done.`,
+    `dev-loop plan ${plan.slug} in ${plan.root}: ${progressText(ledger)}.`,
     `${stepText}Now: ${clip(oneLine(why), 200)}`,
     nextLine(payload, plan, command),
   ];

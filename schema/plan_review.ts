@@ -41,7 +41,6 @@ export const Loop = z.object({
 
 export type Verdict = z.infer<typeof Verdict>;
 export type Issue = z.infer<typeof Issue>;
-export type Question = z.infer<typeof Question>;
 export type PlanReport = z.infer<typeof PlanReport>;
 export type Verification = z.infer<typeof Verification>;
 export type PlanRound = z.infer<typeof PlanRound>;

@@ -4,17 +4,18 @@
 // Usage: dev-loop doctor
 // It changes nothing in your repository.
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { isLinked, otherCopies, OUR_VERSION, STATUS_LINE, USER_SETTINGS } from "./lib/doctor/copies.ts";
 import { readJson } from "./lib/doctor/terminal_command.cjs";
 import { mainRoot } from "./lib/ledger/paths.ts";
 import { LEDGER } from "./lib/ledger/rules/own_files.ts";
+import { claude, codex } from "./lib/models/clients.ts";
 import { checkoutAskedFor, openReadOnly } from "./lib/step/open_plan.ts";
 import { checkoutOf } from "./lib/system/checkout.cjs";
 import { cli, done, say, slugFlag } from "./lib/system/cli.ts";
 import { isSandboxed, SANDBOX_SETTING } from "./lib/system/environment.ts";
+import { withTemporaryFolder } from "./lib/system/files.ts";
 import { git, run } from "./lib/system/git.ts";
 import { CliError, EXIT, messageOf } from "./lib/system/rules/cli_error.ts";
 import { command, oneLine } from "./lib/system/rules/text.ts";
@@ -45,7 +46,7 @@ const checks = [
   required("Node"),
   required("git"),
   claudeCheck(),
-  optional("codex", "plan reviews, which Claude does otherwise", "npm install -g @openai/codex"),
+  optional("codex", "plan reviews, which Claude does otherwise", codex.install),
   optional("gh", "opening pull requests", "see https://cli.github.com"),
   copiesCheck(),
   sandboxCheck(),
@@ -87,7 +88,7 @@ function optional(name: string, use: string, remedy: string): Diagnosis {
 }
 
 function claudeCheck(): Diagnosis {
-  const check = optional("claude", "`run` and headless reviews", "npm install -g @anthropic-ai/claude-code");
+  const check = optional("claude", "`run` and headless reviews", claude.install);
   const version = hostVersion() ?? (check.result === "ok" ? check.detail : undefined);
   const problem = version && floorProblem("Claude Code", version);
   return problem ? { name: "claude", result: "fail", detail: problem, remedy: "claude update" } : check;
@@ -142,17 +143,17 @@ async function ledgerCheck(): Promise<Diagnosis> {
 
 /** Sends real payloads to the commands in hooks.json, about a throwaway plan. */
 async function guardChecks(): Promise<Diagnosis[]> {
-  const main = realpathSync(mkdtempSync(join(tmpdir(), "dev-loop-doctor-")));
   try {
-    const worktree = await throwawayPlan(main);
-    const checks: Diagnosis[] = [];
-    for (const trial of trials(main, worktree)) checks.push(await guardCheck(trial, worktree));
-    return checks;
+    return await withTemporaryFolder(async (folder) => {
+      const main = realpathSync(folder);
+      const worktree = await throwawayPlan(main);
+      const checks: Diagnosis[] = [];
+      for (const trial of trials(main, worktree)) checks.push(await guardCheck(trial, worktree));
+      return checks;
+    });
   } catch (error) {
     const detail = `cannot be tried: ${oneLine(messageOf(error))}`;
     return [{ name: "guards", result: "fail", detail, remedy: REINSTALL }];
-  } finally {
-    rmSync(main, { recursive: true, force: true });
   }
 }
 

@@ -10,25 +10,20 @@
 //   --report    print the final report of the rounds so far, and send nothing
 //
 // Exits 0 for ACCEPTABLE, 1 for REVISE, and 4 where a person must choose or the reviewer failed.
+import type { Loop } from "../schema/plan_review.ts";
 import { BACKENDS, DEFAULT_TIMEOUT_MS } from "./lib/models/ask.ts";
 import { originalOf, planToReview, saveLoop, saveOriginal, takeLoop } from "./lib/plan_review/files.ts";
-import {
-  isPaused,
-  isUnfinished,
-  newLoop,
-  renderReport,
-  renderRound,
-  ROUNDS_BETWEEN_PAUSES,
-  summaryOf,
-} from "./lib/plan_review/loop.ts";
-import { defaultReviewer, runRound } from "./lib/plan_review/round.ts";
+import { isUnfinished, renderReport, renderRound, summaryOf } from "./lib/plan_review/loop.ts";
+import { runRound } from "./lib/plan_review/round.ts";
 import { checkoutAskedFor } from "./lib/step/open_plan.ts";
 import { cli, done, ifDryRun, oneOf, positive, say, slugFlag } from "./lib/system/cli.ts";
 import { readIfExists, readInput } from "./lib/system/files.ts";
+import { isOnPath } from "./lib/system/process.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { hash } from "./lib/system/rules/hash.ts";
 import { command } from "./lib/system/rules/text.ts";
 
+const ROUNDS_BETWEEN_PAUSES = 8;
 const MAX_PLAN_BYTES = 4 * 1024 * 1024;
 
 const { flags, args } = cli(
@@ -48,24 +43,28 @@ const { path, running } = await planToReview(args[0], folder, commandFor);
 const retryCommand = commandFor(path);
 const plan = { path, text: await readInput(path, MAX_PLAN_BYTES) };
 if (!plan.text.trim()) throw new CliError(EXIT.usage, `Cannot review ${path}: it is empty`);
-let loop = (await takeLoop(path, retryCommand)) ?? newLoop(path);
+const newLoop: Loop = { plan: path, pauseAt: ROUNDS_BETWEEN_PAUSES, rounds: [] };
+let loop = (await takeLoop(path, retryCommand)) ?? newLoop;
 
-if (isPaused(loop) && flags.continue) {
+const isPaused = isUnfinished(loop) && loop.rounds.length >= loop.pauseAt;
+if (isPaused && flags.continue) {
   loop.pauseAt += ROUNDS_BETWEEN_PAUSES;
   await saveLoop(loop);
-} else if (isPaused(loop) && !flags.report) {
+} else if (isPaused && !flags.report) {
   say(...renderReport(loop.rounds, originalOf(loop), plan));
   const message = `Cannot go on after ${loop.rounds.length} rounds: the user must say whether to continue`;
   throw new CliError(EXIT.person, message, `${retryCommand} --continue`, { ...summaryOf(loop), sent: false });
 }
 
 let round = loop.rounds.at(-1);
-const reviewer = chosen ?? defaultReviewer(round);
+// A plan that has gone to Claude never moves to another service unasked.
+const goesToClaude = round?.reviewer === "claude" || (!isOnPath("codex") && isOnPath("claude"));
+const reviewer = chosen ?? (goesToClaude ? "claude" : "codex");
 const unchanged = round?.planHash === hash(plan.text) && (!chosen || chosen === round.reviewer);
 const sent = !unchanged && !flags.report;
 if (sent) {
   // ACCEPTABLE ended the last loop, and the file may hold another plan now.
-  if (!isUnfinished(loop)) loop = newLoop(path);
+  if (!isUnfinished(loop)) loop = newLoop;
   if (loop.rounds.length === 0) await saveOriginal(plan);
   round = await runRound(plan, loop.rounds, { reviewer, timeoutMs, retry: retryCommand });
   loop = { ...loop, cwd: process.cwd(), rounds: [...loop.rounds, round] };

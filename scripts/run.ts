@@ -13,26 +13,31 @@
 // The limits can also be set under `run` in .dev-loop.yml.
 // The agent may edit the worktree, and run the step verbs and the gates' commands.
 // To allow more: -- --allowedTools 'Bash(npm install *)'
-import { existsSync } from "node:fs";
-import type { Ending } from "../schema/run.ts";
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { Ending, RunRecord } from "../schema/run.ts";
 import { openPlansOf } from "./lib/ledger/find_plan.ts";
-import { type PlanLocation, requireCheckout } from "./lib/ledger/paths.ts";
+import { lockOf, type PlanLocation, requireCheckout } from "./lib/ledger/paths.ts";
 import { doubtNotice, openDoubts } from "./lib/ledger/rules/doubts.ts";
+import { SCRATCH } from "./lib/ledger/rules/own_files.ts";
 import { type OpenPlan, readLedger, soundLedgerIn } from "./lib/ledger/store.ts";
 import { claude } from "./lib/models/clients.ts";
-import { tasksOf } from "./lib/report/rules/progress.ts";
-import { type FullReport, progressText } from "./lib/report/rules/report.ts";
-import { summaryText } from "./lib/report/rules/report_text.ts";
+import { gatherReport, inWorktree } from "./lib/report/gather.ts";
+import { progressText, tasksOf } from "./lib/report/rules/progress.ts";
+import { recordOf } from "./lib/report/rules/record.ts";
+import type { FullReport } from "./lib/report/rules/report.ts";
+import { FILE, reportText, summaryText } from "./lib/report/rules/report_text.ts";
 import { secondsBetween, spendingOf } from "./lib/report/rules/spending.ts";
 import { drive, knownFailure } from "./lib/run/drive.ts";
 import { permissionWarnings } from "./lib/run/permissions.ts";
-import { limitsText, type Night, usdSpent } from "./lib/run/rules/limits.ts";
-import { beginRun, endRun, type RunOptions, type UnattendedRun } from "./lib/run/unattended_run.ts";
-import { keepAwake } from "./lib/run/watching.ts";
+import { limitsOf, limitsText, type Night, usdSpent } from "./lib/run/rules/limits.ts";
+import { saveRecord, type UnattendedRun } from "./lib/run/unattended_run.ts";
+import { displayFor, keepAwake, notifierFor } from "./lib/run/watching.ts";
 import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { refusal } from "./lib/step/rules/next.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { cli, done, notice, positive, required, say, slugFlag } from "./lib/system/cli.ts";
+import { lock, STALE_MS, writeAtomically } from "./lib/system/files.ts";
 import { isOnPath, leaveSignalsToCaller } from "./lib/system/process.ts";
 import { CliError, EXIT, messageOf } from "./lib/system/rules/cli_error.ts";
 import { command } from "./lib/system/rules/text.ts";
@@ -41,25 +46,38 @@ import { command } from "./lib/system/rules/text.ts";
 const RESERVED = `--max-budget-usd --input-format --output-format --continue -c --resume -r --worktree -w --bare
   --safe-mode --no-session-persistence`.split(/\s+/);
 
+const text = { type: "string" } as const;
 const LIMIT_FLAGS = {
-  "max-steps": { type: "string" },
-  "max-minutes": { type: "string" },
-  "max-usd": { type: "string" },
-  "max-attempts": { type: "string" },
-  "step-minutes": { type: "string" },
-  "step-usd": { type: "string" },
-} as const;
+  "max-steps": text,
+  "max-minutes": text,
+  "max-usd": text,
+  "max-attempts": text,
+  "step-minutes": text,
+  "step-usd": text,
+};
 
-const { flags, args } = cli(
-  import.meta.url,
-  { ...LIMIT_FLAGS, all: { type: "boolean" }, notify: { type: "string" } },
-  Infinity,
-);
+const { flags, args } = cli(import.meta.url, { ...LIMIT_FLAGS, all: { type: "boolean" }, notify: text }, Infinity);
 const argv = process.argv.slice(2);
 const ours = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
+const claudeArguments = argv.slice(ours.length + 1);
+if (args.length > claudeArguments.length) {
+  throw new CliError(EXIT.usage, `Cannot run: unexpected argument "${args[0]}"`);
+}
+const reserved = claudeArguments.find((word) => RESERVED.includes(word.replace(/=.*/s, "")));
+if (reserved) throw new CliError(EXIT.usage, `Cannot pass ${reserved} to claude: a run depends on its own setting`);
+const givenLimits = {
+  maxSteps: limit("max-steps", "whole"),
+  maxMinutes: limit("max-minutes", "decimal"),
+  maxUsd: limit("max-usd", "decimal"),
+  maxAttempts: limit("max-attempts", "whole"),
+  stepMinutes: limit("step-minutes", "decimal"),
+  stepUsd: limit("step-usd", "decimal"),
+};
+const notify = flags.notify === undefined ? undefined : required("--notify CMD", flags.notify);
+if (flags.all && slugFlag()) throw new CliError(EXIT.usage, "Cannot run: give --all or --slug, not both");
+
+const log = ours.includes("--json") ? notice : say;
 const interruption = new AbortController();
-const options = readOptions();
-const log = options.json ? notice : say;
 const night: Night = { began: Date.now(), stepsTaken: 0, records: [] };
 await (flags.all ? runAll() : runOne());
 
@@ -86,7 +104,7 @@ async function runAll(): Promise<void> {
   prepare(readable);
   for (const work of readable) {
     const failure = await knownFailure(work);
-    if (failure) log(`Warning: ${work.slug} will not start, unless this is mended by its turn: ${failure.why}`);
+    if (failure) log(`Warning: ${work.slug} will not start, unless this is mended by its turn: ${failure}`);
   }
 
   const plans = [];
@@ -133,37 +151,53 @@ interface Result {
   file: string;
 }
 
+/** Drives the plan, records the ending, saves the report as a file, and tells whoever asked to be notified. */
 async function runPlan(work: OpenPlan): Promise<Result> {
-  const run = await beginRun(work, options, night);
+  const releaseLock = await takeRunLock(work);
+  const record: RunRecord = { began: new Date().toISOString(), sessions: [] };
+  night.records.push(record);
+  const limits = limitsOf(givenLimits, work.ledger.run);
+  const display = displayFor(record, log);
+  const account = { limits, night, record, sessionsBeforeStep: 0, signal: interruption.signal };
+  await saveRecord({ work, record });
+  const run = { ...account, work, claudeArguments, display, notifier: notifierFor(work, notify, display.log) };
   log(`Running ${work.slug} in ${work.root}`);
-  log(`Limits: ${limitsText(run.limits)}`);
+  log(`Limits: ${limitsText(limits)}`);
+
   const ending = await drive(run);
-  return { run, ending, ...(await endRun(run, ending)) };
+  display.clear();
+  record.ending = { ...ending, at: new Date().toISOString(), head: work.ledger.head };
+  let report: FullReport | undefined;
+  try {
+    await saveRecord(run);
+    ({ report } = await gatherReport(work, inWorktree(work)));
+    const file = join(work.root, SCRATCH, `run-${record.began.replaceAll(":", "")}.md`);
+    await writeAtomically(file, `${reportText(report, FILE)}\n`);
+    return { run, ending, report, file };
+  } finally {
+    releaseLock();
+    // Also where a full disk or a damaged ledger has ended the run, and now keeps its report from being made.
+    await run.notifier.ended(ending, report ?? recordOf(work.ledger));
+  }
 }
 
-function readOptions(): RunOptions {
-  const claudeArguments = argv.slice(ours.length + 1);
-  if (args.length > claudeArguments.length) {
-    throw new CliError(EXIT.usage, `Cannot run: unexpected argument "${args[0]}"`);
-  }
-  const reserved = claudeArguments.find((word) => RESERVED.includes(word.replace(/=.*/s, "")));
-  if (reserved) throw new CliError(EXIT.usage, `Cannot pass ${reserved} to claude: a run depends on its own setting`);
-  const limits = {
-    maxSteps: limit("max-steps", "whole"),
-    maxMinutes: limit("max-minutes", "decimal"),
-    maxUsd: limit("max-usd", "decimal"),
-    maxAttempts: limit("max-attempts", "whole"),
-    stepMinutes: limit("step-minutes", "decimal"),
-    stepUsd: limit("step-usd", "decimal"),
-  };
-  const notify = flags.notify === undefined ? undefined : required("--notify CMD", flags.notify);
-  if (flags.all && slugFlag()) throw new CliError(EXIT.usage, "Cannot run: give --all or --slug, not both");
-  return { limits, notify, claudeArguments, json: ours.includes("--json"), signal: interruption.signal };
+/** A live holder touches it every second; a killed one's goes stale. */
+async function takeRunLock(work: OpenPlan): Promise<() => void> {
+  const path = lockOf(work, "run");
+  const touched = (): number | undefined => statSync(`${path}.lock`, { throwIfNoEntry: false })?.mtimeMs;
+  const why = `Cannot run: another run is working on plan ${work.slug}`;
+  const taken = new CliError(EXIT.refused, why, "dev-loop status");
+  const first = touched();
+  const release = await lock(path, STALE_MS + 2000, () => {
+    if (touched() !== first) throw taken;
+  });
+  if (!release) throw taken;
+  return release;
 }
 
 function limit(name: keyof typeof LIMIT_FLAGS, kind: "whole" | "decimal"): number | undefined {
-  const text = flags[name];
-  return text === undefined ? undefined : positive(`--${name}`, text, kind);
+  const given = flags[name];
+  return given === undefined ? undefined : positive(`--${name}`, given, kind);
 }
 
 function runAgain(): string {

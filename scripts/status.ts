@@ -12,10 +12,9 @@ import { type OpenPlan, soundLedgerIn } from "./lib/ledger/store.ts";
 import { CLEAN_UP, isRunAtWork, standingOf } from "./lib/report/gather.ts";
 import { mayHaveObjection, type Need, needsText } from "./lib/report/rules/needs.ts";
 import { mermaidOf, percentOf, tasksOf } from "./lib/report/rules/progress.ts";
-import { type PlanRecord, recordOf } from "./lib/report/rules/record.ts";
+import { type PlanRecord, recordOf, type StepRecord } from "./lib/report/rules/record.ts";
 import { atWorkText } from "./lib/report/rules/report.ts";
 import { regressionsOf, statusText } from "./lib/report/rules/report_text.ts";
-import type { StepRecord } from "./lib/report/rules/step_record.ts";
 import { checkoutAskedFor, openReadOnly } from "./lib/step/open_plan.ts";
 import { reconcile } from "./lib/step/reconcile.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
@@ -45,7 +44,7 @@ const checkout = checkoutAskedFor();
 const isMain = checkout.gitDir === checkout.commonDir;
 const here = await openReadOnly(checkout);
 const elsewhere = plansOf(checkout).filter(({ slug }) => slug !== here?.slug);
-const others = (await Promise.all(elsewhere.map(glanceAt))).flat();
+const others = (await Promise.all(elsewhere.map(glanceAt))).filter((plan) => plan !== undefined);
 await (here ? showPlan(here) : listPlans());
 
 async function showPlan(work: OpenPlan): Promise<void> {
@@ -116,13 +115,13 @@ function wayTo(plan: PlanGlance): string {
 }
 
 /** A plan's own worktree hears of another plan only where that needs a person. */
-async function glanceAt({ slug, place, ledgerFiles }: KnownPlan): Promise<PlanGlance[]> {
+async function glanceAt({ slug, place, ledgerFiles }: KnownPlan): Promise<PlanGlance | undefined> {
   const ledger = soundLedgerIn(...ledgerFiles);
   const work = place && ledger && { ...place, ledger };
   const record = work ? await quickRecordOf(work) : ledger && recordOf(ledger);
   const { needsYou = [], questions = [] } = record ?? {};
-  if (here && !isMain && needsYou.length === 0) return [];
-  const glance = {
+  if (here && !isMain && needsYou.length === 0) return undefined;
+  return {
     slug,
     title: ledger?.title ?? null,
     worktree: place?.root ?? null,
@@ -134,7 +133,6 @@ async function glanceAt({ slug, place, ledgerFiles }: KnownPlan): Promise<PlanGl
     running: work !== undefined && isRunAtWork(work),
     landed: (work && (await landedOn(work))) ?? null,
   };
-  return [glance];
 }
 
 /** Reads the worktree's files only where an objection may stand. */

@@ -56,7 +56,7 @@ async function describePullRequest(work: OpenPlan, request: FinishRequest): Prom
 async function whatLands(work: OpenPlan, { history, withoutPlan }: FinishRequest): Promise<string[]> {
   const { ledger } = work;
   const doubts = openDoubts(ledger).map(({ key, message }) => `[${key}] ${message}`);
-  const waived = [...ledger.steps.flatMap((step) => step.waivers), ...ledger.waivers].map(waivedItem);
+  const waived = [...ledger.steps.flatMap((step) => step.waivers), ...ledger.waivers].map((one) => waivedItem(one));
   const undone = ledger.steps.filter(({ status }) => status !== "done").map(({ id, title }) => `step ${id} (${title})`);
   const decided = recordOf(ledger).decidedAlone.map(({ step, text }) =>
     step === null ? text : `Step ${step}: ${text}`,

@@ -43,7 +43,8 @@ interface NewPlan extends Draft {
 }
 
 /** Steps that take back what was done, newest last. */
-export type Undo = (() => unknown)[];
+type Undo = (() => unknown)[];
+type Options = { replace: boolean; undo: Undo };
 
 export async function startPlan(checkout: Checkout, request: NewPlan): Promise<OpenPlan> {
   const undo: Undo = [];
@@ -84,12 +85,7 @@ async function claimPlace(checkout: Checkout, request: NewPlan, undo: Undo): Pro
   }
 }
 
-async function createPlan(
-  checkout: Checkout,
-  ledger: Ledger,
-  planText: string,
-  options: { replace: boolean; undo: Undo },
-): Promise<OpenPlan> {
+async function createPlan(checkout: Checkout, ledger: Ledger, planText: string, options: Options): Promise<OpenPlan> {
   const { undo } = options;
   const inPlace = ledger.worktree === checkout.root;
   if (inPlace) await archiveEarlierPlan(checkout, options);
@@ -142,7 +138,7 @@ function inPlaceCommand(): string {
 }
 
 /** An unfinished plan needs `--replace`, and another tool's file stays. */
-export async function archiveEarlierPlan(checkout: Checkout, options: { replace: boolean; undo: Undo }): Promise<void> {
+export async function archiveEarlierPlan(checkout: Checkout, options: Options): Promise<void> {
   const path = join(checkout.root, LEDGER);
   const earlier = planLocationOf(checkout);
   const text = readIfExists(path);

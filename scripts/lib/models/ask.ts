@@ -1,13 +1,11 @@
 // Asks a headless model, which may read files but change none, for a reply that fits a schema.
 // Where it gives none, the error says why, and what a person can do.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type * as z from "zod/mini";
+import { withTemporaryFolder } from "../system/files.ts";
 import { isOnPath } from "../system/process.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { clip, listed, oneLine } from "../system/rules/text.ts";
-import { claude, type Client, codex, jsonOf, type ModelCall, type Tokens } from "./clients.ts";
+import { claude, type Client, codex, jsonOf, type ModelCall, type Thread } from "./clients.ts";
 
 export type Backend = "codex" | "claude";
 export const BACKENDS: readonly Backend[] = ["codex", "claude"];
@@ -34,11 +32,8 @@ interface ModelRequest<T> {
   retry: string;
 }
 
-interface ModelAnswer<T> {
+interface ModelAnswer<T> extends Thread {
   reply: T;
-  thread: string;
-  /** The thread's running total, earlier calls included. */
-  tokens: Tokens;
 }
 
 export async function ask<T>(request: ModelRequest<T>): Promise<ModelAnswer<T>> {
@@ -51,8 +46,7 @@ export async function ask<T>(request: ModelRequest<T>): Promise<ModelAnswer<T>> 
   }
 
   const deadline = (request.started ?? Date.now()) + (request.timeoutMs ?? DEFAULT_TIMEOUT_MS);
-  const scratch = mkdtempSync(join(tmpdir(), "dev-loop-reviewer-"));
-  try {
+  return withTemporaryFolder(async (scratch) => {
     const call: ModelCall = { cwd, scratch, deadline, schema, prompt, thread, model };
     const first = await attempt(request, call);
     if ("reply" in first) return first;
@@ -60,17 +54,14 @@ export async function ask<T>(request: ModelRequest<T>): Promise<ModelAnswer<T>> 
     const second = await attempt(request, { ...call, thread: first.thread, prompt: correction });
     if ("reply" in second) return second;
     throw failure(request, "malformed", second.fault);
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  });
 }
 
 export function isLostThread(error: unknown): boolean {
   return error instanceof CliError && "trouble" in error.fields && error.fields.trouble === "lost-thread";
 }
 
-interface Malformed {
-  thread: string;
+interface Malformed extends Thread {
   fault: string;
 }
 

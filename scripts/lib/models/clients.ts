@@ -5,11 +5,10 @@ import * as z from "zod/mini";
 import { readIfExists } from "../system/files.ts";
 import { type JobResult, runJob } from "../system/process.ts";
 
-/** A thread's running total. */
-export interface Tokens {
-  /** Cached input is included. */
-  input: number;
-  output: number;
+export interface Thread {
+  thread: string;
+  /** Its running total, with earlier calls and cached input. */
+  tokens: { input: number; output: number };
 }
 
 /** Where a client's commands run, and until when. */
@@ -30,7 +29,7 @@ export interface ModelCall extends ClientContext {
 }
 
 /** An answer, whose `text` nobody has checked yet, or the client's own words for why there is none. */
-type Turn = { text: string; thread: string; tokens: Tokens } | { error: string; timedOut: boolean };
+type Turn = (Thread & { text: string }) | { error: string; timedOut: boolean };
 
 export interface Client {
   name: string;
@@ -58,7 +57,7 @@ async function runClient(
 }
 
 /** A failed turn. A client that gave no `reason` in its protocol has usually ended its stderr with one. */
-export function failed(ran: ClientResult, reason?: string): Turn {
+function failed(ran: ClientResult, reason?: string): Turn {
   const lines = ran.stderr.split("\n").filter((line) => line.trim() && !line.startsWith("WARNING"));
   const fallback = lines.slice(-5).join(" ") || (ran.cut ? "" : `exit code ${ran.code}`);
   return { error: reason || fallback, timedOut: ran.cut === "timeout" };

@@ -44,10 +44,6 @@ export async function saveLoop(loop: Loop): Promise<void> {
   await writeAtomically(join(loopFolderOf(loop.plan), "loop.json"), `${JSON.stringify(loop, null, 2)}\n`);
 }
 
-function allLoops(): Loop[] {
-  return namesIn(HOME).flatMap((name) => loopIn(join(HOME, name, "loop.json")) ?? []);
-}
-
 export async function saveOriginal({ path, text }: Version): Promise<void> {
   await writeAtomically(originalFile(path, hash(text)), text);
 }
@@ -115,12 +111,12 @@ async function refreshDraft(running: string, draft: string): Promise<void> {
 
 function refuseWithGuesses(commandFor: (path: string) => string): never {
   const cwd = process.cwd();
-  const unfinished = allLoops().filter((loop) => loop.cwd === cwd && isUnfinished(loop) && existsSync(loop.plan));
+  const loops = namesIn(HOME).flatMap((name) => loopIn(join(HOME, name, "loop.json")) ?? []);
+  const unfinished = loops.filter((loop) => loop.cwd === cwd && isUnfinished(loop) && existsSync(loop.plan));
+  const newest = markdownIn(join(CLAUDE_HOME, "plans"), "").slice(0, 1);
   const guesses = [
     ...unfinished.map(({ plan }) => ({ path: plan, why: "its review is unfinished" })),
-    ...markdownIn(join(CLAUDE_HOME, "plans"), "")
-      .slice(0, 1)
-      .map((path) => ({ path, why: "the newest plan of Claude Code, from any project" })),
+    ...newest.map((path) => ({ path, why: "the newest plan of Claude Code, from any project" })),
     ...markdownIn(cwd, "plan").map((path) => ({ path, why: "in the working folder" })),
   ].filter(({ path }, index, all) => all.findIndex((other) => other.path === path) === index);
 
@@ -128,9 +124,8 @@ function refuseWithGuesses(commandFor: (path: string) => string): never {
   if (!best) throw new CliError(EXIT.usage, "Cannot find a plan to review: give its path");
   const list = guesses.map(({ path, why }) => `  ${command(path)} (${why})`);
   const message = ["Cannot tell which plan is meant, so nothing was sent. The user must confirm one:", ...list];
-  throw new CliError(EXIT.person, message.join("\n"), commandFor(best.path), {
-    candidates: guesses.map(({ path }) => path),
-  });
+  const candidates = guesses.map(({ path }) => path);
+  throw new CliError(EXIT.person, message.join("\n"), commandFor(best.path), { candidates });
 }
 
 /** The folder's Markdown files with `word` in their name, newest first. */

@@ -1,17 +1,9 @@
-// What the rounds of a plan review add up to: the verdict, the pause, and the reports in JSON and Markdown.
+// What the rounds of a plan review add up to: the verdict, and the reports in JSON and Markdown.
 // Whatever the reviewer wrote becomes one line of plain text.
-import {
-  type Issue,
-  type Loop,
-  type PlanRound,
-  type Question,
-  SEVERITIES,
-  type Verdict,
-} from "../../../schema/plan_review.ts";
+import { type Issue, type Loop, type PlanRound, SEVERITIES, type Verdict } from "../../../schema/plan_review.ts";
 import { headingText, markLines } from "../plan/rules/outline.ts";
 import { clip, command, listed, markdownTable, markdownText, oneLine, plural } from "../system/rules/text.ts";
 
-export const ROUNDS_BETWEEN_PAUSES = 8;
 const MAX_MINOR_ISSUES = 4;
 
 function countsOf(issues: Issue[]): Record<Issue["severity"], number> {
@@ -29,17 +21,9 @@ function bySeverity(issues: Issue[]): Issue[] {
   return SEVERITIES.flatMap((severity) => issues.filter((issue) => issue.severity === severity));
 }
 
-export function newLoop(plan: string): Loop {
-  return { plan, pauseAt: ROUNDS_BETWEEN_PAUSES, rounds: [] };
-}
-
 export function isUnfinished(loop: Loop): boolean {
   const last = loop.rounds.at(-1);
   return last !== undefined && planVerdictOf(last) === "REVISE";
-}
-
-export function isPaused(loop: Loop): boolean {
-  return isUnfinished(loop) && loop.rounds.length >= loop.pauseAt;
 }
 
 /** Issues that an earlier round raised and the last one did not. The reviewer repeats an open one word for word. */
@@ -90,6 +74,8 @@ export function renderRound(round: PlanRound, iteration: number): string[] {
   const counts = countsOf(issues);
   const verdict = planVerdictOf(round);
   const rows = SEVERITIES.map((severity) => [severity, String(counts[severity])]);
+  const problems = bySeverity(issues).map((issue) => recommending(issueText(issue), issue));
+  const questions = openQuestions.map((asked) => recommending(plain(asked.question), asked));
   return [
     "",
     `## Plan review, round ${iteration}: ${verdict}`,
@@ -97,8 +83,8 @@ export function renderRound(round: PlanRound, iteration: number): string[] {
     ...(claimed === verdict ? [] : [`The reviewer said ${claimed}; the verdict is computed from its issues.`, ""]),
     markdownTable(["Severity", "Issues"], rows),
     "",
-    ...section("Issues", bySeverity(issues).map(issueInFull)),
-    ...section("Open questions", openQuestions.map(questionInFull)),
+    ...section("Issues", problems),
+    ...section("Open questions", questions),
   ];
 }
 
@@ -108,14 +94,15 @@ export function renderReport(rounds: PlanRound[], original: Version, current: Ve
   const rows = rounds.map((round, index) =>
     [index + 1, round.reviewer, ...Object.values(countsOf(round.report.issues)), planVerdictOf(round)].map(String),
   );
+  const inShort = (some: Issue[]): string[] => bySeverity(some).map((issue) => issueText(issue, 200));
   const questions = openQuestions.map(({ question }) => plain(question));
   return [
     `## Final report: ${plural(rounds.length, "round")}`,
     "",
     markdownTable(["Round", "Reviewer", ...SEVERITIES, "Verdict"], rows),
     "",
-    ...section("Issues fixed or answered (no longer raised)", bySeverity(fixedIssues(rounds)).map(issueInShort)),
-    ...section("Issues that remained in the last round", bySeverity(issues).map(issueInShort)),
+    ...section("Issues fixed or answered (no longer raised)", inShort(fixedIssues(rounds))),
+    ...section("Issues that remained in the last round", inShort(issues)),
     ...section("Open questions in the last round", questions),
     ...section("Changes to the plan", changesBetween(original.text, current.text)),
     `Compare with the original: ${command("diff", "-u", original.path, current.path)}`,
@@ -128,16 +115,12 @@ function section(title: string, items: string[]): string[] {
   return [`### ${title}`, "", ...(items.length > 0 ? items.map((item) => `- ${item}`) : ["None."]), ""];
 }
 
-function issueInShort({ severity, category, description }: Issue): string {
-  return `**${severity}** (${plain(category, 60)}) ${plain(description, 200)}`;
+function issueText({ severity, category, description }: Issue, length?: number): string {
+  return `**${severity}** (${plain(category, 60)}) ${plain(description, length)}`;
 }
 
-function issueInFull({ severity, category, description, recommendation }: Issue): string {
-  return `**${severity}** (${plain(category, 60)}) ${plain(description)}\n  - Recommendation: ${plain(recommendation)}`;
-}
-
-function questionInFull({ question, recommendation }: Question): string {
-  return `${plain(question)}\n  - Recommendation: ${plain(recommendation)}`;
+function recommending(text: string, { recommendation }: { recommendation: string }): string {
+  return `${text}\n  - Recommendation: ${plain(recommendation)}`;
 }
 
 function plain(text: string, length = 4000): string {

@@ -15,7 +15,6 @@ const MARKERS = [".git", ".hg", ".jj", ...PROJECT_MARKERS];
 const MAX_ENTRIES = 20_000;
 const MAX_PATHS = 2000;
 
-/** What the look-up found. */
 export interface ReviewedProject {
   root: string;
   /** The file that shows `root` to be a project. */
@@ -62,7 +61,8 @@ function lookUp(root: string, named: string[], plan: string): ReviewedProject {
   const all = paths.map((path) => relative(root, path));
   const missing = all.filter((path) => isPlainlyPath(path) && !found.includes(path));
   const marker = markerIn(root);
-  const deepMatch = marker || found.length >= 2 ? undefined : uniqueMatch(root, all.filter(isDeep));
+  const deep = all.filter((path) => path.split("/").length >= 3);
+  const deepMatch = marker || found.length >= 2 ? undefined : uniqueMatch(root, deep);
   return { root, marker, found, missing, deepMatch };
 }
 
@@ -95,10 +95,6 @@ function isWithin(path: string, folder: string): boolean {
 /** Whether a word is so plainly a path that its absence is worth a mention. */
 function isPlainlyPath(word: string): boolean {
   return word.includes("/") && !word.includes(" ") && /\.\p{L}\w{0,9}$/u.test(word);
-}
-
-export function isDeep(path: string): boolean {
-  return path.split("/").filter(Boolean).length >= 3;
 }
 
 export function verificationFor(project: ReviewedProject | undefined): Verification {

@@ -20,16 +20,11 @@ interface Options {
   retry: string;
 }
 
-/** A plan that has gone to Claude never moves to another service unasked. */
-export function defaultReviewer(last: PlanRound | undefined): Backend {
-  return last?.reviewer === "claude" || (!isOnPath("codex") && isOnPath("claude")) ? "claude" : "codex";
-}
-
 export async function runRound(plan: Version, rounds: PlanRound[], options: Options): Promise<PlanRound> {
   const { reviewer, timeoutMs, retry } = options;
   const started = Date.now();
   const project = findProject(plan);
-  const verification = await preflight(project, options, loopFolderOf(plan.path));
+  const verification = await preflight(project, plan, options);
   const verified = verification.on ? project : undefined;
   if (isOnPath(reviewer)) {
     const instead = isOnPath("codex") ? "" : "Codex is not installed, so headless Claude reviews. ";
@@ -44,10 +39,8 @@ export async function runRound(plan: Version, rounds: PlanRound[], options: Opti
   const prompt = planReviewPrompt(plan.text, rounds, verified);
   const request = { backend: reviewer, cwd, prompt, schema: PlanReport, timeoutMs, started, retry };
   const last = rounds.at(-1);
-  const { reply, thread, tokens } = await ask({
-    ...request,
-    thread: last?.reviewer === reviewer ? last.thread : undefined,
-  }).catch((error: unknown) => {
+  const earlier = last?.reviewer === reviewer ? last.thread : undefined;
+  const { reply, thread, tokens } = await ask({ ...request, thread: earlier }).catch((error: unknown) => {
     if (!isLostThread(error)) throw error;
     say("The reviewer's thread could not be resumed. A new one carries the earlier issues.");
     return ask(request);
@@ -55,19 +48,13 @@ export async function runRound(plan: Version, rounds: PlanRound[], options: Opti
   return { reviewer, thread, tokens, planHash: hash(plan.text), verification, report: reply };
 }
 
-async function preflight(
-  project: ReviewedProject | undefined,
-  options: Options,
-  scratch: string,
-): Promise<Verification> {
+async function preflight(project: ReviewedProject | undefined, plan: Version, options: Options): Promise<Verification> {
   const verification = verificationFor(project);
   if (!project || !verification.on || options.reviewer !== "codex") return verification;
   const deadline = Date.now() + Math.min(SANDBOX_TRIAL_MS, options.timeoutMs);
-  if (await codexSandboxStarts({ cwd: project.root, scratch, deadline })) return verification;
-  return {
-    on: false,
-    why: "Codex's sandbox cannot start here (try `codex sandbox -- true`); --with claude needs none",
-  };
+  if (await codexSandboxStarts({ cwd: project.root, scratch: loopFolderOf(plan.path), deadline })) return verification;
+  const why = "Codex's sandbox cannot start here (try `codex sandbox -- true`); --with claude needs none";
+  return { on: false, why };
 }
 
 const CRITERIA = [

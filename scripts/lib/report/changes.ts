@@ -5,9 +5,9 @@ import { git, gitLine, scratchCommit } from "../system/git.ts";
 import { oneLine } from "../system/rules/text.ts";
 import { isLockfile } from "../toolchains/ecosystems.ts";
 import { reasonToWithhold } from "../worktree/rules/withheld_files.ts";
+import type { StepRecord } from "./rules/record.ts";
 import type { ChangeSize } from "./rules/report.ts";
 import { sum } from "./rules/spending.ts";
-import type { StepRecord } from "./rules/step_record.ts";
 
 export interface Change {
   commit: string;

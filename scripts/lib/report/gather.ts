@@ -16,9 +16,8 @@ import { command } from "../system/rules/text.ts";
 import { baseTips } from "../worktree/base_branch.ts";
 import { type Changes, changeSizeOf, changesOf } from "./changes.ts";
 import { type Need, planNeed, RUN, worktreeNeeds } from "./rules/needs.ts";
-import { type PlanRecord, recordOf } from "./rules/record.ts";
+import { type PlanRecord, recordOf, type StepRecord } from "./rules/record.ts";
 import type { FullReport, StepReport } from "./rules/report.ts";
-import type { StepRecord } from "./rules/step_record.ts";
 
 export interface FoundPlan {
   ledger: Ledger;
@@ -76,10 +75,10 @@ export async function gatherReport(checkout: Checkout, plan: FoundPlan, landed?:
   const { ledger, work } = plan;
   const standing = work && (await standingOf(work, landed));
   const { action, tree, record = recordOf(ledger), running = false } = standing ?? {};
-  const changes = await changesOf(work?.root ?? checkout.root, ledger, tree);
-  const isFresh = await isTried(work?.root ?? checkout.root, ledger);
-  const fromHere = (line: string): string =>
-    work && work.root !== checkout.root ? `${command("cd", work.root)} && ${line}` : line;
+  const { root } = work ?? checkout;
+  const changes = await changesOf(root, ledger, tree);
+  const isFresh = await isTried(root, ledger);
+  const fromHere = (line: string): string => (root === checkout.root ? line : `${command("cd", root)} && ${line}`);
 
   const plain = work && !landed ? await unreviewedAmong(work, await commitsOfPlan(work, await baseTips(work))) : [];
   if (plain.length > 0) record.notes["Commits that no step made"] = plain;
@@ -110,12 +109,8 @@ function withCommands(need: Need, change: (line: string) => string): Need {
   return { ...need, command: change(need.command), alternative };
 }
 
-function stepReport(
-  step: StepRecord,
-  { ledger, folder, work }: FoundPlan,
-  changes: Changes,
-  isFresh: boolean,
-): StepReport {
+function stepReport(step: StepRecord, plan: FoundPlan, changes: Changes, isFresh: boolean): StepReport {
+  const { ledger, folder, work } = plan;
   const change = changes.get(step.id);
   return {
     ...step,

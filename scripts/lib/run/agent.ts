@@ -8,13 +8,13 @@ import { backupOf, lockOf, ownPath } from "../ledger/paths.ts";
 import { stepById } from "../ledger/rules/steps.ts";
 import { reloadLedger } from "../ledger/store.ts";
 import { jsonOf } from "../models/clients.ts";
-import { duration, spendingOf } from "../report/rules/spending.ts";
+import { duration, spendingOf, sum } from "../report/rules/spending.ts";
 import { isLocked, readIfExists } from "../system/files.ts";
 import { runJob, startAwakeTimer } from "../system/process.ts";
 import { clip } from "../system/rules/text.ts";
 import { PLUGIN_ROOT } from "../system/runtime.cjs";
 import { denialOf, permissionFlags, testCommandsOf } from "./permissions.ts";
-import { AgentEvent, type AgentOutcome, noActivity, recordEvent, tokensOf } from "./rules/events.ts";
+import { AgentEvent, type AgentOutcome, recordEvent } from "./rules/events.ts";
 import { deadlineOf, leftForStep, stepSessions, usdLeft } from "./rules/limits.ts";
 import { saveRecord, STDERR_LOG, type UnattendedRun, WITHOUT_PARENT } from "./unattended_run.ts";
 
@@ -32,10 +32,8 @@ export async function runSession(run: UnattendedRun, step: Step): Promise<[Agent
   const { ledger } = run.work;
   const stepsBefore = ledger.steps.map(({ id }) => id);
   const began = new Date().toISOString();
-  const log = join(
-    "logs",
-    `${step.id === TESTER_SESSION ? "tester" : `step-${step.id}`}-${began.replaceAll(":", "")}.jsonl`,
-  );
+  const name = step.id === TESTER_SESSION ? "tester" : `step-${step.id}`;
+  const log = join("logs", `${name}-${began.replaceAll(":", "")}.jsonl`);
   const retry = stepSessions(run).at(-1)?.wait !== undefined;
   const session: AgentSession = { step: step.id, retry, began, log, denied: [], added: [], withheld: [] };
   run.record.sessions.push(session);
@@ -62,12 +60,12 @@ export async function runSession(run: UnattendedRun, step: Step): Promise<[Agent
 async function runAgent(run: UnattendedRun, session: AgentSession): Promise<AgentOutcome> {
   const { work, display } = run;
   const sessions = stepSessions(run);
-  const isTester = session.step === TESTER_SESSION;
-  const title = isTester ? "the tester" : `step ${session.step}, attempt ${spendingOf(sessions).attempts}`;
+  const step = session.step === TESTER_SESSION ? undefined : stepById(work.ledger, session.step);
+  const title = step ? `step ${step.id}, attempt ${spendingOf(sessions).attempts}` : "the tester";
   const deadline = Math.min(deadlineOf(run), Date.now() + leftForStep(run).seconds * 1000);
   const eventLog = join(backupOf(work).folder, session.log);
   mkdirSync(dirname(eventLog), { recursive: true });
-  const outcome: AgentOutcome = { ...noActivity(), complaint: "" };
+  const outcome: AgentOutcome = { phase: "read", tokens: new Map(), refusals: 0, causes: new Map(), complaint: "" };
   const kill = new AbortController();
   let pid: number | undefined;
   let silentMs = 0;
@@ -108,16 +106,16 @@ async function runAgent(run: UnattendedRun, session: AgentSession): Promise<Agen
   function onLine(line: string): void {
     if (pid === undefined) pid = Number(line);
     else onEvent(line);
-    display.show(title, outcome.phase, tokensOf(outcome));
+    display.show(title, outcome.phase, sum([...outcome.tokens.values()]));
     watch();
   }
 
   const timer = startAwakeTimer(watch);
   const { code } = await runJob({
-    argv: ["sh", "-c", 'echo $$; exec claude "$@"', "sh", ...argumentsFor(run, session.step)],
+    argv: ["sh", "-c", 'echo $$; exec claude "$@"', "sh", ...argumentsFor(run, step)],
     cwd: work.root,
     env: environment(session.step, deadlineOf(run) - Date.now()),
-    input: isTester ? TESTER_PROMPT : agentPrompt(work.ledger, session.step, { isFirst: sessions.length === 1 }),
+    input: step ? agentPrompt(work.ledger, step, { isFirst: sessions.length === 1 }) : TESTER_PROMPT,
     log: join(work.root, STDERR_LOG),
     timeoutMs: Infinity,
     signal: kill.signal,
@@ -128,10 +126,10 @@ async function runAgent(run: UnattendedRun, session: AgentSession): Promise<Agen
   return { ...outcome, complaint: stderr ? `exit code ${code}: ${stderr}` : `exit code ${code}` };
 }
 
-function agentPrompt(ledger: Ledger, id: number, { isFirst }: { isFirst: boolean }): string {
-  const testCommands = testCommandsOf(ledger, stepById(ledger, id)).map((line) => `\`${line}\``);
+function agentPrompt(ledger: Ledger, step: Step, { isFirst }: { isFirst: boolean }): string {
+  const testCommands = testCommandsOf(ledger, step).map((line) => `\`${line}\``);
   return [
-    `/dev-loop:step ${id}`,
+    `/dev-loop:step ${step.id}`,
     "",
     "This run is unattended, so nobody can answer a question or approve a tool. Where you would ask, block the step.",
     "Give Bash no timeout: its default is long enough. End your turn once this step is committed or blocked.",
@@ -143,13 +141,10 @@ function agentPrompt(ledger: Ledger, id: number, { isFirst }: { isFirst: boolean
 }
 
 /** `--plugin-dir` takes the place of an installed plugin of the same name, so the hooks run once. */
-function argumentsFor(run: UnattendedRun, id: number): string[] {
+function argumentsFor(run: UnattendedRun, step: Step | undefined): string[] {
   const { ledger } = run.work;
   return [
-    ...permissionFlags(
-      ledger,
-      ledger.steps.find((step) => step.id === id),
-    ),
+    ...permissionFlags(ledger, step),
     "--print",
     "--verbose",
     "--output-format=stream-json",

@@ -27,13 +27,14 @@ import {
   givingUpTask,
   leftForStep,
   limitReached,
+  mustEnd,
   progressMarkOf,
   stepLimitReached,
   stepSessions,
   stepToRun,
   usdLeft,
 } from "./rules/limits.ts";
-import { callVerb, freshSnapshot, mustEnd, saveRecord, type UnattendedRun, withWorkLock } from "./unattended_run.ts";
+import { callVerb, freshSnapshot, saveRecord, type UnattendedRun, withWorkLock } from "./unattended_run.ts";
 
 const LONGEST_PAUSE_MS = 300_000;
 /** The tester goes once, and once more after a step for what it found. Then it is a person's turn. */
@@ -83,8 +84,8 @@ async function workThroughSteps(run: UnattendedRun): Promise<Ending> {
     const limit = mustEnd(run);
     if (limit) return limit;
     if (run.night.stepsTaken >= run.limits.steps) return limitReached(run.limits, "steps");
-    if (run.record.sessions.length === 0) ending = await knownFailure(run.work);
-    if (ending) return ending;
+    const failure = run.record.sessions.length === 0 && (await knownFailure(run.work));
+    if (failure) return { reason: "failed", why: failure };
 
     run.night.stepsTaken++;
     run.display.log(`Step ${step.id}: ${oneLine(step.title)}`);
@@ -109,18 +110,15 @@ function unmetCriteria(ledger: Ledger): KeptFinding[] {
 
 /** What the tester saw may quote a command's output, and the plan file is published. So the step only points to it. */
 async function addStepFor(run: UnattendedRun, unmet: KeptFinding[]): Promise<void> {
-  const title = `Meet criterion ${listed(
-    unmet.map(({ criterion = "" }) => criterion),
-    5,
-  )}`;
+  const criteria = unmet.map(({ criterion = "" }) => criterion);
+  const title = `Meet criterion ${listed(criteria, 5)}`;
   const found = clip(unmet.map(({ summary }) => summary).join("; "), 1500);
   await callVerb(run, "add", title, `--goal=Mend what the tester found, which \`dev-loop status\` shows: ${found}`);
 }
 
 /** What would refuse a step's commit only once its agent has been paid for. */
-export async function knownFailure(work: OpenPlan): Promise<Ending | undefined> {
-  const why = (await subjectProblem(work)) ?? (await signingProblem(work.root, work.ledger.gateTimeout));
-  return why === undefined ? undefined : { reason: "failed", why };
+export async function knownFailure(work: OpenPlan): Promise<string | undefined> {
+  return (await subjectProblem(work)) ?? (await signingProblem(work.root, work.ledger.gateTimeout));
 }
 
 /** Returns why the whole run must end, if it must. The step then stays in progress, with its edits in the tree. */
@@ -130,30 +128,26 @@ async function workOn(run: UnattendedRun, step: Step): Promise<Ending | undefine
   if (step.status !== "in-progress" || step.parked) await callVerb(run, "start", String(step.id));
   else await commitIfVerified(run);
 
-  const ending = await makeAttempts(run, step);
-  if (step.status !== "in-progress") await leave(run, step);
-  return ending;
-}
-
-async function makeAttempts(run: UnattendedRun, step: Step): Promise<Ending | undefined> {
   const { id } = step;
+  let ending: Ending | undefined;
   let mark = progressMarkOf(await freshSnapshot(run), id);
   while (step.status === "in-progress") {
-    const ending = mustEnd(run) ?? (await attempt(run, step));
+    ending = mustEnd(run) ?? (await attempt(run, step));
     const refusedCommit = ending ? undefined : await commitIfVerified(run);
     const snapshot = await freshSnapshot(run);
     const action = nextAction(snapshot);
-    if (ending || step.status !== "in-progress" || stepToRun(run.work.ledger, action) !== step) return ending;
+    if (ending || step.status !== "in-progress" || stepToRun(run.work.ledger, action) !== step) break;
 
     const why = refusedCommit ?? action.why;
     const failure = stepSessions(run).at(-1)?.failure;
     const newMark = progressMarkOf(snapshot, id);
-    const task = givingUpTask(run, { action: { ...action, why }, madeProgress: newMark !== mark });
+    const task = givingUpTask(run, { ...action, why }, newMark !== mark);
     mark = newMark;
     if (task) await update(run.work, () => blockStep(step, "request", [task]));
     else run.display.log(`Step ${id} gets another attempt: ${oneLine(failure ?? why)}`);
   }
-  return undefined;
+  if (step.status !== "in-progress") await leave(run, step);
+  return ending;
 }
 
 /**
@@ -209,19 +203,13 @@ async function attempt(run: UnattendedRun, step: Step): Promise<Ending | undefin
     }
     // The pause also holds where the reset time has passed, as it may by a clock that is ahead of the service's.
     const until = Math.max(resetsAt, Date.now() + Math.min(1000 * 2 ** failuresInARow++, LONGEST_PAUSE_MS));
-    const ending = await waitUntil(run, session, until, outcome.result?.result);
+    await waitUntil(run, session, Math.min(until, deadlineOf(run)), outcome.result?.result);
+    const ending = mustEnd(run);
     if (ending) return ending;
   }
 }
 
-/** Returns why the run must end, if the wait has brought that about. */
-async function waitUntil(
-  run: UnattendedRun,
-  session: AgentSession,
-  time: number,
-  cause = "",
-): Promise<Ending | undefined> {
-  const until = Math.min(time, deadlineOf(run));
+async function waitUntil(run: UnattendedRun, session: AgentSession, until: number, cause = ""): Promise<void> {
   const why = clip(oneLine(cause), 200);
   session.wait = { until: new Date(until).toISOString(), why };
   await saveRecord(run);
@@ -230,7 +218,6 @@ async function waitUntil(
   run.display.show(`step ${session.step}`, "waiting");
   // In short naps, since a timer stands still while the machine is suspended.
   while (Date.now() < until && !run.signal.aborted) await sleep(Math.min(until - Date.now(), 500));
-  return mustEnd(run);
 }
 
 /** Trouble with the client or the service, which is no fault of the step's. Waiting mends the `passing` kind. */

@@ -156,9 +156,8 @@ export function permissionWarnings(work: OpenPlan): string[] {
   }
   if (here.some((rule) => rule.startsWith("allow ")) && !isTrusted(main)) {
     const remedy = `Start claude once in ${main} and accept its trust dialog`;
-    warnings.push(
-      `the allow rules in ${SETTINGS} will not apply, since Claude Code does not trust the folder. ${remedy}.`,
-    );
+    const why = "Claude Code does not trust the folder";
+    warnings.push(`the allow rules in ${SETTINGS} will not apply, since ${why}. ${remedy}.`);
   }
   return warnings;
 }

@@ -1,15 +1,14 @@
 // What a run does for the person who is away: it shows its progress, calls `--notify`, and keeps the machine awake.
 import { spawn } from "node:child_process";
 import { join } from "node:path";
-import { RunRecord, type Ending } from "../../../schema/run.ts";
+import { type Ending, RunRecord } from "../../../schema/run.ts";
 import { backupOf } from "../ledger/paths.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { needsOf, needsText } from "../report/rules/needs.ts";
+import { progressText } from "../report/rules/progress.ts";
 import type { PlanRecord } from "../report/rules/record.ts";
-import { progressText } from "../report/rules/report.ts";
 import { dollars, duration, spendingOf } from "../report/rules/spending.ts";
-import { notice, say } from "../system/cli.ts";
-import { runJob, isOnPath } from "../system/process.ts";
+import { isOnPath, runJob } from "../system/process.ts";
 import { messageOf } from "../system/rules/cli_error.ts";
 import { clip, oneLine } from "../system/rules/text.ts";
 
@@ -24,7 +23,7 @@ export interface Display {
 const ERASE = "\r\u001B[K";
 
 /** A terminal gets one live line under the log; a pipe gets a line for each change of phase. */
-export function displayFor(record: RunRecord, { json }: { json: boolean }): Display {
+export function displayFor(record: RunRecord, print: (line: string) => void): Display {
   const live = process.stdout.isTTY && process.stderr.isTTY && process.env.TERM !== "dumb";
   let now: { text: string; tokens: number } | undefined;
 
@@ -43,8 +42,7 @@ export function displayFor(record: RunRecord, { json }: { json: boolean }): Disp
   }
   function log(line: string): void {
     clear();
-    if (json) notice(line);
-    else say(line);
+    print(line);
   }
   function show(what: string, phase: string, tokens = 0): void {
     const text = `${what} · ${phase}`;
@@ -99,13 +97,8 @@ export function notifierFor(work: OpenPlan, line: string | undefined, log: (line
 
 async function call(work: OpenPlan, line: string, input: string): Promise<void> {
   const log = join(backupOf(work).folder, "logs", "notify.log");
-  const { code, cut } = await runJob({
-    argv: ["sh", "-c", line],
-    cwd: process.cwd(),
-    input,
-    log,
-    timeoutMs: NOTIFY_TIMEOUT_MS,
-  });
+  const argv = ["sh", "-c", line];
+  const { code, cut } = await runJob({ argv, cwd: process.cwd(), input, log, timeoutMs: NOTIFY_TIMEOUT_MS });
   if (cut) throw new Error(`it was stopped after ${NOTIFY_TIMEOUT_MS / 1000} s; its output is in ${log}`);
   if (code !== 0) throw new Error(`exit code ${code}; its output is in ${log}`);
 }

@@ -19,11 +19,3 @@ function render(content: Content): string {
   if (typeof content === "object") return content.markup;
   return printable(String(content)).replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
 }
-
-export function stepLink(id: number): Html {
-  return markup`<a href="#step-${id}">Step ${id}</a>`;
-}
-
-export function bulletList(items: Content[]): Html {
-  return markup`<ul>${items.map((item) => markup`<li>${item}</li>`)}</ul>`;
-}

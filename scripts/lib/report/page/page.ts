@@ -11,12 +11,12 @@ import { plural } from "../../system/rules/text.ts";
 import { PLUGIN_ROOT } from "../../system/runtime.cjs";
 import type { Changes } from "../changes.ts";
 import { type Need, needsText } from "../rules/needs.ts";
-import { type FullReport, progressText, type ReportOnAll, situationOf } from "../rules/report.ts";
+import { progressText } from "../rules/progress.ts";
+import { criteriaOfDone, type FullReport, type ReportOnAll, situationOf } from "../rules/report.ts";
 import { costText, duration, localTime, spendingOf } from "../rules/spending.ts";
-import { criteriaCards } from "./criteria.ts";
-import { bulletList, type Content, type Html, markup, stepLink } from "./html.ts";
+import { criterionCard, stepCard } from "./cards.ts";
+import { type Content, type Html, markup } from "./html.ts";
 import { planPicture, progressStrip, timelines } from "./pictures.ts";
-import { stepCard } from "./step_card.ts";
 
 const STYLE_SHEET = join(PLUGIN_ROOT, "scripts", "lib", "report", "page", "style.css");
 const OWN_TITLE = /^<title>.* · dev-loop report<\/title>$/m;
@@ -33,9 +33,8 @@ export async function writePage(path: string, page: string): Promise<void> {
   await writeAtomically(path, page);
   say(`Wrote ${pathToFileURL(path).href}`);
 
-  const { stdout: unignored } = await tryGit(
-    dirname(path),
-  )`--literal-pathspecs ls-files --others --exclude-standard -- ${path}`;
+  const list = ["--literal-pathspecs", "ls-files", "--others", "--exclude-standard", "--", path];
+  const { stdout: unignored } = await tryGit(dirname(path))`${list}`;
   if (unignored) {
     say(`Warning: git does not ignore it, so it could enter a commit. ${SCRATCH}/ is a place that git ignores.`);
   }
@@ -58,7 +57,7 @@ export function pageOfAll({ needsYou, plans }: ReportOnAll, changes: Map<string,
 <p class="figures">${needsFigure(needsYou)}<span>${progressText({ steps: plans.flatMap(({ steps }) => steps) })}</span></p>
 </header>
 ${section("Needs you", needs)}
-${parts.map((part) => markup`<section class="plan">${part}</section>`)}`;
+${parts.map((part) => markup`<section class="one-of-all">${part}</section>`)}`;
   return pageOf(title, body);
 }
 
@@ -68,7 +67,7 @@ function withinPlan(slug: string, part: Html): Html {
 }
 
 function pageOf(title: string, body: Html): string {
-  const page = markup`<!doctype html>
+  return markup`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
@@ -80,18 +79,19 @@ ${body}
 <footer>Written by dev-loop at ${localTime(Date.now())}</footer>
 </main>
 </html>
-`;
-  return page.markup;
+`.markup;
 }
 
 function planParts(report: FullReport, changes: Changes | undefined, needs: Need[]): Html {
-  const notes = Object.entries(report.notes).map(([heading, lines]) => markup`<h3>${heading}</h3>${bulletList(lines)}`);
+  const notes = Object.entries(report.notes).map(
+    ([heading, lines]) => markup`<h3>${heading}</h3><ul>${lines.map((line) => markup`<li>${line}</li>`)}</ul>`,
+  );
   const steps = report.steps.map((step) => stepCard(step, changes?.get(step.id)));
   return markup`${header(report)}
 ${section("Needs you", needs.map(needCard))}
-${section("Open questions from reviewers", inCard(questionRows(report)))}
-${section("Decided without you", inCard(decisionRows(report)))}
-${section("Success criteria", criteriaCards(report))}
+${section("Open questions from reviewers", inCard(report.questions.map(row)))}
+${section("Decided without you", inCard(report.decidedAlone.map(row)))}
+${section("Success criteria", criteriaOfDone(report).map(criterionCard))}
 <div class="pictures">
 ${section("The plan", inCard([planPicture(report.steps)]))}
 ${section("Timeline", inCard(timelines(report)))}
@@ -142,16 +142,9 @@ function commandRow(purpose: string, command: string): Html {
   return markup`<div class="command"><span>${purpose}</span><code>${command}</code></div>`;
 }
 
-function questionRows({ questions }: FullReport): Html[] {
-  return questions.map(({ step, text, command }) => {
-    const way = command && commandRow("To answer", command);
-    return markup`<div class="row"><span>${stepLink(step)}</span><div><p>${text}</p>${way}</div></div>`;
-  });
-}
-
-function decisionRows({ decidedAlone }: FullReport): Html[] {
-  return decidedAlone.map(({ step, text }) => {
-    const subject = step === null ? "Merge" : stepLink(step);
-    return markup`<div class="row"><span>${subject}</span><p>${text}</p></div>`;
-  });
+/** A reviewer's question, or a decision of the agent's. */
+function row({ step, text, command }: { step: number | null; text: string; command?: string | null }): Html {
+  const subject = step === null ? "Merge" : markup`<a href="#step-${step}">Step ${step}</a>`;
+  const way = command && commandRow("To answer", command);
+  return markup`<div class="row"><span>${subject}</span><div><p>${text}</p>${way}</div></div>`;
 }

@@ -1,8 +1,8 @@
 // The page's pictures: the plan's steps with what each needs, and when each was worked on. They keep their shape at any width.
 import { type AgentSession, type RunRecord, TESTER_SESSION } from "../../../../schema/run.ts";
+import type { StepRecord } from "../rules/record.ts";
 import type { FullReport } from "../rules/report.ts";
 import { duration, localTime, sum } from "../rules/spending.ts";
-import { shortState, type StepRecord } from "../rules/step_record.ts";
 import { type Html, markup } from "./html.ts";
 
 /** In pixels. The style sheet gives each row the same height. */
@@ -24,9 +24,10 @@ export function planPicture(steps: StepRecord[]): Html {
   const dots = steps.map(
     ({ status }, row) => markup`<circle class="${status}" cx="${DOT_X}" cy="${middleOf(row)}" r="6"/>`,
   );
-  const labels = steps.map((step) => {
-    const state = markup`<small class="${step.status}">${shortState(step)}</small>`;
-    return markup`<a href="#step-${step.id}"><b>${step.id}</b><span>${step.title}</span>${state}</a>`;
+  const labels = steps.map(({ id, title, status, state }) => {
+    // The picture itself shows what a pending step waits for.
+    const word = markup`<small class="${status}">${status === "pending" ? status : state}</small>`;
+    return markup`<a href="#step-${id}"><b>${id}</b><span>${title}</span>${word}</a>`;
   });
   return markup`<div class="plan">
 <svg width="${GUTTER}" height="${steps.length * ROW_HEIGHT}" role="img" aria-label="How the steps depend on each other">

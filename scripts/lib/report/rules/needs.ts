@@ -43,15 +43,12 @@ export function needsOf(ledger: Ledger): Need[] {
 function doubtNeed(ledger: Ledger): Need[] {
   const doubts = openDoubts(ledger);
   if (doubts.length === 0) return [];
-  const need: Need = {
-    kind: "objection",
-    step: null,
-    title: "The plan cannot land while this is in doubt",
-    details: doubts.flatMap(({ key, message, details = [] }) => [`[${key}] ${message}`, ...details]),
-    purpose: "To accept it",
-    command: acceptCommand(doubts),
-  };
-  return [need];
+  const lines = doubts.flatMap(({ key, message, details = [] }) => [`[${key}] ${message}`, ...details]);
+  return [toAccept(null, "The plan cannot land while this is in doubt", lines, acceptCommand(doubts))];
+}
+
+function toAccept(step: number | null, title: string, details: string[], line: string): Need {
+  return { kind: "objection", step, title, details, purpose: "To accept it", command: line };
 }
 
 export function answerCommand(id: number): string {
@@ -67,16 +64,22 @@ export function needsText(needs: Need[]): string {
 const OBSTACLES: Action["kind"][] = ["branch", "stray", "drift", "trouble", "sync", "dirty"];
 /** Where the plan stands while the finish, a merge or a commit to adopt waits at the checkpoint. */
 const OUTSIDE_STEPS: Action["kind"][] = ["finish", "closed", "sync", "stray"];
+const HELD_UP: Partial<Record<CandidateKind, string>> = {
+  merge: "The merge cannot be committed",
+  adopted: "The stray commit cannot be adopted",
+};
 
 /** What only a look at the worktree shows. It is for a plan that no run is working on, whose agent might yet mend it. */
 export function worktreeNeeds({ ledger, tree }: Snapshot, { kind, why, command: remedy, step }: Action): Need[] {
   if (step && (kind === "held" || kind === "waive")) {
     const standing = kind === "held" ? tree.withheld : checkObjections(ledger, step);
-    return [withAgentsReason(ledger, objectionNeed(step, standing, []))];
+    return [withAgentsReason(ledger, stepObjectionNeed(step, standing))];
   }
   const ofPlan = OUTSIDE_STEPS.includes(kind) ? freshGates(ledger, tree.hash) : undefined;
   const objections = standingIn(ofPlan, ledger);
-  if (objections.length > 0) return [planObjectionNeed(ofPlan?.kind, objections)];
+  if (objections.length > 0) {
+    return [objectionNeed(null, HELD_UP[ofPlan?.kind ?? "finish"] ?? "The plan cannot be finished", objections)];
+  }
   // In a plan that is worked by hand, a dirty tree or a pending merge is just the person's work in hand.
   if (ledger.runs && remedy && OBSTACLES.includes(kind)) return [planNeed("No step can go on", why, remedy)];
   const lastRun = ledger.runs?.at(-1);
@@ -100,11 +103,8 @@ function unfinishedRunNeed({ runs, head, steps }: Ledger): Need[] {
   const ending = runs?.at(-1)?.ending;
   if (!ending || ending.head !== head) return [];
   if (ending.reason === "login" || ending.reason === "failed") {
-    const need = planNeed(
-      "The last run met something that it cannot mend",
-      ending.why,
-      ending.next ?? "dev-loop status",
-    );
+    const title = "The last run met something that it cannot mend";
+    const need = planNeed(title, ending.why, ending.next ?? "dev-loop status");
     return [{ ...need, purpose: "Before the next run" }];
   }
   const open = steps.filter(isOpen);
@@ -134,36 +134,17 @@ function blockedNeed(ledger: Ledger, step: Step): Need {
   // Where findings block the step, they are its tasks.
   const otherTasks = findings.length > 0 ? [] : tasks;
   const alternative = { purpose: "Or to say what should change", command: answer };
-  return { ...objectionNeed(step, objections, otherTasks), alternative };
+  return { ...stepObjectionNeed(step, objections, otherTasks), alternative };
 }
 
-function objectionNeed({ id, title }: Step, objections: Objection[], tasks: string[]): Need {
-  const keys = objections.map(({ key }) => key);
-  return {
-    kind: "objection",
-    step: id,
-    title: `Step ${id} (${title}) cannot be committed as it is`,
-    details: [...tasks, ...objections.map(({ message }) => message)],
-    purpose: "To accept it",
-    command: command("dev-loop", "waive", ...keys, "--step", id, "--reason", REASON_BLANK),
-  };
+function stepObjectionNeed({ id, title }: Step, objections: Objection[], tasks: string[] = []): Need {
+  return objectionNeed(id, `Step ${id} (${title}) cannot be committed`, objections, tasks);
 }
 
-const HELD_UP: Partial<Record<CandidateKind, string>> = {
-  merge: "The merge cannot be committed as it is",
-  adopted: "The stray commit cannot be adopted as it is",
-};
-
-function planObjectionNeed(kind: CandidateKind = "finish", objections: Objection[]): Need {
-  const keys = objections.map(({ key }) => key);
-  return {
-    kind: "objection",
-    step: null,
-    title: HELD_UP[kind] ?? "The plan cannot be finished as it is",
-    details: objections.map(({ message }) => message),
-    purpose: "To accept it",
-    command: command("dev-loop", "waive", ...keys, "--plan-wide", "--reason", REASON_BLANK),
-  };
+function objectionNeed(step: number | null, heldUp: string, objections: Objection[], tasks: string[] = []): Need {
+  const scope = step === null ? ["--plan-wide"] : ["--step", step];
+  const waive = command("dev-loop", "waive", ...objections.map(({ key }) => key), ...scope, "--reason", REASON_BLANK);
+  return toAccept(step, `${heldUp} as it is`, [...tasks, ...objections.map(({ message }) => message)], waive);
 }
 
 function checkObjections(ledger: Ledger, step: Step): Objection[] {
@@ -184,13 +165,8 @@ function blockingFindings(ledger: Ledger, step: Step): Objection[] {
 function deferredNeed(ledger: Ledger, step: Step): Need[] {
   const waiting = ledger.steps.filter((other) => isOpen(other) && other.dependsOn.includes(step.id));
   if (waiting.length === 0) return [];
-  const need: Need = {
-    kind: "deferred",
-    step: step.id,
-    title: `Step ${step.id} (${step.title}) is deferred, and holds up step ${listed(waiting.map(({ id }) => id))}`,
-    details: step.deferred ? [step.deferred] : [],
-    purpose: "To take it up",
-    command: command("dev-loop", "start", step.id),
-  };
-  return [need];
+  const title = `Step ${step.id} (${step.title}) is deferred, and holds up step ${listed(waiting.map(({ id }) => id))}`;
+  const details = step.deferred ? [step.deferred] : [];
+  const start = command("dev-loop", "start", step.id);
+  return [{ kind: "deferred", step: step.id, title, details, purpose: "To take it up", command: start }];
 }

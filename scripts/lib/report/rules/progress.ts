@@ -3,10 +3,16 @@ import { type Ledger, Step } from "../../../../schema/ledger.ts";
 import { freshGates, gatesPassed } from "../../ledger/rules/evidence.ts";
 import { currentStepOf } from "../../ledger/rules/steps.ts";
 import { isComplete, reviewSettings } from "../../review/rules/verdict.ts";
-import { clip, oneLine } from "../../system/rules/text.ts";
+import { clip, oneLine, plural } from "../../system/rules/text.ts";
 
-export function doneCount({ steps }: Ledger): number {
+type WithSteps = { steps: Pick<Step, "status">[] };
+
+export function doneCount({ steps }: WithSteps): number {
   return steps.filter(({ status }) => status === "done").length;
+}
+
+export function progressText(plan: WithSteps): string {
+  return `${doneCount(plan)} of ${plural(plan.steps.length, "step")} done`;
 }
 
 export function percentOf(ledger: Ledger): number {

@@ -1,14 +1,16 @@
 // A pull request's body, for a colleague who has never heard of dev-loop: why, what changed, what to look at, the checks.
-import type { GateResult } from "../../../../schema/gates.ts";
+import type { GateResult, Waiver } from "../../../../schema/gates.ts";
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import { isOpen, learningText } from "../../ledger/rules/steps.ts";
 import { criteriaLine, type CriterionRecord } from "../../review/rules/criteria.ts";
 import { closingLines, goalOf } from "../../step/rules/commit_message.ts";
-import { clip, paragraphs, plural } from "../../system/rules/text.ts";
+import { clip, listed, paragraphs, plural } from "../../system/rules/text.ts";
+import type { Weakening } from "../../toolchains/weakened/finding.ts";
+import { SETTINGS_ADDED } from "../../toolchains/weakened/gate_changes.ts";
 import { mermaidOf } from "./progress.ts";
-import { type BranchFacts, pointsToLookAt } from "./pull_request_points.ts";
 import { codeSpan, inlineText, markdownBlocks } from "./pull_request_text.ts";
-import { recordOf } from "./record.ts";
+import { flakyGatesOf, type PlanRecord, recordOf, withStep } from "./record.ts";
+import { waivedItem } from "./waived.ts";
 
 /** Each section's share, in characters. GitHub refuses more than 65,536 in all, and people add their own. */
 const SHARES = { why: 12_000, steps: 14_000, graph: 3000, points: 14_000, criteria: 6000, other: 2500 };
@@ -29,21 +31,36 @@ const CRITERION_STATES: Record<CriterionRecord["state"], string> = {
   unchecked: "not checked",
 };
 
+/** What a pull request's body needs beyond the ledger. */
+interface BranchFacts {
+  /** The plan's Markdown outside its steps. */
+  background: string;
+  /** The subjects of the commits that no step made. */
+  plainCommits: string[];
+  /** The subjects of the commits that the plan began on, and the base lacks. */
+  earlierCommits: string[];
+  weakenings: Weakening[];
+  /** Where the plan asks less than the project's settings do. */
+  weakerSettings: string[];
+  /** What reviewers raised, and no later review has cleared. */
+  wholePlanFindings: string[];
+  criteria: CriterionRecord[];
+}
+
 export function pullRequestBody(ledger: Ledger, facts: BranchFacts): string {
   const done = ledger.steps.filter(({ status }) => status === "done");
   const open = ledger.steps.filter(isOpen);
+  const toDo = open.map(({ id, title }) => `Step ${id}: ${title}`);
+  const record = recordOf(ledger);
   const sections = {
     Why: paragraphs(whySection(facts.background), open.length === 0 ? closingLines(ledger) : ""),
     "What changed": paragraphs(list(done.map(stepItem), SHARES.steps), planSentence(ledger), graphOf(ledger)),
-    "Still to do": list(
-      open.map(({ id, title }) => item(`Step ${id}: ${title}`)),
-      SHARES.other,
-    ),
+    "Still to do": list(toDo.map(item), SHARES.other),
     "Left out": list(leftOut(ledger).map(item), SHARES.other),
-    "What to look at": list(pointsToLookAt(ledger, facts).map(item), SHARES.points),
+    "What to look at": list(pointsToLookAt(ledger, record, facts).map(item), SHARES.points),
     "How each success criterion was checked": criteriaSection(facts.criteria),
     Notes: list(notesOf(ledger).map(item), SHARES.other),
-    Checks: checksSection(ledger),
+    Checks: paragraphs(checksSection(ledger), reviewSentence(record)),
   };
   const filled = Object.entries(sections).filter(([, text]) => text !== "");
   return filled.map(([title, text]) => `## ${title}\n\n${text}\n`).join("\n");
@@ -59,12 +76,8 @@ function whySection(background: string): string {
 
 function stepItem(step: Step): string {
   const { id, title, reopened } = step;
-  const lines = [
-    `**Step ${id}: ${item(title)}**`,
-    item(goalOf(step)),
-    reopened && `Redone afterwards: ${item(reopened)}`,
-  ];
-  return lines.filter(Boolean).join("\n  ");
+  const redone = reopened && `Redone afterwards: ${item(reopened)}`;
+  return [`**Step ${id}: ${item(title)}**`, item(goalOf(step)), redone].filter(Boolean).join("\n  ");
 }
 
 function planSentence({ planDoc, pushed }: Ledger): string {
@@ -112,11 +125,11 @@ function checksSection(ledger: Ledger): string {
     ({ name, command, outcome }) => `${item(name)} (${codeSpan(clip(command, 300))}) ${OUTCOMES[outcome]}`,
   );
   const where = `These ran on the last commit, which was up to date with ${codeSpan(ledger.baseBranch)}:`;
-  return paragraphs(gates.length > 0 ? where : "No checks ran.", list(gates, SHARES.other), reviewSentence(ledger));
+  return paragraphs(gates.length > 0 ? where : "No checks ran.", list(gates, SHARES.other));
 }
 
-function reviewSentence(ledger: Ledger): string {
-  const done = recordOf(ledger).steps.filter(({ status }) => status === "done");
+function reviewSentence({ steps }: PlanRecord): string {
+  const done = steps.filter(({ status }) => status === "done");
   const reviewed = done.filter(({ verdict }) => verdict === "clean" || verdict === "followups");
   if (reviewed.length === 0) return "No step had an automated review.";
   const which = reviewed.length === done.length ? "each step" : `${reviewed.length} of the ${done.length} steps`;
@@ -137,12 +150,47 @@ function list(items: string[], maxCharacters: number): string {
 
 /** As many as fit, from the first on. */
 function fitting(texts: string[], maxCharacters: number): string[] {
-  const shown: string[] = [];
   let length = 0;
-  for (const text of texts) {
+  for (const [index, text] of texts.entries()) {
     length += text.length + 3;
-    if (length > maxCharacters) break;
-    shown.push(text);
+    if (length > maxCharacters) return texts.slice(0, index);
   }
-  return shown;
+  return texts;
+}
+
+/** All that was waived, dismissed, changed in the tests or left open, in whole sentences that are not escaped yet. */
+function pointsToLookAt(ledger: Ledger, record: PlanRecord, facts: BranchFacts): string[] {
+  const each = (textsOf: (step: Step) => string[]): string[] =>
+    ledger.steps.flatMap((step) => textsOf(step).map((text) => `Step ${step.id}: ${text}`));
+  const waivers = [...ledger.waivers, ...ledger.steps.flatMap((step) => step.waivers)];
+  const declared = facts.weakenings.filter(({ key }) => !waivers.some((waiver) => waiver.key === key));
+  const earlier = listed(facts.earlierCommits);
+  return [
+    ...facts.weakerSettings.map((clause) => `This was held to less than the project's own settings: ${clause}.`),
+    ...record.questions.map(({ step, text }) => `Step ${step}: The automated review left a question open: ${text}`),
+    ...facts.wholePlanFindings.map(
+      (text) => `An automated review raised this, and no later one has cleared it: ${text}`,
+    ),
+    ...ledger.waivers.map(waiverSentence),
+    ...each((step) => step.waivers.map(waiverSentence)),
+    ...declared.map(weakeningSentence),
+    // `declared` has those that are still in the whole change.
+    ...record.decidedAlone.filter(({ kind }) => kind !== "changed-check").map(withStep),
+    ...facts.plainCommits.map((subject) => `A commit made outside the steps, with no automated review: ${subject}`),
+    ...(earlier ? [`Commits from before this work began, which the steps' reviews did not cover: ${earlier}`] : []),
+    ...each((step) => flakyGatesOf(step).map((name) => `The check \`${name}\` passed only on a retry.`)),
+    ...each(({ recheck }) =>
+      recheck?.length ? [`It was built on step ${recheck.join(", ")}, which was redone afterwards.`] : [],
+    ),
+  ];
+}
+
+function weakeningSentence({ key, file, line, message }: Weakening): string {
+  if (message === SETTINGS_ADDED) return `\`${file}\` is new. It names the checks for this and later work.`;
+  const what = key.startsWith("gate-change:") ? "The checks themselves changed" : "A test was removed or loosened";
+  return `${what} at \`${file}:${line}\`: ${message}`;
+}
+
+function waiverSentence(waiver: Waiver): string {
+  return `A person accepted ${waivedItem(waiver, "this: ")}. Their reason: ${waiver.reason}`;
 }

@@ -31,10 +31,14 @@ function escaped(text: string): string {
 }
 
 export function codeSpan(text: string): string {
-  const longestRun = Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length));
-  const fence = "`".repeat(longestRun + 1);
-  const padding = longestRun > 0 ? " " : "";
+  const fence = fenceFor(text, 1);
+  const padding = fence.length > 1 ? " " : "";
   return `${fence}${padding}${oneLine(text)}${padding}${fence}`;
+}
+
+/** More backticks than `text` has in a row. */
+function fenceFor(text: string, least: number): string {
+  return "`".repeat(Math.max(least, ...(text.match(/`+/g) ?? []).map((run) => run.length + 1)));
 }
 
 interface Node {
@@ -64,17 +68,15 @@ export function markdownBlocks(markdown: string): string[] {
 
 /** Written anew, since a fence that was never closed would swallow the rest of the body. */
 function fencedCode({ value = "", lang }: Node): string {
-  const longestRun = Math.max(2, ...(value.match(/`+/g) ?? []).map((run) => run.length));
-  const fence = "`".repeat(longestRun + 1);
+  const fence = fenceFor(value, 3);
   return `${fence}${lang?.replaceAll("`", "") ?? ""}\n${value}\n${fence}`;
 }
 
 /** Stray backticks or an escape such as `\#12` can defeat the rewriting. Such a block loses its formatting instead. */
 function harmless(block: Node, source: string): string {
   const text = rewritten(block, source);
-  return acts(fromMarkdown(text))
-    ? inlineText(source.slice(block.position?.start.offset, block.position?.end.offset))
-    : text;
+  const { start, end } = block.position ?? {};
+  return acts(fromMarkdown(text)) ? inlineText(source.slice(start?.offset, end?.offset)) : text;
 }
 
 function acts({ type, value = "", depth = 3, children = [] }: Node): boolean {

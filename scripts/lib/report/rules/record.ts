@@ -1,15 +1,19 @@
 // The one record of a plan. `report`, its page, `status`, a run's ending and the pull request all render it.
-import { type Ledger, Step } from "../../../../schema/ledger.ts";
-import { AgentSession, RunRecord } from "../../../../schema/run.ts";
+import type { Ledger, Step } from "../../../../schema/ledger.ts";
+import type { Probe } from "../../../../schema/probes.ts";
+import type { KeptFinding } from "../../../../schema/review.ts";
+import { RunRecord } from "../../../../schema/run.ts";
 import type { Label } from "../../../../schema/settings.ts";
-import { learningText } from "../../ledger/rules/steps.ts";
+import { outcomeText } from "../../ledger/rules/objections.ts";
+import { learningText, unmetDependencies } from "../../ledger/rules/steps.ts";
 import { findingsWithFates, openQuestions } from "../../review/rules/fates.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
+import { isComplete, judgeRound } from "../../review/rules/verdict.ts";
 import { waiverText } from "../../step/rules/trailers.ts";
-import { listed } from "../../system/rules/text.ts";
+import { listed, plural } from "../../system/rules/text.ts";
 import { answerCommand, type Need, needsOf } from "./needs.ts";
-import { sessionsOf } from "./spending.ts";
-import { type StepRecord, stepRecordOf } from "./step_record.ts";
+import { statusWord } from "./progress.ts";
+import { sessionsOf, type Spending, spendingOf } from "./spending.ts";
 
 /** Every text in it may be a user's or a model's, and is not escaped yet. */
 export interface PlanRecord {
@@ -55,9 +59,7 @@ function notesOn(ledger: Ledger): PlanRecord["notes"] {
       ...each((step) => step.waivers.map(waiverText)),
     ],
     "Failed attempts": sessionsOf(ledger).flatMap(({ step, failure }) => (failure ? `step ${step}: ${failure}` : [])),
-    "Flaky gates": each(({ verification }) =>
-      Object.keys(verification).filter((name) => verification[name] === "flaky"),
-    ),
+    "Flaky gates": each(flakyGatesOf),
     "Parked edits": each(({ parked }) => (parked ? [parked] : [])),
     Deferred: each(({ deferred, title }) => (deferred ? [`${title}: ${deferred}`] : [])),
     Reopened: each(({ reopened }) => (reopened ? [reopened] : [])),
@@ -68,6 +70,10 @@ function notesOn(ledger: Ledger): PlanRecord["notes"] {
     Learnings: ledger.globalLearnings.map(learningText),
   };
   return Object.fromEntries(Object.entries(notes).filter(([, lines]) => lines.length > 0));
+}
+
+export function flakyGatesOf({ verification }: Step): string[] {
+  return Object.keys(verification).filter((name) => verification[name] === "flaky");
 }
 
 const GRAVITY: Record<Label, string> = {
@@ -85,20 +91,39 @@ interface AgentDecision {
   text: string;
 }
 
+/** A question's or a decision's text, after its step's number. */
+export function withStep({ step, text }: Pick<AgentDecision, "step" | "text">): string {
+  return step === null ? text : `Step ${step}: ${text}`;
+}
+
 /** What was decided with no person there: the things to look at before trusting a step that is done. */
 function decidedAloneIn(ledger: Ledger): AgentDecision[] {
-  const sessions = sessionsOf(ledger);
+  const each = (kind: AgentDecision["kind"], textsOf: (step: Step) => string[]): AgentDecision[] =>
+    ledger.steps.flatMap((step) => textsOf(step).map((text) => ({ kind, step: step.id, text })));
+  const merges = (ledger.mendedMerges ?? []).map(
+    ({ commit, from, files }) =>
+      `The merge of ${from} (${commit.slice(0, 7)}) was mended, and no reviewer saw that: ${listed(files)}`,
+  );
   return [
-    ...ledger.steps.flatMap((step) => dismissals(ledger, step)),
-    ...ledger.steps.flatMap(changedTests),
-    ...ledger.steps.flatMap(changedChecks),
-    ...mendedMerges(ledger),
-    ...ledger.steps.flatMap((step) => addedStep(step, sessions)),
+    ...each("dismissed-finding", (step) => dismissals(ledger, step)),
+    ...each("changed-test", ({ probes = [] }) =>
+      probes
+        .filter(({ kind }) => kind === "changed-test")
+        .map(({ message }) => `The agent changed tests, and ${message}`),
+    ),
+    ...each("changed-check", ({ allowed = [] }) =>
+      allowed.map(({ message, by }) => {
+        const why = by === "declared" ? "as the plan allows" : "and a run cleared that";
+        return `The agent changed a test or what a gate runs, ${why}: ${message}`;
+      }),
+    ),
+    ...merges.map((text) => ({ kind: "mended-merge" as const, step: null, text })),
+    ...each("added-step", (step) => howAdded(ledger, step)),
   ];
 }
 
 /** A clone has no findings, and knows a dismissal only by what its commit says. */
-function dismissals(ledger: Ledger, step: Step): AgentDecision[] {
+function dismissals(ledger: Ledger, step: Step): string[] {
   const dismissed = findingsWithFates(ledger, step).filter(({ fate }) => fate === "dismissed");
   const whole = dismissed.map((finding) => ({
     what: `a finding on ${finding.perspectives.join(" and ")} (${GRAVITY[finding.label]}): ${describeFinding(finding)}`,
@@ -107,38 +132,108 @@ function dismissals(ledger: Ledger, step: Step): AgentDecision[] {
   const fromCommit = step.dismissed
     .filter(({ key }) => !dismissed.some((finding) => finding.key === key))
     .map(({ about, reason }) => ({ what: about ? `a finding: ${about}` : "a finding", reason }));
-  return [...whole, ...fromCommit].map(({ what, reason }) => ({
-    kind: "dismissed-finding",
-    step: step.id,
-    text: `The agent dismissed ${what.replace(/\.$/, "")}. Its reason: ${reason}`,
-  }));
+  return [...whole, ...fromCommit].map(
+    ({ what, reason }) => `The agent dismissed ${what.replace(/\.$/, "")}. Its reason: ${reason}`,
+  );
 }
 
-function changedTests({ id, probes = [] }: Step): AgentDecision[] {
-  return probes
-    .filter(({ kind }) => kind === "changed-test")
-    .map(({ message }) => ({ kind: "changed-test", step: id, text: `The agent changed tests, and ${message}` }));
+function howAdded(ledger: Ledger, { id, title, followsUp }: Step): string[] {
+  const session = sessionsOf(ledger).find(({ added }) => added.includes(id));
+  if (session) return [`It was added while the agent worked on step ${session.step}: ${title}`];
+  return followsUp ? [`A reviewer of step ${followsUp.step} added it: ${title}`] : [];
 }
 
-function changedChecks({ id, allowed = [] }: Step): AgentDecision[] {
-  return allowed.map(({ message, by }) => ({
-    kind: "changed-check",
-    step: id,
-    text: `The agent changed a test or what a gate runs, ${by === "declared" ? "as the plan allows" : "and a run cleared that"}: ${message}`,
-  }));
+type Copied = "id" | "title" | "goal" | "status" | "dependsOn" | "commit" | "startedAt" | "completedAt";
+
+export interface StepRecord extends Spending, Pick<Step, Copied | "dismissed" | "waivers"> {
+  /** The status in words, with what qualifies it: "pending, needs 2", "rebased". */
+  state: string;
+  parked: string | null;
+  gates: { name: string; outcome: string; logs: string[] }[];
+  /** A done step's verdict, or where an open step's last complete round left it. */
+  verdict: string | null;
+  /** The review in words: "passed in 2 rounds, 1 finding dismissed". Empty where there was none. */
+  review: string;
+  findings: KeptFinding[];
+  probes: Probe[];
+  answers: { question: string; answer: string }[];
+  /** The agent's closing message, from its last session that left one. */
+  message: string | null;
+  /** Its sessions' logs, relative to the plan's folder in the git directory. */
+  logs: string[];
 }
 
-function mendedMerges({ mendedMerges: merges = [] }: Ledger): AgentDecision[] {
-  return merges.map(({ commit, from, files }) => ({
-    kind: "mended-merge",
-    step: null,
-    text: `The merge of ${from} (${commit.slice(0, 7)}) was mended, and no reviewer saw that: ${listed(files)}`,
-  }));
+function stepRecordOf(ledger: Ledger, step: Step): StepRecord {
+  const { id, title, goal, status, dependsOn, commit, startedAt, completedAt, dismissed, waivers } = step;
+  const unmet = status === "pending" ? unmetDependencies(ledger, step).map((other) => other.id) : [];
+  const review = reviewOf(ledger, step);
+  const findings = findingsWithFates(ledger, step);
+  const sessions = sessionsOf(ledger).filter((session) => session.step === id);
+  return {
+    id,
+    title,
+    goal,
+    status,
+    state: unmet.length > 0 ? `pending, needs ${listed(unmet)}` : statusWord(step),
+    dependsOn,
+    commit,
+    parked: step.parked ?? null,
+    startedAt,
+    completedAt,
+    gates: gatesOf(step),
+    verdict: review?.verdict ?? null,
+    review: review ? reviewText(step, review, findings) : "",
+    findings,
+    dismissed,
+    waivers,
+    probes: step.probes ?? [],
+    answers: step.answers ?? [],
+    ...spendingOf(sessions),
+    message: sessions.findLast(({ message }) => message)?.message ?? null,
+    logs: sessions.map(({ log }) => log),
+  };
 }
 
-function addedStep({ id, title, followsUp }: Step, sessions: AgentSession[]): AgentDecision[] {
-  const added = (how: string): AgentDecision[] => [{ kind: "added-step", step: id, text: `${how}: ${title}` }];
-  const session = sessions.find((candidate) => candidate.added.includes(id));
-  if (session) return added(`It was added while the agent worked on step ${session.step}`);
-  return followsUp ? added(`A reviewer of step ${followsUp.step} added it`) : [];
+/** An open step has the results of its last run. Of a done step's, one word each is kept. */
+function gatesOf({ evidence, verification }: Step): StepRecord["gates"] {
+  if (evidence?.gates) {
+    return evidence.gates.results.map((result) => ({
+      name: result.name,
+      outcome: result.outcome === "failed" ? "failed" : outcomeText(result),
+      logs: result.logs,
+    }));
+  }
+  return Object.entries(verification).flatMap(([name, outcome]) =>
+    typeof outcome === "string" ? [{ name, outcome, logs: [] }] : [],
+  );
+}
+
+interface Review {
+  verdict: string;
+  rounds: number;
+}
+
+function reviewOf(ledger: Ledger, step: Step): Review | undefined {
+  const rounds = step.evidence?.rounds.filter(isComplete) ?? [];
+  const last = rounds.at(-1);
+  if (last) return { verdict: judgeRound(ledger, step, last).state, rounds: rounds.length };
+  const recorded = step.verification.review;
+  return recorded?.verdict ? { verdict: recorded.verdict, rounds: recorded.rounds } : undefined;
+}
+
+const VERDICT_WORDS: Record<string, string> = {
+  clean: "passed in",
+  followups: "passed with follow-up steps in",
+  fix: "findings to fix after",
+  blocked: "blocked after",
+};
+
+/** "Clean" is kept for a review that passed with no finding set aside. */
+function reviewText(step: Step, { verdict, rounds }: Review, findings: KeptFinding[]): string {
+  const count = (fate: string): number => findings.filter((finding) => finding.fate === fate).length;
+  const setAside = { dismissed: Math.max(step.dismissed.length, count("dismissed")), waived: count("waived") };
+  const remarks = Object.entries(setAside).flatMap(([fate, n]) => (n > 0 ? `${plural(n, "finding")} ${fate}` : []));
+  const isClean = verdict === "clean" && remarks.length === 0;
+  const outcome = isClean ? "clean in" : (VERDICT_WORDS[verdict] ?? `${verdict} after`);
+  return [`${outcome} ${plural(rounds, "round")}`, ...remarks].join(", ");
 }

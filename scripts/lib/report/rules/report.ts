@@ -4,9 +4,8 @@ import { type Denial, type RunRecord, TESTER_SESSION } from "../../../../schema/
 import { criteriaLine, type CriterionRecord } from "../../review/rules/criteria.ts";
 import { command, plural } from "../../system/rules/text.ts";
 import type { Need } from "./needs.ts";
-import type { PlanRecord } from "./record.ts";
+import type { PlanRecord, StepRecord } from "./record.ts";
 import { costText, duration, localTime, secondsBetween, spendingOf } from "./spending.ts";
-import type { StepRecord } from "./step_record.ts";
 import { waivedItem } from "./waived.ts";
 
 export interface ChangeSize {
@@ -40,11 +39,6 @@ export interface ReportOnAll {
   plans: FullReport[];
 }
 
-export function progressText({ steps }: Pick<PlanRecord, "steps">): string {
-  const done = steps.filter(({ status }) => status === "done");
-  return `${done.length} of ${plural(steps.length, "step")} done`;
-}
-
 /** For a plan whose run lock is held. */
 export function atWorkText({ runs }: PlanRecord): string {
   const session = runs.at(-1)?.sessions.at(-1);
@@ -56,15 +50,15 @@ export function atWorkText({ runs }: PlanRecord): string {
   return "an unattended run is at work";
 }
 
-function criteriaSummary({ steps }: FullReport): string[] {
-  const criteria = steps.flatMap((step) => (step.status === "done" ? step.criteria : []));
-  return criteria.length > 0 ? [`${criteriaLine(criteria)}.`] : [];
+export function criteriaOfDone({ steps }: FullReport): CriterionRecord[] {
+  return steps.flatMap(({ status, criteria }) => (status === "done" ? criteria : []));
 }
 
 /** How the plan stands, and how its last run went. */
 export function situationOf(report: FullReport): string[] {
   const lastRun = report.runs.at(-1);
-  const lines = criteriaSummary(report);
+  const criteria = criteriaOfDone(report);
+  const lines = criteria.length > 0 ? [`${criteriaLine(criteria)}.`] : [];
   if (report.closed) lines.push(`The plan is closed (finish ${report.closed}).`);
   if (report.landed) lines.push(`Its work has landed on ${report.landed}, so only the cleanup is left.`);
   if (report.running) lines.push(`Now ${atWorkText(report)}.`);
@@ -80,10 +74,6 @@ function runText({ began, sessions, ending }: RunRecord): string[] {
     `The last run began at ${localTime(began)}, took ${time} and cost ${cost}.`,
     `It ended because ${ending.why.replace(/\.$/, "")}.`,
   ];
-}
-
-function sizeText({ files, added, removed }: ChangeSize): string {
-  return `${plural(files, "file")}, +${added} -${removed}`;
 }
 
 function effortText(step: StepRecord): string {
@@ -108,20 +98,21 @@ export function denialText({ tool, call, rules }: Denial): string {
 
 /** A step's particulars by label, but for its findings and the closing message. No list is empty. */
 export function factsOf(step: StepReport): [string, string[]][] {
-  const change = [step.change && sizeText(step.change), step.commit && `commit ${step.commit.slice(0, 7)}`];
+  const size = step.change && `${plural(step.change.files, "file")}, +${step.change.added} -${step.change.removed}`;
+  const change = [size, step.commit && `commit ${step.commit.slice(0, 7)}`];
   const failedGates = step.gates.filter(({ outcome }) => outcome === "failed");
-  const facts: [string, string[]][] = [
-    ["Goal", [step.goal]],
-    ["Change", [change.filter(Boolean).join(", ")]],
-    ["Gates", [step.gates.map(({ name, outcome }) => `${name}: ${outcome}`).join("; ")]],
-    ["Probe", step.probes.map(({ message }) => message)],
-    ["Review", [step.review]],
-    ["Waived", step.waivers.map((waiver) => `${waivedItem(waiver)} (${waiver.reason})`)],
-    ["Answered", step.answers.map(({ question, answer }) => `${question} → ${answer}`)],
-    ["Effort", [effortText(step)]],
-    ["Denied", step.denied.map(denialText)],
-    ["Log", [...step.logs, ...failedGates.flatMap(({ logs }) => logs)]],
-    ["Session", step.sessions.map((id) => command("claude", "--resume", id))],
-  ];
-  return facts.filter(([, lines]) => lines.some(Boolean));
+  const facts = {
+    Goal: [step.goal],
+    Change: [change.filter(Boolean).join(", ")],
+    Gates: [step.gates.map(({ name, outcome }) => `${name}: ${outcome}`).join("; ")],
+    Probe: step.probes.map(({ message }) => message),
+    Review: [step.review],
+    Waived: step.waivers.map((waiver) => `${waivedItem(waiver)} (${waiver.reason})`),
+    Answered: step.answers.map(({ question, answer }) => `${question} → ${answer}`),
+    Effort: [effortText(step)],
+    Denied: step.denied.map(denialText),
+    Log: [...step.logs, ...failedGates.flatMap(({ logs }) => logs)],
+    Session: step.sessions.map((id) => command("claude", "--resume", id)),
+  };
+  return Object.entries(facts).filter(([, lines]) => lines.some(Boolean));
 }

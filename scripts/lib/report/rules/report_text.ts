@@ -5,15 +5,14 @@ import { stepInTree } from "../../ledger/rules/steps.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
 import { clip, markdownTable, markdownText, oneLine, plural, printable } from "../../system/rules/text.ts";
 import { type Need, needsText } from "./needs.ts";
-import { percentOf } from "./progress.ts";
+import { percentOf, progressText } from "./progress.ts";
 import { codeSpan } from "./pull_request_text.ts";
-import type { PlanRecord } from "./record.ts";
+import { type PlanRecord, withStep } from "./record.ts";
 import {
   denialText,
   factsOf,
   fateText,
   type FullReport,
-  progressText,
   type ReportOnAll,
   situationOf,
   type StepReport,
@@ -100,11 +99,10 @@ function recordBlocks(record: PlanRecord, medium: Medium): string[] {
     const question = `- Step ${step}: ${medium.words(text)}`;
     return command ? `${question}\n  To answer: ${medium.command(command)}` : question;
   });
-  const decided = record.decidedAlone.map(({ step, text }) => (step === null ? text : `Step ${step}: ${text}`));
   return [
     ...section("Needs you", needs.join("\n\n")),
     ...section("Open questions from reviewers", questions.join("\n")),
-    ...section("Decided without you", bullets(decided, medium)),
+    ...section("Decided without you", bullets(record.decidedAlone.map(withStep), medium)),
     ...section("Steps", stepTable(record)),
   ];
 }
@@ -141,12 +139,8 @@ function stepBlocks(step: StepReport, medium: Medium): string[] {
     ({ id, text, state, evidence }) => `${id} ${text} (${state}${evidence && `: ${clip(evidence, 200)}`})`,
   );
   const message = step.message ? [clip(oneLine(step.message), MAX_MESSAGE_CHARACTERS)] : [];
-  const facts: [string, string[]][] = [
-    ...factsOf(step),
-    ["Criterion", criteria],
-    ["Finding", findings],
-    ["Closing message", message],
-  ];
+  const more = { Criterion: criteria, Finding: findings, "Closing message": message };
+  const facts = [...factsOf(step), ...Object.entries(more)];
   const lines = facts.flatMap(([label, texts]) => texts.map((text) => `${label}: ${text}`));
   return [`### Step ${step.id}: ${medium.words(step.title)} (${step.state})`, bullets(lines, medium)];
 }

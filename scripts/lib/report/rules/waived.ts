@@ -18,17 +18,12 @@ const OF_GATE = new Map([
   ["clean-checkout", "passes in the author's folder, but fails in a clean checkout"],
 ]);
 
-/** Completes "A person accepted …". */
-export function whatWasWaived({ key, about }: Waiver): string {
+/** `lead` goes before an objection's own words, where they are to complete a sentence. */
+export function waivedItem({ key, about }: Waiver, lead = ""): string {
   const known = BY_KEY.get(key);
   if (known) return known;
   const [kind = "", ...subject] = key.split(":");
   const ofGate = OF_GATE.get(kind);
   if (ofGate) return `that the check \`${subject.join(":")}\` ${ofGate}`;
-  return about ? `this: ${about.replace(/\.$/, "")}` : "an objection that was not put in words";
-}
-
-/** The same, for a list of waivers. */
-export function waivedItem(waiver: Waiver): string {
-  return whatWasWaived(waiver).replace(/^this: /, "");
+  return about ? lead + about.replace(/\.$/, "") : "an objection that was not put in words";
 }

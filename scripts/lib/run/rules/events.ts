@@ -60,12 +60,10 @@ const Result = z.object({
 
 export const AgentEvent = z.union([Init, Assistant, ToolResult, UsageLimit, Retry, Denied, Result]);
 
-export type AgentEvent = z.infer<typeof AgentEvent>;
-type AgentResult = z.infer<typeof Result>;
 export type Denied = z.infer<typeof Denied>;
 export type DeniedCall = z.infer<typeof DeniedCall>;
 
-interface AgentActivity {
+export interface AgentOutcome {
   sessionId?: string;
   phase: string;
   /** By message, since each block of a message repeats its usage. */
@@ -76,10 +74,7 @@ interface AgentActivity {
   causes: Map<string, Denied>;
   /** When the usage limit that has been reached resets, in milliseconds since the epoch. */
   resetsAt?: number;
-  result?: AgentResult;
-}
-
-export interface AgentOutcome extends AgentActivity {
+  result?: z.infer<typeof Result>;
   /** Why we ended the process, if we did. */
   cut?: "limit" | "login" | "silence";
   /** The exit code and the end of stderr, for a process that gave no result. */
@@ -93,11 +88,7 @@ const PHASES: [RegExp, string][] = [
   [/^(?:Edit|Write|NotebookEdit) /, "implement"],
 ];
 
-export function noActivity(): AgentActivity {
-  return { phase: "read", tokens: new Map(), refusals: 0, causes: new Map() };
-}
-
-export function recordEvent(activity: AgentActivity, event: AgentEvent): void {
+export function recordEvent(activity: AgentOutcome, event: z.infer<typeof AgentEvent>): void {
   if (event.type === "user") return;
   if (event.type === "result") {
     activity.result = event;
@@ -119,8 +110,4 @@ export function recordEvent(activity: AgentActivity, event: AgentEvent): void {
   } else {
     activity.causes.set(event.tool_use_id, event);
   }
-}
-
-export function tokensOf({ tokens }: AgentActivity): number {
-  return sum([...tokens.values()]);
 }

@@ -8,7 +8,7 @@ import { readySteps, stepById } from "../../ledger/rules/steps.ts";
 import { spendingOf } from "../../report/rules/spending.ts";
 import type { Action } from "../../step/rules/next.ts";
 import { hash } from "../../system/rules/hash.ts";
-import { plural, clip, listed, oneLine } from "../../system/rules/text.ts";
+import { clip, listed, oneLine, plural } from "../../system/rules/text.ts";
 
 export interface Limits {
   steps: number;
@@ -34,6 +34,8 @@ export interface Account {
   record: RunRecord;
   /** How many of the record's sessions came before the current step was taken up. */
   sessionsBeforeStep: number;
+  /** Fires on Ctrl-C. */
+  signal: AbortSignal;
 }
 
 /** A flag wins over the plan's setting, and that over the default. */
@@ -91,9 +93,13 @@ export function limitReached(limits: Limits, reason: "steps" | "minutes" | "usd"
   return { reason, why: `it reached --max-${reason} ${limits[reason]}` };
 }
 
-/** Whether the run's time or money has run out. */
-export function exhausted(account: Account, now: number): Ending | undefined {
-  if (now >= deadlineOf(account)) return limitReached(account.limits, "minutes");
+/** Why the run must end now, if it must. */
+export function mustEnd(account: Account): Ending | undefined {
+  if (account.signal.aborted) return { reason: "interrupted", why: "it was interrupted" };
+  // What is wrong with Claude's login or usage limit is wrong for every later plan too.
+  const earlier = account.night.records.find(({ ending }) => ending?.reason === "login" || ending?.reason === "usage");
+  if (earlier) return earlier.ending;
+  if (Date.now() >= deadlineOf(account)) return limitReached(account.limits, "minutes");
   return usdLeft(account) <= 0 ? limitReached(account.limits, "usd") : undefined;
 }
 
@@ -110,14 +116,8 @@ export function progressMarkOf({ ledger, tree }: Snapshot, id: number): string {
   return hash([tree.hash, tree.withheld, gatesPassed(ledger, tree.hash, step), reports, step.dismissed]);
 }
 
-interface Unfinished {
-  /** What `nextAction` says after the attempt. */
-  action: Action;
-  madeProgress: boolean;
-}
-
-/** The task for a person, where the step gets no further attempt. */
-export function givingUpTask(account: Account, { action, madeProgress }: Unfinished): string | undefined {
+/** The task for a person, where the step gets no further attempt. `action` is what comes next after the last one. */
+export function givingUpTask(account: Account, action: Action, madeProgress: boolean): string | undefined {
   const limit = stepLimitReached(account);
   // The objections themselves are in the step's evidence, from which the report lists them.
   if (!limit && (action.kind === "waive" || action.kind === "held")) {
@@ -127,9 +127,11 @@ export function givingUpTask(account: Account, { action, madeProgress }: Unfinis
   const sessions = stepSessions(account);
   const { attempts, denied } = spendingOf(sessions);
   const { failure } = sessions.at(-1) ?? {};
+  let how: string | undefined;
+  if (limit) how = `reached ${limit}`;
   // An agent that changed nothing would change nothing again. One whose process failed has not had its turn.
-  const isStuck = !madeProgress && !failure;
-  const how = limit ? `reached ${limit}` : howItStalled(isStuck, attempts, account.limits.attempts);
+  else if (!madeProgress && !failure) how = `changed nothing in attempt ${attempts}`;
+  else if (attempts >= account.limits.attempts) how = `used up its ${plural(attempts, "attempt")}`;
   if (!how) return undefined;
 
   const sentences = [`The unattended agent ${how}, and ${action.why}.`];
@@ -137,9 +139,4 @@ export function givingUpTask(account: Account, { action, madeProgress }: Unfinis
   if (calls.length > 0) sentences.push(`It was denied ${listed(calls, 3)}.`);
   if (failure) sentences.push(`In the last attempt, ${failure}.`);
   return oneLine(sentences.join(" "));
-}
-
-function howItStalled(isStuck: boolean, attempts: number, maxAttempts: number): string | undefined {
-  if (isStuck) return `changed nothing in attempt ${attempts}`;
-  return attempts >= maxAttempts ? `used up its ${plural(attempts, "attempt")}` : undefined;
 }

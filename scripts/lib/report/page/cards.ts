@@ -1,7 +1,11 @@
-// One step on the page: its particulars, and its diff with each finding under the line that it is about.
+// The page's folded cards: a step, with each finding under the line of its diff that it is about, and a success criterion.
+import { existsSync, readFileSync } from "node:fs";
+import { extname } from "node:path";
 import type { KeptFinding } from "../../../../schema/review.ts";
+import type { CriterionRecord } from "../../review/rules/criteria.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
-import { plural } from "../../system/rules/text.ts";
+import { IMAGE_TYPES } from "../../review/tester.ts";
+import { plural, printable } from "../../system/rules/text.ts";
 import type { Change, DiffLine, FileDiff } from "../changes.ts";
 import { factsOf, fateText, type StepReport } from "../rules/report.ts";
 import { costText } from "../rules/spending.ts";
@@ -89,4 +93,24 @@ function findingNote(finding: KeptFinding, text: string): Html {
 <div>${text}</div>
 <div class="fate">${fateText(finding)}</div>
 </aside>`;
+}
+
+/** The colours that steps have too. */
+const COLOURS = { run: "done", reviewed: "in-progress", unmet: "blocked", unchecked: "pending" };
+
+/** With the command that showed it, what that printed, and its screenshot. */
+export function criterionCard({ id, text, state, evidence, command, output, image }: CriterionRecord): Html {
+  return markup`<details class="card criterion"${(state === "unmet" || image !== undefined) && " open"}>
+<summary><b>${id}</b><h3>${text}</h3><small><span class="pill ${COLOURS[state]}">${state}</span></small></summary>
+<div>
+<p>${evidence || "Nobody has spoken of it."}</p>
+${command && markup`<pre><b>$ ${command}</b>\n${printable(output ?? "")}</pre>`}
+${image && existsSync(image) && screenshot(image)}
+</div>
+</details>`;
+}
+
+function screenshot(path: string): Html {
+  const source = `data:image/${IMAGE_TYPES[extname(path)]};base64,${readFileSync(path).toString("base64")}`;
+  return markup`<img alt="The tester's screenshot" src="${source}">`;
 }
