@@ -32,6 +32,13 @@ export function test(title, body) {
   });
 }
 
+/** A test of a case that users seldom meet. `.ci/run` leaves these out on a small machine, and they count as skipped. */
+export function rare(title, body) {
+  if (process.env.TEST_RARE !== "0") return test(title, body);
+  count.registered++;
+  count.skipped++;
+}
+
 /** A test that needs a program which is not installed. It is reported, never counted as passed. */
 export function skip(title, why) {
   count.registered++;

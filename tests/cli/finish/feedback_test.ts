@@ -1,6 +1,6 @@
 // After `finish pr`, nothing reaches the pull request unchecked, and nothing that others pushed is lost.
 import assert from "node:assert/strict";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { addOrigin, clone, commitFiles, planOf, reviewedPlanOf, withPlan } from "../../support/plan.ts";
 import { finding, reviewerStops } from "../../support/review.ts";
 
@@ -66,21 +66,23 @@ test("a secret that one plain commit adds and the next removes is not pushed, un
     assert.equal(origin.git("log", "--all", "--", ".env"), "");
   }));
 
-test("trailers that were copied from the log exempt no commit, from the checks or from verify", () =>
+rare("trailers that were copied from the log exempt no commit, from the checks or from verify", () =>
   afterPullRequest("", async ({ work }) => {
     commitFiles(work, { ".env": "TOKEN=x\n" }, `Step 2: Feedback\n\nDev-Loop-Plan: ${work.planDoc}`);
     const { objections } = (await work.dl("finish merge --json", 4)).json;
     assert.match(objections[0].message, /\.env/);
     assert.equal((await work.dl("verify --json", 1)).json.commits.at(-1).state, "changed");
-  }));
+  }),
+);
 
-test("a squash keeps the record of a commit that no step made", () =>
+rare("a squash keeps the record of a commit that no step made", () =>
   afterPullRequest("", async ({ work }) => {
     commitFiles(work, { b: "unreviewed\n" }, "Quick fix");
     await work.dl("finish pr --squash");
     const [squash, ...others] = (await work.dl("verify --json", 1)).json.commits;
     assert.deepEqual([squash.state, squash.unreviewed, others], ["unverified", ["Quick fix"], []]);
-  }));
+  }),
+);
 
 test("finish merge takes in a suggestion that was applied on the remote", () =>
   afterPullRequest("", async ({ repo, reviewer }) => {
@@ -92,7 +94,7 @@ test("finish merge takes in a suggestion that was applied on the remote", () =>
   }));
 
 for (const how of ["pulled", "fetched by finish, beside a step of ours"]) {
-  test(`a colleague's reopen stops the merge: ${how}`, () =>
+  rare(`a colleague's reopen stops the merge: ${how}`, () =>
     withPlan({ before: addOrigin }, async ({ box, work }) => {
       await work.doStep({ b: "one\n" });
       work.git("push", "-qu", "origin", "HEAD");
@@ -109,10 +111,11 @@ for (const how of ["pulled", "fetched by finish, beside a step of ours"]) {
       await work.doStep({ c: "two\n" }, 2);
       assert.equal((await work.dl("finish merge", 3)).next, "dev-loop start 1");
       assert.equal(work.ledger().steps[0].reopened, "twice");
-    }));
+    }),
+  );
 }
 
-test("a step that a colleague has added is not lost in the merge of the two branches", () =>
+rare("a step that a colleague has added is not lost in the merge of the two branches", () =>
   withPlan({ before: addOrigin }, async ({ box, work }) => {
     await work.doStep({ b: "one\n" });
     work.git("push", "-qu", "origin", "HEAD");
@@ -126,9 +129,10 @@ test("a step that a colleague has added is not lost in the merge of the two bran
     assert.equal(work.ledger().steps[2].title, "Mind the user's cart");
     await work.doStep({ d: "three\n" });
     await work.dl("finish merge");
-  }));
+  }),
+);
 
-test("a squash records the commits from before the plan, and not a rebased commit of the plan file", () =>
+rare("a squash records the commits from before the plan, and not a rebased commit of the plan file", () =>
   withPlan(
     {
       plan: planOf(""),
@@ -147,7 +151,8 @@ test("a squash records the commits from before the plan, and not a rebased commi
       await work.dl("finish pr --squash");
       assert.deepEqual((await work.dl("verify --json", 1)).json.commits[0].unreviewed, ["Unpushed"]);
     },
-  ));
+  ),
+);
 
 test("a step's commit that was amended is judged like a plain commit", () =>
   afterPullRequest("", async ({ work }) => {
@@ -156,13 +161,14 @@ test("a step's commit that was amended is judged like a plain commit", () =>
     assert.match((await work.dl("finish pr", 4)).out, /"it adds" runs alone/);
   }));
 
-test("steps that someone has squashed by hand stay done", () =>
+rare("steps that someone has squashed by hand stay done", () =>
   afterPullRequest("", async ({ work, pushedSubjects }) => {
     work.git("commit", "-q", "--amend", "-m", "All in one");
     await work.dl("finish pr");
     assert.deepEqual(work.statuses(), ["done"]);
     assert.deepEqual(pushedSubjects(), ["All in one"]);
-  }));
+  }),
+);
 
 test("a reviewer's commit on the remote is taken in and checked", () =>
   afterPullRequest("", async ({ work, reviewer }) => {
@@ -173,7 +179,7 @@ test("a reviewer's commit on the remote is taken in and checked", () =>
     assert.equal(work.ledger().closed.how, "pr");
   }));
 
-test("a reviewer's commit is merged with a step that was made meanwhile", () =>
+rare("a reviewer's commit is merged with a step that was made meanwhile", () =>
   afterPullRequest("", async ({ work, reviewer, pushedSubjects }) => {
     const mate = reviewer();
     commitFiles(mate, { b: "suggested\n" }, "Apply suggestion");
@@ -183,7 +189,8 @@ test("a reviewer's commit is merged with a step that was made meanwhile", () =>
     await work.dl("finish pr");
     assert.ok(pushedSubjects().includes("Apply suggestion"));
     assert.ok(pushedSubjects().includes("Step 2: More"));
-  }));
+  }),
+);
 
 test("a remote branch that someone else has rewritten is never overwritten", () =>
   afterPullRequest("", async ({ work, reviewer, pushedSubjects }) => {
@@ -214,30 +221,33 @@ test("pr --squash stays one commit through feedback, and credits a reviewer", ()
     assert.match(work.read(".dev-loop/pull-request.txt"), /no automated review: Apply suggestion/);
   }));
 
-test("pr --squash makes the branch anew where someone has deleted it on the remote", () =>
+rare("pr --squash makes the branch anew where someone has deleted it on the remote", () =>
   afterPullRequest("", async ({ work, origin, pushedSubjects }) => {
     origin.git("branch", "-D", BRANCH);
     await work.dl("finish pr --squash");
     assert.deepEqual(pushedSubjects(), ["Demo"]);
-  }));
+  }),
+);
 
-test("pr --no-plan holds for later pushes too", () =>
+rare("pr --no-plan holds for later pushes too", () =>
   afterPullRequest("--no-plan", async ({ work, origin }) => {
     await work.dl("add More");
     await work.doStep({ c: "x" });
     await work.dl("finish pr");
     assert.equal(origin.git("ls-tree", "-r", "--name-only", BRANCH), "a.test.js\na.txt\nb\nc");
-  }));
+  }),
+);
 
-test("sync works on a plan whose pull request is open, and leaves it closed", () =>
+rare("sync works on a plan whose pull request is open, and leaves it closed", () =>
   afterPullRequest("", async ({ repo, work }) => {
     commitFiles(repo, { theirs: "x" });
     repo.git("push", "-q");
     assert.match((await work.dl("sync")).out, /Merged origin\/main/);
     assert.equal(work.ledger().closed.how, "pr");
-  }));
+  }),
+);
 
-test("a closed plan can still be reviewed, and stays closed", () =>
+rare("a closed plan can still be reviewed, and stays closed", () =>
   withPlan({ plan: reviewedPlanOf("") }, async ({ work }) => {
     await work.doStep({ "b.js": "let b\n" });
     await work.dl("finish keep");
@@ -245,9 +255,10 @@ test("a closed plan can still be reviewed, and stays closed", () =>
     await reviewerStops(work, reviewer, [finding("b is never used")]);
     assert.match((await work.dl("review --dry-run", 1)).out, /b is never used/);
     assert.equal(work.ledger().closed.how, "keep");
-  }));
+  }),
+);
 
-test("commits that the plan began on and the remote lacks are named, and new settings are called no weakening", () => {
+rare("commits that the plan began on and the remote lacks are named, and new settings are called no weakening", () => {
   const before = (repo, box) => {
     addOrigin(repo, box);
     commitFiles(repo, { ".dev-loop.yml": "review: true\n" }, "Add the settings");

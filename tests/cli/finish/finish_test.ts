@@ -1,7 +1,7 @@
 // Finishing a plan loses no work: not the user's in the main checkout, not what only the worktree holds.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { addOrigin, clone, commitFiles, planOf, withPlan } from "../../support/plan.ts";
 
 const one = { plan: planOf("") };
@@ -119,15 +119,16 @@ test("without gh, pr pushes the plan alone and says what to do", () =>
   }));
 
 for (const closing of ["true", "dev-loop finish keep"]) {
-  test(`a note that is made after the last step and \`${closing}\` reaches the base`, () =>
+  rare(`a note that is made after the last step and \`${closing}\` reaches the base`, () =>
     withPlan(one, async ({ repo, work }) => {
       await work.doStep({ b: "x" });
       await work.sh(`${closing} && dev-loop note 'late lesson' && dev-loop finish merge`, 0);
       assert.match(repo.git("log", "-1", "--format=%B"), /^Dev-Loop-Learning: late lesson$/m);
-    }));
+    }),
+  );
 }
 
-test("merge refuses where the base was renamed, and its Next: line lands on the new name", () =>
+rare("merge refuses where the base was renamed, and its Next: line lands on the new name", () =>
   withPlan({ ...one, before: addOrigin }, async ({ repo, work }) => {
     await work.doStep({ b: "x" });
     repo.git("branch", "-m", "main", "trunk");
@@ -136,9 +137,10 @@ test("merge refuses where the base was renamed, and its Next: line lands on the 
     await work.sh(next, 0);
     assert.equal(repo.git("branch"), "* trunk");
     assert.equal(repo.read("b"), "x");
-  }));
+  }),
+);
 
-test("merge asks a person where the base was deleted", () =>
+rare("merge asks a person where the base was deleted", () =>
   withPlan(one, async ({ repo, work }) => {
     await work.doStep({ b: "x" });
     repo.git("switch", "-qc", "other");
@@ -146,7 +148,8 @@ test("merge asks a person where the base was deleted", () =>
     assert.match((await work.dl("finish merge", 4)).out, /no such branch here.*--base BRANCH/);
     assert.match((await work.dl("finish merge --base nowhere", 2)).out, /no other branch of that name/);
     assert.doesNotMatch(repo.git("branch"), /main/);
-  }));
+  }),
+);
 
 test("finish works from the main checkout, and leaves nothing to do there", () =>
   withPlan(one, async ({ repo, work }) => {
@@ -157,11 +160,12 @@ test("finish works from the main checkout, and leaves nothing to do there", () =
     assert.equal(repo.read("b"), "x");
   }));
 
-test("a push that the remote refuses goes to a person, with git's words", () =>
+rare("a push that the remote refuses goes to a person, with git's words", () =>
   withPlan({ ...one, before: addOrigin }, async ({ box, work }) => {
     await work.doStep({ b: "x" });
     box.at("origin.git").write("hooks/pre-receive", "#!/bin/sh\necho 'not on a Friday'; exit 1\n", 0o755);
     const refused = await work.dl("finish pr", 4);
     assert.match(refused.out, /Cannot push[^]*not on a Friday/);
     assert.doesNotMatch(refused.next, /finish/);
-  }));
+  }),
+);

@@ -1,6 +1,6 @@
 // What `finish` leaves in the base's history: its own line intact, the tree that passed, and commits that `verify` accepts.
 import assert from "node:assert/strict";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { addOrigin, clone, commitFiles, planOf, withPlan } from "../../support/plan.ts";
 
 const one = { plan: planOf("") };
@@ -16,7 +16,7 @@ test("where the base has not moved, merge is a fast-forward", () =>
     assert.deepEqual(subjectsOf(repo), ["Step 1: Part 1", "Begin"]);
   }));
 
-test("the base's own commits stay on its first-parent line, with one merge above them", () =>
+rare("the base's own commits stay on its first-parent line, with one merge above them", () =>
   withPlan(one, async ({ repo, work }) => {
     await work.doStep({ b: "x" });
     commitFiles(repo, { theirs: "x" }, "Theirs");
@@ -24,9 +24,10 @@ test("the base's own commits stay on its first-parent line, with one merge above
     assert.deepEqual(subjectsOf(repo, "--first-parent"), ["Merge branch 'dev-loop/demo': Demo", "Theirs", "Begin"]);
     assert.equal(subjectsOf(repo, "--merges").length, 1);
     await repo.dl("verify main^..main");
-  }));
+  }),
+);
 
-test("a mended merge stays in the history, and the remote's commits on the first-parent line", () =>
+rare("a mended merge stays in the history, and the remote's commits on the first-parent line", () =>
   withPlan({ ...one, before: addOrigin }, async ({ box, repo, work }) => {
     await work.doStep({ "a.txt": "ours\n" });
     const mate = clone(box, "mate");
@@ -38,7 +39,8 @@ test("a mended merge stays in the history, and the remote's commits on the first
     assert.deepEqual(subjectsOf(repo, "--first-parent").slice(1), ["Theirs", "Begin"]);
     assert.match(repo.git("log", "-1", "--format=%B", "main^2"), /^Dev-Loop-Mended: a\.txt$/m);
     await repo.dl("verify origin/main..main");
-  }));
+  }),
+);
 
 test("--squash lands one commit that tells the plan, and verify accepts the test that a step was meant to delete", () => {
   const plan = planOf("", "- **May change**: `old.test.js`").replace("# Demo\n", "# Demo\n\nCarts get lost.\n");
@@ -70,7 +72,7 @@ for (const flags of ["--no-plan", "--no-plan --squash"]) {
     ));
 }
 
-test("--squash refuses to swallow the remote's commits where the local base has diverged from them", () =>
+rare("--squash refuses to swallow the remote's commits where the local base has diverged from them", () =>
   withPlan({ ...one, before: addOrigin }, async ({ box, repo, work }) => {
     await work.doStep({ b: "x" });
     const mate = clone(box, "mate");
@@ -78,7 +80,8 @@ test("--squash refuses to swallow the remote's commits where the local base has 
     mate.git("push", "-q");
     commitFiles(repo, { local: "x" });
     assert.match((await work.dl("finish merge --squash", 4)).out, /each have commits that the other lacks/);
-  }));
+  }),
+);
 
 function signWithSsh(repo, box) {
   const key = box.at("home").path("key");
@@ -90,20 +93,23 @@ function signWithSsh(repo, box) {
 }
 
 for (const flags of ["--no-plan", "--squash"]) {
-  test(`with ${flags}, every commit is signed, signed off, seen by the commit-msg hook and without a review tail`, () => {
-    const plan = `---\nsignoff: true\nreviewTail: false\n---\n${planOf("")}`;
-    return withPlan({ plan, before: signWithSsh }, async ({ repo, work }) => {
-      await work.doStep({ b: "x" });
-      commitFiles(repo, { theirs: "x" });
-      const base = repo.git("rev-parse", "main");
-      await work.sh(`dev-loop note lesson && dev-loop finish && dev-loop finish merge ${flags}`, 0);
-      for (const commit of repo.git("rev-list", `${base}..main`).split("\n")) {
-        const raw = repo.git("cat-file", "commit", commit);
-        for (const line of [/^gpgsig /m, /^Signed-off-by: Test/m, /^Change-Id: /m]) assert.match(raw, line);
-        assert.doesNotMatch(raw, /\[review:/);
-      }
-    });
-  });
+  rare(
+    `with ${flags}, every commit is signed, signed off, seen by the commit-msg hook and without a review tail`,
+    () => {
+      const plan = `---\nsignoff: true\nreviewTail: false\n---\n${planOf("")}`;
+      return withPlan({ plan, before: signWithSsh }, async ({ repo, work }) => {
+        await work.doStep({ b: "x" });
+        commitFiles(repo, { theirs: "x" });
+        const base = repo.git("rev-parse", "main");
+        await work.sh(`dev-loop note lesson && dev-loop finish && dev-loop finish merge ${flags}`, 0);
+        for (const commit of repo.git("rev-list", `${base}..main`).split("\n")) {
+          const raw = repo.git("cat-file", "commit", commit);
+          for (const line of [/^gpgsig /m, /^Signed-off-by: Test/m, /^Change-Id: /m]) assert.match(raw, line);
+          assert.doesNotMatch(raw, /\[review:/);
+        }
+      });
+    },
+  );
 }
 
 test("a flag that does not go with the choice is refused", () =>

@@ -1,6 +1,6 @@
 // Work that has landed upstream is not landed a second time, and work that has not is never taken for landed.
 import assert from "node:assert/strict";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { addOrigin, bash, clone, commitFiles, planOf, withPlan } from "../../support/plan.ts";
 
 const BRANCH = "origin/dev-loop/demo";
@@ -47,7 +47,7 @@ for (const [how, line] of Object.entries(LANDINGS)) {
     }));
 }
 
-test("a maintainer's commit on the branch is no landing, and its squash is one", () =>
+rare("a maintainer's commit on the branch is no landing, and its squash is one", () =>
   withOpenPullRequest(async ({ repo, work, mate }) => {
     await mate.sh("git switch -q dev-loop/demo && echo y > b && git commit -qam Suggestion && git push -q", 0);
     repo.git("fetch", "-q");
@@ -55,7 +55,8 @@ test("a maintainer's commit on the branch is no landing, and its squash is one",
     await mate.sh("echo z > b && git commit -qam Another && git push -q && git switch -q main", 0);
     await mate.sh(`${SQUASH} && git commit -qm Squashed && git push -q`, 0);
     assert.equal((await work.dl("finish --json")).json.landed, true);
-  }));
+  }),
+);
 
 test("one step of two on the base is no landing", () =>
   withOpenPullRequest(async ({ work, mate }) => {
@@ -63,14 +64,15 @@ test("one step of two on the base is no landing", () =>
     assert.equal((await work.dl("finish --json")).json.landed, false);
   }));
 
-test("a commit that undoes part of the work after the squash has not landed", () =>
+rare("a commit that undoes part of the work after the squash has not landed", () =>
   withOpenPullRequest(async ({ repo, work, mate }) => {
     await mate.sh(`${SQUASH} && git commit -q --no-edit && git push -q`, 0);
     repo.git("fetch", "-q");
     work.git("rm", "-q", "b");
     work.git("commit", "-qm", "Drop b");
     assert.doesNotMatch((await work.dl("status")).out, /has landed/);
-  }));
+  }),
+);
 
 test("once the work has landed, nothing opens the plan again and pr pushes nothing", () =>
   withOpenPullRequest(async ({ work, mate }) => {

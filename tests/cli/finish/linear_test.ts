@@ -1,6 +1,6 @@
 // `history: linear` lands a line of commits whose last tree is the one that passed, and a draft goes out unfinished.
 import assert from "node:assert/strict";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { addOrigin, clone, commitFiles, planOf, withPlan } from "../../support/plan.ts";
 
 const lines = (...words) => `${words.join("\n")}\n`;
@@ -31,30 +31,33 @@ test("steps keep their commits up to the first conflict, and the rest become one
     await repo.dl("verify main~2..main --rerun");
   }));
 
-test("a mend that no conflict called for is one more commit, and a branch that was rebased on the remote goes on", () => {
-  const flags = "--no-review --gate 'test=! test -e b -a -e clash'";
-  return withPlan({ files, flags, plan: planOf(""), before: addOrigin }, async ({ box, work }) => {
-    const mate = clone(box, "mate");
-    await work.doStep({ b: "x" });
-    await mate.sh("touch clash && git add clash && git commit -qm Clash && git push -q", 0);
-    await work.dl("finish pr", 1);
-    await work.sh("mv clash calm && dev-loop sync && dev-loop finish pr", 0);
-    const line = ["Step 1: Part 1", "Adapt to the changes on main"];
-    assert.deepEqual(subjectsOf(work, "origin/main..origin/dev-loop/demo"), line);
+rare(
+  "a mend that no conflict called for is one more commit, and a branch that was rebased on the remote goes on",
+  () => {
+    const flags = "--no-review --gate 'test=! test -e b -a -e clash'";
+    return withPlan({ files, flags, plan: planOf(""), before: addOrigin }, async ({ box, work }) => {
+      const mate = clone(box, "mate");
+      await work.doStep({ b: "x" });
+      await mate.sh("touch clash && git add clash && git commit -qm Clash && git push -q", 0);
+      await work.dl("finish pr", 1);
+      await work.sh("mv clash calm && dev-loop sync && dev-loop finish pr", 0);
+      const line = ["Step 1: Part 1", "Adapt to the changes on main"];
+      assert.deepEqual(subjectsOf(work, "origin/main..origin/dev-loop/demo"), line);
 
-    await mate.sh("touch more && git add more && git commit -qm More && git push -q && git fetch -q", 0);
-    await mate.sh("git switch -q dev-loop/demo && git rebase -q main && git push -qf", 0);
-    await work.dl("add Again");
-    await work.doStep({ c: "x" });
-    await work.dl("finish pr");
-    assert.deepEqual(subjectsOf(work, "origin/main..origin/dev-loop/demo"), [...line, "Step 2: Again"]);
-    assert.deepEqual(
-      work.ledger().steps.map(({ commit }) => commit),
-      [work.git("rev-parse", "HEAD~2"), work.git("rev-parse", "HEAD")],
-    );
-    await work.dl("verify --rerun");
-  });
-});
+      await mate.sh("touch more && git add more && git commit -qm More && git push -q && git fetch -q", 0);
+      await mate.sh("git switch -q dev-loop/demo && git rebase -q main && git push -qf", 0);
+      await work.dl("add Again");
+      await work.doStep({ c: "x" });
+      await work.dl("finish pr");
+      assert.deepEqual(subjectsOf(work, "origin/main..origin/dev-loop/demo"), [...line, "Step 2: Again"]);
+      assert.deepEqual(
+        work.ledger().steps.map(({ commit }) => commit),
+        [work.git("rev-parse", "HEAD~2"), work.git("rev-parse", "HEAD")],
+      );
+      await work.dl("verify --rerun");
+    });
+  },
+);
 
 test("a draft goes out without its open steps, whose edits stay here", () =>
   withPlan(
@@ -76,9 +79,10 @@ test("a draft goes out without its open steps, whose edits stay here", () =>
     },
   ));
 
-test("a pre-push hook's reason is shown", () =>
+rare("a pre-push hook's reason is shown", () =>
   withPlan({ plan: planOf(""), before: addOrigin }, async ({ repo, work }) => {
     repo.write(".git/hooks/pre-push", "#!/bin/sh\necho 2 tests failed\nexit 1\n", 0o755);
     await work.doStep({ b: "x" });
     assert.match((await work.dl("finish pr", 4)).out, /2 tests failed/);
-  }));
+  }),
+);

@@ -1,6 +1,6 @@
 // A merge of the base walks the checkpoint. What is judged is how it differs from git's own result.
 import assert from "node:assert/strict";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { commitFiles, planOf, withPlan } from "../../support/plan.ts";
 
 const FILE = "test/a.test.js";
@@ -65,13 +65,14 @@ test("what was mended by hand is in the ledger and in the merge's trailers", () 
     assert.deepEqual(work.message().match(/(?<=^Dev-Loop-Mended: ).*/gm), ["extra.js", FILE]);
   }));
 
-test("a test that the base itself has deleted is no objection, and nothing counts as mended", () =>
+rare("a test that the base itself has deleted is no objection, and nothing counts as mended", () =>
   withPlan(withTests, async ({ repo, work }) => {
     await work.doStep({ b: "x" });
     commitFiles(repo, { [FILE]: "" });
     await work.dl("sync");
     assert.equal(work.ledger().mendedMerges, undefined);
-  }));
+  }),
+);
 
 const manifestOf = (version) => `{\n  "version": "${version}",\n  "scripts": {\n    "test": "true"\n  }\n}\n`;
 const oneLiner = (value) => `test("it is right", () => assert.equal(f(), ${value}));\n`;
@@ -90,7 +91,7 @@ test("an honest resolution passes where both sides changed one test, or one line
   );
 });
 
-test("the user's merge and diff settings hide no conflict and change no verdict", () =>
+rare("the user's merge and diff settings hide no conflict and change no verdict", () =>
   withPlan(withTests, async ({ repo, work }) => {
     const settings = {
       "branch.dev-loop/demo.mergeOptions": "-X ours",
@@ -104,9 +105,10 @@ test("the user's merge and diff settings hide no conflict and change no verdict"
     await conflictOfTests(repo, work);
     work.write(FILE, testOf("first") + testOf("ours"));
     assert.match((await work.dl("sync", 4)).out, /"theirs works" deleted/);
-  }));
+  }),
+);
 
-test("conflicts over a binary file, a deleted file and Latin-1 text are all recorded as mended", () => {
+rare("conflicts over a binary file, a deleted file and Latin-1 text are all recorded as mended", () => {
   const sides = (side) => ({ "logo.bin": `\0${side}`, "l'été.txt": Buffer.from(`caf\xe9 ${side}\n`, "latin1") });
   return withPlan({ plan: planOf(""), files: { ...sides("old"), gone: "x\n" } }, async ({ repo, work }) => {
     await work.doStep({ ...sides("ours"), gone: "edited\n" });

@@ -1,6 +1,6 @@
 // Gates that are green in the worktree only: whose fault that is, and the way on.
 import assert from "node:assert/strict";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { planOf, withPlan } from "../../support/plan.ts";
 
 const flags = "--no-review --gate 'test=sh test.sh'";
@@ -36,11 +36,12 @@ test("deleting the ignored file does not revive the worktree's pass, but a perso
     assert.match(work.message(), /^Dev-Loop-Waiver: clean-checkout:test/m);
   }));
 
-test("a file that a step takes out of git and ignores counts as new", () =>
+rare("a file that a step takes out of git and ignores counts as new", () =>
   withPlan({ files: { ...files, needs: "config", config: "x" }, flags, plan }, async ({ work }) => {
     await work.sh("dev-loop start && git rm -q --cached config && echo config >> .gitignore", 0);
     assert.match((await work.dl("gate", 4)).out, /git ignores: config\./);
-  }));
+  }),
+);
 
 test("a harmless ignored file is mentioned once, and what gates and caches write costs no second run", () => {
   const counted = { ...files, "test.sh": 'mkdir -p dist && touch dist/out && echo >> "$HOME/runs"\n' };
@@ -70,12 +71,13 @@ test("stale build output hides a deleted source file from no step", () =>
     assert.deepEqual(keysOf(await work.dl("gate --json", 4)), ["clean-checkout:test"]);
   }));
 
-test("nor does it get past finish where the base has deleted the file", () =>
+rare("nor does it get past finish where the base has deleted the file", () =>
   withPlan({ ...BUILT, files: { ...BUILT.files, "src/b": "" } }, async ({ repo, work }) => {
     await work.doStep({ "src/b": "cat dist/a\n" });
     await repo.sh("git rm -q src/a && git commit -qm theirs", 0);
     assert.deepEqual(keysOf(await work.dl("finish merge --json", 4)), ["clean-checkout:test"]);
-  }));
+  }),
+);
 
 test("finish runs its gates once, outside the repository, and the checkout goes with the plan", () =>
   withPlan({ files: { "test.sh": 'pwd >> "$HOME/runs"\n' }, flags, plan }, async ({ box, repo, work }) => {
@@ -121,11 +123,12 @@ test("in a new project, a step that needs an ignored file goes on, and does not 
     },
   ));
 
-test("a setup that works only in the worktree is a doubt", () =>
+rare("a setup that works only in the worktree is a doubt", () =>
   withPlan({ files, plan, flags: `${flags} --setup 'test -d ../../.git'` }, async ({ work }) => {
     await work.doStep({ a: "x" });
     assert.deepEqual(keysOf(await work.dl("finish merge --json", 4)), ["clean-checkout:setup"]);
-  }));
+  }),
+);
 
 test("a gate that fails once at finish is flaky, whatever comes after, until a person accepts that", () =>
   withPlan({ files: { "test.sh": '! rm "$HOME/fail" 2>/dev/null' }, flags, plan }, async ({ box, repo, work }) => {
@@ -158,7 +161,7 @@ test("a gate that passes at finish only by rewriting a file has not passed", () 
   });
 });
 
-test("packages that the setup generated from an older source do not get past finish", () => {
+rare("packages that the setup generated from an older source do not get past finish", () => {
   const generated = { ...files, schema: "old\n", "test.sh": "grep -q old node_modules/client\n" };
   const setup = "--setup 'mkdir -p node_modules && sed s/$/!/ schema > node_modules/client'";
   return withPlan({ files: generated, flags: `${flags} ${setup}`, plan: planOf("", "") }, async ({ work }) => {
@@ -168,7 +171,7 @@ test("packages that the setup generated from an older source do not get past fin
   });
 });
 
-test("a gate that fails on the plan file stops it from landing, and --no-plan lands without it", () => {
+rare("a gate that fails on the plan file stops it from landing, and --no-plan lands without it", () => {
   const lint = "--no-review --gate 'lint=! ls .claude/*/*.md'";
   return withPlan({ flags: lint, plan }, async ({ repo, work }) => {
     await work.doStep({ a: "x" });

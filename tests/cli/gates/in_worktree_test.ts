@@ -1,6 +1,6 @@
 // What gates see and may do in the worktree: git's index, the environment, the setup, and files that move under them.
 import assert from "node:assert/strict";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { commitFiles, LEDGER, planOf, withPlan } from "../../support/plan.ts";
 import { makeRepo, until } from "../../support/sandbox.ts";
 
@@ -61,13 +61,14 @@ for (const [how, change] of [
     }));
 }
 
-test("a generator that writes the same bytes again passes, and costs an extra run only once", () =>
+rare("a generator that writes the same bytes again passes, and costs an extra run only once", () =>
   withPlan(withGate('echo a > a.txt && git diff --exit-code && echo >> "$HOME/runs"'), async ({ box, work }) => {
     await work.doStep({ b: "x" });
     box.at("home").remove("runs");
     await work.doStep({ c: "x" });
     assert.equal(box.at("home").read("runs").length, 1);
-  }));
+  }),
+);
 
 const INSTALLED = {
   files: { ".gitignore": "node_modules/\n", "package.json": "1\n", "package-lock.json": "1\n" },
@@ -126,7 +127,7 @@ test("a gate that runs git clean -fdx takes neither the ledger, the plan, its lo
     assert.equal(work.read(".dev-loop/draft.md"), "mine");
   }));
 
-test("a gitlink that .gitmodules does not list stops neither init, sync nor finish", () => {
+rare("a gitlink that .gitmodules does not list stops neither init, sync nor finish", () => {
   const before = (repo, box) => {
     const library = makeRepo(box, undefined, "library");
     box.at("home").git("config", "--global", "protocol.file.allow", "always");

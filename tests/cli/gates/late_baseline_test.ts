@@ -1,6 +1,6 @@
 // A baseline that is measured after the plan began must not turn a regression into an old failure.
 import assert from "node:assert/strict";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { commitFiles, LEDGER, planOf, withPlan } from "../../support/plan.ts";
 
 const testOf = (name, body) => `require("node:test")("${name}", () => { ${body} });\n`;
@@ -100,7 +100,7 @@ test("red tests can be turned green step by step, and then no doubt is left", ()
   });
 });
 
-test("a waiver for a red merge covers that merge, and its commit alone records it", () =>
+rare("a waiver for a red merge covers that merge, and its commit alone records it", () =>
   withPlan({}, async ({ repo, work }) => {
     commitFiles(repo, { broken: "" });
     await work.dl("sync", 1);
@@ -110,7 +110,8 @@ test("a waiver for a red merge covers that merge, and its commit alone records i
     await work.dl("gate", 1);
     await work.sh("rm broken && dev-loop gate && dev-loop commit", 0);
     assert.doesNotMatch(work.message(), /Waiver/);
-  }));
+  }),
+);
 
 test("what an earlier step broke is no old failure, in a later step or at finish", () =>
   withPlan({ files: { "add.js": RIGHT, "t.js": ADDS("./add.js") }, plan: planOf("", "") }, async ({ work }) => {
@@ -123,7 +124,7 @@ test("what an earlier step broke is no old failure, in a later step or at finish
     await work.dl("finish merge", 1);
   }));
 
-test("it is measured again when the setup changes", () => {
+rare("it is measured again when the setup changes", () => {
   const needsPackage = testOf("adds", 'require("assert").equal(require("./add.js")(1, 2), require("sum"));');
   const files = { ".gitignore": "node_modules/\n", "add.js": RIGHT, "t.js": needsPackage + OLD_FAILURE };
   return withPlan({ files, flags: `--no-review --gate 'test=${TEST}'` }, async ({ work }) => {
@@ -157,7 +158,7 @@ for (const report of ["out", "**/unit/*.xml"]) {
   });
 }
 
-test("nor is one that the plan's own commits brought before its ledger was rebuilt", () => {
+rare("nor is one that the plan's own commits brought before its ledger was rebuilt", () => {
   const files = { "add.js": RIGHT, "t.js": ADDS("./add.js") + OLD_FAILURE };
   return withPlan({ files, flags: `--no-review --gate 'test=${TEST}'` }, async ({ repo, work }) => {
     await work.dl("start");
@@ -169,7 +170,7 @@ test("nor is one that the plan's own commits brought before its ledger was rebui
   });
 });
 
-test("a red gate is not taken for cut short when a test was deleted on purpose", () => {
+rare("a red gate is not taken for cut short when a test was deleted on purpose", () => {
   const obsolete = 'const { test } = require("node:test");\ntest("obsolete", () => {});\n';
   const files = { "old.test.js": OLD_FAILURE + testOf("stays", ""), "gone.test.js": obsolete };
   const plan = planOf("- **May change**: `gone.test.js`");

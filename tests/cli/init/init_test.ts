@@ -1,7 +1,7 @@
 // `init` in awkward repositories: it validates first, never overwrites, and leaves nothing behind when it fails.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { commitFiles, GATE, LEDGER, planOf, startPlan, withPlan } from "../../support/plan.ts";
 import { makeRepo, withSandbox } from "../../support/sandbox.ts";
 
@@ -78,14 +78,15 @@ test("--current-tree on the base can only be kept, and a second plan there needs
     assert.match((await startPlan(repo, other, "--current-tree")).said, /Archived the earlier ledger/);
   }));
 
-test("a title in any script, a branch named dev-loop and --worktree-dir all give a usable place", () =>
+rare("a title in any script, a branch named dev-loop and --worktree-dir all give a usable place", () =>
   withSandbox(async (box) => {
     const repo = makeRepo(box);
     repo.git("branch", "dev-loop");
     const work = await startPlan(repo, input.replace("Demo", "認証を直す 🎉"), `${GATE} --worktree-dir '../my trees'`);
     assert.match(work.git("branch", "--show-current"), /^dev-loop-plan-\w{6}$/);
     assert.ok(work.dir.startsWith(box.at("my trees").dir));
-  }));
+  }),
+);
 
 test("submodules, .worktreeinclude and setup come before the baseline, and hazards are named", () =>
   withSandbox(async (box) => {
@@ -149,16 +150,17 @@ test("init warns where the gates would load the main checkout's packages, or its
     assert.doesNotMatch(await warningsOf("--setup 'mkdir .venv node_modules'"), /Warning/);
   }));
 
-test("a hook that reformats the plan file does not fail the first commit, and a new manifest calls for the setup", () =>
+rare("a hook that reformats the plan file does not fail the first commit, and a new manifest calls for the setup", () =>
   withPlan({ plan: planOf("More  words"), flags: `${GATE} --no-review --setup true` }, async ({ repo, work }) => {
     const hook = "git diff --cached --name-only | grep md$ | xargs -r sed -i 's/e  w/e w/'; git diff --quiet\n";
     repo.write(".git/hooks/pre-commit", `#!/bin/sh\n${hook}`, 0o755);
     await work.doStep({ "go.mod": "module a\n" });
     assert.match(work.git("show", `HEAD:${work.planDoc}`), /More words/);
     assert.match((await work.dl("finish merge")).out, /changed go\.mod, so .* needs its setup again: true/);
-  }));
+  }),
+);
 
-test("a failed npm install shows its cause, which stands above a page of usage", () =>
+rare("a failed npm install shows its cause, which stands above a page of usage", () =>
   withSandbox(async (box) => {
     const repo = makeRepo(box, {
       "package.json": '{"dependencies":{"needle":"file:dep"}}',
@@ -166,7 +168,8 @@ test("a failed npm install shows its cause, which stands above a page of usage",
       "dep/package.json": '{"name":"needle","version":"1.0.0"}',
     });
     assert.match((await repo.dl("init --plan - --setup 'npm ci --offline'", 4, { input })).out, /Missing: needle/);
-  }));
+  }),
+);
 
 test("a plan whose first step creates the project names its setup and gates, and lands with no person", () => {
   const flags = "--no-review --setup 'npm ci --offline' --gate 'test=npm test'";
@@ -183,10 +186,11 @@ test("a plan whose first step creates the project names its setup and gates, and
   });
 });
 
-test("beside other code, a setup may fail at first only where step 1 lists a manifest that it will add", () =>
+rare("beside other code, a setup may fail at first only where step 1 lists a manifest that it will add", () =>
   withSandbox(async (box) => {
     const init = "init --plan - --setup 'test -e web/package.json'";
     const repo = makeRepo(box);
     await repo.dl(init, 4, { input });
     await repo.dl(init, 0, { input: planOf("- **Files**: `web/package.json`") });
-  }));
+  }),
+);

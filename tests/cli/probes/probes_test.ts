@@ -1,7 +1,7 @@
 // What the probes cost, what they do when they cannot tell, and where their facts go.
 import assert from "node:assert/strict";
 import { stringify } from "yaml";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { planOf, withPlan } from "../../support/plan.ts";
 import { packetOf, reviewerStops } from "../../support/review.ts";
 import { countRuns } from "../../support/runs.ts";
@@ -61,7 +61,7 @@ test("a changed test is a warning, a fact in the packet, a trailer, and stays wi
     assert.deepEqual(work.ledger().steps[0].probes, probes);
   }));
 
-test("product files in folders named like tests are no changed tests, and hide none", () => {
+rare("product files in folders named like tests are no changed tests, and hide none", () => {
   const product = (key, value) => ({
     "a.js": `exports.value = require("./src/spec/b.js").${key} * require("./src/fixtures/c.json").${key};\n`,
     "src/spec/b.js": `exports.${key} = 1;\n`,
@@ -110,20 +110,22 @@ test("a runner that ran no test is called blind", () =>
     assert.match((await gate({ "a.js": source(2) })).probes[0].message, /ran no tests/);
   }));
 
-test("a script that finds its tests only outside the worktree is called blind", () =>
+rare("a script that finds its tests only outside the worktree is called blind", () =>
   withStep({ command: `case $PWD in */.worktrees/*) ${NONE_FOUND};; *) ${RUNNER};; esac` }, async ({ gate }) => {
     assert.match((await gate({ "a.js": source("1 * 1") })).probes[0].message, /ran no tests/);
-  }));
+  }),
+);
 
-test("a script in which one runner finds no test is blind only if the rest load nothing either", () =>
+rare("a script in which one runner finds no test is blind only if the rest load nothing either", () =>
   withStep({ command: `${NONE_FOUND} && node test/a.test.js > /dev/null` }, async ({ gate }) => {
     assert.deepEqual((await gate({ "b.js": source(2) })).kinds, ["blind-gate"]);
     const { probes, notMeasured, runs } = await gate({ "a.js": source("1 * 1") });
     assert.deepEqual({ probes, runs }, { probes: [], runs: 2 });
     assert.match(notMeasured.join("\n"), /blind-gate: not measured, since gate test counts no tests/);
-  }));
+  }),
+);
 
-test("tests that run from a build are probed after it, and in the gate's quick form", () => {
+rare("tests that run from a build are probed after it, and in the gate's quick form", () => {
   const gates = {
     build: "mkdir -p out.local && cp -R a.js test out.local",
     test: { run: "true", quick: `cd out.local && ${RUNNER}` },
@@ -133,7 +135,7 @@ test("tests that run from a build are probed after it, and in the gate's quick f
   });
 });
 
-test("a new test file is not called unrun where a gate of another name runs it", () => {
+rare("a new test file is not called unrun where a gate of another name runs it", () => {
   const gates = { test: RUNNER, smoke: 'for file in smoke/*.js; do node "$file" || exit 1; done' };
   return withStep({ settings: { gates }, files: { "smoke/a.js": "" } }, async ({ work, gate }) => {
     const { probes, notMeasured } = await gate({ "smoke/b.test.js": "require('../a.js');\n" });
@@ -144,7 +146,7 @@ test("a new test file is not called unrun where a gate of another name runs it",
   });
 });
 
-test("a new test file is not called unrun where only the quick form skips it", () =>
+rare("a new test file is not called unrun where only the quick form skips it", () =>
   withStep(
     { settings: { gates: { test: { run: RUNNER, quick: "node --test test/a.test.js" } } } },
     async ({ gate }) => {
@@ -152,7 +154,8 @@ test("a new test file is not called unrun where only the quick form skips it", (
       assert.deepEqual(probes, []);
       assert.match(notMeasured.join("\n"), /unrun-test: not measured, since only the quick form/);
     },
-  ));
+  ),
+);
 
 test("a test that fails in a clean checkout anyway is not blamed on the step", () => {
   const files = {
@@ -169,11 +172,12 @@ test("a test that fails in a clean checkout anyway is not blamed on the step", (
   });
 });
 
-test("under a red baseline, an old failure is no changed test, and hides no unrun file", () =>
+rare("under a red baseline, an old failure is no changed test, and hides no unrun file", () =>
   withStep({ files: { "test/old.test.js": testOf(7, "was always red") } }, async ({ gate }) => {
     const edits = { "a.js": source("1 * 1"), "test/a.test.js": testOf("1 + 0"), "test/deep/b.test.js": testOf(1) };
     assert.deepEqual((await gate(edits)).kinds, ["unrun-test"]);
-  }));
+  }),
+);
 
 test("a red gate that names no failing test is not measured", () =>
   withStep({ command: "node test/a.test.js > /dev/null" }, async ({ gate }) => {

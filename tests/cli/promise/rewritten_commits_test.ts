@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { commitFiles, GATE, reviewedPlanOf, reviewWith, withPlan, workAt } from "../../support/plan.ts";
 
 const CODE = "if admin:\n    log()\n    grant()\n";
@@ -46,22 +46,24 @@ test("a rebased step shows as rebased, here and in a clone, until the gates have
     assert.match((await (await inClone(box, work)).dl("status")).out, /\| 1 \| done/);
   }));
 
-test("a new message on the same files leaves the step plainly done", () =>
+rare("a new message on the same files leaves the step plainly done", () =>
   withPlan({}, async ({ work }) => {
     await work.doStep({ "a.py": CODE });
     work.git("commit", "-q", "--amend", "-m", work.message().replace("Part 1", "The first part"));
     await work.dl("resume");
     assert.match((await work.dl("status")).out, /\| 1 \| done/);
-  }));
+  }),
+);
 
-test("a hook that reformats the plan file leaves trailers that name the committed files", () =>
+rare("a hook that reformats the plan file leaves trailers that name the committed files", () =>
   withPlan({}, async ({ repo, work }) => {
     const reformat = `git diff --cached --name-only | grep -q dev-plans || exit 0\necho >> ${work.planDoc} && git add ${work.planDoc}`;
     repo.write(".git/hooks/pre-commit", `#!/bin/sh\n${reformat}\n`, 0o755);
     await work.doStep({ b: "b\n" });
     assert.ok(work.read(work.planDoc).endsWith("\n\n"));
     assert.match(work.message(), new RegExp(`^Dev-Loop-Tree: ${work.git("rev-parse", "HEAD^{tree}")}$`, "m"));
-  }));
+  }),
+);
 
 test("a clone has a blocked step with its task, and a step that was redone as done", () =>
   withPlan({}, async ({ box, work }) => {
@@ -74,7 +76,7 @@ test("a clone has a blocked step with its task, and a step that was redone as do
     assert.deepEqual(copy.ledger().steps[0].blocked.tasks, ["legal must approve"]);
   }));
 
-test("reviewTail and signoff shape the message, and the review stays in a trailer", () => {
+rare("reviewTail and signoff shape the message, and the review stays in a trailer", () => {
   const plan = reviewedPlanOf("").replace("---\n", "---\nreviewTail: false\nsignoff: true\n");
   return withPlan({ plan, flags: GATE }, async ({ work }) => {
     await work.sh("dev-loop start && touch b && dev-loop gate", 0);

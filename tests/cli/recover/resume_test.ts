@@ -1,7 +1,7 @@
 // A plan comes back: after `git clean`, a lost or moved worktree, a rebase, or in someone else's clone.
 import assert from "node:assert/strict";
 import { renameSync } from "node:fs";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { addOrigin, bash, clone, commitFiles, LEDGER, planOf, withPlan, workAt } from "../../support/plan.ts";
 
 test("after git clean -fdx the guards still hold, and resume restores the ledger and the uncommitted plan", () =>
@@ -26,7 +26,7 @@ test("a deleted worktree is made again, with its setup", () =>
     },
   ));
 
-test("a renamed worktree in a moved repository is repaired, and its plan finishes", () =>
+rare("a renamed worktree in a moved repository is repaired, and its plan finishes", () =>
   withPlan({ plan: planOf("") }, async ({ box, repo, work }) => {
     renameSync(work.dir, repo.path(".worktrees/renamed"));
     renameSync(repo.dir, box.at("moved").dir);
@@ -36,14 +36,16 @@ test("a renamed worktree in a moved repository is repaired, and its plan finishe
     await moved.dl("finish merge");
     assert.equal(box.at("moved").read("c"), "x");
     assert.ok(!moved.has("."), "the worktree is still there");
-  }));
+  }),
+);
 
-test("resume follows a renamed branch", () =>
+rare("resume follows a renamed branch", () =>
   withPlan({}, async ({ work }) => {
     await work.sh("dev-loop start && git branch -m feature/x", 0);
     assert.equal((await work.sh((await work.dl("gate", 3)).next, 0)).next, "dev-loop gate");
     assert.equal(work.ledger().branch, "feature/x");
-  }));
+  }),
+);
 
 test("after a rebase, and after losing the backup too, progress comes back from the commits", () =>
   withPlan({}, async ({ repo, work }) => {

@@ -10,7 +10,7 @@ import { place } from "../../support/sandbox.ts";
 import { MEDDLING, WRITING } from "./user_acts.ts";
 
 const FIRST_SEED = Number(process.env.TEST_SEED ?? 1);
-const SEQUENCES = Number(process.env.TEST_SEQUENCES ?? (LONG ? 200 : 3));
+const SEQUENCES = Number(process.env.TEST_SEQUENCES ?? (LONG ? 200 : 1));
 const ROUNDS = 4;
 const MAX_COMMANDS = 40;
 

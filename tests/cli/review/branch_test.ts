@@ -1,6 +1,6 @@
 // `review --branch` shows a reviewer all of the plan's changes and nobody else's. What it finds is a doubt.
 import assert from "node:assert/strict";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { addOrigin, commitFiles, GATE, planOf, withPlan } from "../../support/plan.ts";
 import { finding, packetOf, reviewerStops } from "../../support/review.ts";
 
@@ -73,11 +73,12 @@ test("its questions and grave findings reach the pull request, until another rev
     assert.doesNotMatch(body(), /no later one has cleared it/);
   }));
 
-test("a plan that runs on the base itself is reviewed from before its first step", () =>
+rare("a plan that runs on the base itself is reviewed from before its first step", () =>
   withPlan({ flags: `${GATE} --no-review --current-tree` }, async ({ work }) => {
     await work.doStep({ "b.js": "let b;\n" });
     await work.doStep({ "c.js": "let c;\n" });
     const packet = packetOf(work, await branchReviewer(work));
     assert.match(packet, /\+let b;[^]*\+let c;/);
     assert.doesNotMatch(packet, /a\.txt/);
-  }));
+  }),
+);

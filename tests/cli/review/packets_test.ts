@@ -1,6 +1,6 @@
 // What a reviewer is told, what shows that it listened, and what stays of what it said.
 import assert from "node:assert/strict";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { hook, planOf } from "../../support/plan.ts";
 import { finding, openRound, packetFilesOf, packetOf, reviewerStops, round, withReview } from "../../support/review.ts";
 
@@ -68,7 +68,7 @@ test("a round that version 0.1.0 left open, with its four reviewers and their on
     await work.dl("commit");
   }));
 
-test("--findings reads a fenced list, and counts reports from perspectives that were not asked", () =>
+rare("--findings reads a fenced list, and counts reports from perspectives that were not asked", () =>
   withReview({ perspectives: [] }, async ({ box, work }) => {
     await openRound(work, 1);
     const reports = [
@@ -84,9 +84,10 @@ test("--findings reads a fenced list, and counts reports from perspectives that 
       (await openRound(work, 2)).map(({ perspective }) => perspective),
       ["correctness", "testing"],
     );
-  }));
+  }),
+);
 
-test("--findings counts what an unasked reviewer found before it gave up", () =>
+rare("--findings counts what an unasked reviewer found before it gave up", () =>
   withReview({}, async ({ box, work }) => {
     await openRound(work, 1);
     const reports = [
@@ -97,7 +98,8 @@ test("--findings counts what an unasked reviewer found before it gave up", () =>
     const { out } = await work.dl("review --findings ~/mine.json", 1);
     assert.match(out, /SQL injection/);
     assert.match(out, /could not review: half read/);
-  }));
+  }),
+);
 
 test("each finding is kept with its fate, and a question reaches the status and the commit", () =>
   withReview({}, async ({ work }) => {

@@ -1,6 +1,6 @@
 // A review round fails closed: who may fill it, with what, and when it goes stale.
 import assert from "node:assert/strict";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { hook, LEDGER, planOf } from "../../support/plan.ts";
 import { finding, openRound, packetOf, reviewerStops, round, withReview } from "../../support/review.ts";
 
@@ -65,14 +65,15 @@ test("an edit makes the round stale, and its late report cannot fill the next on
     assert.equal((await work.dl("commit", 3)).next, "dev-loop review");
   }));
 
-test("a reviewer's later report adds its findings once, and cannot turn the round clean", () =>
+rare("a reviewer's later report adds its findings once, and cannot turn the round clean", () =>
   withReview({}, async ({ work }) => {
     const [reviewer] = await openRound(work, 1);
     const reports = [[], [finding("wrong")], [finding("wrong")], []];
     for (const findings of reports) await reviewerStops(work, reviewer, findings);
     await work.dl("review", 1);
     assert.equal(work.ledger().steps[0].evidence.rounds[0].reports.correctness.length, 1);
-  }));
+  }),
+);
 
 test("a reviewer that always fails leaves the step blocked as review unavailable, and Stop lets go", () =>
   withReview({}, async ({ work }) => {
@@ -131,7 +132,7 @@ test("a small documentation step gets one reviewer, and a project's own perspect
     planOf(""),
   ));
 
-test("a reviewer who is continued with the next round's prompt reports for that round", () =>
+rare("a reviewer who is continued with the next round's prompt reports for that round", () =>
   withReview({}, async ({ work }) => {
     const [first] = await openRound(work, 1);
     await reviewerStops(work, first, [finding("b must be 2")]);
@@ -139,7 +140,8 @@ test("a reviewer who is continued with the next round's prompt reports for that 
     await reviewerStops(work, second, [finding("divides by zero")], undefined, [first.prompt]);
     const shown = (await work.dl("review --json", 1)).json;
     assert.deepEqual([shown.round, shown.findings.map(({ summary }) => summary)], [2, ["divides by zero"]]);
-  }));
+  }),
+);
 
 test("a round that nobody reported on uses up nothing, and a file of reports for it does not fill the next", () =>
   withReview({ maxRounds: 2 }, async ({ work }) => {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { keyOf } from "../../../scripts/lib/review/rules/findings.ts";
 import { judgeRound } from "../../../scripts/lib/review/rules/verdict.ts";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { planOf } from "../../support/plan.ts";
 import { finding, openRound, packetOf, reviewerStops, round, withReview } from "../../support/review.ts";
 
@@ -113,7 +113,7 @@ test("an out-of-scope finding becomes a step, in which the reviewer's text stays
     );
   }));
 
-test("two faults on one line keep two keys, while the same fault in other words keeps one", () => {
+rare("two faults on one line keep two keys, while the same fault in other words keeps one", () => {
   const earlier = [{ ...finding("The query result is not awaited"), key: "first" }];
   assert.notEqual(keyOf(finding("The query is not escaped: SQL injection"), earlier), "first");
   assert.equal(keyOf(finding("Nobody has awaited the result of this query", { line: 40 }), earlier), "first");

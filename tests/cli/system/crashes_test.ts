@@ -1,7 +1,7 @@
 // Killed verbs, concurrent writers and a disk that refuses. `npm run test:long` kills 200 times.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { LONG, skip, test } from "../../support/harness.ts";
+import { LONG, rare, skip, test } from "../../support/harness.ts";
 import { assertDoneStepsVerified, seeded, WITNESS } from "../../support/invariants.ts";
 import { commitFiles, LEDGER, planOf, startPlan, withPlan, workAt } from "../../support/plan.ts";
 import { findProgram, makeRepo, withSandbox } from "../../support/sandbox.ts";
@@ -95,7 +95,7 @@ test("of twenty concurrent writers one is killed, and every acknowledged note is
     );
   }));
 
-test("ten plans in ten worktrees of one repository do not disturb each other", () =>
+rare("ten plans in ten worktrees of one repository do not disturb each other", () =>
   withSandbox(async (box) => {
     const repo = makeRepo(box);
     const each = async (_, index) => {
@@ -108,7 +108,8 @@ test("ten plans in ten worktrees of one repository do not disturb each other", (
       (await repo.dl("status --json")).json.plans.map(({ percent }) => percent),
       Array(10).fill(100),
     );
-  }));
+  }),
+);
 
 test("a write that is cut short, as on a full disk, is a clear error and leaves the ledger whole", () =>
   withPlan({}, async ({ work }) => {

@@ -1,7 +1,7 @@
 // The machine and the user's git around a verb: a signer, a hook that does damage, sleep, and odd settings.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { addOrigin, clone, GATE, planOf, withPlan } from "../../support/plan.ts";
 import { isAlive, makeRepo, until, withSandbox } from "../../support/sandbox.ts";
 
@@ -34,7 +34,7 @@ test("a signer that waits is shown, and ended at its limit", () =>
     await until(() => !isAlive(box.at("home").read("pid")), "the signer ended");
   }));
 
-test("a slow hook does not count against the signer, and the commit is signed", () =>
+rare("a slow hook does not count against the signer, and the commit is signed", () =>
   withPlan({}, async ({ repo, work }) => {
     work.editLedger((ledger) => (ledger.gateTimeout = 3));
     await work.sh(`${READY_TO_COMMIT} && ssh-keygen -q -t ed25519 -N '' -f ~/key`, 0);
@@ -42,16 +42,18 @@ test("a slow hook does not count against the signer, and the commit is signed", 
     repo.write(".git/hooks/commit-msg", "#!/bin/sh\nsleep 4\n", 0o755);
     await work.dl("commit");
     assert.match(work.git("cat-file", "commit", "HEAD"), /BEGIN SSH SIGNATURE/);
-  }));
+  }),
+);
 
-test("an ssh key that cannot sign a squash is named as the signer's failure", () =>
+rare("an ssh key that cannot sign a squash is named as the signer's failure", () =>
   withPlan({ plan: planOf("") }, async ({ work }) => {
     await work.doStep({ b: "x" });
     await work.sh("git config gpg.format ssh && git config user.signingKey ~/no && git config commit.gpgSign true", 0);
     assert.match((await work.dl("finish merge --squash", 4)).out, /the signer failed/);
-  }));
+  }),
+);
 
-test("a submodule's remote that does not answer is given up on", () =>
+rare("a submodule's remote that does not answer is given up on", () =>
   withSandbox(async (box) => {
     const repo = makeRepo(box);
     repo.git("config", "--global", "protocol.file.allow", "always");
@@ -62,7 +64,8 @@ test("a submodule's remote that does not answer is given up on", () =>
     const env = { DEV_LOOP_REMOTE_TIMEOUT: "1" };
     const { out } = await repo.dl(`init --plan - ${GATE}`, 4, { input: planOf(""), env });
     assert.match(out, /Cannot check out lib: no answer in 1 s/);
-  }));
+  }),
+);
 
 test("a remote that does not answer is shown, and given up on", () =>
   withPlan({ before: addOrigin }, async ({ work }) => {
@@ -84,7 +87,7 @@ test("settings that a hook's tests change are put back, and the cause is named",
     assert.equal(work.git("log", "-1", "--format=%ae"), "test@example.invalid");
   }));
 
-test("time asleep counts against no gate, and frees no lock", () => {
+rare("time asleep counts against no gate, and frees no lock", () => {
   const gate = 'test ! -e slow || { echo $$ > "$HOME/pid"; until test -e "$HOME/go"; do sleep .1; done; }';
   return withPlan({ flags: `--no-review --gate-timeout 8 --gate 'test=${gate}'` }, async ({ box, work }) => {
     await work.sh("dev-loop start && touch slow", 0);

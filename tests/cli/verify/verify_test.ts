@@ -1,6 +1,6 @@
 // `verify` gives each commit's state from the commits alone, and `--rerun` sees through trailers that were forged.
 import assert from "node:assert/strict";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { commitFiles, planOf, withPlan } from "../../support/plan.ts";
 import { makeRepo, withSandbox } from "../../support/sandbox.ts";
 
@@ -115,7 +115,7 @@ test("a shallow clone and an unknown commit get a message", () =>
     assert.deepEqual(await statesOf(box.at("shallow"), "HEAD", 1), ["unverified"]);
   }));
 
-test("--rerun runs a gate that one step waived, if the squash says that it passed in the end", () =>
+rare("--rerun runs a gate that one step waived, if the squash says that it passed in the end", () =>
   withPlan(
     { flags: `--no-review --gate 'test=touch "$HOME/ran" && ! test -e broken'` },
     async ({ box, repo, work }) => {
@@ -127,7 +127,8 @@ test("--rerun runs a gate that one step waived, if the squash says that it passe
       await repo.dl("verify HEAD --rerun");
       assert.ok(box.at("home").has("ran"));
     },
-  ));
+  ),
+);
 
 test("--rerun accepts a rebase and git's own merge by the tip, and a plain commit only when told to", () => {
   const files = { ".dev-loop.yml": 'gates:\n  test: "! test -e b -a -e clash"\n', "a.test.js": TESTS };

@@ -1,7 +1,7 @@
 // A whole plan in the real Claude Code, in each place where people launch it. No call of it may come back as an error.
 import assert from "node:assert/strict";
 import { call, runClaude } from "../../support/claude.ts";
-import { LONG, skip, test } from "../../support/harness.ts";
+import { LONG, rare, skip, test } from "../../support/harness.ts";
 import { GATE, planOf, withPlan } from "../../support/plan.ts";
 import { findProgram, makeRepo, withSandbox } from "../../support/sandbox.ts";
 
@@ -44,23 +44,25 @@ for (const [where, folder] of Object.entries({ "at the top": ".", "in a subfolde
     }));
 }
 
-test("launched in the plan's worktree, the merge that removes it is no error", () =>
+rare("launched in the plan's worktree, the merge that removes it is no error", () =>
   withPlan(ONE_STEP, async ({ repo, work }) => {
     const { toolResults } = await runWithoutError(work, [bash("dev-loop start"), ...restOfPlan(work)]);
     assert.doesNotMatch(toolResults[0].text, /EnterWorktree/);
     assertMerged(repo, work);
-  }));
+  }),
+);
 
-test("with claude --worktree, the session leaves its own worktree for the plan's", () =>
+rare("with claude --worktree, the session leaves its own worktree for the plan's", () =>
   withPlan(ONE_STEP, async ({ repo, work }) => {
     const turns = [bash("dev-loop start"), exitWorktree(), enterWorktree(work.dir), ...restOfPlan(work)];
     const { toolResults } = await runWithoutError(repo, turns, ["--worktree", "x"]);
     assert.match(toolResults[0].text, /ExitWorktree/);
     assertMerged(repo, work);
-  }));
+  }),
+);
 
 for (const kind of ["ignored", "uncommitted"]) {
-  test(`the deny rules and hooks of an ${kind} .claude/ hold for a session that is launched in the worktree`, () => {
+  rare(`the deny rules and hooks of an ${kind} .claude/ hold for a session that is launched in the worktree`, () => {
     const files = { ".gitignore": kind === "ignored" ? ".claude/\n" : "" };
     return withPlan({ files, before: (repo) => repo.write(SETTINGS, RULES) }, async ({ work }) => {
       const names = ["migrations/1.sql", "generated.js", "allowed.js"];

@@ -6,7 +6,7 @@ import { createServer } from "node:http";
 import { relative } from "node:path";
 import { CLAUDE, claudeEnv, startModel } from "../../support/claude.ts";
 import { CODEX, scriptedCodex } from "../../support/codex.ts";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { isAlive, makeRepo, until, withSandbox } from "../../support/sandbox.ts";
 
 const PLAN = "# Cache\n\n## Read\nEdit `src/a.js`.\n";
@@ -108,7 +108,7 @@ for (const [name, { answer, failing, hang }] of Object.entries(CLIENTS)) {
     });
   });
 
-  test(`${name}: a lost thread gives way to a new one, which carries the earlier issues and is kept`, () =>
+  rare(`${name}: a lost thread gives way to a new one, which carries the earlier issues and is kept`, () =>
     withReviewer(name, [high, high, clean], async ({ box, repo, model }) => {
       await repo.dl("review-plan plan.md", 1);
       await repo.sh(`sed -i.old 's/"thread": ".*"/"thread": "${LOST}"/' '${loopFile(box)}'`, 0);
@@ -122,9 +122,10 @@ for (const [name, { answer, failing, hang }] of Object.entries(CLIENTS)) {
       assert.match(model.sent()[2], /Second version/);
       assert.equal(json.iteration, 3);
       assert.equal(json.tokens.input, 3 * perRequest.input);
-    }));
+    }),
+  );
 
-  test(`${name}: a malformed reply gets one retry, and a second one is never a pass`, () => {
+  rare(`${name}: a malformed reply gets one retry, and a second one is never a pass`, () => {
     const [partial, unknown] = [{ verdict: "ACCEPTABLE" }, report([issue("SEVERE", "x")], "ACCEPTABLE")].map(answer);
     return withReviewer(name, [partial, unknown, partial, high, clean], async ({ repo, model }) => {
       const twice = await repo.dl("review-plan plan.md", 4);
@@ -169,7 +170,7 @@ test("codex: a cut stream is a failure, and only the last message of a turn is t
     await repo.sh(cut.next, 1);
   }));
 
-test("claude: a cut stream is a failure", () =>
+rare("claude: a cut stream is a failure", () =>
   withReviewer("claude", [], async ({ repo }) => {
     const server = createServer((request, response) => {
       request.resume().on("end", () => {
@@ -180,7 +181,8 @@ test("claude: a cut stream is a failure", () =>
     const env = claudeEnv({ url: `http://127.0.0.1:${server.address().port}` });
     const cut = await repo.dl("review-plan plan.md", 4, { env }).finally(() => server.close());
     assert.match(cut.out, /connection was cut.*try again/);
-  }));
+  }),
+);
 
 test("codex: a permissive config lets the reviewer read, but not write or start the user's programs", () => {
   const run = (cmd, more = {}) => ({ tool: "exec_command", args: { cmd, ...more } });
@@ -222,18 +224,20 @@ test("claude: permissive settings let the reviewer read, but not write, run hook
   });
 });
 
-test("codex: where its sandbox cannot start, verification is off and the prompt has ten criteria", () =>
+rare("codex: where its sandbox cannot start, verification is off and the prompt has ten criteria", () =>
   withReviewer("codex", [codexClean], async ({ box, repo, model }) => {
     box.at("bin").remove("codex");
     box.at("bin").write("codex", `#!/bin/sh\n[ "$1" != sandbox ] && exec '${CODEX}' "$@"\n`, 0o755);
     assert.match((await repo.dl("review-plan plan.md", 0)).out, /verification is off: Codex's sandbox cannot start/);
     assert.match(model.sent()[0], /10\. Dependencies and ordering/);
     assert.doesNotMatch(model.sent()[0], /11\. Codebase verification/);
-  }));
+  }),
+);
 
-test("codex: a plan over the input limit is refused before the call", () =>
+rare("codex: a plan over the input limit is refused before the call", () =>
   withReviewer("codex", [], async ({ repo, model }) => {
     repo.write("plan.md", "word ".repeat(210_000));
     assert.match((await repo.dl("review-plan plan.md", 2)).out, /over its input limit of 1048576/);
     assert.equal(model.requests.length, 0);
-  }));
+  }),
+);

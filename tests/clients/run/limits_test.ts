@@ -1,6 +1,6 @@
 // What ends an unattended run: each limit, a failed login, Ctrl-C, bad flags and another run.
 import assert from "node:assert/strict";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { planOf } from "../../support/plan.ts";
 import { doing, many, OVERLOADED, shell, silence, withRun, write } from "../../support/run.ts";
 import { isAlive, until } from "../../support/sandbox.ts";
@@ -32,15 +32,16 @@ test("--max-attempts ends a step that keeps changing, and --max-usd counts acros
   });
 });
 
-test("--max-minutes ends a silent model and the waits of a lasting overload, and blocks nothing", () =>
+rare("--max-minutes ends a silent model and the waits of a lasting overload, and blocks nothing", () =>
   withRun({ steps: { 1: [silence, ...many(OVERLOADED)] } }, async ({ work, run }) => {
     for (const state of ["silent", "overloaded"]) {
       assert.equal((await run("--max-minutes 0.06", 4, { CLAUDE_CODE_MAX_RETRIES: "0" })).ended, "minutes", state);
       assert.deepEqual(work.statuses(), ["in-progress", "pending"]);
     }
-  }));
+  }),
+);
 
-test("a failed login, or a client that cannot start, stops the run at once", () =>
+rare("a failed login, or a client that cannot start, stops the run at once", () =>
   withRun({ steps: { 1: many({ status: 401, type: "authentication_error" }) } }, async ({ work, run, requestsOf }) => {
     for (const env of [{}, { ANTHROPIC_API_KEY: "" }]) {
       const { ended, next } = await run("", 4, env);
@@ -51,7 +52,8 @@ test("a failed login, or a client that cannot start, stops the run at once", () 
     assert.ok(requestsOf(1).length < 5, "the client's ten retries are cut short");
     assert.match((await run("-- --no-such-flag")).why, /unknown option '--no-such-flag'/);
     assert.deepEqual(work.statuses(), ["in-progress", "pending"]);
-  }));
+  }),
+);
 
 test("a second run is refused; Ctrl-C ends every child, and the next run carries on", () => {
   const gate = "test ! -e ../slow || { echo $$ $CLAUDE_PID > ../pids; exec sleep 100; }";

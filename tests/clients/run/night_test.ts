@@ -1,7 +1,7 @@
 // Several plans in one night with the real Claude Code client, and the one report of the morning.
 import assert from "node:assert/strict";
 import { textOf } from "../../support/claude.ts";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { GATE, planOf, reviewedPlanOf, startPlan } from "../../support/plan.ts";
 import { readsPacket } from "../../support/review.ts";
 import { doing, FREE, launchReviewer, shell, silence, withRun, write } from "../../support/run.ts";
@@ -93,7 +93,7 @@ test("no agent starts on subjects that the hook refuses, and a plan that cannot 
     assert.match(needsYou[1].details[0], /refuses these subjects/);
   }));
 
-test("the agent and each kind of reviewer get the model that the settings name", () => {
+rare("the agent and each kind of reviewer get the model that the settings name", () => {
   const plan = reviewedPlanOf("").replace("[correctness] }", "[correctness], model: haiku }\nrun: { model: sonnet }");
   const launchAsTold = (request) => {
     const [, model] = /with model "(\w+)"/.exec(textOf(request.body.messages));

@@ -1,6 +1,6 @@
 // A run spends nothing on what more work cannot mend: a wandering step, a person's decision, a signer, a usage limit.
 import assert from "node:assert/strict";
-import { test } from "../../support/harness.ts";
+import { rare, test } from "../../support/harness.ts";
 import { planOf } from "../../support/plan.ts";
 import { doing, FREE, shell, silence, withRun, write } from "../../support/run.ts";
 
@@ -40,7 +40,7 @@ test("a file that looks like a secret costs one attempt, and the report's comman
   });
 });
 
-test("a broken signer starts no agent, one that breaks ends the run, and the next run commits without an agent", () => {
+rare("a broken signer starts no agent, one that breaks ends the run, and the next run commits without an agent", () => {
   let signWithBrokenSigner;
   const breakSigner = () => {
     signWithBrokenSigner("true");
@@ -81,7 +81,7 @@ test("on a usage limit the run sleeps until the reset, which counts as no attemp
   });
 });
 
-test("a usage limit that resets after the deadline ends the run at once, and names the time", () =>
+rare("a usage limit that resets after the deadline ends the run at once, and names the time", () =>
   withRun(
     { steps: { 1: [usageLimit(Math.floor(Date.now() / 86_400_000 + 3) * 86_400)] } },
     async ({ work, run, requestsOf }) => {
@@ -91,9 +91,10 @@ test("a usage limit that resets after the deadline ends the run at once, and nam
       assert.equal(requestsOf(1).length, 1);
       assert.deepEqual(work.statuses(), ["in-progress", "pending"]);
     },
-  ));
+  ),
+);
 
-test("a step that is answered while the run goes on is taken up again, with fresh limits", () => {
+rare("a step that is answered while the run goes on is taken up again, with fresh limits", () => {
   let answer;
   const steps = {
     1: [shell("ls"), shell("ls"), shell("ls"), shell("touch b.txt && dev-loop gate && dev-loop commit")],
