@@ -172,7 +172,7 @@ async function listChoices({ landed }: { landed: boolean }): Promise<void> {
   const mended = new Set(work.ledger.mendedMerges?.flatMap(({ files }) => files));
   if (mended.size > 0) say(`A merge was mended by hand, which no step's review has seen: ${listed([...mended])}`);
   if ((await wantsTester(work)) && !(await isTried(work.root, work.ledger))) {
-    say("Nobody has tried the result yet. `dev-loop review --branch` has that done.");
+    say("Nobody has tried the result yet. To have a tester do so first, run `dev-loop review --branch`.");
   }
   const choices = await openChoices();
   const commands = choices.map((open) => `dev-loop finish ${open}`);

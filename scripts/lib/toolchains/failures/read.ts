@@ -49,7 +49,8 @@ export function readFailures(output: string, root: string, exitCode: number): Re
   const ranMake = lines.some((line) => /^g?make\b/.test(line));
   const explainedCodes = [1, ...reports.map((report) => report.exitCode), ranMake && 2];
   const unreadableReasons = [
-    exitCode >= 126 && `it was killed or could not start (exit ${exitCode})`,
+    // The shell's own codes, and 128 plus a signal's number. npm's 254 is neither.
+    exitCode >= 126 && exitCode < 160 && `it was killed or could not start (exit ${exitCode})`,
     reports.find((report) => report.unreadableReason)?.unreadableReason,
     hiding && `this error hides others: ${clip(hiding.text, 120)}`,
     failures.length === 0 && "no failure could be read from its output",
