@@ -36,6 +36,7 @@ function addTheNight(ledger) {
   const reason = "the load balancer overwrites the header";
   for (const step of ledger.steps.filter(({ commit }) => commit)) {
     step.verification.review = { verdict: "clean", rounds: 1 };
+    step.criteria = [{ id: `${step.id}.1`, state: "reviewed", evidence: "limit.test.js" }];
   }
   ledger.steps[1].findings = [
     { ...spoofing, key: "f-1", quoteFound: true, perspectives: ["security"], fate: "dismissed", reason },
