@@ -49,8 +49,7 @@ const missing = notYetSaved();
 
 if (saved) say(`${PROJECT_SETTINGS} holds:`, ...describeSettings(saved));
 else say("Proposed:", ...describeSettings(missing));
-if (!saved && !missing.gates)
-  say("No gates found. Name your own, each as --gate NAME=COMMAND, to `detect --save` or to `init`.");
+if (!saved && !missing.gates) say("No gates found. Give yours to detect --save or init, each as --gate NAME=COMMAND.");
 if (saved && !flags.save && !isEmpty(missing)) {
   say("Also found, which `dev-loop detect --save` would add:", ...describeSettings(missing));
 }
