@@ -6,11 +6,11 @@
 import { stepInTree } from "./lib/ledger/rules/steps.ts";
 import { blockStep } from "./lib/ledger/rules/transitions.ts";
 import { update } from "./lib/ledger/store.ts";
-import { unattendedStepId } from "./lib/step/consent.ts";
 import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { refusal } from "./lib/step/rules/next.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
+import { unattendedStepId } from "./lib/system/environment.ts";
 import { oneLine } from "./lib/system/rules/text.ts";
 import { hasRemote } from "./lib/worktree/base_branch.ts";
 

@@ -7,12 +7,12 @@
 import type { Step } from "../schema/ledger.ts";
 import { uncommittedPaths } from "./lib/ledger/rules/snapshot.ts";
 import { stepById, stepInTree, unmetDependencies } from "./lib/ledger/rules/steps.ts";
-import { unattendedStepId } from "./lib/step/consent.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { dirtyTreeRemedy, nextAction, refusal } from "./lib/step/rules/next.ts";
 import { requireWorkable } from "./lib/step/snapshot.ts";
 import { takeUpStep } from "./lib/step/take_up_step.ts";
 import { cli, done } from "./lib/system/cli.ts";
+import { unattendedStepId } from "./lib/system/environment.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { listed } from "./lib/system/rules/text.ts";
 

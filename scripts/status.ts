@@ -18,7 +18,7 @@ import { regressionsOf, statusText } from "./lib/report/rules/report_text.ts";
 import { checkoutAskedFor, openReadOnly } from "./lib/step/open_plan.ts";
 import { reconcile } from "./lib/step/reconcile.ts";
 import { cli, done, say } from "./lib/system/cli.ts";
-import { thisSession } from "./lib/system/environment.ts";
+import { thisSession, unattendedStepId } from "./lib/system/environment.ts";
 import { gitLine } from "./lib/system/git.ts";
 import { command, oneLine, plural } from "./lib/system/rules/text.ts";
 
@@ -52,7 +52,7 @@ async function showPlan(work: OpenPlan): Promise<void> {
   const landed = await landedOn(work);
   const { record, action, running } = await standingOf(work, landed);
   // The run's own agent asks for the status too, and must hear what to do.
-  const isOnlooker = running && process.env.DEV_LOOP_ONLY_STEP === undefined;
+  const isOnlooker = running && unattendedStepId() === undefined;
   const now = isOnlooker ? { why: atWorkText(record), command: "dev-loop report" } : action;
 
   const graph = flags.graph ? mermaidOf(ledger) : undefined;

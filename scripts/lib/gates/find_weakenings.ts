@@ -1,6 +1,6 @@
 // Reads the difference between two git trees for the finder, which names what may weaken the project's checks.
 import { PROJECT_SETTINGS } from "../plan/rules/settings_files.ts";
-import { git, gitBytes, gitList } from "../system/git.ts";
+import { deletedPaths, git, gitBytes, gitList } from "../system/git.ts";
 import { filesFrom, type ProjectFiles } from "../toolchains/project_files.ts";
 import { classifyWeakenings, type Weakenings } from "../toolchains/weakened/classify.ts";
 import { losesTest } from "../toolchains/weakened/finding.ts";
@@ -47,7 +47,7 @@ export async function findWeakenings({ root, from, to, gates }: TreeChange): Pro
 /** Whether fewer tests may run after the change than before it. */
 export async function removesTests(root: string, from: string, to: string): Promise<boolean> {
   const { suspects } = await findWeakenings({ root, from, to, gates: [] });
-  const deleted = await gitList(root)`diff-tree -r -z --name-only --diff-filter=D ${from} ${to}`;
+  const deleted = await deletedPaths(root, from, to);
   return suspects.some(losesTest) || deleted.some(isNamedAsTest);
 }
 

@@ -7,7 +7,7 @@ import { openObjections } from "../ledger/rules/evidence.ts";
 import { gateKey, isWaived } from "../ledger/rules/objections.ts";
 import { type Gate, STEP_CHECK } from "../ledger/rules/settings.ts";
 import { say } from "../system/cli.ts";
-import { gitList } from "../system/git.ts";
+import { deletedPaths, gitList } from "../system/git.ts";
 import { listed } from "../system/rules/text.ts";
 import { withTreeStaged } from "../worktree/during_gates.ts";
 import { workingTree } from "../worktree/working_tree.ts";
@@ -71,7 +71,7 @@ async function callsForCleanCheckout({ candidate, newIgnored }: Hearing): Promis
   // Where the base fails there too, only the finish looks again.
   if (work.ledger.doubts?.some(({ key }) => key.startsWith(CLEAN) && key !== CLEAN + STEP_CHECK)) return false;
   if (newIgnored.length > 0) return true;
-  const deleted = await gitList(work.root)`diff-tree -r -z --name-only --diff-filter=D ${from} ${tree.hash}`;
+  const deleted = await deletedPaths(work.root, from, tree.hash);
   return deleted.some((path) => !isDocumentation(path));
 }
 

@@ -68,7 +68,7 @@ export async function runInFolder(where: RunFolder, gate: GateCommand): Promise<
   return { ...run, red: { ...red, reading } };
 }
 
-async function runLogged({ folder, logFolder, env }: RunFolder, gate: GateCommand, log: string): Promise<JobResult> {
+async function runLogged(where: RunFolder, gate: GateCommand, log: string): Promise<JobResult> {
   const started = Date.now();
   progress(`Running ${gate.name}: ${clip(oneLine(gate.command), 200)}`);
   const heartbeat = setInterval(() => {
@@ -83,8 +83,8 @@ async function runLogged({ folder, logFolder, env }: RunFolder, gate: GateComman
   try {
     return await runJob({
       argv: gateArgv(gate.command),
-      cwd: folder,
-      env: { ...env, ...ownCargoTarget({ folder, logFolder, env }), CI: "1", NO_COLOR: "1", FORCE_COLOR: undefined },
+      cwd: where.folder,
+      env: { ...where.env, ...ownCargoTarget(where), CI: "1", NO_COLOR: "1", FORCE_COLOR: undefined },
       log,
       timeoutMs: gate.timeout * 1000,
     });

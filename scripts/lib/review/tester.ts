@@ -8,7 +8,7 @@ import { backupOf } from "../ledger/paths.ts";
 import { isWaived } from "../ledger/rules/objections.ts";
 import type { OpenPlan } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
-import { thisSession } from "../system/environment.ts";
+import { thisSession, unattendedStepId } from "../system/environment.ts";
 import { copyPath, statOf } from "../system/files.ts";
 import { changedPaths, except, gitList, tryGit } from "../system/git.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
@@ -35,7 +35,7 @@ export async function withTesterIfDue(
   round: Round,
   { canLaunch }: { canLaunch: boolean },
 ): Promise<Round> {
-  const isUnattended = process.env.DEV_LOOP_ONLY_STEP !== undefined;
+  const isUnattended = unattendedStepId() !== undefined;
   const others = round.perspectives.filter((name) => name !== TESTER);
   const report = round.reports[TESTER];
   // What was denied at night, a person may allow now.
@@ -66,7 +66,7 @@ export async function withTesterIfDue(
 
 /** The tracked files that are not as in the round's commit. A tester who leaves any has tried something else. */
 export function editedSince({ root, ledger }: OpenPlan, round: Round): Promise<string[]> {
-  return gitList(root)`diff -z --name-only --no-ext-diff ${round.tree} -- ${except([ledger.planDoc])}`;
+  return gitList(root)`diff -z --name-only --no-ext-diff ${round.tree} ${except([ledger.planDoc])}`;
 }
 
 /** A criterion counts as run only if the transcript holds the call that the report cites. */
@@ -108,7 +108,7 @@ function keepImage(work: OpenPlan, calls: ToolCall[], cited: string, name: strin
 /** Whether the last tester saw the files that the plan has now. */
 export async function isTried(root: string, { tried, head, planDoc }: Ledger): Promise<boolean> {
   if (!tried) return false;
-  return (await tryGit(root)`diff-tree --quiet -r ${tried.commit} ${head} -- ${except([planDoc])}`).ok;
+  return (await tryGit(root)`diff-tree --quiet -r ${tried.commit} ${head} ${except([planDoc])}`).ok;
 }
 
 /** Those of the steps that are done. */

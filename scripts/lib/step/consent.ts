@@ -3,14 +3,10 @@
 import type { Ledger } from "../../../schema/ledger.ts";
 import type { PlanStep } from "../../../schema/plan.ts";
 import type { Settings } from "../../../schema/settings.ts";
+import { unattendedStepId } from "../system/environment.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { visible } from "../system/rules/text.ts";
 import { secretsIn } from "../system/secrets.ts";
-
-/** `run` names its agent's step in the environment. That agent does one step, and decides nothing that is a person's. */
-export function unattendedStepId(): string | undefined {
-  return process.env.DEV_LOOP_ONLY_STEP;
-}
 
 /** The hooks ask a person, but they do not see a verb that is called from inside a script. */
 export function requirePerson(what: string): void {

@@ -100,6 +100,11 @@ export function thisSession(): Ledger["owner"] {
   return session ? { session, pid } : undefined;
 }
 
+/** `run` names its agent's step in the environment. That agent does one step, and decides nothing that is a person's. */
+export function unattendedStepId(): string | undefined {
+  return process.env.DEV_LOOP_ONLY_STEP;
+}
+
 /** A `cd` would not do: Claude Code undoes one that leaves the launch folder, and deny rules do not follow it. */
 export function howToEnter(worktree: string): string {
   const first = 'In any other worktree, call ExitWorktree with "keep" first.';

@@ -145,6 +145,10 @@ export async function changedPaths(cwd: string, from: string, to: string, ignore
   return paths.filter((path) => !ignored.includes(path));
 }
 
+export function deletedPaths(cwd: string, from: string, to: string): Promise<string[]> {
+  return gitList(cwd)`diff-tree -r -z --name-only --diff-filter=D ${from} ${to}`;
+}
+
 export async function unmergedPaths(cwd: string): Promise<string[]> {
   const entries = await gitList(cwd)`ls-files --unmerged -z`;
   return [...new Set(entries.map((entry) => entry.slice(entry.indexOf("\t") + 1)))];

@@ -65,6 +65,7 @@ for (const [tool, runs] of Object.entries(samples)) {
       assert.equal(against(run, base).noWorse, false, name);
     }
     assert.match(read({ ...base, exit: 137 }).unreadableReason, /killed/);
+    assert.equal(against(base, { ...base, exit: 254 }).noWorse, false);
   });
 
   test(`${tool}: other failures are accounted for, and are new`, () => {

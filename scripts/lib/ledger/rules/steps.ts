@@ -108,6 +108,11 @@ function firstCycle<T extends Node>(byId: Map<number, T>): Fault<T> | undefined 
   return search(byId.keys());
 }
 
+/** A dropped step's id is never given out again. */
+export function nextStepId({ steps, dropped }: Ledger): number {
+  return Math.max(0, ...steps.map(({ id }) => id), ...Object.keys(dropped).map(Number)) + 1;
+}
+
 /** Ends a step that `add` or a reviewer wrote. It stands in the plan's text, so that a clone and `verify` see it too. */
 export const UNAPPROVED_LINE = "- **Origin**: added along the way, so it may not loosen a test or a gate";
 

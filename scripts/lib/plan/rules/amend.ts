@@ -3,7 +3,7 @@ import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { Plan, PlanStep } from "../../../../schema/plan.ts";
 import type { WrittenSettings } from "../../../../schema/settings.ts";
 import { asWritten, settingsFrom } from "../../ledger/rules/settings.ts";
-import { dependantsOf, stepInTree, UNAPPROVED_LINE, unmetDependencies } from "../../ledger/rules/steps.ts";
+import { dependantsOf, nextStepId, stepInTree, UNAPPROVED_LINE, unmetDependencies } from "../../ledger/rules/steps.ts";
 import { newStep, reopenStep } from "../../ledger/rules/transitions.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { command } from "../../system/rules/text.ts";
@@ -156,7 +156,7 @@ export function withAddedStep(source: string, ledger: Ledger, addition: Addition
   const title = asPlanText("title", addition.title);
   const goal = asPlanText("goal", addition.goal ?? "") || title;
   if (!/[\p{L}\p{N}]/u.test(title)) throw new CliError(EXIT.usage, "Cannot add a step: its title needs a word");
-  const id = Math.max(0, ...ledger.steps.map((step) => step.id), ...Object.keys(ledger.dropped).map(Number)) + 1;
+  const id = nextStepId(ledger);
 
   const { body, bodyLine } = splitFrontMatter(source);
   const last = outline(body, bodyLine, []).sections.at(-1);

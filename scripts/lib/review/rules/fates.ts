@@ -5,7 +5,7 @@ import type { PlanStep } from "../../../../schema/plan.ts";
 import type { KeptFinding, Round } from "../../../../schema/review.ts";
 import { raiseDoubt, settleDoubts } from "../../ledger/rules/doubts.ts";
 import { waiveCommand, waiversOf } from "../../ledger/rules/objections.ts";
-import { UNAPPROVED_LINE } from "../../ledger/rules/steps.ts";
+import { nextStepId, UNAPPROVED_LINE } from "../../ledger/rules/steps.ts";
 import { asPlanLine } from "../../plan/rules/step.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { clip, oneLine, withoutOrders } from "../../system/rules/text.ts";
@@ -134,12 +134,11 @@ export function dismiss(ledger: Ledger, step: Step, key: string, reason: string,
 
 /** Out-of-scope findings as new steps. The reviewer's words go in as they are, on one line. */
 export function followupSteps(ledger: Ledger, step: Step): (PlanStep & Pick<Step, "followsUp">)[] {
-  const highest = Math.max(...ledger.steps.map(({ id }) => id), ...Object.keys(ledger.dropped).map(Number));
   const findings = ledger.oneOff ? [] : (finalReview(ledger, step)?.followups ?? []);
   return findings
     .filter(({ key }) => !ledger.steps.some(({ followsUp }) => followsUp?.finding === key))
     .map((finding, index) => {
-      const id = highest + index + 1;
+      const id = nextStepId(ledger) + index;
       // Markdown drops the hashes that end a heading.
       const title = asPlanLine(`Follow up: ${clip(withoutOrders(finding.summary), 60)}`).replace(/(?: #+)+$/, "");
       const goal = asPlanLine(`Resolve review finding ${finding.key} of step ${step.id}: ${describeFinding(finding)}`);
