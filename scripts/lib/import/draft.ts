@@ -41,8 +41,6 @@ const TITLE_NOISE =
 
 /** Taking one line out of the structure may change how its neighbours read, but that soon settles. */
 const MAX_ROUNDS = 12;
-const LONG_LINE = /^.{19000,}$/gm;
-const PIECE = /.{9000}/gu;
 
 export function draftOf(plan: ForeignPlan, origin: string | undefined): string {
   const dependencies = dependenciesOfSteps(plan.tasks);
@@ -171,11 +169,11 @@ function textOf(blocks: Block[]): string {
   return blocks.map((block) => block.text).join("\n");
 }
 
-/** With no line too long for a plan. A `===` or `---` is kept from making a heading of the line above it. */
+/** A `===` or `---` is kept from making a heading of the line above it. */
 function withSafeLines(block: DraftBlock): DraftBlock {
-  const text = neutralize(block.text).replace(LONG_LINE, (line) => line.replace(PIECE, "$&\n"));
+  const text = neutralize(block.text);
   if (block.isCode || block.isOurs) return { ...block, text };
-  if (text.includes("\n") || opensFenceInItem(text)) return asCode(text);
+  if (opensFenceInItem(text)) return asCode(text);
   if (/^=+$/.test(text.trim())) return { ...block, text: `> ${text}` };
   return { ...block, text: /^-+$/.test(text.trim()) ? `\n${text}` : text };
 }

@@ -1,7 +1,6 @@
 // Turns any other plan into a draft of ours, with nothing dropped.
 import { posix } from "node:path";
 import { parseNewPlan } from "../plan/rules/parse.ts";
-import { MAX_PLAN_BYTES, MAX_STEPS } from "../plan/rules/problem.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { clip, oneLine } from "../system/rules/text.ts";
 import { asCode, blocksOf, headingOf } from "./blocks.ts";
@@ -36,14 +35,10 @@ export function importPlan(source: PlanSource): { draft: string; steps: { id: nu
     );
   }
   if (open.length === 0) throw refuse("it has no steps left, since all of its work is ticked off");
-  if (open.length > MAX_STEPS) throw refuse(`it is over the limit of ${MAX_STEPS} steps; split it`);
 
   // The path of a file outside the repository means nothing to a colleague.
   const origin = source.path && !posix.isAbsolute(source.path) ? `Imported from \`${source.path}\`.` : undefined;
   const draft = draftOf(withTitle(plan, source.path), origin);
-  if (Buffer.byteLength(draft) > MAX_PLAN_BYTES) {
-    throw refuse(`its draft is over the limit of ${MAX_PLAN_BYTES} bytes; split it`);
-  }
   const { steps } = parseNewPlan(draft);
   if (steps.length !== open.length || steps.some(({ check }) => check !== null)) {
     throw new Error(`The draft of ${name} does not read as it was written`);

@@ -208,6 +208,7 @@ test("a source that gives no draft is refused with the cause", () => {
     ["- [x] One\n- [x] Two\n", /all of its work is ticked off/],
     ['{ "tasks": [\n{ "title": } ] }', /JSON is broken on line 2/],
     ["- [ ] a\n".repeat(2001), /limit of 2000 steps/],
+    [`## Step 1: One\n${"é".repeat(50_000)}\n`, /line is over the limit/],
     ["- [ ] a\0", /NUL byte/],
   ];
   for (const [text, cause] of refusals) assert.throws(() => importPlan({ text }), { exit: 2, message: cause });

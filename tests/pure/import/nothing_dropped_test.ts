@@ -148,8 +148,3 @@ test("every text of a task list is in a step or in the background, in JSON and i
     RUNS,
   );
 });
-
-test("a line that is longer than a plan allows is kept, in pieces", () => {
-  const { draft } = importPlan({ text: `## Step 1: One\n${"é".repeat(50_000)}\n` });
-  assert.equal(draft.match(/é/g).length, 50_000);
-});
