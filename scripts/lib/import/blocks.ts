@@ -16,61 +16,47 @@ const BOX = /^\s*(?:[-*+]|\d{1,3}[.)]) +\[([ xX~!/✓✅-])\](\\?\*(?!\*))? *(.*
 
 export function blocksOf(markdown: string, firstLine = 1): Block[] {
   const lines = markdown.split("\n").map((line) => printable(line).replaceAll("\n", " "));
-  const ends = codeEnds(lines);
   const blocks: Block[] = [];
-  for (let at = 0; at < lines.length; at = (ends.get(at) ?? at) + 1) {
-    const end = ends.get(at);
+  for (let at = 0; at < lines.length; at++) {
     const text = lines[at]!;
-    if (end !== undefined) blocks.push({ text: unambiguous(lines.slice(at, end + 1)), isCode: true });
-    else if (FENCE.test(text) || text.trim().startsWith("<!--")) blocks.push(asCode(text)); // It is never closed.
-    else blocks.push({ text, isCode: false, line: firstLine + at });
+    if (FENCE.test(text) || text.trim().startsWith("<!--")) {
+      const { block, length } = codeAt(lines.slice(at));
+      blocks.push(block);
+      at += length - 1;
+    } else {
+      blocks.push({ text, isCode: false, line: firstLine + at });
+    }
   }
   return blocks;
 }
 
-/** For each line that opens a fence or a comment, the line that closes it. */
-function codeEnds(lines: string[]): Map<number, number> {
-  const ends = new Map<number, number>();
-  const open: { at: number; marks: string }[] = [];
-  const lastCommentEnd = lines.findLastIndex((line) => line.includes("-->"));
-  let comment: number | undefined;
-  lines.forEach((line, at) => {
-    if (open.length === 0 && at <= lastCommentEnd && line.trim().startsWith("<!--")) comment ??= at;
-    if (comment !== undefined) {
-      if (!line.includes("-->")) return;
-      ends.set(comment, at);
-      comment = undefined;
-      return;
-    }
-    const [, marks, language = ""] = FENCE.exec(line) ?? [];
-    const outer = open.at(-1);
-    if (!marks || (outer && !marks.startsWith(outer.marks))) return;
-    // A fence that names a language never closes one.
-    if (outer && !language.trim()) ends.set(open.pop()!.at, at);
-    else open.push({ at, marks });
-  });
-  return ends;
-}
-
-/** With its own fence made longer than any inside it, so that every reader sees the same block. */
-function unambiguous(lines: string[]): string {
+/** The fence or comment that the first line opens. If it is never closed, that line alone is the block. */
+function codeAt(lines: string[]): { block: Block; length: number } {
   const marks = FENCE.exec(lines[0]!)?.[1];
-  if (!marks) return lines.join("\n");
-  const inner = lines.slice(1, -1);
-  const longest = longestRun(inner, marks[0]!);
-  const more = marks[0]!.repeat(Math.max(0, longest + 1 - marks.length));
-  const lengthened = (line: string): string => line.replace(marks, more + marks);
-  return [lengthened(lines[0]!), ...inner, lengthened(lines.at(-1)!)].join("\n");
+  const last = marks ? closingFence(lines, marks) : lines.findIndex((line) => line.includes("-->"));
+  const own = lines.slice(0, Math.max(last + 1, 1));
+  const text = own.join("\n");
+  // Inside a longer fence, every reader sees the same block.
+  const isAmbiguous = last < 0 || (marks && own.slice(1, -1).some((line) => line.trim().startsWith(marks)));
+  return { block: isAmbiguous ? asCode(text) : { text, isCode: true }, length: own.length };
 }
 
-function longestRun(lines: string[], mark: string): number {
-  const run = new RegExp(`^${mark}*`);
-  return lines.reduce((longest, line) => Math.max(longest, run.exec(line.trim())![0].length), 0);
+/** A fence that names a language never closes one. It opens another inside. */
+function closingFence(lines: string[], marks: string): number {
+  let depth = 0;
+  return lines.findIndex((line, at) => {
+    const [, fence, language = ""] = FENCE.exec(line) ?? [];
+    if (fence?.startsWith(marks)) depth += at === 0 || language.trim() ? 1 : -1;
+    return depth === 0;
+  });
 }
 
+/** Indented as its first line is, so that it stays in its list item. */
 export function asCode(text: string): Block {
-  const fence = "`".repeat(Math.max(3, longestRun(text.split("\n"), "`") + 1));
-  return { text: `${fence}text\n${text}\n${fence}`, isCode: true };
+  let fence = "```";
+  while (text.includes(fence)) fence += "`";
+  const indent = /^ */.exec(text)![0];
+  return { text: `${indent}${fence}text\n${text}\n${indent}${fence}`, isCode: true };
 }
 
 export function headingOf({ text, isCode }: Block): { depth: number; text: string } | undefined {
