@@ -83,7 +83,7 @@ function passedOver(outside: Place[], starts: Place[]): string[] {
 // They suit nine plans in ten. For the tenth the caller names the lines, so a miss is no reason for another pattern.
 
 /** A line of prose, and where it stands. */
-export interface Place {
+interface Place {
   /** Its index among the blocks. */
   at: number;
   block: Block;
@@ -103,7 +103,7 @@ function anyOf(words: string): string {
   return `(?:${words.trim().split(/\s+/).join("|").replaceAll("_", " ")})`;
 }
 
-export const STEP_WORD = anyOf(`step task phase milestone stage part chunk slice wave sprint workstream commit pr fix
+const STEP_WORD = anyOf(`step task phase milestone stage part chunk slice wave sprint workstream commit pr fix
   action change etapa [eé]tape paso passo schritt fase tarea tarefa tâche aufgabe этап шаг задача фаза
   ステップ フェーズ タスク 阶段 階段 步骤 步驟 任务 任務 단계 작업`);
 
@@ -121,7 +121,7 @@ const TOPIC = anyOf(`context background overview summary problems? goals? non-go
 const BEFORE_TOPIC = anyOf("key open manual technical design final");
 const AFTER_TOPIC = anyOf("and analysis checklist criteria log metrics plan statement steps strategy");
 /** A heading over the talk around the work. "Risks and limits" is one, but "Background jobs" is a thing to build. */
-export const ASIDE = new RegExp(`^(?:${BEFORE_TOPIC} )?${TOPIC}(?: ${AFTER_TOPIC}\\b| ?[^\\p{L} ]|$)`, "iu");
+const ASIDE = new RegExp(`^(?:${BEFORE_TOPIC} )?${TOPIC}(?: ${AFTER_TOPIC}\\b| ?[^\\p{L} ]|$)`, "iu");
 
 const NUMBER = String.raw`\d{1,3}(?:[.-]\d{1,3}){0,3}[a-z]?`;
 const LETTER = String.raw`(?<= )(?:[a-z]\d?|[ivx]+)(?= ?[^\w ]|$)`;
@@ -143,7 +143,7 @@ export function numberedOf(text: string): Pick<Place, "label" | "id" | "title"> 
   return { label: label.toLowerCase(), id: id.toLowerCase(), title: title || text };
 }
 
-export function placesOf(blocks: Block[]): Place[] {
+function placesOf(blocks: Block[]): Place[] {
   const depths = blocks.flatMap((block) => headingOf(block)?.depth ?? []);
   const hasTitle = depths.lastIndexOf(1) === 0;
   let open: Place[] = [];
@@ -160,7 +160,7 @@ export function placesOf(blocks: Block[]): Place[] {
   });
 }
 
-export function findSteps(all: Place[]): Place[] {
+function findSteps(all: Place[]): Place[] {
   const places = all.filter(({ under: [heading] }) => !heading || !ASIDE.test(heading.title) || heading.id);
   const headings = places.filter(({ depth }) => depth);
   const prose = places.filter(({ depth, block }) => !depth && !boxOf(block) && /^(?![-*+] )\S/.test(block.text));
@@ -205,15 +205,9 @@ function namedSteps(headings: Place[]): Place[] {
   // Tasks that are counted through all the phases are made to be committed one by one. A phase without any is a step too.
   const tasks = named.filter(({ label }) => label === "task");
   const taskIds = new Set(tasks.map(({ id }) => id!).filter((id) => /^\d+[a-z]?$/.test(id)));
-  if (tasks.length > 1 && taskIds.size === tasks.length) {
-    const holders = new Set(tasks.flatMap(({ under }) => under));
-    return outermost(named.filter((place) => tasks.includes(place) || (steps.includes(place) && !holders.has(place))));
-  }
-
-  // Under several numbered headings, steps are the parts of those. Phases are rather told of in several chapters.
-  const parents = [...new Set(steps.map(({ under }) => under[0]))];
-  if (parents.length < 2 || !parents.every((parent) => parent?.id)) return steps;
-  return ["step", "task"].includes(steps[0]!.label!) ? [] : longestList(steps);
+  if (tasks.length < 2 || taskIds.size < tasks.length) return steps;
+  const holders = new Set(tasks.flatMap(({ under }) => under));
+  return outermost(named.filter((place) => tasks.includes(place) || (steps.includes(place) && !holders.has(place))));
 }
 
 /** "1. Storage". A document may number all of its chapters, so those under a heading such as "Changes" go first. */
