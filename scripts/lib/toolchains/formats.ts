@@ -16,12 +16,8 @@ export function asStrings(value: unknown): string[] {
 
 function syntaxTree(text: string): Node | undefined {
   const errors: ParseError[] = [];
-  try {
-    const tree = parseTree(text, errors, { allowTrailingComma: true });
-    return errors.length === 0 ? tree : undefined;
-  } catch {
-    return undefined; // Nested deeper than the stack.
-  }
+  const tree = parseTree(text, errors, { allowTrailingComma: true });
+  return errors.length === 0 ? tree : undefined;
 }
 
 /** Undefined where the file is missing or broken. The gate that needs it will say why. */
