@@ -10,7 +10,7 @@ export interface Block {
   line?: number;
 }
 
-const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})(.*)$/;
+const FENCE = /^\s*(?:(?:[-*+]|\d{1,3}[.)]) +)*(`{3,}(?=[^`]*$)|~{3,})(.*)$/;
 /** Kiro marks an optional box with a star: `- [ ]*`. */
 const BOX = /^\s*(?:[-*+]|\d{1,3}[.)]) +\[([ xX~!/✓✅-])\](\\?\*(?!\*))? *(.*)/u;
 
@@ -36,9 +36,10 @@ function codeAt(lines: string[]): { block: Block; length: number } {
   const last = marks ? closingFence(lines, marks) : lines.findIndex((line) => line.includes("-->"));
   const own = lines.slice(0, Math.max(last + 1, 1));
   const text = own.join("\n");
-  // Inside a longer fence, every reader sees the same block.
-  const isAmbiguous = last < 0 || (marks && own.slice(1, -1).some((line) => line.trim().startsWith(marks)));
-  return { block: isAmbiguous ? asCode(text) : { text, isCode: true }, length: own.length };
+  // Readers disagree on a block that is unclosed, opens in a list item or holds its own marks. A longer fence settles it.
+  const isPlainFence = marks && text.trim().startsWith(marks) && text.split(marks).length === 3;
+  const isPlain = last >= 0 && (!marks || isPlainFence);
+  return { block: isPlain ? { text, isCode: true } : asCode(text), length: own.length };
 }
 
 /** A fence that names a language never closes one. It opens another inside. */

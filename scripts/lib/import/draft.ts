@@ -172,16 +172,8 @@ function textOf(blocks: Block[]): string {
 /** A `===` or `---` is kept from making a heading of the line above it. */
 function withSafeLines(block: DraftBlock): DraftBlock {
   const text = neutralize(block.text);
-  if (block.isCode || block.isOurs) return { ...block, text };
-  if (opensFenceInItem(text)) return asCode(text);
   if (/^=+$/.test(text.trim())) return { ...block, text: `> ${text}` };
   return { ...block, text: /^-+$/.test(text.trim()) ? `\n${text}` : text };
-}
-
-/** Our reader would end this fence at a line that the source's blocks take for the start of one. */
-function opensFenceInItem(text: string): boolean {
-  const container = markLines([text], 1).blocks[0]?.container;
-  return container !== undefined && !container.startsWith(">");
 }
 
 function asPlainText(block: Block): Block {
@@ -192,13 +184,11 @@ function asPlainText(block: Block): Block {
 function misreadLines(text: string, blockAt: DraftBlock[]): number[] {
   const isForeign = (number: number): boolean => blockAt[number - 1]?.isOurs !== true;
   const lines = text.split("\n");
-  const problems: Problem[] = [];
-  const { sections } = outline(lines, 1, problems);
+  const { sections } = outline(lines, 1, []);
   const firstStep = sections.find(({ heading }) => !isForeign(heading.number))?.heading.number ?? 0;
   const endingSteps = markLines(lines, 1).lines.filter(({ number, depth = 9 }) => number > firstStep && depth <= 3);
   const headings = [...sections.map(({ heading }) => heading), ...endingSteps].map(({ number }) => number);
-  const structure = [...headings, ...problems.map(({ line }) => line)].filter(isForeign);
-  if (structure.length > 0) return structure;
+  if (headings.some(isForeign)) return headings.filter(isForeign);
 
   // A task's own first goal and its files are what we would have written.
   const fields = sections
