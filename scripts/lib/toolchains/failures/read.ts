@@ -43,7 +43,8 @@ export interface Reading {
 
 export function readFailures(output: string, root: string, exitCode: number): Reading {
   const lines = plainLines(output, root);
-  const { reports, redCommands, doubt } = readOutput(lines);
+  const commands = readOutput(lines);
+  const reports = commands.flatMap((command) => command.reports);
   const failures = reports.flatMap((report) => report.failures);
   const hiding = failures.find(hidesOthers);
   const ranMake = lines.some((line) => /^g?make\b/.test(line));
@@ -54,8 +55,8 @@ export function readFailures(output: string, root: string, exitCode: number): Re
     reports.find((report) => report.unreadableReason)?.unreadableReason,
     hiding && `this error hides others: ${clip(hiding.text, 120)}`,
     failures.length === 0 && "no failure could be read from its output",
-    unseenPackages(lines, redCommands),
-    doubt,
+    unseenPackages(lines, commands.filter(isRed).length),
+    commands.find((command) => command.doubt)?.doubt,
     !explainedCodes.includes(exitCode) && `its failures do not explain exit ${exitCode}`,
   ];
   const counts = reports.flatMap((report) => report.ran ?? []);
@@ -70,31 +71,27 @@ export function readFailures(output: string, root: string, exitCode: number): Re
 
 /** Each run of a tool in the output, green or red. */
 export function toolReports(output: string): ToolReport[] {
-  return readOutput(shortLines(printable(output))).reports;
+  return readOutput(shortLines(printable(output))).flatMap(({ reports }) => reports);
 }
 
-function readOutput(lines: string[]): CommandsReading {
-  const holdsResults = (own: string[]): boolean =>
-    readCommands(own).reports.some(({ ran, failures }) => ran !== undefined || failures.length > 0);
-  const { otherLines, packages, packagesAt } = untangle(lines, holdsResults);
-  if (packages.length === 0) return readCommands(lines);
-  const inPackages = mergeAccounts(packages.map(readPackage));
-  const before = readCommands(otherLines.slice(0, packagesAt));
-  const after = readCommands(otherLines.slice(packagesAt), { wrapsRed: inPackages.redCommands > 0 });
-  return mergeAccounts([before, inPackages, after]);
+function readOutput(lines: string[]): CommandReading[] {
+  const { before, packages, after } = untangle(lines, holdsResults);
+  const inPackages = packages.flatMap(readPackage);
+  return [...readCommands(before), ...inPackages, ...readCommands(after, { wrapsRed: inPackages.some(isRed) })];
+}
+
+function holdsResults(lines: string[]): boolean {
+  const reports = readCommands(lines).flatMap((command) => command.reports);
+  return reports.some(({ ran, failures }) => ran !== undefined || failures.length > 0);
 }
 
 /** Two packages may have tests of the same name, so the label becomes part of each failure. */
-function readPackage({ label, lines, hasFailed }: PackageRun): CommandsReading {
-  const { reports, redCommands, doubt } = readCommands(lines);
+function readPackage({ label, lines, hasFailed }: PackageRun): CommandReading[] {
+  const commands = readCommands(lines);
   const labelled = ({ id, text }: Failure): Failure => ({ id: `${label}: ${id}`, text: `${label}: ${text}` });
-  const unread =
-    hasFailed && redCommands === 0 ? `${label} failed, and no failure could be read from its output` : undefined;
-  return {
-    reports: reports.map((report) => ({ ...report, failures: report.failures.map(labelled) })),
-    redCommands,
-    doubt: unread ?? doubt,
-  };
+  for (const report of commands.flatMap(({ reports }) => reports)) report.failures = report.failures.map(labelled);
+  if (!hasFailed || commands.some(isRed)) return commands;
+  return [{ reports: [], doubt: `${label} failed, and no failure could be read from its output` }, ...commands];
 }
 
 /** Without colour or the root, and short enough for any pattern. */
@@ -130,40 +127,31 @@ interface CommandOutput {
   closing: string[];
 }
 
-/** What was read of one or more commands. */
-export interface CommandsReading {
+interface CommandReading {
   reports: ToolReport[];
-  /** How many of the commands had a failure that could be read. */
-  redCommands: number;
   doubt?: string;
 }
 
-export function mergeAccounts(accounts: CommandsReading[]): CommandsReading {
-  return {
-    reports: accounts.flatMap(({ reports }) => reports),
-    redCommands: accounts.reduce((sum, { redCommands }) => sum + redCommands, 0),
-    doubt: accounts.find(({ doubt }) => doubt)?.doubt,
-  };
+function isRed({ reports }: CommandReading): boolean {
+  return reports.some(({ failures }) => failures.length > 0);
 }
 
 /** With `wrapsRed`, the lines follow a workspace runner's red packages, and the first failed command is that runner. */
-export function readCommands(lines: string[], { wrapsRed = false } = {}): CommandsReading {
-  const accounts: CommandsReading[] = [];
+function readCommands(lines: string[], { wrapsRed = false } = {}): CommandReading[] {
   let isAfterRed = wrapsRed;
-  for (const { body, closing } of splitCommands(lines)) {
+  return splitCommands(lines).map(({ body, closing }, at) => {
     const { reports, left } = applyReaders(body);
-    const isRed = reports.some(({ failures }) => failures.length > 0);
-    const isRunner = (wrapsRed && accounts.length === 0) || body.some((line) => /^Summary: \d+ fails?, /.test(line));
+    const isRunner = (wrapsRed && at === 0) || body.some((line) => /^Summary: \d+ fails?, /.test(line));
+    const isExplained = closing.length === 0 || isRed({ reports }) || isRunner;
     const doubts = [
       body.some((line) => COVERAGE.test(line)) && "coverage is below its threshold",
       unaccounted(left, reports, { isAfterRed }),
-      closing.length > 0 && !isRed && !isRunner && "a command failed, and no failure could be read from its output",
+      !isExplained && "a command failed, and no failure could be read from its output",
       closing.some((line) => KILLED.test(line)) && "a command was killed or could not start",
     ];
-    accounts.push({ reports, redCommands: Number(isRed), doubt: doubts.find((doubt) => typeof doubt === "string") });
-    isAfterRed ||= isRed;
-  }
-  return mergeAccounts(accounts);
+    isAfterRed ||= isRed({ reports });
+    return { reports, doubt: doubts.find((doubt) => typeof doubt === "string") };
+  });
 }
 
 /** Cuts where a wrapper opens a script or reports its failure, so that one tool cannot account for another's lines. */

@@ -45,11 +45,10 @@ export interface PackageRun {
 }
 
 export interface WorkspaceOutput {
-  /** The runner's own lines, and whatever ran before or after it. */
-  otherLines: string[];
+  /** The runner's own lines up to the packages' first, and whatever ran before it. */
+  before: string[];
   packages: PackageRun[];
-  /** Where among `otherLines` the packages' output began. */
-  packagesAt: number;
+  after: string[];
 }
 
 /** pnpm's `packages/a test: text`, or turbo's `@shop/a:test: text`. */
@@ -83,11 +82,11 @@ export function untangle(lines: string[], holdsResults: (lines: string[]) => boo
     started.has(label) || (/[/:]/.test(label) && lines.length > 2 && holdsResults(lines));
   const packages = [...runs.values()].filter(isPackage);
   const packageLabels = new Set<string | undefined>(packages.map(({ label }) => label));
-  const firstAt = labels.findIndex((label) => packageLabels.has(label));
+  const firstAt = packages.length > 0 ? labels.findIndex((label) => packageLabels.has(label)) : lines.length;
   return {
-    otherLines: lines.filter((_, at) => !packageLabels.has(labels[at])),
+    before: lines.slice(0, firstAt),
     packages: packages.sort((a, b) => a.label.localeCompare(b.label)),
-    packagesAt: Math.max(firstAt, 0),
+    after: lines.filter((_, at) => at > firstAt && !packageLabels.has(labels[at])),
   };
 }
 
