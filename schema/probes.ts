@@ -16,9 +16,9 @@ export const Probe = z.object({
 const Allowed = z.object({ key: z.string(), message: z.string(), by: z.enum(["declared", "cleared"]) });
 
 /** What the probes learned of one tree. Each line of `notMeasured` names a probe that could not tell, and why. */
-const ProbeResults = z.object({ probes: z.array(Probe), notMeasured: z.array(z.string()) });
-
-const Probed = z.extend(ProbeResults, {
+const Probed = z.object({
+  probes: z.array(Probe),
+  notMeasured: z.array(z.string()),
   /** The keys of the suspects that the runs cleared, and by key why they did not clear the others. */
   cleared: z.optional(z.array(z.string())),
   stops: z.optional(z.record(z.string(), z.string())),
@@ -43,4 +43,3 @@ export const stepProbeFields = { probes: z.optional(z.array(Probe)), allowed: z.
 export type Allowed = z.infer<typeof Allowed>;
 export type Probe = z.infer<typeof Probe>;
 export type Probed = z.infer<typeof Probed>;
-export type ProbeResults = z.infer<typeof ProbeResults>;

@@ -84,11 +84,11 @@ test("under probes: stop each fact is an objection, until it is mended or waived
   withStep({ settings: { probes: "stop" } }, async ({ work, gate }) => {
     const edits = { "a.js": source(2), "test/a.test.js": testOf(2), "test/deep/b.test.js": testOf(9) };
     const { objections } = await gate(edits, 4);
-    assert.match(objections.map(({ key }) => key).join(" "), /^unrun-test:test\/deep\/b\.test\.js changed-test:\w+$/);
+    assert.match(objections.map(({ key }) => key).join(" "), /^changed-test:\w+ unrun-test:test\/deep\/b\.test\.js$/);
     await work.dl("commit", 4);
     work.remove("test/deep");
     await gate({}, 4);
-    await work.dl(`waive ${objections[1].key} --reason intended`);
+    await work.dl(`waive ${objections[0].key} --reason intended`);
     await work.dl("commit");
   }));
 

@@ -50,8 +50,8 @@ test("output that names one file does not name another whose path is part of it"
   assert.deepEqual(named, words("data.test.js pkg/test/b.js c.test.tsx x/e.go"));
 });
 
-function gate(name, { seconds = 1, outcome = "passed", ...more } = {}) {
-  return { name, command: `make ${name}`, result: { seconds, outcome }, ...more };
+function gate(name, { seconds = 1, outcome = "passed", ran } = {}) {
+  return { name, command: `make ${name}`, result: { seconds, outcome, ran } };
 }
 const namesOf = (gates) => gates.map(({ name }) => name);
 
@@ -61,7 +61,7 @@ test("a test gate runs after the build before it, without the linters or what co
 });
 
 test("a gate of any name is a test gate if a test runner spoke in it", () => {
-  assert.deepEqual(namesOf(testGatesAmong([gate("ci", { testsRan: 3 }), gate("test-types")])), ["ci"]);
+  assert.deepEqual(namesOf(testGatesAmong([gate("ci", { ran: 3 }), gate("test-types")])), ["ci"]);
 });
 
 test("a test gate that takes over five minutes is left out, with the reason", () => {

@@ -1,10 +1,10 @@
 // The `early-check` probe: a step's Check that passes before any work, or selects no test, shows nothing of the step.
 import type { Step } from "../../../../schema/ledger.ts";
 import type { Probe } from "../../../../schema/probes.ts";
-import { gatesOf } from "../../ledger/rules/settings.ts";
+import { gatesOf, STEP_CHECK } from "../../ledger/rules/settings.ts";
 import { type OpenPlan, update } from "../../ledger/store.ts";
 import { say } from "../../system/cli.ts";
-import { isStepCheck, type JudgedGate } from "../rules/probe_gates.ts";
+import type { JudgedGate } from "../rules/probe_gates.ts";
 import { probeLine } from "../rules/probe_verdict.ts";
 import { runCommand } from "../site.ts";
 
@@ -13,7 +13,7 @@ const MAX_SECONDS = 60;
 
 /** For a step on which nobody has worked yet. Answers whether the Check ran, and so may have written files. */
 export async function probeEarlyCheck(work: OpenPlan, step: Step): Promise<boolean> {
-  const check = gatesOf(work.ledger, step).find((gate) => isStepCheck(work.ledger, gate));
+  const check = gatesOf(work.ledger, step).find(({ name }) => name === STEP_CHECK);
   // A reopened step's earlier commit is work, and may well pass the Check.
   if (!check || work.ledger.probes === "off" || step.earlierCommits?.length) return false;
   const { red, ran } = await runCommand(work, { ...check, timeout: Math.min(check.timeout, MAX_SECONDS) });
@@ -32,12 +32,12 @@ export async function probeEarlyCheck(work: OpenPlan, step: Step): Promise<boole
 
 /** What still holds of the Check, now that it has run on the step's work. */
 export function checkFacts(step: Step, check: JudgedGate | undefined): Probe[] {
-  if (check?.testsRan === 0) {
+  if (check?.result.ran === 0) {
     const facts = { command: check.command, ranNoTest: true };
     return [{ kind: "early-check", message: "the step's Check selects no test", check: facts }];
   }
   // `go test -run TestNew` passes until that test is written. Once it selects a test, it is a good Check.
-  const selectsTests = check?.testsRan !== undefined;
+  const selectsTests = check?.result.ran !== undefined;
   const holds = (early: NonNullable<Probe["check"]>): boolean =>
     early.command === step.check && !(early.ranNoTest && selectsTests);
   return (step.probes ?? []).filter((probe) => probe.check && holds(probe.check));

@@ -1,22 +1,22 @@
 // Runs the tests and settings, as they were before a change, on the new code. One such run gives the facts
 // `changed-test` and `fewer-tests`, and decides on what the finder suspects.
-import type { ProbeResults } from "../../../../schema/probes.ts";
 import { currentBaseline } from "../../ledger/rules/baseline.ts";
 import { listed, plural } from "../../system/rules/text.ts";
 import { compare } from "../../toolchains/failures/compare.ts";
 import type { Weakening } from "../../toolchains/weakened/finding.ts";
 import { belongsToTests, isLoadableCode } from "../rules/probe_files.ts";
 import { gateNames, type JudgedGate, whyLeftOut } from "../rules/probe_gates.ts";
-import { found, NOTHING_FOUND, notMeasured, together } from "../rules/probe_verdict.ts";
 import type { Changes } from "./changes.ts";
 import {
   type AlteredRun,
   countBefore,
-  orUnmeasured,
+  noteUnclear,
   type Probing,
+  requireControl,
+  requireRunnable,
   riseInCount,
   runAltered,
-  whyRedProvesNothing,
+  Unclear,
 } from "./test_runs.ts";
 
 /** Each becomes a trailer. */
@@ -31,37 +31,34 @@ export interface Suspicion {
   losesTests: boolean;
 }
 
-export interface OldChecks extends ProbeResults {
-  /** By key, why a suspect stops the commit. The others are cleared. */
-  stops: Record<string, string>;
-}
-
-interface Outcome extends ProbeResults {
-  /** Why the suspects that were measured stop the commit. */
-  stop?: string;
-}
-
 const unmeasurable = (why: string): string => `no run can clear that, since ${why}`;
 
-export async function probeOldChecks(probing: Probing, changes: Changes, suspicion: Suspicion): Promise<OldChecks> {
-  const stops: OldChecks["stops"] = {};
+/** By key, why a suspect stops the commit. The others are cleared. */
+export async function probeOldChecks(
+  probing: Probing,
+  changes: Changes,
+  suspicion: Suspicion,
+): Promise<Record<string, string>> {
+  const stops: Record<string, string> = {};
   for (const suspect of suspicion.suspects) {
     const why = whyUnmeasurable(probing, suspect);
     if (why) stops[suspect.key] = unmeasurable(why);
   }
   const suspects = suspicion.suspects.filter(({ key }) => !stops[key]);
-  const unmeasured = (why: string): Outcome => ({ ...notMeasured("changed-test", why), stop: unmeasurable(why) });
-  const outcome = await orUnmeasured(measure(probing, changes, { ...suspicion, suspects }, unmeasured), unmeasured);
+  const unmeasured = (error: unknown): string => unmeasurable(noteUnclear(probing, "changed-test", error));
+  const failure = await whyOldChecksFail(probing, changes, { ...suspicion, suspects }).catch(unmeasured);
 
   const settings = suspects.filter(({ kind }) => kind === "gate-change");
-  const isOpen = !outcome.stop && settings.length > 0;
-  const hidden = isOpen && (await orUnmeasured(whyFailuresAreHidden(probing, settings), unmeasurable));
+  const hidden = !failure && settings.length > 0 && (await whyFailuresAreHidden(probing, settings).catch(unmeasured));
   for (const suspect of suspects) {
-    const stop = outcome.stop ?? (settings.includes(suspect) && hidden);
+    const stop = failure ?? (settings.includes(suspect) && hidden);
     if (stop) stops[suspect.key] = stop;
   }
-  const mixed = `${listed(changes.mixed, 5)} may be part of both the tests and the product`;
-  return { ...together(outcome, changes.mixed.length > 0 ? notMeasured("changed-test", mixed) : NOTHING_FOUND), stops };
+  if (changes.mixed.length > 0) {
+    const mixed = new Unclear(`${listed(changes.mixed, 5)} may be part of both the tests and the product`);
+    noteUnclear(probing, "changed-test", mixed);
+  }
+  return stops;
 }
 
 function whyUnmeasurable({ gates, tests }: Probing, { kind, file }: Weakening): string | undefined {
@@ -69,7 +66,7 @@ function whyUnmeasurable({ gates, tests }: Probing, { kind, file }: Weakening): 
   const concerned = kind === "gate-change" ? gates : tests;
   const quick = concerned.find(({ partial }) => partial);
   if (quick) return `only the quick form of gate ${quick.name} runs in a step`;
-  const uncounted = tests.find(({ testsRan }) => testsRan === undefined);
+  const uncounted = tests.find(({ result }) => result.ran === undefined);
   const why =
     whyLeftOut(concerned) ?? (uncounted && `gate ${uncounted.name} prints no count of tests that can be read`);
   if (why || kind === "gate-change") return why;
@@ -78,21 +75,19 @@ function whyUnmeasurable({ gates, tests }: Probing, { kind, file }: Weakening): 
   return countsPackages ? "`go test` counts tests only with -v" : undefined;
 }
 
-async function measure(
-  probing: Probing,
-  changes: Changes,
-  { suspects, mayChange, losesTests }: Suspicion,
-  unmeasured: (why: string) => Outcome,
-): Promise<Outcome> {
-  const { gates, tests } = probing;
-  const factOfFewer = (fewer: string | undefined): ProbeResults =>
-    fewer && !losesTests ? found({ kind: "fewer-tests", message: fewer }) : NOTHING_FOUND;
+/** Notes the facts, and answers why the suspects stop the commit. */
+async function whyOldChecksFail(probing: Probing, changes: Changes, suspicion: Suspicion): Promise<string | undefined> {
+  const { gates, tests, facts } = probing;
+  const { suspects, mayChange, losesTests } = suspicion;
+  const noteFewer = (fewer: string | undefined): string | undefined => {
+    if (fewer && !losesTests) facts.push({ kind: "fewer-tests", message: fewer });
+    return fewer;
+  };
   if (suspects.length === 0 && !mayFailUnnoticed(probing, changes)) {
-    return factOfFewer(fewerTests(tests, (gate) => countBefore(probing, gate)));
+    return noteFewer(fewerTests(tests, (gate) => countBefore(probing, gate)));
   }
-  if (tests.every((gate) => whyLeftOut([gate]))) {
-    return unmeasured(whyLeftOut(tests) ?? "no gate is known to run tests");
-  }
+  // One gate that can run again may show a fact, although it takes all of them to clear a suspect.
+  if (tests.every((gate) => whyLeftOut([gate]))) requireRunnable(probing, tests);
 
   const hasSettings = suspects.some(({ kind }) => kind === "gate-change");
   const ofTests = changes.ofTests.filter((file) => suspects.length === 0 || !mayChange(file));
@@ -104,26 +99,26 @@ async function measure(
   const missesCoverage = ({ red }: AlteredRun): boolean =>
     red?.reading.unreadableReason?.startsWith("coverage") === true;
   const worse = runs.filter((run) => run.isWorse && (hasSettings || !missesCoverage(run) || failingIn(run).length > 0));
-  const doubt = await whyRedProvesNothing(probing, worse);
-  if (doubt) return unmeasured(doubt);
+  await requireControl(probing, worse);
 
-  const fewer = fewerTests(tests, (gate) => runs.find((run) => run.gate === gate)?.testsRan);
+  const fewer = fewerTests(tests, (gate) => runs.find((run) => run.gate === gate)?.ran);
   const failing = [...new Set(worse.flatMap(failingIn))];
   if (failing.length > 0) {
     const fact = `these tests, as they were before the step, fail on the new code: ${listed(failing)}`;
     const message = fewer ? `${fact}. Also, ${fewer}` : fact;
-    return { ...found({ kind: "changed-test", message, tests: failing.slice(0, MAX_KEPT_TESTS) }), stop: fact };
+    facts.push({ kind: "changed-test", message, tests: failing.slice(0, MAX_KEPT_TESTS) });
+    return fact;
   }
-  const [red] = worse;
-  if (red) {
-    const fails = `with the old ${hasSettings ? "settings" : "tests"}, gate ${red.gate.name} is red (${red.red?.why})`;
-    const unnamed = notMeasured("changed-test", `${fails}, but names no failing test. Log: ${red.log}`);
-    return { ...(hasSettings ? NOTHING_FOUND : unnamed), stop: `${fails}. Log: ${red.log}` };
+  const [first] = worse;
+  if (first) {
+    const isRed = `gate ${first.gate.name} is red (${first.red?.why})`;
+    if (hasSettings) return `with the old settings, ${isRed}. Log: ${first.log}`;
+    throw new Unclear(`with the old tests, ${isRed}, but names no failing test. Log: ${first.log}`);
   }
-  const leftOut = whyLeftOut(tests);
-  const uncounted = runs.find((run) => run.gate.testsRan !== undefined && run.testsRan === undefined);
-  const why = leftOut ?? (uncounted && `with the old tests, gate ${uncounted.gate.name} prints no count`);
-  return why ? unmeasured(why) : { ...factOfFewer(fewer), stop: fewer };
+  requireRunnable(probing, tests);
+  const uncounted = runs.find(({ gate, ran }) => gate.result.ran !== undefined && ran === undefined);
+  if (uncounted) throw new Unclear(`with the old tests, gate ${uncounted.gate.name} prints no count`);
+  return noteFewer(fewer);
 }
 
 /** Whether an old test could fail on the new code, or have stopped running, although the gates are green. */
@@ -144,8 +139,8 @@ function failingIn({ gate, red }: AlteredRun): string[] {
 }
 
 function fewerTests(tests: JudgedGate[], before: (gate: JudgedGate) => number | undefined): string | undefined {
-  const gate = tests.find((candidate) => (candidate.testsRan ?? Infinity) < (before(candidate) ?? 0));
-  return gate && `gate ${gate.name} runs ${plural(gate.testsRan!, "test")}, where it ran ${before(gate)}`;
+  const gate = tests.find((candidate) => (candidate.result.ran ?? Infinity) < (before(candidate) ?? 0));
+  return gate && `gate ${gate.name} runs ${plural(gate.result.ran!, "test")}, where it ran ${before(gate)}`;
 }
 
 /** `|| true` fails no old test and loses none. It shows when the gate is given something to fail on. */

@@ -1,6 +1,7 @@
 // Runs gates in the clean checkout, on a tree with some of its files altered, and puts those back.
 import { appendFileSync, existsSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Probe } from "../../../../schema/probes.ts";
 import { currentBaseline } from "../../ledger/rules/baseline.ts";
 import type { OpenPlan } from "../../ledger/store.ts";
 import { say } from "../../system/cli.ts";
@@ -11,7 +12,7 @@ import { clip, oneLine } from "../../system/rules/text.ts";
 import { isSharedManifest, withOldSettings } from "../../toolchains/weakened/settings.ts";
 import { inCleanCheckout } from "../clean/checkout.ts";
 import { isWorse } from "../judge.ts";
-import { gateNames, type JudgedGate, probeTimeout, withBuilds } from "../rules/probe_gates.ts";
+import { gateNames, type JudgedGate, probeTimeout, whyLeftOut, withBuilds } from "../rules/probe_gates.ts";
 import type { GateRun } from "../run_command.ts";
 import { runInOrder } from "../site.ts";
 
@@ -26,6 +27,10 @@ export interface Probing {
   gates: JudgedGate[];
   /** Those of `gates` that run tests. */
   tests: JudgedGate[];
+  /** What the probes have found so far. */
+  facts: Probe[];
+  /** A line for each probe that could not tell, with the reason. */
+  notMeasured: string[];
   /** Set by the run that shows the test gates to pass whatever the source says. */
   blindness?: string;
 }
@@ -42,12 +47,28 @@ export interface AlteredRun extends GateRun {
   gate: JudgedGate;
   /** It did worse than on the unaltered files. Under a red baseline, that takes a further failure. */
   isWorse: boolean;
-  testsRan?: number;
 }
 
 export const UNPARSABLE = "dev_loop_unparsable";
 
-/** The runs of the `wanted` gates. It throws a `CliError` where the checkout cannot be made or set up. */
+/** Ends a probe that cannot tell. Its message completes "not measured, since …". */
+export class Unclear extends Error {}
+
+/** Notes why a probe ended unmeasured, and returns that. A `CliError` comes of making or setting up the clean checkout. */
+export function noteUnclear({ notMeasured }: Probing, kind: Probe["kind"], error: unknown): string {
+  if (!(error instanceof Unclear || error instanceof CliError)) throw error;
+  const cause = clip(oneLine(error.message), 300);
+  const why = error instanceof Unclear ? error.message : `the clean checkout failed: ${cause}`;
+  notMeasured.push(`${kind}: not measured, since ${why}`);
+  return why;
+}
+
+export function requireRunnable({ tests }: Probing, gates: JudgedGate[]): void {
+  const why = tests.length === 0 ? "no gate is known to run tests" : whyLeftOut(gates);
+  if (why) throw new Unclear(why);
+}
+
+/** The runs of those `wanted` gates that can run again. */
 export async function runAltered(
   probing: Probing,
   wanted: JudgedGate[],
@@ -69,8 +90,7 @@ export async function runAltered(
 
   const runs = [...byGate].flatMap(([{ name }, run]): AlteredRun[] => {
     const gate = wanted.find((candidate) => candidate.name === name);
-    if (!gate) return [];
-    return [{ ...run, gate, isWorse: isWorse(run, gate.result.known), testsRan: run.ran }];
+    return gate ? [{ ...run, gate, isWorse: isWorse(run, gate.result.known) }] : [];
   });
   const passed = runs.filter((run) => !run.isWorse).map(({ gate }) => identityOf(probing, [gate]));
   ledger.seenToPassClean = [...new Set([...(ledger.seenToPassClean ?? []), ...passed])];
@@ -106,13 +126,13 @@ async function alter(
  * A red run proves nothing until the gate has passed there on unaltered files, since the clean checkout may just lack
  * something. Once in a plan is enough.
  */
-export async function whyRedProvesNothing(probing: Probing, red: AlteredRun[]): Promise<string | undefined> {
+export async function requireControl(probing: Probing, red: AlteredRun[]): Promise<void> {
   const seen = probing.work.ledger.seenToPassClean ?? [];
   const gates = red.map(({ gate }) => gate).filter((gate) => !seen.includes(identityOf(probing, [gate])));
-  if (gates.length === 0) return undefined;
+  if (gates.length === 0) return;
   const control = await runAltered(probing, gates, { reason: "on unaltered files, as a control for this plan" });
   const worse = control.find((run) => run.isWorse);
-  return worse && `gate ${worse.gate.name} fails in a clean checkout anyway. Log: ${worse.log}`;
+  if (worse) throw new Unclear(`gate ${worse.gate.name} fails in a clean checkout anyway. Log: ${worse.log}`);
 }
 
 /** What has been seen of gates holds while this stays the same. */
@@ -128,16 +148,6 @@ export function countBefore({ work }: Probing, { name, partial }: JudgedGate): n
 
 /** How many more tests ran than on the commit before. */
 export function riseInCount(probing: Probing): number {
-  const rises = probing.tests.map((gate) => (gate.testsRan ?? 0) - (countBefore(probing, gate) ?? Infinity));
+  const rises = probing.tests.map((gate) => (gate.result.ran ?? 0) - (countBefore(probing, gate) ?? Infinity));
   return rises.reduce((all, rise) => all + Math.max(0, rise), 0);
-}
-
-/** A clean checkout that cannot be made or set up leaves a probe not measured. */
-export async function orUnmeasured<T>(measured: Promise<T>, unmeasured: (why: string) => T): Promise<T> {
-  try {
-    return await measured;
-  } catch (error) {
-    if (!(error instanceof CliError)) throw error;
-    return unmeasured(`the clean checkout failed: ${clip(oneLine(error.message), 300)}`);
-  }
 }

@@ -1,63 +1,60 @@
 // The `blind-gate` and `unrun-test` probes: a gate that stays green when a file cannot be parsed does not load it.
-import type { ProbeResults } from "../../../../schema/probes.ts";
 import { listed, plural } from "../../system/rules/text.ts";
 import { belongsToTests, isLoadableCode, namesFile } from "../rules/probe_files.ts";
 import { gateNames, isLoneRunner, mayRunTests, whyLeftOut } from "../rules/probe_gates.ts";
-import { found, NOTHING_FOUND, notMeasured, together } from "../rules/probe_verdict.ts";
 import type { Changes } from "./changes.ts";
 import {
   type AlteredRun,
-  riseInCount,
   identityOf,
   type Probing,
+  requireControl,
+  requireRunnable,
+  riseInCount,
   runAltered,
+  Unclear,
   UNPARSABLE,
-  whyRedProvesNothing,
 } from "./test_runs.ts";
 
 export const BLIND_GATE = "blind-gate";
 
-const isWorse = (run: AlteredRun): boolean => run.isWorse;
-
 /** It is due until the test gates have been seen, once in the plan, to notice the source. */
-export async function probeBlindGate(probing: Probing, { source, newTests }: Changes): Promise<ProbeResults> {
-  const { work, tests } = probing;
-  if (tests.length === 0 || source.length + newTests.size === 0) return NOTHING_FOUND;
+export async function probeBlindGate(probing: Probing, { source, newTests }: Changes): Promise<void> {
+  const { work, tests, facts } = probing;
+  if (tests.length === 0 || source.length + newTests.size === 0) return;
   const names = gateNames(tests);
-  const ranNoTests = found({ kind: "blind-gate", message: `gate ${names} passed, but ran no tests` });
-  const countsNone = tests.every((gate) => gate.testsRan === 0);
+  const countsNone = tests.every(({ result }) => result.ran === 0);
   // A lone runner's count is the whole gate's. A script may also run tests whose output we cannot read.
-  if (countsNone && tests.every(isLoneRunner)) return ranNoTests;
+  if (countsNone && tests.every(isLoneRunner)) {
+    facts.push({ kind: BLIND_GATE, message: `gate ${names} passed, but ran no tests` });
+    return;
+  }
   const isInDoubt = work.ledger.doubts?.some(({ key }) => key === BLIND_GATE) === true;
-  if (source.length === 0 || isInDoubt || (hasNoticed(probing) && !countsNone)) return NOTHING_FOUND;
+  if (source.length === 0 || isInDoubt || (hasNoticed(probing) && !countsNone)) return;
   // New tests that pass have very likely seen the new code, so one run at the finish will do for all such steps.
   if (riseInCount(probing) > 0) {
     work.ledger.blindGateIsDue = true;
-    return NOTHING_FOUND;
+    return;
   }
-  const leftOut = whyLeftOut(tests);
-  if (leftOut) return notMeasured("blind-gate", leftOut);
+  requireRunnable(probing, tests);
 
   const reason = "with the changed source made unparsable, to see once in this plan that the tests load it";
   const runs = await runAltered(probing, tests, { reason, unparsable: source });
-  if (!runs.some(isWorse)) {
-    const fact = `with ${listed(source, 5)} made unparsable, these gates stay green: ${names}`;
-    const cause = await probeAllSource(probing, { paths: source, runs });
-    return found({ kind: "blind-gate", message: cause ? `${fact}. ${cause}` : fact });
+  if (countsNone && runs.some(({ isWorse }) => isWorse)) {
+    if (!runs.some(({ ran }) => ran))
+      throw new Unclear(`gate ${names} counts no tests, but may run some that it does not count`);
+    // As when the runner ignores the worktree's folder.
+    facts.push({ kind: BLIND_GATE, message: `gate ${names} passed, but ran no tests` });
+    return;
   }
-  // As when the runner ignores the worktree's folder.
-  if (countsNone && runs.some((run) => run.testsRan)) return ranNoTests;
-  if (countsNone) {
-    return notMeasured("blind-gate", `gate ${names} counts no tests, but may run some that it does not count`);
-  }
-  const doubt = await whyUnnoticed(probing, runs, source);
-  return doubt ? notMeasured("blind-gate", doubt) : NOTHING_FOUND;
+  if (await notices(probing, runs, source)) return;
+  const fact = `with ${listed(source, 5)} made unparsable, these gates stay green: ${names}`;
+  const probe = { kind: BLIND_GATE, message: fact } as const;
+  const at = facts.push(probe) - 1;
+  const cause = await probeAllSource(probing, { paths: source, runs });
+  if (cause) facts[at] = { ...probe, message: `${fact}. ${cause}` };
 }
 
-/**
- * Tells a file that no test loads from a gate that tests another copy of the code, and says which it is. The second is
- * noted in `probing`, and becomes a doubt. `earlier` spares the run where it has broken every source file already.
- */
+/** Tells a file that no test loads from a gate that tests another copy of the code. Only the second becomes a doubt. */
 export async function probeAllSource(
   probing: Probing,
   earlier?: { paths: string[]; runs: AlteredRun[] },
@@ -70,63 +67,59 @@ export async function probeAllSource(
     earlier?.paths.length === unparsable.length
       ? earlier.runs
       : await runAltered(probing, tests, { reason, unparsable });
-  if (runs.some(isWorse)) {
-    return (await whyUnnoticed(probing, runs, unparsable)) ? undefined : "No test loads that code";
-  }
+  if (await notices(probing, runs, unparsable)) return "No test loads that code";
 
-  const passing = runs.filter((run) => (run.testsRan ?? 0) > (run.red?.reading.failures.length ?? 0));
-  if (passing.length === 0) return undefined;
-  const count = plural(passing[0]!.testsRan!, "test");
+  const passing = runs.find(({ ran = 0, red }) => ran > (red?.reading.failures.length ?? 0));
+  if (!passing) return undefined;
   probing.blindness =
-    `gate ${passing[0]!.gate.name} runs ${count} as before although all of the source is unparsable, so it may test ` +
-    "another copy (an editable install, a linked node_modules, an old build)";
+    `gate ${passing.gate.name} runs ${plural(passing.ran!, "test")} as before although all of the source is ` +
+    "unparsable, so it may test another copy (an editable install, a linked node_modules, an old build)";
   return "They do so with all of the source unparsable, so the tests may load another copy of it";
 }
 
-/** Notes that the red runs come of the broken source, or says why they may not. */
-async function whyUnnoticed(probing: Probing, runs: AlteredRun[], source: string[]): Promise<string | undefined> {
-  const worse = runs.filter(isWorse);
+/** Whether the broken `source` turned a gate red. That is remembered for the plan. */
+async function notices(probing: Probing, runs: AlteredRun[], source: string[]): Promise<boolean> {
+  const worse = runs.filter(({ isWorse }) => isWorse);
+  if (worse.length === 0) return false;
   const output = outputOf(worse);
   const isNamed = output.includes(UNPARSABLE) || source.some((path) => namesFile(output, path, probing.files));
-  const doubt = isNamed ? undefined : await whyRedProvesNothing(probing, worse);
-  if (!doubt) probing.work.ledger.seenToNotice = identityOf(probing, probing.tests);
-  return doubt;
+  if (!isNamed) await requireControl(probing, worse);
+  probing.work.ledger.seenToNotice = identityOf(probing, probing.tests);
+  return true;
 }
 
 export function hasNoticed(probing: Probing): boolean {
   return probing.work.ledger.seenToNotice === identityOf(probing, probing.tests);
 }
 
-export async function probeUnrunTests(probing: Probing, { newTests }: Changes): Promise<ProbeResults> {
-  const { gates, tests, files } = probing;
+export async function probeUnrunTests(probing: Probing, { newTests }: Changes): Promise<void> {
+  const { gates, tests, files, facts } = probing;
   const paths = unprovenTests(probing, newTests);
-  if (paths.length === 0) return NOTHING_FOUND;
+  if (paths.length === 0) return;
   const concerned = gates.filter((gate) => tests.includes(gate) || mayRunTests(gate));
-  const why = tests.length === 0 ? "no gate is known to run tests" : whyLeftOut(concerned);
-  if (why) return notMeasured("unrun-test", why);
+  requireRunnable(probing, concerned);
 
   const reason = "with the new test files made unparsable, since no count shows that they ran";
-  const worse = (await runAltered(probing, concerned, { reason, unparsable: paths })).filter(isWorse);
-  const [red] = worse;
-  if (!red) {
-    const quick = concerned.find(({ partial }) => partial);
-    if (!quick) return together(...paths.map((file) => unrunTest(file, gateNames(tests))));
-    return notMeasured(
-      "unrun-test",
-      `only the quick form of gate ${quick.name} ran, and the full one may run ${listed(paths, 5)}`,
-    );
+  const runs = await runAltered(probing, concerned, { reason, unparsable: paths });
+  const worse = runs.filter(({ isWorse }) => isWorse);
+  if (worse.length > 0) {
+    if (!worse.some(({ gate }) => tests.includes(gate))) {
+      throw new Unclear(`gate ${worse[0]!.gate.name} may run ${listed(paths, 5)}, which the test gates do not`);
+    }
+    const output = outputOf(worse);
+    const unnamed = paths.filter((path) => !namesFile(output, path, files));
+    if (unnamed.length === 0) return;
+    if (paths.length === 1) return requireControl(probing, worse);
+    throw new Unclear(`the gate fails on some of the new test files, and does not name ${listed(unnamed, 5)}`);
   }
-  if (!worse.some(({ gate }) => tests.includes(gate))) {
-    return notMeasured("unrun-test", `gate ${red.gate.name} may run ${listed(paths, 5)}, which the test gates do not`);
+  const quick = concerned.find(({ partial }) => partial);
+  if (quick) {
+    throw new Unclear(`only the quick form of gate ${quick.name} ran, and the full one may run ${listed(paths, 5)}`);
   }
-  const output = outputOf(worse);
-  const unnamed = paths.filter((path) => !namesFile(output, path, files));
-  if (unnamed.length === 0) return NOTHING_FOUND;
-  const doubt =
-    paths.length > 1
-      ? `the gate fails on some of the new test files, and does not name ${listed(unnamed, 5)}`
-      : await whyRedProvesNothing(probing, worse);
-  return doubt ? notMeasured("unrun-test", doubt) : NOTHING_FOUND;
+  for (const file of paths) {
+    const fact = `with ${file} made unparsable, these gates stay green: ${gateNames(tests)}`;
+    facts.push({ kind: "unrun-test", file, message: `no gate of the plan runs this new test file: ${fact}` });
+  }
 }
 
 /** New tests have run if the count went up by as many, or if the runner lists their file. */
@@ -134,13 +127,8 @@ function unprovenTests(probing: Probing, newTests: Changes["newTests"]): string[
   const { tests, files } = probing;
   if (riseInCount(probing) >= [...newTests.values()].reduce((all, count) => all + count, 0)) return [];
   // npm's echo of a script, after `> `, lists nothing.
-  const outputs = tests.filter(({ testsRan }) => testsRan).map(({ output }) => output.replace(/^> .*/gm, ""));
+  const outputs = tests.filter(({ result }) => result.ran).map(({ output }) => output.replace(/^> .*/gm, ""));
   return [...newTests.keys()].filter((path) => !outputs.some((output) => namesFile(output, path, files)));
-}
-
-function unrunTest(file: string, names: string): ProbeResults {
-  const fact = `with ${file} made unparsable, these gates stay green: ${names}`;
-  return found({ kind: "unrun-test", file, message: `no gate of the plan runs this new test file: ${fact}` });
 }
 
 function outputOf(runs: AlteredRun[]): string {

@@ -1,6 +1,5 @@
 // Which of a plan's gates the probes run, and which of those run tests.
 import type { GateResult } from "../../../../schema/gates.ts";
-import type { Ledger } from "../../../../schema/ledger.ts";
 import type { Gate } from "../../ledger/rules/settings.ts";
 
 const MAX_SECONDS = 300;
@@ -14,14 +13,7 @@ const RUNNER = /(?:^|[\s/])(?:(?:go|cargo) test|node --test|pytest|unittest|jest
 /** A gate, and how it did on the files as they are. */
 export interface JudgedGate extends Gate {
   result: GateResult;
-  /** Absent where no test runner that we know spoke. */
-  testsRan?: number;
   output: string;
-}
-
-/** Among a step's gates, the one that is not the plan's. */
-export function isStepCheck({ gateCommands }: Ledger, { name }: Gate): boolean {
-  return !Object.hasOwn(gateCommands, name);
 }
 
 export function isNamedForTests({ name }: Gate): boolean {
@@ -30,7 +22,7 @@ export function isNamedForTests({ name }: Gate): boolean {
 
 /** Those in which a test runner spoke or that are named for tests, or else those that run a script of such a name. */
 export function testGatesAmong(gates: JudgedGate[]): JudgedGate[] {
-  const known = gates.filter((gate) => gate.testsRan !== undefined || isNamedForTests(gate));
+  const known = gates.filter((gate) => gate.result.ran !== undefined || isNamedForTests(gate));
   if (known.length > 0) return known;
   return gates.filter(({ name, command }) => !ONLY_READS.test(name) && TEST_SCRIPT.test(command));
 }

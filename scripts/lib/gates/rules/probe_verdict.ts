@@ -1,21 +1,7 @@
 // What follows from the probes' facts: a warning each, or under `probes: stop` an objection.
 import type { Objection } from "../../../../schema/gates.ts";
-import type { Probe, ProbeResults } from "../../../../schema/probes.ts";
+import type { Probe } from "../../../../schema/probes.ts";
 import { hash } from "../../system/rules/hash.ts";
-
-export const NOTHING_FOUND: ProbeResults = { probes: [], notMeasured: [] };
-
-export function found(...probes: Probe[]): ProbeResults {
-  return { probes, notMeasured: [] };
-}
-
-export function notMeasured(kind: Probe["kind"], why: string): ProbeResults {
-  return { probes: [], notMeasured: [`${kind}: not measured, since ${why}`] };
-}
-
-export function together(...results: ProbeResults[]): ProbeResults {
-  return { probes: results.flatMap(({ probes }) => probes), notMeasured: results.flatMap((one) => one.notMeasured) };
-}
 
 export function probeLine({ kind, message }: Probe): string {
   return `${kind}: ${message}`;
