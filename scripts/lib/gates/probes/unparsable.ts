@@ -40,41 +40,33 @@ export async function probeBlindGate(probing: Probing, { source, newTests }: Cha
   const reason = "with the changed source made unparsable, to see once in this plan that the tests load it";
   const runs = await runAltered(probing, tests, { reason, unparsable: source });
   if (countsNone && runs.some(({ isWorse }) => isWorse)) {
-    if (!runs.some(({ ran }) => ran))
+    if (!runs.some(({ ran }) => ran)) {
       throw new Unclear(`gate ${names} counts no tests, but may run some that it does not count`);
+    }
     // As when the runner ignores the worktree's folder.
     facts.push({ kind: BLIND_GATE, message: `gate ${names} passed, but ran no tests` });
     return;
   }
   if (await notices(probing, runs, source)) return;
-  const fact = `with ${listed(source, 5)} made unparsable, these gates stay green: ${names}`;
-  const probe = { kind: BLIND_GATE, message: fact } as const;
-  const at = facts.push(probe) - 1;
-  const cause = await probeAllSource(probing, { paths: source, runs });
-  if (cause) facts[at] = { ...probe, message: `${fact}. ${cause}` };
+  const message = `with ${listed(source, 5)} made unparsable, these gates stay green: ${names}`;
+  facts.push({ kind: BLIND_GATE, message });
+  await probeAllSource(probing);
 }
 
 /** Tells a file that no test loads from a gate that tests another copy of the code. Only the second becomes a doubt. */
-export async function probeAllSource(
-  probing: Probing,
-  earlier?: { paths: string[]; runs: AlteredRun[] },
-): Promise<string | undefined> {
+export async function probeAllSource(probing: Probing): Promise<void> {
   const { tests, files } = probing;
   const unparsable = files.filter((file) => isLoadableCode(file) && !belongsToTests(file));
-  if (unparsable.length === 0 || tests.length === 0 || whyLeftOut(tests)) return undefined;
+  if (unparsable.length === 0 || tests.length === 0 || whyLeftOut(tests)) return;
   const reason = "with all source made unparsable, to see whether the tests load another copy of it";
-  const runs =
-    earlier?.paths.length === unparsable.length
-      ? earlier.runs
-      : await runAltered(probing, tests, { reason, unparsable });
-  if (await notices(probing, runs, unparsable)) return "No test loads that code";
+  const runs = await runAltered(probing, tests, { reason, unparsable });
+  if (await notices(probing, runs, unparsable)) return;
 
   const passing = runs.find(({ ran = 0, red }) => ran > (red?.reading.failures.length ?? 0));
-  if (!passing) return undefined;
+  if (!passing) return;
   probing.blindness =
     `gate ${passing.gate.name} runs ${plural(passing.ran!, "test")} as before although all of the source is ` +
     "unparsable, so it may test another copy (an editable install, a linked node_modules, an old build)";
-  return "They do so with all of the source unparsable, so the tests may load another copy of it";
 }
 
 /** Whether the broken `source` turned a gate red. That is remembered for the plan. */
