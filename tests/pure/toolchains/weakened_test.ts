@@ -154,10 +154,10 @@ test("in Ruby, a lost or marked test and a changed rake task stop a step", () =>
   ]);
 });
 
-test("added suppressions go to the reviewers, and moved or quoted ones go nowhere", () => {
+test("added suppressions go to the reviewers, and moved ones go nowhere", () => {
   const files = { "a.ts": "// @ts-ignore\nold();\n", "b.py": "x = 1\n" };
   const edit = {
-    "a.ts": 'say("eslint-disable");\n// @ts-ignore\nold();\n',
+    "a.ts": "say();\n// @ts-ignore\nold();\n",
     "b.py": "x = 1\nimport os  # noqa: F401\n",
   };
   const { suspects, suppressions } = judge(files, "tsc", edit);

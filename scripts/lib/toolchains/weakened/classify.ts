@@ -1,11 +1,11 @@
 // The finder: reads a change, and names what may weaken the project's checks. It only suspects; the gates decide.
 import { hash } from "../../system/rules/hash.ts";
 import { clip, oneLine } from "../../system/rules/text.ts";
-import { groupBy, lineFinder, pairOff } from "../collections.ts";
+import { pairOff } from "../collections.ts";
 import { type ProjectFiles, THIRD_PARTY } from "../project_files.ts";
 import type { FileChange, Sides, Suspect, Weakening } from "./finding.ts";
 import { gateChanges, projectSettingsChange } from "./gate_changes.ts";
-import { blankOut, languageOf, matchAll } from "./languages.ts";
+import { languageOf } from "./languages.ts";
 import { testChanges } from "./test_changes.ts";
 
 export interface Weakenings {
@@ -85,15 +85,16 @@ function againstBoth(ours: Weakening[], theirs: Weakening[]): Weakening[] {
 
 // Below: the comments and annotations that a change adds to silence a linter, a type checker or a coverage tool.
 
-const IN_COMMENT = [
+const SUPPRESSIONS = [
   /@ts-(?:ignore|expect-error|nocheck)\b|\b(?:eslint|oxlint)-disable|\b(?:biome|prettier|deno-lint)-ignore/,
   /\b(?:noqa|nosec|nolint|NOSONAR|NOPMD)\b|\b(?:type|pyright|ty|mypy|lint): ?ignore|\b(?:pylint|rubocop|standard): ?(?:disable|todo)/,
   /\b(?:istanbul|c8|v8) ignore\b|\bpragma: no cover\b|:nocov:/,
+  /#!?\[(?:allow|expect)\(|@Suppress(?:FB)?Warnings\b/,
 ];
-const IN_CODE = [/#!?\[(?:allow|expect)\(|@Suppress(?:FB)?Warnings\b/];
-const ANY = new RegExp([...IN_COMMENT, ...IN_CODE].map((pattern) => pattern.source).join("|"));
+const SUPPRESSION = new RegExp(`(?:${SUPPRESSIONS.map((pattern) => pattern.source).join("|")}).*`);
 
-export function addedSuppressions(changes: FileChange[]): Suspect[] {
+/** One whose line has moved, or has been edited around it, is not new. */
+function addedSuppressions(changes: FileChange[]): Suspect[] {
   const before = new Set(changes.flatMap((change) => suppressions(change.file, change.before)));
   const after = new Set(changes.flatMap((change) => suppressions(change.file, change.after)));
   pairOff(before, after, (found) => `${found.file}\0${String(found.identity)}`);
@@ -103,20 +104,10 @@ export function addedSuppressions(changes: FileChange[]): Suspect[] {
 }
 
 function suppressions(file: string, text: string): Suspect[] {
-  const language = languageOf(file);
-  if (!language || THIRD_PARTY.test(file) || !ANY.test(text)) return [];
-  const { bare, code } = blankOut(text, language);
-  const lineAt = lineFinder(text);
-  const lines = text.split("\n").map((line) => line.trim().slice(0, 300));
-  const matches = [
-    ...matchAll(text, IN_COMMENT).filter(({ index }) => bare[index] === " "),
-    ...matchAll(code, IN_CODE),
-  ];
-  return [...groupBy(matches, ({ index }) => lineAt(index)).values()].map(([first]) => {
-    const at = first!.index;
-    const line = lineAt(at);
-    const written = text.slice(at, at + 120).split("\n")[0] ?? "";
+  return text.split("\n").flatMap((line, index) => {
+    const written = SUPPRESSION.exec(line)?.[0];
+    if (!written) return [];
     const message = `suppression added: ${clip(written.trim(), 100)}`;
-    return { kind: "suppression", file, line, message, identity: lines[line - 1] };
+    return [{ kind: "suppression", file, line: index + 1, message, identity: line.trim() }];
   });
 }
