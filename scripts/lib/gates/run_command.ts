@@ -1,15 +1,5 @@
 // Runs one gate's command, with closed stdin, CI=1, a timeout and a log, and reads what it printed if it is red.
-import {
-  closeSync,
-  existsSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  readSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { requireCheckout } from "../ledger/paths.ts";
 import type { Gate } from "../ledger/rules/settings.ts";
@@ -61,7 +51,7 @@ export async function runInFolder(where: RunFolder, gate: GateCommand): Promise<
   const code = summary ? 1 : result.code;
   const why = summary ? `exit 0, but it says "${clip(oneLine(summary), 100)}"` : whyRed(result, gate);
   const unreadableReason = cut ? `it ${why}` : whyUnreadable(gate, code, log);
-  const output = tailOf(log, unreadableReason || readReport ? EXCERPT_BYTES : MAX_READ_BYTES);
+  const output = unreadableReason || readReport ? tailOf(log, EXCERPT_BYTES) : printed;
   const red = { why, output, exitedZero };
   if (unreadableReason) return { ...run, red: { ...red, reading: { failures: [], unreadableReason } } };
   const reading = readReport ? await readReport() : readFailures(output, where.folder, code);
@@ -112,25 +102,15 @@ function whyRed({ code, cut }: JobResult, { timeout }: GateCommand): string {
 
 function whyUnreadable({ command, report }: GateCommand, code: number, log: string): string | undefined {
   if (stopsEarly(command)) return "it stops at its first failure";
-  if (!report) return sizeOf(log) > MAX_READ_BYTES ? "its output is too long to read" : undefined;
+  if (!report) return statSync(log).size > MAX_READ_BYTES ? "its output is too long to read" : undefined;
   if (code >= 126) return `it was killed or could not start (exit ${code})`;
   const failedCommands = tailOf(log).split(FAILURE_NOTE).length - 1;
   return failedCommands > 1 ? "several of its commands failed, which its report cannot tell apart" : undefined;
 }
 
-function sizeOf(log: string): number {
-  return statSync(log, { throwIfNoEntry: false })?.size ?? 0;
-}
-
-/** The end of a log. */
+/** The end of a log, whose size `runJob` has limited. */
 export function tailOf(log: string, maxBytes = MAX_READ_BYTES): string {
-  const size = sizeOf(log);
-  if (size === 0) return "";
-  const file = openSync(log, "r");
-  const buffer = Buffer.alloc(Math.min(size, maxBytes));
-  readSync(file, buffer, 0, buffer.length, size - buffer.length);
-  closeSync(file);
-  return buffer.toString();
+  return existsSync(log) ? readFileSync(log).subarray(-maxBytes).toString() : "";
 }
 
 /** The path for a new log in `folder`, whose oldest logs make room. */
