@@ -139,16 +139,23 @@ function resultLines({ work, step }: Candidate, result: GateResult, excerpt: str
 }
 
 function store(ledger: Ledger, { work, kind, step }: Candidate, evidence: GateEvidence, outputs: CheckOutput[]): void {
-  const learned = work.ledger;
-  ledger.baseline = learned.baseline;
-  ledger.hideFrom = learned.hideFrom;
-  ledger.rewrittenByGates = learned.rewrittenByGates;
-  if (ledger.merging) ledger.merging.baseline = learned.merging?.baseline;
+  // What was learned while the candidate was judged is in its copy of the ledger.
+  const { baseline, hideFrom, rewrittenByGates, probed, seenToNotice, seenToPassClean, blindGateIsDue } = work.ledger;
+  Object.assign(ledger, {
+    baseline,
+    hideFrom,
+    rewrittenByGates,
+    probed,
+    seenToNotice,
+    seenToPassClean,
+    blindGateIsDue,
+  });
+  if (ledger.merging) ledger.merging.baseline = work.ledger.merging?.baseline;
   for (const output of outputs) {
-    output.store?.(ledger);
     settleDoubts(ledger, output.settled ?? []);
     for (const doubt of output.doubts ?? []) raiseDoubt(ledger, doubt);
     if (step && output.probes) step.probes = output.probes;
+    if (output.allowed) (step ?? ledger).allowed = output.allowed.length > 0 ? output.allowed : undefined;
   }
   if (step) {
     evidenceOf(step).gates = evidence;

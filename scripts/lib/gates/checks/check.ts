@@ -1,7 +1,7 @@
 // What a check is given, and what it answers.
 import type { CandidateKind, Doubt, GateResult, Objection } from "../../../../schema/gates.ts";
-import type { Ledger, Step } from "../../../../schema/ledger.ts";
-import type { Probe } from "../../../../schema/probes.ts";
+import type { Step } from "../../../../schema/ledger.ts";
+import type { Allowed, Probe } from "../../../../schema/probes.ts";
 import type { WorkingTree } from "../../ledger/rules/snapshot.ts";
 import type { OpenPlan } from "../../ledger/store.ts";
 
@@ -42,6 +42,6 @@ export interface CheckOutput {
   warnings?: string[];
   /** They take the place of those that the step has. */
   probes?: Probe[];
-  /** What the check wants remembered. The checkpoint calls it when it stores the evidence. */
-  store?: (ledger: Ledger) => void;
+  /** The suspects that need no waiver. They too take the place of the earlier ones. */
+  allowed?: Allowed[];
 }

@@ -39,11 +39,7 @@ export async function weakenedChecks(input: CheckInput): Promise<CheckOutput> {
     ...probed,
     objections: [...objections, ...(probed.objections ?? [])],
     remarks: [...allowed.map(({ message, by }) => `${message} (${GROUNDS[by]})`), ...suppressions.map(weakeningLine)],
-    store: (stored) => {
-      probed.store?.(stored);
-      const holder = stored.steps.find(({ id }) => id === step?.id) ?? stored;
-      holder.allowed = allowed.length > 0 ? allowed : undefined;
-    },
+    allowed,
   };
 }
 

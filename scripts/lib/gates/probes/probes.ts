@@ -34,6 +34,7 @@ export async function probe(input: CheckInput, suspicion: Suspicion): Promise<Ch
   const probing: Probing = { work, from, tree: tree.hash, files, gates, tests, facts: [], notMeasured: [] };
   const fingerprint = fingerprintOf(ledger, tree.hash, step);
   const probed = earlierResults(ledger, fingerprint, from, suspicion) ?? (await measure(input, probing, suspicion));
+  ledger.probed = { ...probed, fingerprint, from };
   if (input.kind === "finish") await probeBeforeLanding(probing);
 
   const check = judged.find(({ name }) => name === STEP_CHECK);
@@ -48,12 +49,6 @@ export async function probe(input: CheckInput, suspicion: Suspicion): Promise<Ch
     warnings: [...(factsStop ? [] : facts.map(probeLine)), ...notMeasured],
     doubts: probing.blindness ? [{ key: BLIND_GATE, message: probing.blindness }] : [],
     settled: hasNoticed(probing) ? [BLIND_GATE] : [],
-    store: (stored) => {
-      stored.probed = { ...probed, fingerprint, from };
-      stored.seenToNotice = ledger.seenToNotice;
-      stored.seenToPassClean = ledger.seenToPassClean;
-      stored.blindGateIsDue = ledger.blindGateIsDue;
-    },
   };
 }
 
