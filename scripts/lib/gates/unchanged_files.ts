@@ -15,30 +15,22 @@ import type { GateRuns } from "./site.ts";
  * If that run writes the file too, it is a gate's own doing, such as a code generator's, and is let be from then on.
  */
 export async function onUnchangedFiles(candidate: Candidate, run: () => Promise<GateRuns>): Promise<GateRuns> {
-  const { ledger } = candidate.work;
-  const first = await watching(candidate, run);
+  const { root, ledger } = candidate.work;
+  const watchedRun = async (): Promise<{ runs: GateRuns; written: string[] }> => {
+    const before = await stampTree(candidate);
+    const runs = await run();
+    await refuseChanges(candidate, runs);
+    return { runs, written: await writtenSince(root, before) };
+  };
+  const first = await watchedRun();
   if (first.written.length === 0) return first.runs;
 
-  const second = await watching(candidate, run);
-  const byOthers = (written: string[], other: string[]): string[] => written.filter((path) => !other.includes(path));
-  const inSecondOnly = byOthers(second.written, first.written);
+  say(`Files changed while the gates ran, and changed back, so they run again: ${listed(first.written)}`);
+  const second = await watchedRun();
+  const inSecondOnly = second.written.filter((path) => !first.written.includes(path));
   if (inSecondOnly.length > 0) throw filesChanged(candidate, inSecondOnly);
-  const inFirstOnly = byOthers(first.written, second.written);
-  if (inFirstOnly.length > 0) {
-    say(`Files changed while the gates ran, and changed back, so they ran again: ${listed(inFirstOnly)}`);
-  }
   if (second.written.length > 0) (ledger.rewrittenByGates ??= []).push(...second.written);
   return second.runs;
-}
-
-async function watching(
-  candidate: Candidate,
-  run: () => Promise<GateRuns>,
-): Promise<{ runs: GateRuns; written: string[] }> {
-  const before = await stampTree(candidate);
-  const runs = await run();
-  await refuseChanges(candidate, runs);
-  return { runs, written: await writtenSince(candidate.work.root, before) };
 }
 
 /** The tree must be staged. A deleted file that came back for a while shows only in its folder. */
