@@ -12,7 +12,6 @@ import { withheldFiles } from "./withheld_files.ts";
 
 type Check = (input: CheckInput) => CheckOutput | Promise<CheckOutput>;
 
-const MAX_REMARKS = 10;
 const EVERY: CandidateKind[] = ["step", "merge", "adopted", "finish"];
 
 const CHECKS: { check: Check; appliesTo: CandidateKind[] }[] = [
@@ -87,9 +86,7 @@ function ignoredFiles({ newIgnored }: CheckInput): CheckOutput {
   if (paths.length === 0) return {};
   return {
     warnings: [`these are new, but git ignores them, so the commit will lack them: ${listed(paths, 5)}`],
-    remarks: paths
-      .slice(0, MAX_REMARKS)
-      .map((path) => `${path} is new, but git ignores it, so it is not in the diff or the commit`),
+    remarks: [`these are new, but git ignores them, so they are not in the diff or the commit: ${listed(paths, 10)}`],
   };
 }
 
