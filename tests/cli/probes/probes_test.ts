@@ -92,6 +92,17 @@ test("under probes: stop each fact is an objection, until it is mended or waived
     await work.dl("commit");
   }));
 
+rare("a run clears a harmless change to a gate's script, but not one that hides its failures", () =>
+  withStep({ command: "sh ci.sh", files: { "ci.sh": RUNNER } }, async ({ work, gate }) => {
+    const { objections } = await gate({ "ci.sh": `${RUNNER} || true` }, 4);
+    assert.match(objections[0].message, /exits 0 with the source and tests made unparsable/);
+    await gate({ "ci.sh": `TZ=UTC ${RUNNER}` });
+    assert.equal((await gate({})).runs, 0);
+    await work.dl("commit");
+    assert.match(work.message(), /^Dev-Loop-Cleared: gate-change:/m);
+  }),
+);
+
 test("under probes: off nothing more runs", () =>
   withStep({ settings: { probes: "off" } }, async ({ gate }) => {
     const { runs, probes } = await gate({ "a.js": source(2), "test/a.test.js": testOf(2) });
