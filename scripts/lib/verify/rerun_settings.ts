@@ -1,11 +1,12 @@
 // Which setup and gates `verify --rerun` runs on each commit. The base's settings win, since a branch cannot change them.
 import type { Plan } from "../../../schema/plan.ts";
 import { Settings } from "../../../schema/settings.ts";
-import { type Gate, gatesOf, lastingChecks, settingsFrom } from "../ledger/rules/settings.ts";
+import { gateKey } from "../ledger/rules/objections.ts";
+import { type Gate, gatesOf, lastingChecks, settingsFrom, STEP_CHECK } from "../ledger/rules/settings.ts";
 import { committedProjectSettings } from "../plan/inputs.ts";
 import { PROJECT_SETTINGS } from "../plan/rules/settings_files.ts";
 import { newestPlan, planOfCommit } from "../step/history.ts";
-import { isOfPlan, stepIdsIn, trailersIn, waiversIn } from "../step/rules/trailers.ts";
+import { isOfPlan, type PastCommit, stepIdsIn, trailersIn, waiversIn } from "../step/rules/trailers.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import type { CommitRange } from "./range.ts";
 
@@ -44,16 +45,20 @@ export async function checksToRerun(root: string, { commits }: CommitRange, sett
   for (const planDoc of paths) {
     const own = commits.filter((commit) => isOfPlan({ planDoc }, commit));
     const waived = own.flatMap(({ message }) => waiversIn(message, "Plan-Waiver")).map(({ key }) => key);
-    // A step whose Check was waived never passed it.
-    const passed = own.filter(
-      ({ message }) => !trailersIn(message, "Gate").some((text) => /^step-check: .*waived$/.test(text)),
-    );
-    const done = passed.flatMap(stepIdsIn).filter((id) => !waived.includes(`check:${id}`));
+    const done = own.flatMap(stepsThatPassedTheirCheck).filter((id) => !waived.includes(`check:${id}`));
     let plan: Plan | undefined;
     for (const commit of own.toReversed()) plan ??= await planOfCommit(root, commit);
     steps.push(...(plan?.steps ?? []).filter(({ id }) => done.includes(id)));
   }
   return lastingChecks(steps, settings);
+}
+
+function stepsThatPassedTheirCheck(commit: PastCommit): number[] {
+  const ids = stepIdsIn(commit);
+  // A squash does not say which of its steps a waiver was for.
+  const ofStep = ids.length === 1 ? waiversIn(commit.message, "Waiver") : [];
+  const waivers = [...ofStep, ...waiversIn(commit.message, "Plan-Waiver")];
+  return waivers.some(({ key }) => key === gateKey(STEP_CHECK)) ? [] : ids;
 }
 
 /** For the question that a person is asked first. It runs nothing. */

@@ -161,3 +161,12 @@ test("--rerun runs the steps' Checks at the tip, but for one that a person has w
     await work.sh("dev-loop finish && dev-loop waive check:1 --plan-wide --reason moved && dev-loop finish", 0);
     await work.dl("verify --rerun");
   }));
+
+test("--rerun leaves out a Check that was waived for its step, also in a squash of that step", () =>
+  withPlan({ plan: planOf("- **Check**: `test -e never`") }, async ({ repo, work }) => {
+    await work.sh("dev-loop start && touch b && dev-loop gate", 1);
+    await work.sh("dev-loop waive gate:step-check --reason wrong && dev-loop gate && dev-loop commit", 0);
+    await work.dl("verify --rerun");
+    await work.dl("finish merge --squash");
+    await repo.dl("verify HEAD --rerun");
+  }));
