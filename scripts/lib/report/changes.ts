@@ -1,8 +1,7 @@
 // Each step's change, from git: its commit, its parked edits, or its edits in the tree.
-import type { Ledger, Step } from "../../../schema/ledger.ts";
+import type { Ledger } from "../../../schema/ledger.ts";
 import { ownCommitOf, stepInTree } from "../ledger/rules/steps.ts";
-import { git, gitLine, scratchCommit } from "../system/git.ts";
-import { oneLine } from "../system/rules/text.ts";
+import { git, scratchCommit, tryGit } from "../system/git.ts";
 import { isLockfile } from "../toolchains/ecosystems.ts";
 import { reasonToWithhold } from "../worktree/rules/withheld_files.ts";
 import type { StepRecord } from "./rules/record.ts";
@@ -10,7 +9,8 @@ import type { ChangeSize } from "./rules/report.ts";
 import { sum } from "./rules/spending.ts";
 
 export interface Change {
-  commit: string;
+  /** A commit, or the ref of parked edits. */
+  revision: string;
   files: FileDiff[];
 }
 
@@ -43,8 +43,9 @@ const MAX_CHARACTERS_A_LINE = 200;
 /** Beyond this, a step's patch is not even read. */
 const MAX_LINES_READ = 200_000;
 
-function diffTree({ planDoc }: Ledger, ...options: string[]): string[] {
-  return ["diff-tree", "-r", "-M", "--root", ...options, "--", `:(top,literal,exclude)${planDoc}`];
+function diffTree({ planDoc }: Ledger, revision: string, ...options: string[]): string[] {
+  const selection = ["--end-of-options", revision, "--", `:(top,literal,exclude)${planDoc}`];
+  return ["diff-tree", "-r", "-M", "--root", "--no-commit-id", ...options, ...selection];
 }
 
 /** `workingTree` is the hash of the files in the plan's worktree. A commit that git no longer has is left out. */
@@ -52,22 +53,12 @@ export async function changesOf(root: string, ledger: Ledger, workingTree?: stri
   const inTree = stepInTree(ledger);
   // An unreferenced commit lets the edits in the tree be read like every other change.
   const edits = inTree && workingTree ? await scratchCommit(root, workingTree, ["HEAD"]) : undefined;
-  const revisionOf = (step: Step): string | undefined =>
-    ownCommitOf(ledger, step) ?? step.parked ?? (step === inTree ? edits : undefined);
-  const steps = ledger.steps.filter(revisionOf);
-  if (steps.length === 0) return new Map();
-
-  const names = steps.map((step) => `${oneLine(revisionOf(step) ?? "")}^{commit}\n`).join("");
-  const commits = (await gitLine(root, { input: names })`cat-file '--batch-check=%(objectname)'`).split("\n");
-  const existing = commits.filter((commit) => /^[0-9a-f]+$/.test(commit));
-  const input = existing.map((commit) => `${commit}\n`).join("");
-  const files = filesByCommit(await git(root, { input })`${diffTree(ledger, "--stdin", "-z", "--numstat")}`);
-
   const changes: Changes = new Map();
-  for (const [index, step] of steps.entries()) {
-    const commit = commits[index] ?? "";
-    const changed = files.get(commit);
-    if (changed) changes.set(step.id, { commit, files: changed });
+  for (const step of ledger.steps) {
+    const revision = ownCommitOf(ledger, step) ?? step.parked ?? (step === inTree ? edits : undefined);
+    if (!revision) continue;
+    const files = filesIn((await tryGit(root)`${diffTree(ledger, revision, "-z", "--numstat")}`).stdout);
+    if (files.length > 0) changes.set(step.id, { revision, files });
   }
   return changes;
 }
@@ -94,12 +85,11 @@ export async function readDiffs(root: string, ledger: Ledger, changes: Changes, 
   }
 }
 
-async function patchesOf(root: string, ledger: Ledger, { commit, files }: Change): Promise<string[]> {
+async function patchesOf(root: string, ledger: Ledger, { revision, files }: Change): Promise<string[]> {
   const { added, removed } = changeSizeOf(files);
   if (added + removed > MAX_LINES_READ) return [];
   // Git takes a larger file for binary, which keeps one huge line out of memory.
-  const patch = diffTree(ledger, "--no-commit-id", "-p", commit);
-  return patchesIn(await git(root)`-c core.bigFileThreshold=1m ${patch}`);
+  return patchesIn(await git(root)`-c core.bigFileThreshold=1m ${diffTree(ledger, revision, "-p")}`);
 }
 
 /** Parked edits keep files such as `.env` too, and a page gets passed around. */
@@ -109,18 +99,15 @@ function reasonToHide({ path }: FileDiff, patch = ""): string | undefined {
   return /^Binary files /m.test(patch) ? "binary or very large" : undefined;
 }
 
-/** `git diff-tree --stdin -z --numstat` prints each commit's id, then its files. A rename's two names follow its counts. */
-export function filesByCommit(output: string): Map<string, FileDiff[]> {
-  const commits = new Map<string, FileDiff[]>();
-  let files: FileDiff[] = [];
-  const entries = /([0-9a-f]{40,64})\0|(\d+|-)\t(\d+|-)\t(?:\0([^\0]+)\0)?([^\0]+)\0/g;
-  for (const [, commit, added, removed, from, path = ""] of output.matchAll(entries)) {
-    if (commit) {
-      files = [];
-      commits.set(commit, files);
-    } else files.push({ path, from, added: Number(added) || 0, removed: Number(removed) || 0 });
-  }
-  return commits;
+/** From `-z --numstat`, where a rename's two names follow its counts, and a binary file has no counts. */
+export function filesIn(output: string): FileDiff[] {
+  const entries = output.matchAll(/(\d+|-)\t(\d+|-)\t(?:\0([^\0]+)\0)?([^\0]+)\0/g);
+  return [...entries].map(([, added, removed, from, path = ""]) => ({
+    path,
+    from,
+    added: Number(added) || 0,
+    removed: Number(removed) || 0,
+  }));
 }
 
 export function changeSizeOf(files: FileDiff[]): ChangeSize {

@@ -1,19 +1,13 @@
 // Reading git's counts and patches for the report's page.
 import assert from "node:assert/strict";
-import { filesByCommit, linesIn, patchesIn } from "../../../scripts/lib/report/changes.ts";
+import { filesIn, linesIn, patchesIn } from "../../../scripts/lib/report/changes.ts";
 import { test } from "../../support/harness.ts";
 
-test("renames, binaries and a file that is named like a commit stay with their commit", () => {
-  const first = "a".repeat(40);
-  const second = "b".repeat(40);
-  const commits = filesByCommit(
-    [first, "1\t2\t", "old", "new\tname", `-\t-\t${second}`, second, "3\t0\tc", ""].join("\0"),
-  );
-  assert.deepEqual(commits.get(first), [
+test("renames, binaries and a name with a tab are read from git's counts", () => {
+  assert.deepEqual(filesIn(["1\t2\t", "old", "new\tname", "-\t-\timage", ""].join("\0")), [
     { path: "new\tname", from: "old", added: 1, removed: 2 },
-    { path: second, from: undefined, added: 0, removed: 0 },
+    { path: "image", from: undefined, added: 0, removed: 0 },
   ]);
-  assert.deepEqual(commits.get(second), [{ path: "c", from: undefined, added: 3, removed: 0 }]);
 });
 
 test("lines are numbered, also where their text looks like a patch's header", () => {

@@ -31,7 +31,7 @@ ${summary(step)}
 <dl>${facts}${step.message && markup`<dt>Closing message</dt><dd><blockquote>${step.message}</blockquote></dd>`}</dl>
 ${unplaced.map((finding) => findingNote(finding, describeFinding(finding)))}
 ${fileViews(files, places)}
-${change && files.some(({ hidden }) => hidden) && markup`<p class="quiet">All of it: <code>git show ${change.commit}</code></p>`}
+${change && files.some(({ hidden }) => hidden) && markup`<p class="quiet">All of it: <code>git show ${change.revision}</code></p>`}
 </div>
 </details>`;
 }
