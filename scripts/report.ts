@@ -68,7 +68,7 @@ async function reportOnAll(): Promise<void> {
 
 async function gather(plan: FoundPlan): Promise<Gathered> {
   const gathered = await gatherReport(checkout, plan, plan.work && (await landedOn(plan.work)));
-  if (page) await readDiffs(checkout.root, plan.ledger, gathered.changes, gathered.report.steps);
+  if (page) await readDiffs(checkout.root, plan.ledger, gathered.changes);
   return gathered;
 }
 

@@ -4,7 +4,6 @@ import { ownCommitOf, stepInTree } from "../ledger/rules/steps.ts";
 import { git, scratchCommit, tryGit } from "../system/git.ts";
 import { isLockfile } from "../toolchains/ecosystems.ts";
 import { reasonToWithhold } from "../worktree/rules/withheld_files.ts";
-import type { StepRecord } from "./rules/record.ts";
 import type { ChangeSize } from "./rules/report.ts";
 import { sum } from "./rules/spending.ts";
 
@@ -63,18 +62,13 @@ export async function changesOf(root: string, ledger: Ledger, workingTree?: stri
   return changes;
 }
 
-/** Gives each file its lines, or the reason why the page goes without them. Files with findings get room first. */
-export async function readDiffs(root: string, ledger: Ledger, changes: Changes, steps: StepRecord[]): Promise<void> {
-  const share = Math.min(MAX_STEP_LINES, MAX_PAGE_LINES / changes.size);
-  for (const { id, findings } of steps) {
-    const change = changes.get(id);
-    if (!change) continue;
+/** Gives each file its lines, or the reason why the page goes without them. */
+export async function readDiffs(root: string, ledger: Ledger, changes: Changes): Promise<void> {
+  for (const change of changes.values()) {
     const patches = await patchesOf(root, ledger, change);
-    const withFindings = change.files.filter(({ path }) => findings.some(({ file }) => file === path));
-    const patchOf = new Map(change.files.map((file, index) => [file, patches[index]]));
-    let room = share;
-    for (const file of new Set([...withFindings, ...change.files])) {
-      const patch = patchOf.get(file);
+    let room = Math.min(MAX_STEP_LINES, MAX_PAGE_LINES / changes.size);
+    for (const [index, file] of change.files.entries()) {
+      const patch = patches[index];
       const lines = linesIn(patch ?? "");
       const cost = Math.max(lines.length, (patch?.length ?? Infinity) / MAX_CHARACTERS_A_LINE);
       file.hidden = reasonToHide(file, patch) ?? (cost > room ? "too long to show" : undefined);

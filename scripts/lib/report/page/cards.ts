@@ -9,9 +9,8 @@ import { plural, printable } from "../../system/rules/text.ts";
 import type { Change, DiffLine, FileDiff } from "../changes.ts";
 import { factsOf, fateText, type StepReport } from "../rules/report.ts";
 import { costText } from "../rules/spending.ts";
-import { type Content, type Html, markup } from "./html.ts";
+import { type Html, markup } from "./html.ts";
 
-const MAX_FILES = 100;
 /** A longer diff is folded, unless it has a finding. */
 const MAX_UNFOLDED_LINES = 80;
 
@@ -30,7 +29,7 @@ ${summary(step)}
 <div id="step-${step.id}">
 <dl>${facts}${step.message && markup`<dt>Closing message</dt><dd><blockquote>${step.message}</blockquote></dd>`}</dl>
 ${unplaced.map((finding) => findingNote(finding, describeFinding(finding)))}
-${fileViews(files, places)}
+${files.map((file) => fileView(file, places))}
 ${change && files.some(({ hidden }) => hidden) && markup`<p class="quiet">All of it: <code>git show ${change.revision}</code></p>`}
 </div>
 </details>`;
@@ -62,16 +61,6 @@ function lineOf({ file, line, evidence, fate }: KeptFinding, files: FileDiff[]):
 }
 
 type Places = Map<KeptFinding, DiffLine | undefined>;
-
-function fileViews(files: FileDiff[], places: Places): Content {
-  const findings = [...places.keys()];
-  const shown = files.filter(({ path }, index) => index < MAX_FILES || findings.some(({ file }) => file === path));
-  const more = files.length - shown.length;
-  return [
-    shown.map((file) => fileView(file, places)),
-    more > 0 && markup`<p class="quiet">And ${plural(more, "more file")}.</p>`,
-  ];
-}
 
 function fileView(file: FileDiff, places: Places): Html {
   const { path, from, hidden, lines = [] } = file;
