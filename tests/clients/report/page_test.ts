@@ -52,7 +52,7 @@ browserTest("the page follows the colour scheme, and nothing is wider than a pho
       const backgrounds = new Set();
       for (const scheme of ["light", "dark"]) {
         for (const width of [1000, 360]) {
-          await view({ width, scheme, height: 1210 });
+          await view({ width, scheme, height: 1195 });
           const folder = process.env.SCREENSHOTS;
           if (folder) writeFileSync(join(folder, `${scheme}-${width}.png`), await screenshot());
           assert.ok((await evaluate("document.documentElement.scrollWidth")) <= width, `it fits ${width} pixels`);

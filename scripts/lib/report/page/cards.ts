@@ -9,45 +9,41 @@ import { plural, printable } from "../../system/rules/text.ts";
 import type { Change, DiffLine, FileDiff } from "../changes.ts";
 import { factsOf, fateText, type StepReport } from "../rules/report.ts";
 import { costText } from "../rules/spending.ts";
-import { type Html, markup } from "./html.ts";
+import { type Html, markup, terms } from "./html.ts";
 
 /** A longer diff is folded, unless it has a finding. */
 const MAX_UNFOLDED_LINES = 80;
+const FACTS_TO_COPY = ["Log", "Session"];
 
 /** The anchor lies inside the fold, so that a link to it opens the fold. */
 export function stepCard(step: StepReport, change: Change | undefined): Html {
+  const { id, title, status, state, findings, message } = step;
   const files = change?.files ?? [];
-  const places = new Map(step.findings.map((finding) => [finding, lineOf(finding, files)]));
-  const unplaced = step.findings.filter((finding) => !places.get(finding));
-  const facts = factsOf(step).map(
-    ([label, lines]) =>
-      markup`<dt>${label}</dt><dd data-fact="${label}">${lines.map((line) => markup`<p>${line}</p>`)}</dd>`,
-  );
-  const needsALook = step.status === "blocked" || step.findings.some(({ fate }) => fate === "dismissed");
+  const places = new Map(findings.map((finding) => [finding, lineOf(finding, files)]));
+  const unplaced = findings.filter((finding) => !places.get(finding));
+  const facts = factsOf(step).map(([label, lines]): [string, Html[]] => [
+    label,
+    lines.map((line) => (FACTS_TO_COPY.includes(label) ? markup`<code>${line}</code>` : markup`<p>${line}</p>`)),
+  ]);
+  if (message) facts.push(["Closing message", [markup`<blockquote>${message}</blockquote>`]]);
+  const needsALook = status === "blocked" || findings.some(({ fate }) => fate === "dismissed");
   return markup`<details class="card step"${needsALook && " open"}>
-${summary(step)}
-<div id="step-${step.id}">
-<dl>${facts}${step.message && markup`<dt>Closing message</dt><dd><blockquote>${step.message}</blockquote></dd>`}</dl>
+<summary class="row"><b>${id}</b><h3 class="wide">${title}</h3>
+${findings.length > 0 && markup`<small>${plural(findings.length, "finding")}</small>`}
+${step.change && counts(step.change)}
+${step.attempts > 0 && markup`<small>${costText(step)}</small>`}
+<small class="pill ${status}">${state}</small></summary>
+<div id="step-${id}">
+${terms(facts)}
 ${unplaced.map((finding) => findingNote(finding, describeFinding(finding)))}
 ${files.map((file) => fileView(file, places))}
-${change && files.some(({ hidden }) => hidden) && markup`<p class="quiet">All of it: <code>git show ${change.revision}</code></p>`}
+${files.some(({ hidden }) => hidden) && markup`<small>All of it: <code>git show ${change?.revision}</code></small>`}
 </div>
 </details>`;
 }
 
-function summary(step: StepReport): Html {
-  const figures = [
-    step.findings.length > 0 && markup`<span>${plural(step.findings.length, "finding")}</span>`,
-    step.change && counts(step.change),
-    step.attempts > 0 && markup`<span>${costText(step)}</span>`,
-  ];
-  return markup`<summary>
-<b>${step.id}</b><h3>${step.title}</h3><small>${figures}<span class="pill ${step.status}">${step.state}</span></small>
-</summary>`;
-}
-
 function counts({ added, removed }: Pick<FileDiff, "added" | "removed">): Html {
-  return markup`<span><span class="done">+${added}</span> <span class="blocked">−${removed}</span></span>`;
+  return markup`<small><span class="done">+${added}</span> <span class="blocked">−${removed}</span></small>`;
 }
 
 /** A finding's line number is that of the files as they were reviewed, so its quote decides where it has one. */
@@ -60,12 +56,10 @@ function lineOf({ file, line, evidence, fate }: KeptFinding, files: FileDiff[]):
   return fate === "fixed" ? undefined : lines.find(isAtItsLine);
 }
 
-type Places = Map<KeptFinding, DiffLine | undefined>;
-
-function fileView(file: FileDiff, places: Places): Html {
+function fileView(file: FileDiff, places: Map<KeptFinding, DiffLine | undefined>): Html {
   const { path, from, hidden, lines = [] } = file;
-  const name = markup`<code>${from && `${from} → `}${path}</code><small>${hidden && markup`<span>${hidden}</span>`}${counts(file)}</small>`;
-  if (lines.length === 0) return markup`<div class="file"><p>${name}</p></div>`;
+  const name = markup`<code class="wide">${from && `${from} → `}${path}</code><small>${hidden}</small>${counts(file)}`;
+  if (lines.length === 0) return markup`<div class="file"><p class="row">${name}</p></div>`;
 
   const findings = [...places.keys()].filter((finding) => finding.file === path && places.get(finding));
   const rows = lines.map((line) => [
@@ -73,14 +67,14 @@ function fileView(file: FileDiff, places: Places): Html {
     findings.filter((finding) => places.get(finding) === line).map((finding) => findingNote(finding, finding.summary)),
   ]);
   const isOpen = findings.length > 0 || lines.length <= MAX_UNFOLDED_LINES;
-  return markup`<details class="file"${isOpen && " open"}><summary>${name}</summary><div class="diff">${rows}</div></details>`;
+  return markup`<details class="file"${isOpen && " open"}><summary class="row">${name}</summary><div class="diff">${rows}</div></details>`;
 }
 
 function findingNote(finding: KeptFinding, text: string): Html {
   return markup`<aside class="finding ${finding.fate}">
 <small>${finding.label} · ${finding.perspectives.join(", ")}</small>
-<div>${text}</div>
-<div class="fate">${fateText(finding)}</div>
+<p>${text}</p>
+${fateText(finding)}
 </aside>`;
 }
 
@@ -90,7 +84,7 @@ const COLOURS = { run: "done", reviewed: "in-progress", unmet: "blocked", unchec
 /** With the command that showed it, what that printed, and its screenshot. */
 export function criterionCard({ id, text, state, evidence, command, output, image }: CriterionRecord): Html {
   return markup`<details class="card criterion"${(state === "unmet" || image !== undefined) && " open"}>
-<summary><b>${id}</b><h3>${text}</h3><small><span class="pill ${COLOURS[state]}">${state}</span></small></summary>
+<summary class="row"><b>${id}</b><h3 class="wide">${text}</h3><small class="pill ${COLOURS[state]}">${state}</small></summary>
 <div>
 <p>${evidence || "Nobody has spoken of it."}</p>
 ${command && markup`<pre><b>$ ${command}</b>\n${printable(output ?? "")}</pre>`}

@@ -19,3 +19,8 @@ function render(content: Content): string {
   if (typeof content === "object") return content.markup;
   return printable(String(content)).replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
 }
+
+/** Each term beside what it names. */
+export function terms(rows: [Content, Content][]): Html {
+  return markup`<dl>${rows.map(([term, content]) => markup`<dt>${term}</dt><dd>${content}</dd>`)}</dl>`;
+}

@@ -15,7 +15,7 @@ import { progressText } from "../rules/progress.ts";
 import { criteriaOfDone, type FullReport, type ReportOnAll, situationOf } from "../rules/report.ts";
 import { costText, duration, localTime, spendingOf } from "../rules/spending.ts";
 import { criterionCard, stepCard } from "./cards.ts";
-import { type Content, type Html, markup } from "./html.ts";
+import { type Content, type Html, markup, terms } from "./html.ts";
 import { planPicture, progressStrip, timelines } from "./pictures.ts";
 
 const STYLE_SHEET = join(PLUGIN_ROOT, "scripts", "lib", "report", "page", "style.css");
@@ -54,10 +54,10 @@ export function pageOfAll({ needsYou, plans }: ReportOnAll, changes: Map<string,
   const body = markup`<header>
 <p class="eyebrow">dev-loop report</p>
 <h1>${title}</h1>
-<p class="figures">${needsFigure(needsYou)}<span>${progressText({ steps: plans.flatMap(({ steps }) => steps) })}</span></p>
+<p class="row">${needsFigure(needsYou)}<span>${progressText({ steps: plans.flatMap(({ steps }) => steps) })}</span></p>
 </header>
 ${section("Needs you", needs)}
-${parts.map((part) => markup`<section class="one-of-all">${part}</section>`)}`;
+${parts.map((part) => markup`<section>${part}</section>`)}`;
   return pageOf(title, body);
 }
 
@@ -76,7 +76,7 @@ function pageOf(title: string, body: Html): string {
 <style>${{ markup: readFileSync(STYLE_SHEET, "utf8") }}</style>
 <main>
 ${body}
-<footer>Written by dev-loop at ${localTime(Date.now())}</footer>
+<footer><small>Written by dev-loop at ${localTime(Date.now())}</small></footer>
 </main>
 </html>
 `.markup;
@@ -84,13 +84,14 @@ ${body}
 
 function planParts(report: FullReport, changes: Changes | undefined, needs: Need[]): Html {
   const notes = Object.entries(report.notes).map(
-    ([heading, lines]) => markup`<h3>${heading}</h3><ul>${lines.map((line) => markup`<li>${line}</li>`)}</ul>`,
+    ([heading, lines]) =>
+      markup`<div><h3>${heading}</h3><ul>${lines.map((line) => markup`<li>${line}</li>`)}</ul></div>`,
   );
   const steps = report.steps.map((step) => stepCard(step, changes?.get(step.id)));
   return markup`${header(report)}
 ${section("Needs you", needs.map(needCard))}
-${section("Open questions from reviewers", inCard(report.questions.map(row)))}
-${section("Decided without you", inCard(report.decidedAlone.map(row)))}
+${section("Open questions from reviewers", inCard(report.questions.map(remark)))}
+${section("Decided without you", inCard(report.decidedAlone.map(remark)))}
 ${section("Success criteria", criteriaOfDone(report).map(criterionCard))}
 <div class="pictures">
 ${section("The plan", inCard([planPicture(report.steps)]))}
@@ -114,13 +115,13 @@ function header(report: FullReport): Html {
   return markup`<header>
 <p class="eyebrow">dev-loop report · ${report.slug}</p>
 <h1>${report.title}</h1>
-<p class="figures">
+<p class="row">
 ${needsFigure(report.needsYou)}
 <span>${progressText(report)}</span>
 ${report.runs.length > 0 && markup`<span>${effort}</span>`}
 </p>
 ${progressStrip(report.steps)}
-<p class="quiet">${situationOf(report).join(" ")}</p>
+<p><small>${situationOf(report).join(" ")}</small></p>
 </header>`;
 }
 
@@ -131,20 +132,15 @@ function needsFigure(needs: Need[]): Html {
 function needCard(need: Need): Html {
   const ways = need.alternative ? [need, need.alternative] : [need];
   const title = need.step === null ? need.title : markup`<a href="#step-${need.step}">${need.title}</a>`;
-  return markup`<article class="card need">
+  return markup`<article class="card need"><div>
 <h3>${title}</h3>
 ${need.details.map((detail) => markup`<p>${detail}</p>`)}
-${ways.map(({ purpose, command }) => commandRow(purpose, command))}
-</article>`;
-}
-
-function commandRow(purpose: string, command: string): Html {
-  return markup`<div class="command"><span>${purpose}</span><code>${command}</code></div>`;
+${terms(ways.map(({ purpose, command }) => [purpose, markup`<code>${command}</code>`]))}
+</div></article>`;
 }
 
 /** A reviewer's question, or a decision of the agent's. */
-function row({ step, text, command }: { step: number | null; text: string; command?: string | null }): Html {
-  const subject = step === null ? "Merge" : markup`<a href="#step-${step}">Step ${step}</a>`;
-  const way = command && commandRow("To answer", command);
-  return markup`<div class="row"><span>${subject}</span><div><p>${text}</p>${way}</div></div>`;
+function remark({ step, text, command }: { step: number | null; text: string; command?: string | null }): Html {
+  const subject = step === null ? "Merge" : markup`<a href="#step-${step}"><strong>Step ${step}</strong></a>`;
+  return terms([[subject, [text, command && markup`<code>${command}</code>`]]]);
 }

@@ -11,29 +11,36 @@ const GUTTER = 64;
 const DOT_X = GUTTER - 12;
 
 export function progressStrip(steps: StepRecord[]): Html {
-  const cells = steps.map(
-    ({ id, title, status, state }) =>
-      markup`<a class="${status}" href="#step-${id}" title="Step ${id}: ${title} (${state})" tabindex="-1"></a>`,
+  const share = 100 / steps.length;
+  const cells = steps.map(({ id, title, status, state }, index) =>
+    box(status, `Step ${id}: ${title} (${state})`, index * share, share * 0.98),
   );
-  return markup`<div class="strip" aria-hidden="true">${cells}</div>`;
+  return markup`<svg width="100%" height="8" aria-hidden="true">${cells}</svg>`;
+}
+
+/** `left` and `width` are percentages of the picture's width. */
+function box(colour: string, title: string, left: number, width: number): Html {
+  const place = markup`x="${left.toFixed(2)}%" width="${width.toFixed(2)}%" height="100%"`;
+  return markup`<rect class="${colour}" ${place} rx="3" fill="currentColor"><title>${title}</title></rect>`;
 }
 
 export function planPicture(steps: StepRecord[]): Html {
   const rowOf = new Map(steps.map(({ id }, row) => [id, row]));
   const links = steps.flatMap(({ dependsOn }, row) => dependsOn.map((id) => link(rowOf.get(id) ?? row, row)));
   const dots = steps.map(
-    ({ status }, row) => markup`<circle class="${status}" cx="${DOT_X}" cy="${middleOf(row)}" r="6"/>`,
+    ({ status }, row) =>
+      markup`<circle class="${status}" cx="${DOT_X}" cy="${middleOf(row)}" r="5" fill="currentColor"/>`,
   );
   const labels = steps.map(({ id, title, status, state }) => {
     // The picture itself shows what a pending step waits for.
     const word = markup`<small class="${status}">${status === "pending" ? status : state}</small>`;
-    return markup`<a href="#step-${id}"><b>${id}</b><span>${title}</span>${word}</a>`;
+    return markup`<a class="row" href="#step-${id}"><b>${id}</b><span class="wide">${title}</span>${word}</a>`;
   });
   return markup`<div class="plan">
 <svg width="${GUTTER}" height="${steps.length * ROW_HEIGHT}" role="img" aria-label="How the steps depend on each other">
-${links}${dots}
+<g fill="none" stroke="currentColor" stroke-width="1.5">${links}</g>${dots}
 </svg>
-<nav>${labels}</nav>
+${labels}
 </div>`;
 }
 
@@ -97,22 +104,26 @@ function handBars({ id, status, attempts, startedAt, completedAt }: StepRecord):
 function chart(title: string, bars: Bar[]): Html {
   const start = Math.min(...bars.map(({ from }) => from));
   const end = Math.max(...bars.map(({ to }) => to), start + 1);
-  const percent = (milliseconds: number): string => ((100 * milliseconds) / (end - start)).toFixed(2);
-  const drawn = ({ kind, from, to }: Bar): Html => {
-    const place = `left:${percent(from - start)}%;width:${percent(to - from)}%`;
-    return markup`<i class="${kind}" style="${place}" title="${kind}, ${duration((to - from) / 1000)}"></i>`;
-  };
+  const percent = (milliseconds: number): number => (100 * milliseconds) / (end - start);
+  // The shortest bar still shows, also at the very end.
+  const drawn = ({ kind, from, to }: Bar): Html =>
+    box(
+      kind,
+      `${kind}, ${duration((to - from) / 1000)}`,
+      Math.min(99, percent(from - start)),
+      Math.max(1, percent(to - from)),
+    );
 
   const rows = [...new Set(bars.map(({ step }) => step))].map((id) => {
     const own = bars.filter(({ step }) => step === id);
     const working = sum(own.filter(({ kind }) => kind !== "waiting").map(({ from, to }) => to - from));
     const time = duration(working / 1000);
-    return markup`<a href="#step-${id}"><b>${id === TESTER_SESSION ? "try" : id}</b><span>${own.map(drawn)}</span><small>${time}</small></a>`;
+    return markup`<a class="row" href="#step-${id}"><b>${id === TESTER_SESSION ? "try" : id}</b><svg class="wide" height="14">${own.map(drawn)}</svg><small>${time}</small></a>`;
   });
   const hasWaits = bars.some(({ kind }) => kind === "waiting");
   return markup`<div class="timeline">
-<h3>${title}${hasWaits && markup`<small><i class="waiting"></i>waiting for the service</small>`}</h3>
+<div class="row"><h3 class="wide">${title}</h3>${hasWaits && markup`<small class="waiting">■ waiting for the service</small>`}</div>
 ${rows}
-<p><span>${localTime(start)}</span><span>${localTime(end)}</span></p>
+<p class="row"><small class="wide">${localTime(start)}</small><small>${localTime(end)}</small></p>
 </div>`;
 }
