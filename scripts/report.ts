@@ -12,11 +12,10 @@ import { landedOn } from "./lib/branch/landed.ts";
 import { findPlan, isRunning, type KnownPlan, openPlansOf, plansOf, unknownPlanError } from "./lib/ledger/find_plan.ts";
 import { backupOf, homeFolder, requireCheckout } from "./lib/ledger/paths.ts";
 import { soundLedgerIn } from "./lib/ledger/store.ts";
-import { type Changes, readDiffs } from "./lib/report/changes.ts";
+import { readDiffs } from "./lib/report/changes.ts";
 import { type FoundPlan, type Gathered, gatherReport, inWorktree } from "./lib/report/gather.ts";
 import { pageOfAll, pageOfPlan, writePage } from "./lib/report/page/page.ts";
-import { type Need, planNeed, RUN } from "./lib/report/rules/needs.ts";
-import type { ReportOnAll } from "./lib/report/rules/report.ts";
+import { type NeedOfPlan, planNeed, RUN } from "./lib/report/rules/needs.ts";
 import { allPlansText, reportText, TERMINAL } from "./lib/report/rules/report_text.ts";
 import { openReadOnly } from "./lib/step/open_plan.ts";
 import { cli, done, required, say, slugFlag } from "./lib/system/cli.ts";
@@ -32,10 +31,10 @@ const checkout = requireCheckout();
 await (flags.all ? reportOnAll() : reportOnOne());
 
 async function reportOnOne(): Promise<void> {
-  const { report, changes, next } = await gather(await findPlanToReport(named));
-  if (page) await writePage(page, pageOfPlan(report, changes));
-  else say(reportText(report, TERMINAL), "");
-  done(next, { ...report, page });
+  const plan = await gather(await findPlanToReport(named));
+  if (page) await writePage(page, pageOfPlan(plan));
+  else say(reportText(plan.report, TERMINAL), "");
+  done(plan.next, { ...plan.report, page });
 }
 
 async function reportOnAll(): Promise<void> {
@@ -43,27 +42,25 @@ async function reportOnAll(): Promise<void> {
   if (known.length === 0) {
     throw new CliError(EXIT.refused, "Cannot report: there is no open plan. /plan-init makes one", "dev-loop status");
   }
-  const all: ReportOnAll = { needsYou: [], plans: [] };
-  const changesBySlug = new Map<string, Changes>();
-  const nextCommands: string[] = [];
+  const gathered: Gathered[] = [];
+  const needsYou: NeedOfPlan[] = [];
   for (const plan of known) {
-    let needs: Need[];
     try {
-      const { report, changes, next } = await gather(await open(plan));
-      all.plans.push(report);
-      changesBySlug.set(plan.slug, changes);
-      if (next) nextCommands.push(next);
-      needs = report.needsYou;
+      const one = await gather(await open(plan));
+      gathered.push(one);
+      needsYou.push(...one.report.needsYou.map((need) => ({ plan: plan.slug, ...need })));
     } catch (error) {
       if (!(error instanceof CliError)) throw error;
-      needs = [planNeed("The plan cannot be read", error.message, command("dev-loop", "resume", plan.slug))];
+      const resume = command("dev-loop", "resume", plan.slug);
+      needsYou.push({ plan: plan.slug, ...planNeed("The plan cannot be read", error.message, resume) });
     }
-    all.needsYou.push(...needs.map((need) => ({ plan: plan.slug, ...need })));
   }
-  if (page) await writePage(page, pageOfAll(all, changesBySlug));
-  else say(allPlansText(all), "");
-  const next = nextCommands.some((line) => line.endsWith(RUN)) ? `${RUN} --all` : nextCommands[0];
-  done(next ?? "dev-loop status", { ...all, page });
+  const plans = gathered.map(({ report }) => report);
+  if (page) await writePage(page, pageOfAll(needsYou, gathered));
+  else say(allPlansText(needsYou, plans), "");
+  const commands = gathered.flatMap(({ next }) => next ?? []);
+  const next = commands.some((line) => line.endsWith(RUN)) ? `${RUN} --all` : commands[0];
+  done(next ?? "dev-loop status", { needsYou, plans, page });
 }
 
 async function gather(plan: FoundPlan): Promise<Gathered> {

@@ -83,7 +83,10 @@ export async function gatherReport(checkout: Checkout, plan: FoundPlan, landed?:
   const plain = work && !landed ? await unreviewedAmong(work, await commitsOfPlan(work, await baseTips(work))) : [];
   if (plain.length > 0) record.notes["Commits that no step made"] = plain;
 
-  const needs = plan.isArchived ? [] : [...lostWorktreeNeeds(plan), ...record.needsYou];
+  const resume = command("dev-loop", "resume", ledger.slug);
+  const lost = planNeed("The plan has lost its worktree", "its commits and its ledger's backup remain", resume);
+  if (!work && !ledger.closed) record.needsYou.unshift(lost);
+  const needs = plan.isArchived ? [] : record.needsYou;
   const report: FullReport = {
     ...record,
     needsYou: needs.map((need) => withCommands(need, fromHere)),
@@ -96,12 +99,6 @@ export async function gatherReport(checkout: Checkout, plan: FoundPlan, landed?:
   };
   const next = action ? nextCommand(report, action) : needs[0]?.command;
   return { report, changes, next: next ? fromHere(next) : null };
-}
-
-function lostWorktreeNeeds({ ledger, work }: FoundPlan): Need[] {
-  if (work || ledger.closed) return [];
-  const resume = command("dev-loop", "resume", ledger.slug);
-  return [planNeed("The plan has lost its worktree", "its commits and its ledger's backup remain", resume)];
 }
 
 function withCommands(need: Need, change: (line: string) => string): Need {

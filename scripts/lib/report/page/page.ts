@@ -9,10 +9,10 @@ import { tryGit } from "../../system/git.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { plural } from "../../system/rules/text.ts";
 import { PLUGIN_ROOT } from "../../system/runtime.cjs";
-import type { Changes } from "../changes.ts";
-import { type Need, needsText } from "../rules/needs.ts";
+import type { Gathered } from "../gather.ts";
+import { type Need, type NeedOfPlan, needsText, withPlanName } from "../rules/needs.ts";
 import { progressText } from "../rules/progress.ts";
-import { criteriaOfDone, type FullReport, type ReportOnAll, situationOf } from "../rules/report.ts";
+import { criteriaOfDone, type FullReport, situationOf } from "../rules/report.ts";
 import { costText, duration, localTime, spendingOf } from "../rules/spending.ts";
 import { criterionCard, stepCard } from "./cards.ts";
 import { type Content, type Html, markup, terms } from "./html.ts";
@@ -40,24 +40,21 @@ export async function writePage(path: string, page: string): Promise<void> {
   }
 }
 
-export function pageOfPlan(report: FullReport, changes: Changes): string {
-  return pageOf(report.title, planParts(report, changes, report.needsYou));
+export function pageOfPlan(plan: Gathered): string {
+  return pageOf(plan.report.title, planParts(plan, plan.report.needsYou));
 }
 
-/** `changes` are by slug. */
-export function pageOfAll({ needsYou, plans }: ReportOnAll, changes: Map<string, Changes>): string {
+export function pageOfAll(needsYou: NeedOfPlan[], plans: Gathered[]): string {
   const title = plural(plans.length, "open plan");
-  const needs = needsYou.map((need) =>
-    withinPlan(need.plan, needCard({ ...need, title: `${need.plan}: ${need.title}` })),
-  );
-  const parts = plans.map((report) => withinPlan(report.slug, planParts(report, changes.get(report.slug), [])));
+  const steps = plans.flatMap(({ report }) => report.steps);
+  const needs = needsYou.map((need) => withinPlan(need.plan, needCard(withPlanName(need))));
   const body = markup`<header>
 <p class="eyebrow">dev-loop report</p>
 <h1>${title}</h1>
-<p class="row">${needsFigure(needsYou)}<span>${progressText({ steps: plans.flatMap(({ steps }) => steps) })}</span></p>
+<p class="row">${needsFigure(needsYou)}<span>${progressText({ steps })}</span></p>
 </header>
 ${section("Needs you", needs)}
-${parts.map((part) => markup`<section>${part}</section>`)}`;
+${plans.map((plan) => withinPlan(plan.report.slug, planParts(plan, [])))}`;
   return pageOf(title, body);
 }
 
@@ -82,12 +79,12 @@ ${body}
 `.markup;
 }
 
-function planParts(report: FullReport, changes: Changes | undefined, needs: Need[]): Html {
+function planParts({ report, changes }: Gathered, needs: Need[]): Html {
   const notes = Object.entries(report.notes).map(
     ([heading, lines]) =>
       markup`<div><h3>${heading}</h3><ul>${lines.map((line) => markup`<li>${line}</li>`)}</ul></div>`,
   );
-  const steps = report.steps.map((step) => stepCard(step, changes?.get(step.id)));
+  const steps = report.steps.map((step) => stepCard(step, changes.get(step.id)));
   return markup`${header(report)}
 ${section("Needs you", needs.map(needCard))}
 ${section("Open questions from reviewers", inCard(report.questions.map(remark)))}

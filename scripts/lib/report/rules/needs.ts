@@ -30,6 +30,13 @@ export interface Need {
   alternative?: { purpose: string; command: string };
 }
 
+/** In a list for several plans. */
+export type NeedOfPlan = Need & { plan: string };
+
+export function withPlanName(need: NeedOfPlan): Need {
+  return { ...need, title: `${need.plan}: ${need.title}` };
+}
+
 export function needsOf(ledger: Ledger): Need[] {
   if (ledger.closed) return ledger.closed.how === "keep" ? doubtNeed(ledger) : [];
   const ofSteps = ledger.steps.flatMap((step) => {

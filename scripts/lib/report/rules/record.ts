@@ -166,7 +166,6 @@ export interface StepRecord extends Spending, Pick<Step, Copied | "dismissed" | 
 function stepRecordOf(ledger: Ledger, step: Step): StepRecord {
   const { id, title, goal, status, dependsOn, commit, startedAt, completedAt, dismissed, waivers } = step;
   const unmet = status === "pending" ? unmetDependencies(ledger, step).map((other) => other.id) : [];
-  const review = reviewOf(ledger, step);
   const findings = findingsWithFates(ledger, step);
   const sessions = sessionsOf(ledger).filter((session) => session.step === id);
   return {
@@ -181,8 +180,7 @@ function stepRecordOf(ledger: Ledger, step: Step): StepRecord {
     startedAt,
     completedAt,
     gates: gatesOf(step),
-    verdict: review?.verdict ?? null,
-    review: review ? reviewText(step, review, findings) : "",
+    ...reviewOf(ledger, step, findings),
     findings,
     dismissed,
     waivers,
@@ -208,19 +206,6 @@ function gatesOf({ evidence, verification }: Step): StepRecord["gates"] {
   );
 }
 
-interface Review {
-  verdict: string;
-  rounds: number;
-}
-
-function reviewOf(ledger: Ledger, step: Step): Review | undefined {
-  const rounds = step.evidence?.rounds.filter(isComplete) ?? [];
-  const last = rounds.at(-1);
-  if (last) return { verdict: judgeRound(ledger, step, last).state, rounds: rounds.length };
-  const recorded = step.verification.review;
-  return recorded?.verdict ? { verdict: recorded.verdict, rounds: recorded.rounds } : undefined;
-}
-
 const VERDICT_WORDS: Record<string, string> = {
   clean: "passed in",
   followups: "passed with follow-up steps in",
@@ -229,11 +214,17 @@ const VERDICT_WORDS: Record<string, string> = {
 };
 
 /** "Clean" is kept for a review that passed with no finding set aside. */
-function reviewText(step: Step, { verdict, rounds }: Review, findings: KeptFinding[]): string {
+function reviewOf(ledger: Ledger, step: Step, findings: KeptFinding[]): Pick<StepRecord, "verdict" | "review"> {
+  const complete = step.evidence?.rounds.filter(isComplete) ?? [];
+  const last = complete.at(-1);
+  const verdict = last ? judgeRound(ledger, step, last).state : step.verification.review?.verdict;
+  if (!verdict) return { verdict: null, review: "" };
+
+  const rounds = plural(complete.length || (step.verification.review?.rounds ?? 0), "round");
   const count = (fate: string): number => findings.filter((finding) => finding.fate === fate).length;
   const setAside = { dismissed: Math.max(step.dismissed.length, count("dismissed")), waived: count("waived") };
   const remarks = Object.entries(setAside).flatMap(([fate, n]) => (n > 0 ? `${plural(n, "finding")} ${fate}` : []));
   const isClean = verdict === "clean" && remarks.length === 0;
   const outcome = isClean ? "clean in" : (VERDICT_WORDS[verdict] ?? `${verdict} after`);
-  return [`${outcome} ${plural(rounds, "round")}`, ...remarks].join(", ");
+  return { verdict, review: [`${outcome} ${rounds}`, ...remarks].join(", ") };
 }

@@ -3,7 +3,6 @@ import type { KeptFinding } from "../../../../schema/review.ts";
 import { type Denial, type RunRecord, TESTER_SESSION } from "../../../../schema/run.ts";
 import { criteriaLine, type CriterionRecord } from "../../review/rules/criteria.ts";
 import { command, plural } from "../../system/rules/text.ts";
-import type { Need } from "./needs.ts";
 import type { PlanRecord, StepRecord } from "./record.ts";
 import { costText, duration, localTime, secondsBetween, spendingOf } from "./spending.ts";
 import { waivedItem } from "./waived.ts";
@@ -31,12 +30,6 @@ export interface FullReport extends PlanRecord {
   /** The base that holds its work already, while the plan waits for its cleanup. */
   landed: string | null;
   running: boolean;
-}
-
-/** Every open plan. What needs a person in any of them comes first, and includes a plan that cannot be read. */
-export interface ReportOnAll {
-  needsYou: (Need & { plan: string })[];
-  plans: FullReport[];
 }
 
 /** For a plan whose run lock is held. */

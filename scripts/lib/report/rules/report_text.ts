@@ -4,19 +4,11 @@ import { TESTER_SESSION } from "../../../../schema/run.ts";
 import { stepInTree } from "../../ledger/rules/steps.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
 import { clip, markdownTable, markdownText, oneLine, plural, printable } from "../../system/rules/text.ts";
-import { type Need, needsText } from "./needs.ts";
+import { type Need, type NeedOfPlan, needsText, withPlanName } from "./needs.ts";
 import { percentOf, progressText } from "./progress.ts";
 import { codeSpan } from "./pull_request_text.ts";
 import { type PlanRecord, withStep } from "./record.ts";
-import {
-  denialText,
-  factsOf,
-  fateText,
-  type FullReport,
-  type ReportOnAll,
-  situationOf,
-  type StepReport,
-} from "./report.ts";
+import { denialText, factsOf, fateText, type FullReport, situationOf, type StepReport } from "./report.ts";
 import { costText, duration, spendingOf, sum } from "./spending.ts";
 
 /** How other people's words are kept as text, and how a command is kept fit for copying. */
@@ -41,10 +33,7 @@ export function summaryText(report: FullReport): string {
 }
 
 /** For the morning: what needs a person in any plan, then each plan without its steps' particulars. */
-export function allPlansText({ needsYou, plans }: ReportOnAll): string {
-  const needs = needsYou.map((need, at) =>
-    needBlock({ ...need, title: `${need.plan}: ${need.title}` }, at + 1, TERMINAL),
-  );
+export function allPlansText(needsYou: NeedOfPlan[], plans: FullReport[]): string {
   const ofPlans = plans.flatMap((report) => [
     `# ${oneLine(report.title)} (${report.slug})`,
     [`${progressText(report)}.`, ...situationOf(report).map(oneLine)].join("\n"),
@@ -55,7 +44,7 @@ export function allPlansText({ needsYou, plans }: ReportOnAll): string {
   return [
     `# ${plural(plans.length, "open plan")}`,
     `${progress}. ${needsText(needsYou) || "No step waits for you"}.`,
-    ...section("Needs you", needs.join("\n\n")),
+    ...needBlocks(needsYou.map(withPlanName), TERMINAL),
     ...ofPlans,
   ].join("\n\n");
 }
@@ -94,13 +83,12 @@ function overviewBlocks(report: FullReport, medium: Medium): string[] {
 }
 
 function recordBlocks(record: PlanRecord, medium: Medium): string[] {
-  const needs = record.needsYou.map((need, index) => needBlock(need, index + 1, medium));
   const questions = record.questions.map(({ step, text, command }) => {
     const question = `- Step ${step}: ${medium.words(text)}`;
     return command ? `${question}\n  To answer: ${medium.command(command)}` : question;
   });
   return [
-    ...section("Needs you", needs.join("\n\n")),
+    ...needBlocks(record.needsYou, medium),
     ...section("Open questions from reviewers", questions.join("\n")),
     ...section("Decided without you", bullets(record.decidedAlone.map(withStep), medium)),
     ...section("Steps", stepTable(record)),
@@ -111,14 +99,14 @@ function noteBlocks(notes: PlanRecord["notes"], medium: Medium): string[] {
   return Object.entries(notes).flatMap(([heading, lines]) => section(heading, bullets(lines, medium)));
 }
 
-function needBlock(need: Need, number: number, medium: Medium): string {
-  const ways = need.alternative ? [need, need.alternative] : [need];
-  return [
-    `${number}. ${medium.words(need.title)}`,
-    ...need.details.map((detail) => `   - ${medium.words(detail)}`),
-    "",
-    ...ways.map(({ purpose, command }) => `   ${purpose}: ${medium.command(command)}`),
-  ].join("\n");
+function needBlocks(needs: Need[], medium: Medium): string[] {
+  const blocks = needs.flatMap((need, index) => {
+    const details = need.details.map((detail) => `   - ${medium.words(detail)}`);
+    const ways = need.alternative ? [need, need.alternative] : [need];
+    const commands = ways.map(({ purpose, command }) => `   ${purpose}: ${medium.command(command)}`);
+    return [[`${index + 1}. ${medium.words(need.title)}`, ...details].join("\n"), commands.join("\n")];
+  });
+  return section("Needs you", blocks.join("\n\n"));
 }
 
 function stepTable({ steps, runs }: PlanRecord): string {
