@@ -1,5 +1,5 @@
 // What waits for a person, each thing with the one command that settles it.
-import type { CandidateKind, GateEvidence, Objection } from "../../../../schema/gates.ts";
+import type { GateEvidence, Objection } from "../../../../schema/gates.ts";
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import { acceptCommand, openDoubts } from "../../ledger/rules/doubts.ts";
 import { freshGates, openObjections } from "../../ledger/rules/evidence.ts";
@@ -71,10 +71,6 @@ export function needsText(needs: Need[]): string {
 const OBSTACLES: Action["kind"][] = ["branch", "stray", "drift", "trouble", "sync", "dirty"];
 /** Where the plan stands while the finish, a merge or a commit to adopt waits at the checkpoint. */
 const OUTSIDE_STEPS: Action["kind"][] = ["finish", "closed", "sync", "stray"];
-const HELD_UP: Partial<Record<CandidateKind, string>> = {
-  merge: "The merge cannot be committed",
-  adopted: "The stray commit cannot be adopted",
-};
 
 /** What only a look at the worktree shows. It is for a plan that no run is working on, whose agent might yet mend it. */
 export function worktreeNeeds({ ledger, tree }: Snapshot, { kind, why, command: remedy, step }: Action): Need[] {
@@ -84,9 +80,7 @@ export function worktreeNeeds({ ledger, tree }: Snapshot, { kind, why, command: 
   }
   const ofPlan = OUTSIDE_STEPS.includes(kind) ? freshGates(ledger, tree.hash) : undefined;
   const objections = standingIn(ofPlan, ledger);
-  if (objections.length > 0) {
-    return [objectionNeed(null, HELD_UP[ofPlan?.kind ?? "finish"] ?? "The plan cannot be finished", objections)];
-  }
+  if (objections.length > 0) return [objectionNeed(null, "The plan cannot go on", objections)];
   // In a plan that is worked by hand, a dirty tree or a pending merge is just the person's work in hand.
   if (ledger.runs && remedy && OBSTACLES.includes(kind)) return [planNeed("No step can go on", why, remedy)];
   const lastRun = ledger.runs?.at(-1);
