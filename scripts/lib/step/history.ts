@@ -6,7 +6,7 @@ import { ownPaths } from "../ledger/rules/own_files.ts";
 import { confirmRebasedSteps, reopenStep, returnToPending } from "../ledger/rules/transitions.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { say } from "../system/cli.ts";
-import { commitOf, except, git, gitBytes, gitList, isAncestor, tryGit } from "../system/git.ts";
+import { commitOf, except, gitBytes, gitList, isAncestor, tryGit } from "../system/git.ts";
 import { headOf } from "../system/head.ts";
 import { CliError } from "../system/rules/cli_error.ts";
 import { hash } from "../system/rules/hash.ts";
@@ -19,8 +19,7 @@ export const EMPTY_PATCH = hash("", 12);
 
 /** `selection` is as for `git log`. Oldest first. */
 export async function readCommits(root: string, ...selection: string[]): Promise<PastCommit[]> {
-  const entries = await gitList(root)`
-    log -z --reverse --topo-order --no-show-signature --encoding=UTF-8 '--format=%H %T %cI %P%n%B' ${selection} --`;
+  const entries = await gitList(root)`log -z --reverse --topo-order '--format=%H %T %cI %P%n%B' ${selection} --`;
   const commits: PastCommit[] = [];
   for (const entry of entries) {
     const endOfHeader = entry.indexOf("\n");
@@ -48,39 +47,29 @@ async function bindingOf(
 async function followsSealedCommit(root: string, commit: string, message: string): Promise<boolean> {
   const plan = trailersIn(message, "Plan").at(-1);
   if (plan === undefined) return false;
-  const earlier = await gitList(root)`log -z -200 --first-parent --no-show-signature --format=%B ${commit} --`;
+  const earlier = await gitList(root)`log -z -200 --first-parent --format=%B ${commit} --`;
   return earlier.some((text) => trailersIn(text, "Plan").includes(plan) && trailersIn(text, "Tree").length > 0);
 }
-
-/** By blob, since a plan's file seldom changes from one commit to the next. */
-const parsed = new Map<string, Plan | undefined>();
 
 /** The plan that the commit names, as it holds it. Undefined where it names none, or holds none that can be read. */
 export async function planOfCommit(root: string, { hash, message }: PastCommit): Promise<Plan | undefined> {
   const path = trailersIn(message, "Plan").at(-1);
   if (path === undefined) return undefined;
-  const { ok, stdout } = await tryGit(root)`rev-parse -q --verify ${hash}:${path}`;
-  if (!ok) return undefined;
-  const blob = stdout.trim();
-  if (!parsed.has(blob)) parsed.set(blob, await planInBlob(root, blob));
-  return parsed.get(blob);
+  const { ok, stdout } = await tryGit(root)`cat-file blob ${hash}:${path}`;
+  // The hooks load this file, and seldom need the parser.
+  const { parsePlan } = await import("../plan/rules/parse.ts");
+  try {
+    return ok ? parsePlan(stdout) : undefined;
+  } catch (error) {
+    if (error instanceof CliError) return undefined;
+    throw error;
+  }
 }
 
 /** The plan of the newest commit, from `tip` back, that names one. */
 export async function newestPlan(root: string, tip: string): Promise<Plan | undefined> {
   const [newest] = await readCommits(root, "-1", "--fixed-strings", "--grep=Dev-Loop-Plan: ", tip);
   return newest && planOfCommit(root, newest);
-}
-
-async function planInBlob(root: string, blob: string): Promise<Plan | undefined> {
-  // The hooks load this file, and seldom need the parser.
-  const { parsePlan } = await import("../plan/rules/parse.ts");
-  try {
-    return parsePlan(await git(root)`cat-file blob ${blob}`);
-  } catch (error) {
-    if (error instanceof CliError) return undefined;
-    throw error;
-  }
 }
 
 /** The commits since the plan began, oldest first, without those that one of `tips` holds. */
@@ -163,7 +152,7 @@ function moveTo(step: Step, { hash, binding }: PastCommit): void {
  */
 export async function patchIdOf(root: string, from: string, to: string): Promise<string> {
   const patch = await gitBytes(root)`
-    -c core.quotePath=true -c diff.suppressBlankEmpty=false diff-tree -r -p --full-index --no-renames --indent-heuristic
+    -c core.quotePath=true diff-tree -r -p --full-index --no-renames --indent-heuristic
     --ignore-submodules=none ${from} ${to} ${except(ownPaths("plan"))}`;
   // Line numbers and blob ids move with a rebase. A binary file has only its ids to show what changed.
   const lines = patch.toString("latin1").replace(/^@@ .*$|^index .*$(?!\nBinary files )/gm, "");

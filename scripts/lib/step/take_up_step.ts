@@ -84,7 +84,7 @@ export function briefOf(
 async function notesInHistory(root: string, files: string[]): Promise<string[]> {
   if (files.length === 0) return [];
   const { stdout } = await tryGit(root)`
-    log --since=2.years --max-count=50 --no-show-signature --grep=^Dev-Loop-Learning: --format=%B -- ${files.slice(0, 200)}`;
+    log --since=2.years --max-count=50 --grep=^Dev-Loop-Learning: --format=%B -- ${files.slice(0, 200)}`;
   return trailersIn(stdout, "Learning");
 }
 
