@@ -14,7 +14,7 @@ import type { OpenPlan } from "./lib/ledger/store.ts";
 import { keepHandEdit } from "./lib/plan/plan_file.ts";
 import { moveHead, readCommits } from "./lib/step/history.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
-import { bringEditsBack, park, takeEditsOut, unpark } from "./lib/step/park.ts";
+import { park, unpark } from "./lib/step/park.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, ifDryRun, say } from "./lib/system/cli.ts";
 import { changedPaths, commitOf, isAncestor, tryGit } from "./lib/system/git.ts";
@@ -86,17 +86,13 @@ async function undoStray(work: OpenPlan, { tree, drift }: Snapshot): Promise<str
 
 /** Uncommitted edits are parked meanwhile, so that the gates see the commit alone. */
 async function adoptStray(work: OpenPlan, stray: Stray, { tree }: Snapshot): Promise<void> {
-  const isDirty = uncommittedPaths(tree).length > 0;
-  const current = stepInTree(work.ledger);
-  if (isDirty && current) await park(work, current);
-  const looseEdits = isDirty && !current ? await takeEditsOut(work) : undefined;
+  const loose = {};
+  if (uncommittedPaths(tree).length > 0) await park(work, stepInTree(work.ledger) ?? loose);
   try {
     await acceptIfItPasses(work, stray);
     say(`Adopted ${stray.head.slice(0, 7)}. It completes no step.`);
   } finally {
-    if (looseEdits) await bringEditsBack(work, looseEdits, "the uncommitted edits");
-    const working = stepInProgress(work.ledger);
-    if (working) await unpark(work, working);
+    await unpark(work, stepInProgress(work.ledger) ?? loose);
   }
 }
 
@@ -105,18 +101,10 @@ async function acceptIfItPasses(work: OpenPlan, { head, kind }: Stray): Promise<
   const lastAccepted = await commitOf(work.root, work.ledger.head);
   const tree = await workingTree(work);
   const from = await startingTree(work, lastAccepted);
+  const retryCommand = kind === "undo" ? "dev-loop recover" : "dev-loop recover --adopt";
   const { results } = await requireCheckpoint(
-    {
-      work,
-      kind: "adopted",
-      tree,
-      from,
-      retryCommand: kind === "undo" ? "dev-loop recover" : "dev-loop recover --adopt",
-    },
-    {
-      what: `adopt ${head.slice(0, 7)}`,
-      advice: "Commit a fix and adopt again",
-    },
+    { work, kind: "adopted", tree, from, retryCommand },
+    { what: `adopt ${head.slice(0, 7)}`, advice: "Commit a fix and adopt again" },
   );
   if (lastAccepted) await keepRef(work, "before-adopt", lastAccepted);
   const mended = lastAccepted ? await mendedMergesSince(work, lastAccepted) : [];

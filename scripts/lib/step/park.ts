@@ -36,41 +36,34 @@ import {
 import { dropParked, keepRef, keepStagedVersions } from "../worktree/safekeeping/refs.ts";
 import { stage, workingTree } from "../worktree/working_tree.ts";
 
-export async function park(work: OpenPlan, step: Step): Promise<void> {
-  await unpark(work, step); // Edits that were parked earlier join the new ones.
-  await takeEditsOut(work, step.id, (ref) =>
-    update(work, () => {
-      step.parked = ref;
-      if (step.blocked) step.blocked.left = true;
-    }),
-  );
+/** Whose edits they are: a step, or `{}` for those that belong to none. */
+type Owner = Partial<Pick<Step, "id" | "parked" | "blocked">>;
+
+function editsOf({ id }: Owner): string {
+  return id === undefined ? "the uncommitted edits" : `step ${id}'s edits`;
 }
 
-/**
- * Returns the ref, if there are edits. They may belong to no step.
- * `record` is called once they are kept, and before any file is touched, so that a crash in between loses nothing.
- */
-export async function takeEditsOut(
-  work: OpenPlan,
-  stepId?: number,
-  record?: (ref: string | undefined) => Promise<void>,
-): Promise<string | undefined> {
+export async function park(work: OpenPlan, owner: Owner): Promise<void> {
   const { root } = work;
-  const edits = stepId === undefined ? "the uncommitted edits" : `step ${stepId}'s edits`;
+  const edits = editsOf(owner);
+  await unpark(work, owner); // Edits that were parked earlier join the new ones.
   await keepStagedVersions(work);
   const { hash, changed, unhashable } = await stage(work, { includeWithheld: true });
   if (unhashable) throw refusalUntil(`park ${edits}`, unhashable);
   refuseUnreadableNames(edits, changed);
-  if (changed.length === 0) {
-    await record?.(undefined);
-    return undefined;
-  }
+  const record = (ref?: string): Promise<void> =>
+    update(work, () => {
+      owner.parked = ref;
+      if (owner.blocked) owner.blocked.left = true;
+    });
+  if (changed.length === 0) return record();
 
   const commit = await scratchCommit(root, hash, ["HEAD"], `Parked ${edits}`);
-  const ref = await keepRef(work, `parked-${stepId ?? "loose"}`, commit);
+  const ref = await keepRef(work, `parked-${owner.id ?? "loose"}`, commit);
   const shelf = shelfOf(work, ref);
   for (const path of filesInTheWay(root, changed)) copyPath(join(root, path), join(shelf, path));
-  await record?.(ref);
+  // Before any file is touched, so that a crash loses nothing.
+  await record(ref);
 
   await restoreFiles(work, { from: "HEAD", paths: changed, copiesIn: shelf });
   await followSubmodules(root);
@@ -78,7 +71,6 @@ export async function takeEditsOut(
   await shelveExposed(work, shelf);
   const copies = existsSync(shelf) ? `, with exact copies in ${shelf}` : "";
   say(`Parked ${edits} (${plural(changed.length, "file")}) under ${ref}${copies}.`);
-  return ref;
 }
 
 /** Once read as text, such a name no longer leads to its file. */
@@ -104,40 +96,26 @@ async function shelveExposed({ root, ledger }: OpenPlan, shelf: string): Promise
   }
 }
 
-/** The ref and the shelf go only once every file is confirmed to be back. */
-export async function unpark(work: OpenPlan, step: Step): Promise<void> {
-  const { id, parked } = step;
-  if (!parked) return;
-  const forget = (): Promise<unknown> => update(work, () => delete step.parked);
-  if (await commitOf(work.root, parked)) return bringEditsBack(work, parked, `step ${id}'s parked edits`, forget);
-
-  await forget();
-  const shelf = shelfOf(work, parked);
-  const copies = existsSync(shelf) ? ` Copies of their files are in ${shelf}` : "";
-  say(`Warning: step ${id}'s parked edits cannot come back, since ${parked} was deleted.${copies}`);
-}
-
 /**
  * Where the branch has changed the same lines since, the files get conflict markers.
- * `onBack` is called before the ref goes, so that no record of it outlives it.
+ * The ref and the shelf go only once every file is confirmed to be back.
  */
-export async function bringEditsBack(
-  work: OpenPlan,
-  ref: string,
-  edits: string,
-  onBack?: () => Promise<unknown>,
-): Promise<void> {
+export async function unpark(work: OpenPlan, owner: Owner): Promise<void> {
+  const { parked: ref } = owner;
+  if (!ref) return;
+  const edits = editsOf(owner);
   const shelf = shelfOf(work, ref);
-  const unconfirmed = await applyEdits(work, ref, shelf);
-  await followSubmodules(work.root);
-  await onBack?.();
-  if (unconfirmed.length === 0) {
-    await dropParked(work, ref);
-    return say(`Brought back ${edits}.`);
+  const unconfirmed = (await commitOf(work.root, ref)) ? await applyEdits(work, ref, shelf) : undefined;
+  await update(work, () => delete owner.parked);
+
+  const copies = existsSync(shelf) ? ` Copies of their files are in ${shelf}` : "";
+  if (!unconfirmed) return say(`Warning: ${edits} cannot come back, since ${ref} was deleted.${copies}`);
+  if (unconfirmed.length > 0) {
+    say(`Brought back ${edits}, with conflicts to resolve in ${listed(unconfirmed)}.`);
+    return say(`The edits also stay under ${ref}, as they were.${copies}`);
   }
-  const copies = existsSync(shelf) ? `, and in ${shelf}` : "";
-  say(`Brought back ${edits}, with conflicts to resolve in ${listed(unconfirmed)}.`);
-  say(`The step's own version stays under ${ref}${copies}`);
+  await dropParked(work, ref);
+  say(`Brought back ${edits}.`);
 }
 
 /** Returns the paths that may lack some of the edits. */
@@ -171,6 +149,7 @@ async function applyEdits(work: OpenPlan, parked: string, shelf: string): Promis
     if (await mergeUnfiltered(work, path, { before, parked, copy })) unconfirmed.delete(path);
     else unconfirmed.add(path);
   }
+  await followSubmodules(root);
   return [...unconfirmed];
 }
 

@@ -37,7 +37,7 @@ test("where parked edits conflict, the ref is kept and named", () =>
   withPlan(OURS, async ({ repo, work }) => {
     await work.sh("dev-loop start && echo mine >> file", 0);
     commitFiles(repo, { file: `${LINES}base\n` });
-    const [, ref] = /own version stays under (\S+),/.exec((await work.sh("dev-loop sync")).out);
+    const [, ref] = /also stay under (\S+),/.exec((await work.sh("dev-loop sync")).out);
     assert.equal(work.git("show", `${ref}:file`), `${LINES}mine`);
     assert.match(work.read("file"), /<{7}[^]*base[^]*mine/);
   }));
