@@ -49,13 +49,11 @@ async function begunAlready(): Promise<OpenPlan | undefined> {
   const found = await openWithWorkLock();
   const { oneOff, closed, steps } = found.ledger;
   if (closed && !existsSync(madeFile(place))) return undefined;
-  if (oneOff && found.ledger.title === title) return steps[0]?.status === "blocked" ? refuseUntilNext(found) : found;
-  if (oneOff) return refuseUntilNext(found);
-  const why = `Cannot begin a one-off: this checkout holds plan ${place.slug}. Make the change a step of that`;
-  throw new CliError(EXIT.refused, why, command("dev-loop", "add", "--now", "--", title));
-}
-
-async function refuseUntilNext(found: OpenPlan): Promise<never> {
+  if (!oneOff) {
+    const why = `Cannot begin a one-off: this checkout holds plan ${place.slug}. Make the change a step of that`;
+    throw new CliError(EXIT.refused, why, command("dev-loop", "add", "--now", "--", title));
+  }
+  if (found.ledger.title === title && steps[0]?.status !== "blocked") return found;
   const next = await nextFor(found);
   const why = `"${found.ledger.title}" is under way, and ${next.why}. \`dev-loop finish discard\` gives it up`;
   throw refusal("begin a one-off", { ...next, why });

@@ -39,30 +39,31 @@ export async function openReadOnly(checkout = checkoutAskedFor()): Promise<OpenP
 }
 
 /** For a change to the ledger alone, which need not wait for a long gate run. */
-export async function openWithoutWorkLock(): Promise<OpenPlan> {
-  if (isDryRun()) return openForDryRun();
-  const place = await requirePlanLocation();
-  const work = { ...place, ledger: readLedger(place) };
-  refuseInOneOff(work);
-  await reconcile(work, "write unless busy");
-  return work;
-}
-
-function refuseInOneOff({ ledger }: OpenPlan): void {
-  if (!ledger.oneOff || !FOR_PLANS_ONLY.includes(verbName())) return;
-  const why = `"${ledger.title}" is a one-off, and no plan. Commit it, or give it up with \`dev-loop finish discard\``;
-  throw new CliError(EXIT.refused, `Cannot run ${verbName()}: ${why}`, "dev-loop status");
+export function openWithoutWorkLock(): Promise<OpenPlan> {
+  return open({ withWorkLock: false });
 }
 
 /** For work on the tree or the branch. One such verb runs at a time, so a suite never runs twice at once. */
-export async function openWithWorkLock(): Promise<OpenPlan> {
+export function openWithWorkLock(): Promise<OpenPlan> {
+  return open({ withWorkLock: true });
+}
+
+async function open({ withWorkLock }: { withWorkLock: boolean }): Promise<OpenPlan> {
   if (isDryRun()) return openForDryRun();
-  const place = await requirePlanLocation();
-  await takeWorkLock(place);
-  const work = { ...place, ledger: readLedger(place) };
-  say(...ledgerSettingWarnings(work.ledger));
-  refuseInOneOff(work);
-  await reconcile(work, "write");
+  const checkout = requireCheckout();
+  if (!planLocationOf(checkout)) await unregistered(checkout, "write");
+  const place = reachPlan(checkout);
+  if (!place) throw noPlanHereError(checkout);
+  if (withWorkLock) await takeWorkLock(place);
+
+  const ledger = readLedger(place);
+  if (withWorkLock) say(...ledgerSettingWarnings(ledger));
+  if (ledger.oneOff && FOR_PLANS_ONLY.includes(verbName())) {
+    const why = `"${ledger.title}" is a one-off, and no plan. Commit it, or give it up with \`dev-loop finish discard\``;
+    throw new CliError(EXIT.refused, `Cannot run ${verbName()}: ${why}`, "dev-loop status");
+  }
+  const work = { ...place, ledger };
+  await reconcile(work, withWorkLock ? "write" : "write unless busy");
   return work;
 }
 
@@ -90,14 +91,6 @@ export async function takeWorkLock(place: PlanLocation): Promise<void> {
 export function checkoutAskedFor(): Checkout {
   const checkout = requireCheckout();
   return (slugFlag() === undefined ? undefined : reachPlan(checkout)) ?? checkout;
-}
-
-async function requirePlanLocation(): Promise<PlanLocation> {
-  const checkout = requireCheckout();
-  if (!planLocationOf(checkout)) await unregistered(checkout, "write");
-  const place = reachPlan(checkout);
-  if (!place) throw noPlanHereError(checkout);
-  return place;
 }
 
 /** Where the plan is in another checkout, the verb's `Next:` line is made to run from this one. */
