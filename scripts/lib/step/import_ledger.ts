@@ -63,16 +63,12 @@ async function fromOriginal(
   const text = readIfExists(join(root, json.planDoc));
   if (text === undefined) return { kind: "damaged", why: `its planDoc, ${json.planDoc}, does not exist` };
   const plan = parsePlan(text);
-  // Later versions of the original name the base branch under a key that we have not seen.
-  const named = Object.entries(json).find(
-    ([key, value]) => /^base.?(?:branch|ref)?$/i.test(key) && typeof value === "string",
-  );
   return migrate(json, plan, {
     project: basename(root),
     title: plan.title,
     slug: basename(json.planDoc, ".md").replace(/^\d{4}-\d\d-\d\d-/, ""),
     planDoc: json.planDoc.replace(/^\.\//, ""),
-    baseBranch: named?.[1] ?? (await guessBase(root)) ?? branchOf(checkout),
+    baseBranch: (await guessBase(root)) ?? branchOf(checkout),
     worktree: root,
     head: (await commitOf(root, "HEAD")) ?? "",
     planHash: hash(text),
