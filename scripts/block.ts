@@ -10,9 +10,7 @@ import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { refusal } from "./lib/step/rules/next.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { cli, done, required, say } from "./lib/system/cli.ts";
-import { unattendedStepId } from "./lib/system/environment.ts";
 import { oneLine } from "./lib/system/rules/text.ts";
-import { hasRemote } from "./lib/worktree/base_branch.ts";
 
 const { flags } = cli(import.meta.url, { reason: { type: "string" } });
 const reason = oneLine(required("--reason", flags.reason));
@@ -26,7 +24,4 @@ await update(work, () => {
   if (step.status !== "done") blockStep(step, "request", [...tasks], { findings: step.blocked?.findings ?? [] });
 });
 say(`Step ${step.id} is blocked. For a person: ${reason}`, `Afterwards, /step ${step.id} resumes it.`);
-if (unattendedStepId() === undefined && (await hasRemote(work.root, "origin"))) {
-  say("Only if a colleague is to take the plan up: `dev-loop handover` commits this task, so that a push carries it.");
-}
 done((await nextFor(work)).command, { step: step.id });
