@@ -34,7 +34,6 @@ import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { section } from "./lib/system/rules/text.ts";
 import { keepFilesInTheWay } from "./lib/worktree/safekeeping/files.ts";
 import { keepCommit } from "./lib/worktree/safekeeping/refs.ts";
-import { checkoutOfBranch } from "./lib/worktree/worktree.ts";
 
 const { flags, args } = cli(import.meta.url, { trust: { type: "boolean" }, recreate: { type: "boolean" } }, 1);
 const checkout = startingPoint();
@@ -93,21 +92,16 @@ async function findBranch(work: OpenPlan): Promise<void> {
 
 /** Uncommitted edits come along where git can carry them. Otherwise a person says where they belong. */
 async function switchBack(work: OpenPlan, branch: string): Promise<void> {
-  const current = branchOf(work);
-  const cannot = `Cannot go back to branch ${branch}`;
-  const holder = await checkoutOfBranch(work, branch);
-  if (holder) {
-    const why = `${cannot}: it is checked out in ${holder}. A person switches to another branch there`;
-    throw new CliError(EXIT.person, why, "git worktree list");
-  }
-
-  if (current === null) await keepCommit(work, headOf(work));
+  if (branchOf(work) === null) await keepCommit(work, headOf(work));
   if (headOf(work)) await keepFilesInTheWay(work, `refs/heads/${branch}`);
   const { ok, stderr } = await tryGit(work.root)`switch -q ${branch}`;
   if (ok) return say(`Switched back to branch ${branch}.`);
-  const edits = `edits made on ${current ?? "a detached HEAD"} are in the way`;
-  const task = "A person commits or stashes them there, and runs `dev-loop resume` again";
-  throw new CliError(EXIT.person, `${cannot}: ${edits}. ${task}. Git says:\n${stderr.trim()}`, "git status");
+  const task = "A person clears the way, and runs `dev-loop resume` again";
+  throw new CliError(
+    EXIT.person,
+    `Cannot go back to branch ${branch}. ${task}. Git says:\n${stderr.trim()}`,
+    "git status",
+  );
 }
 
 /** Returns the plan as the branch's commits now have it. */

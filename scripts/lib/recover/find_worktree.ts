@@ -26,19 +26,15 @@ export function startingPoint(): Checkout {
   const here = checkoutOf(process.cwd()) ?? requireCheckout();
   if (linkOf(here) === "sound") return here;
   const commonDir = repositoryOf(here);
-  if (linkOf(here) === "copy" && commonDir === here.commonDir) throw spareCopyError(here);
+  if (linkOf(here) === "copy" && commonDir === here.commonDir) {
+    // It has no repository of its own, so whatever `resume` did would be done to the original.
+    const why = "Cannot resume here: this is a copy of the worktree alone. A person goes on in the original";
+    throw new CliError(EXIT.person, why, "git worktree list");
+  }
   if (commonDir) return checkoutAt(dirname(commonDir)) ?? { root: commonDir, gitDir: commonDir, commonDir };
   const why = `Cannot resume here: this worktree's repository is no longer at ${dirname(dirname(here.gitDir))}`;
   const task = "A person runs `dev-loop resume` in the repository's main checkout, wherever that is now";
   throw new CliError(EXIT.person, `${why}. ${task}`, command("cat", join(here.root, ".git")));
-}
-
-/** Such a copy has no repository of its own, so whatever `resume` did would be done to the original. */
-function spareCopyError(copy: Checkout): CliError {
-  const original = recordedWorktrees(copy).find(({ gitDir }) => gitDir === copy.gitDir)?.root ?? copy.commonDir;
-  const why = `Cannot resume here: this is a copy of the worktree ${original}, and has no repository of its own`;
-  const task = "A person goes on in the original, or runs `dev-loop resume` in the repository's copy if there is one";
-  return new CliError(EXIT.person, `${why}. ${task}`, `${command("cd", original)} && dev-loop status`);
 }
 
 export async function reconnectWorktrees(checkout: Checkout): Promise<void> {
@@ -117,8 +113,8 @@ export async function checkoutFor(checkout: Checkout, ledger: Ledger, options: O
 /** Returns where the lost worktree's git directory is kept. */
 async function giveUp(place: PlanLocation, lost: Checkout, { recreate }: Options): Promise<string> {
   const other = checkoutAt(lost.root);
-  const isOriginals = other !== undefined && linkOf(other) === "sound";
-  const doubt = isOriginals || recreate ? undefined : await reasonToAsk(place, lost);
+  const isAnotherCopys = other !== undefined && linkOf(other) === "sound";
+  const doubt = isAnotherCopys || recreate ? undefined : await reasonToAsk(place, lost);
   if (doubt) {
     const message = [
       `Cannot resume ${place.slug}: its worktree is not at ${lost.root}, and ${doubt}.`,
@@ -128,12 +124,8 @@ async function giveUp(place: PlanLocation, lost: Checkout, { recreate }: Options
     throw new CliError(EXIT.person, message, command("dev-loop", "resume", place.slug, "--recreate"));
   }
   const kept = await setGitDirectoryAside(place, lost);
-  if (isOriginals) {
-    say(`${lost.root} belongs to another copy of the repository. It stays as it is, with its uncommitted edits.`);
-  } else {
-    say(`The worktree ${lost.root} is gone. If you moved it, its uncommitted edits are still in it.`);
-    say(`Its git directory is kept in ${kept}`);
-  }
+  say(`This repository has no worktree at ${lost.root} any more. Its uncommitted edits stay wherever it is.`);
+  say(`Its git directory is kept in ${kept}`);
   return kept;
 }
 

@@ -13,7 +13,7 @@ import {
 import { LEDGER } from "../ledger/rules/own_files.ts";
 import { ledgerSettingWarnings } from "../ledger/rules/settings_keys.ts";
 import { findLedger, type OpenPlan, readLedger } from "../ledger/store.ts";
-import { type Checkout, slugsOf } from "../system/checkout.cjs";
+import type { Checkout } from "../system/checkout.cjs";
 import { notice, rewriteNextWith, say, slugFlag, verbArguments, verbName } from "../system/cli.ts";
 import { howToEnter, isDryRun, thisSession } from "../system/environment.ts";
 import { lock } from "../system/files.ts";
@@ -106,20 +106,20 @@ function reachPlan(checkout: Checkout): PlanLocation | undefined {
 
 function noPlanHereError(checkout: Checkout): CliError {
   const cannot = `Cannot run ${verbName()} here`;
-  if (slugsOf(checkout).length === 0) {
-    return new CliError(EXIT.refused, `${cannot}: there is no plan. /plan-init makes one`, "dev-loop status");
-  }
   const places = planLocationsOf(checkout);
   const running = verbName() === "finish" ? places : places.filter(readLedgerHeader);
   const [only] = running;
-  if (only && running.length === 1) {
+  if (!only) return new CliError(EXIT.refused, `${cannot}: this checkout holds no plan`, "dev-loop status");
+  if (running.length === 1) {
     const next = `${command("cd", only.root)} && ${command("dev-loop", verbName(), ...verbArguments())}`;
     return new CliError(EXIT.refused, `${cannot}: plan ${only.slug} runs in ${only.root}`, next);
   }
   const slugs = running.map(({ slug }) => slug);
-  const why = only ? `name the plan with --slug, as one of ${listed(slugs, 20)}` : "this checkout holds no plan";
-  const lines = [`${cannot}: ${why}`, ...running.map(({ slug, root }) => `  ${slug} runs in ${root}`)];
-  if (only && thisSession()) lines.push("Or move into one with the EnterWorktree tool.");
+  const lines = [
+    `${cannot}: name the plan with --slug, as one of ${listed(slugs, 20)}`,
+    ...running.map(({ slug, root }) => `  ${slug} runs in ${root}`),
+  ];
+  if (thisSession()) lines.push("Or move into one with the EnterWorktree tool.");
   return new CliError(EXIT.refused, lines.join("\n"), "dev-loop status");
 }
 

@@ -101,7 +101,7 @@ test("edits made on another branch that block the way back are a person's task",
     await work.doStep({ "a.txt": "step\n" });
     await work.sh("git switch -qc other main && echo mine > a.txt", 0);
     const stopped = await work.sh((await work.dl("status")).next, 4);
-    assert.match(stopped.out, /edits made on other are in the way[^]*a\.txt/);
+    assert.match(stopped.out, /Cannot go back to branch dev-loop\/demo[^]*a\.txt/);
     assert.equal(work.read("a.txt"), "mine\n");
   }));
 

@@ -32,7 +32,6 @@ const BETWEEN_STEPS = [
   ["an unfinished setup", { ledger: { preparing: true } }, "trouble", "dev-loop resume"],
   ["a pending merge", { ledger: { merging: { from: "main" } } }, "sync", "dev-loop sync"],
   ["another branch", { snapshot: { branch: "main" } }, "branch", "dev-loop resume"],
-  ["a deleted branch", { snapshot: { branchGone: true } }, "branch", "dev-loop resume"],
   ["a person's commit", { snapshot: { stray: { head: STRAY, kind: "undo" } } }, "stray", "dev-loop recover --adopt"],
   ["a rebase", { snapshot: { stray: { head: STRAY, kind: "relink" } } }, "stray", "dev-loop resume"],
   ["an edited plan", { snapshot: { drift: { why: "edited", command: "amend it" } } }, "drift", "amend it"],
@@ -87,7 +86,6 @@ function mostly(usual, ...others) {
 
 const OBSTACLES = [
   { branch: "main" },
-  { branchGone: true },
   { operation: "rebase" },
   { operation: "merge" },
   { stray: { head: STRAY, kind: "adopt" } },

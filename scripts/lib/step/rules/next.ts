@@ -151,9 +151,6 @@ export function obstacleOf(snapshot: Snapshot): Action | undefined {
     const why = "a rebase is under way; finish it with `git rebase --continue`, or go back with `git rebase --abort`";
     return { kind: "branch", why, command: "dev-loop gate" };
   }
-  if (snapshot.branchGone) {
-    return { kind: "branch", why: `the plan's branch ${ledger.branch} no longer exists`, command: "dev-loop resume" };
-  }
   if (ledger.branch !== null && branch !== ledger.branch) {
     const why = `the plan runs on branch ${ledger.branch}, but ${branch ?? "a detached HEAD"} is checked out`;
     return { kind: "branch", why, command: "dev-loop resume" };
