@@ -92,11 +92,8 @@ async function setUpstream({ root }: Checkout, branch: string | null): Promise<v
 function requireOne(slugs: string[]): void {
   const [first, second] = slugs;
   if (first === undefined || second === undefined) return;
-  throw new CliError(
-    EXIT.usage,
-    `Cannot tell which plan to resume: ${listed(slugs)}`,
-    command("dev-loop", "resume", first),
-  );
+  const why = `Cannot tell which plan to resume: ${listed(slugs)}`;
+  throw new CliError(EXIT.usage, why, command("dev-loop", "resume", first));
 }
 
 export function requireTrust(ledger: Ledger, { trust }: ResumeRequest): void {
@@ -111,11 +108,8 @@ async function keepUnreadable(checkout: Checkout, slug: string): Promise<void> {
   if (found.kind === "newer") throw unreadableLedgerError(path, found);
   // What is not even JSON is our own ledger, damaged, if this checkout is ours.
   if (found.kind === "foreign" && (!planLocationOf(checkout) || !found.why.startsWith("it is not JSON"))) {
-    throw new CliError(
-      EXIT.refused,
-      `Cannot resume ${slug}: ${path} belongs to another tool (${found.why}); move it away`,
-      `${command("mv", "-n", path, `${path}.other`)} && dev-loop resume`,
-    );
+    const why = `Cannot resume ${slug}: ${path} belongs to another tool (${found.why}); move it away`;
+    throw new CliError(EXIT.refused, why, `${command("mv", "-n", path, `${path}.other`)} && dev-loop resume`);
   }
   const copy = join(backupOf({ ...checkout, slug }).folder, `ledger.damaged-${Date.now()}.json`);
   await writeAtomically(copy, readIfExists(path) ?? "");
@@ -173,9 +167,6 @@ export async function committedPlanAt(checkout: Checkout, ref: string): Promise<
     head,
   });
   replay(ledger, plan, history);
-  return {
-    ledger: { ...ledger, planHash: hash(text) },
-    plan: text,
-    remote: ref.startsWith("refs/remotes/") ? ref : undefined,
-  };
+  ledger.planHash = hash(text);
+  return { ledger, plan: text, remote: ref.startsWith("refs/remotes/") ? ref : undefined };
 }
