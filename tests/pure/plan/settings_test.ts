@@ -77,7 +77,6 @@ test("a mistake in the project's file is refused with its line and what was expe
     ["gates:\n  a: npm\u00a0test", /line 2: .*no-break space/],
     ["```yaml\nsetup: a\n```", /code fence/],
     ["- npm test", /expected settings/],
-    [`run: { allowedTools: [${"a,".repeat(20_000)}] }`, /over the limit/],
   ];
   for (const [text, pattern] of mistakes) assert.throws(() => parseProjectSettings(text), pattern, text.slice(0, 80));
 });

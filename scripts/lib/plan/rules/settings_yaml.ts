@@ -19,9 +19,6 @@ import { keyMeantBy, nearestKey, nestedKeyMeantBy } from "../../ledger/rules/set
 import { messageOf } from "../../system/rules/cli_error.ts";
 import { type Problem, pastedCharacterIn, quoted } from "./problem.ts";
 
-// The YAML parser's time grows with the square of a map's size.
-const MAX_ENTRIES = 10_000;
-
 const FIXES: Record<string, string> = {
   TAB_AS_INDENT: "indent with spaces",
   DUPLICATE_KEY: "remove one of the two",
@@ -40,9 +37,8 @@ export interface SettingsYaml {
 export function readSettingsYaml(text: string, options: { firstLine: number; ownKeys: boolean }): SettingsYaml {
   const { firstLine, ownKeys } = options;
   const lineCounter = new LineCounter();
-  const isTooLong = text.split(/[\n,[{]/).length > MAX_ENTRIES;
   // Settings that were copied out of a front matter may still end in its "---".
-  const yaml = isTooLong ? "" : text.replace(/\n--- *\n*$/, "\n");
+  const yaml = text.replace(/\n--- *\n*$/, "\n");
   const document = parseDocument(yaml, { lineCounter, prettyErrors: false, logLevel: "error" });
   const source: YamlSource = { text, document, lineAt: (offset) => firstLine + lineCounter.linePos(offset).line - 1 };
   const spaces = oddSpaces(text, firstLine);
@@ -50,7 +46,6 @@ export function readSettingsYaml(text: string, options: { firstLine: number; own
     return { document, values: {}, problems: [...spaces, { line, cause }] };
   };
 
-  if (isTooLong) return refused(firstLine, `the settings are over the limit of ${MAX_ENTRIES} entries`);
   if (text.trimStart().startsWith("```")) {
     return refused(firstLine, "remove the Markdown code fence around the settings");
   }
