@@ -1,13 +1,11 @@
 // Reads settings from YAML, for `.dev-loop.yml` and a plan's front matter alike. Each problem has its own line.
 import {
-  type Alias,
   type Document,
   isMap,
   isScalar,
   LineCounter,
   parseDocument,
   visit,
-  isCollection,
   isNode,
   type Scalar,
   type Pair,
@@ -19,12 +17,7 @@ import { keyMeantBy, nearestKey, nestedKeyMeantBy } from "../../ledger/rules/set
 import { messageOf } from "../../system/rules/cli_error.ts";
 import { type Problem, pastedCharacterIn, quoted } from "./problem.ts";
 
-const FIXES: Record<string, string> = {
-  TAB_AS_INDENT: "indent with spaces",
-  DUPLICATE_KEY: "remove one of the two",
-  BAD_INDENT: "line it up with its neighbours",
-  MULTIPLE_DOCS: 'remove this "---"',
-};
+const QUOTING = 'a command needs quotes if it begins with a mark or holds ": "';
 
 export interface SettingsYaml {
   document: Document;
@@ -46,12 +39,9 @@ export function readSettingsYaml(text: string, options: { firstLine: number; own
     return { document, values: {}, problems: [...spaces, { line, cause }] };
   };
 
-  if (text.trimStart().startsWith("```")) {
-    return refused(firstLine, "remove the Markdown code fence around the settings");
-  }
   // After its first error the parser has lost its place, and the others are mostly echoes.
   const [error] = document.errors;
-  if (error) return refused(source.lineAt(error.pos[0]), notYaml(error.message, FIXES[error.code]));
+  if (error) return refused(source.lineAt(error.pos[0]), notYaml(error.message));
   const { contents } = document;
   if (!contents || (isScalar(contents) && contents.value === null)) return { document, values: {}, problems: [] };
   if (!isMap(contents)) return refused(lineOf(source, contents), 'expected settings, as lines of "key: value"');
@@ -61,10 +51,8 @@ export function readSettingsYaml(text: string, options: { firstLine: number; own
   try {
     values = plainValues(document);
   } catch (failure) {
-    // A command such as `*.sh` is an alias to YAML.
-    let unknown: Alias | undefined;
-    visit(document, { Alias: (_, alias) => void (unknown ??= alias.resolve(document) ? undefined : alias) });
-    return refused(lineOf(source, unknown), notYaml(messageOf(failure)));
+    // A command such as `*.sh` is an alias to YAML, and one that stands for nothing.
+    return refused(firstLine, notYaml(messageOf(failure)));
   }
   const complaints = complaintsAbout(FrontMatter, values);
   const problems = [
@@ -77,8 +65,8 @@ export function readSettingsYaml(text: string, options: { firstLine: number; own
   return { document, values: FrontMatter.parse(values), problems };
 }
 
-function notYaml(message: string, fix = "quote the value"): string {
-  return `this is not YAML (${message.replace(/; please use .*/, "")}); ${fix}`;
+function notYaml(message: string): string {
+  return `this is not YAML (${message.replace(/; please use .*/, "")}); ${QUOTING}`;
 }
 
 /** The letter case of the keys at the top is free. A second spelling is left, to be refused as a slip. */
@@ -132,9 +120,7 @@ function unknownKeys(source: YamlSource, { ownKeys }: { ownKeys: boolean }): Pro
 }
 
 function notASetting(path: PropertyKey[], meant: string): string {
-  const isNotify = path.at(-1) === "notify";
-  const advice = isNotify ? "it is personal, so give it as `dev-loop run --notify CMD`" : `did you mean "${meant}"?`;
-  return `${quoted(path.map(String).join("."))} is not a setting; ${advice}`;
+  return `${quoted(path.join("."))} is not a setting; did you mean "${meant}"?`;
 }
 
 function describeComplaint(source: YamlSource, { path, issue }: Complaint): Problem[] {
@@ -151,13 +137,8 @@ function describeComplaint(source: YamlSource, { path, issue }: Complaint): Prob
     .replace(/^Invalid (?:input|option): /, "")
     .replace("expected boolean", "expected true or false")
     .replace(/expected (?:record|object)/, 'expected indented lines of "key: value"');
-  const node = source.document.getIn(path, true);
-  const wasMeantAsText = isCollection(node) && node.flow && /expected (?:string|a command)/.test(expected);
-  const got = issue.code === "invalid_value" ? `, got ${quoted(String(node))}` : "";
-  const advice = wasMeantAsText ? "; quote a value that begins with [ or {" : got;
-  return [
-    { line: lineOfKey(source, path), cause: `${path.map(String).join(".")}: ${expected}${advice}`, newInputOnly },
-  ];
+  const advice = /expected (?:string|a command)/.test(expected) ? `; ${QUOTING}` : "";
+  return [{ line: lineOfKey(source, path), cause: `${path.join(".")}: ${expected}${advice}`, newInputOnly }];
 }
 
 function alteredValues(source: YamlSource): Problem[] {
