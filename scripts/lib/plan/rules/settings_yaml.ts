@@ -1,21 +1,17 @@
 // Reads settings from YAML, for `.dev-loop.yml` and a plan's front matter alike. Each problem has its own line.
-import {
-  type Document,
-  isMap,
-  isScalar,
-  LineCounter,
-  parseDocument,
-  visit,
-  isNode,
-  type Scalar,
-  type Pair,
-} from "yaml";
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, type Scalar, visit } from "yaml";
 import { complaintsAbout, type Complaint } from "../../../../schema/common.ts";
 import { FrontMatter, ReviewSettings, RunSettings, WrittenGate } from "../../../../schema/settings.ts";
 import { SETTING_KEYS } from "../../ledger/rules/settings.ts";
 import { keyMeantBy, nearestKey, nestedKeyMeantBy } from "../../ledger/rules/settings_keys.ts";
 import { messageOf } from "../../system/rules/cli_error.ts";
 import { type Problem, pastedCharacterIn, quoted } from "./problem.ts";
+
+const OUR_KEYS = Object.keys(FrontMatter.shape);
+const REVIEW_KEYS = Object.keys(ReviewSettings.shape);
+
+/** A plan stored by version 0.1.0 may use any other key of ours for a purpose of its own. */
+const KEYS_OF_FIRST_RELEASE = new Set(["gates", "gateTimeout", "setup", "commitSubject", "review", "progress"]);
 
 const QUOTING = 'a command needs quotes if it begins with a mark or holds ": "';
 
@@ -26,55 +22,52 @@ export interface SettingsYaml {
   problems: Problem[];
 }
 
+/** A problem, placed by its offset in the text. */
+type Mistake = Omit<Problem, "line"> & { offset: number };
+
 /** With `ownKeys`, a key at the top that resembles none of ours is the user's own. */
 export function readSettingsYaml(text: string, options: { firstLine: number; ownKeys: boolean }): SettingsYaml {
-  const { firstLine, ownKeys } = options;
   const lineCounter = new LineCounter();
   // Settings that were copied out of a front matter may still end in its "---".
   const yaml = text.replace(/\n--- *\n*$/, "\n");
   const document = parseDocument(yaml, { lineCounter, prettyErrors: false, logLevel: "error" });
-  const source: YamlSource = { text, document, lineAt: (offset) => firstLine + lineCounter.linePos(offset).line - 1 };
-  const spaces = oddSpaces(text, firstLine);
-  const refused = (line: number, cause: string): SettingsYaml => {
-    return { document, values: {}, problems: [...spaces, { line, cause }] };
-  };
+  const { values = {}, mistakes } = readDocument(document, options.ownKeys);
+  const altered = document.errors.length === 0 ? alteredValues(document, text) : [];
+  const problems = [...oddSpaces(text), ...mistakes, ...altered].map(({ offset, ...rest }) => ({
+    line: options.firstLine + lineCounter.linePos(offset).line - 1,
+    ...rest,
+  }));
+  return { document, values, problems };
+}
 
+function readDocument(document: Document, ownKeys: boolean): { values?: FrontMatter; mistakes: Mistake[] } {
   // After its first error the parser has lost its place, and the others are mostly echoes.
   const [error] = document.errors;
-  if (error) return refused(source.lineAt(error.pos[0]), notYaml(error.message));
+  if (error) return { mistakes: [notYaml(error.message, error.pos[0])] };
   const { contents } = document;
-  if (!contents || (isScalar(contents) && contents.value === null)) return { document, values: {}, problems: [] };
-  if (!isMap(contents)) return refused(lineOf(source, contents), 'expected settings, as lines of "key: value"');
+  if (!contents || (isScalar(contents) && contents.value === null)) return { mistakes: [] };
+  if (!isMap(contents)) return { mistakes: [{ offset: 0, cause: 'expected settings, as lines of "key: value"' }] };
 
-  respellKeys(document);
+  // The letter case of the keys at the top is free. A second spelling is left, to be refused as a slip.
+  for (const { key } of contents.items) {
+    const ours = OUR_KEYS.find((known) => known.toLowerCase() === String(key).toLowerCase());
+    if (ours && isScalar(key) && !document.has(ours)) key.value = ours;
+  }
   let values: Record<string, unknown>;
   try {
     values = plainValues(document);
   } catch (failure) {
     // A command such as `*.sh` is an alias to YAML, and one that stands for nothing.
-    return refused(firstLine, notYaml(messageOf(failure)));
+    return { mistakes: [notYaml(messageOf(failure), 0)] };
   }
   const complaints = complaintsAbout(FrontMatter, values);
-  const problems = [
-    ...spaces,
-    ...unknownKeys(source, { ownKeys }),
-    ...alteredValues(source),
-    ...complaints.flatMap((complaint) => describeComplaint(source, complaint)),
-  ];
   for (const { path } of complaints) delete values[String(path[0])];
-  return { document, values: FrontMatter.parse(values), problems };
+  const mistakes = [...unknownKeys(document, ownKeys), ...complaints.flatMap((one) => mistakesOf(document, one))];
+  return { values: FrontMatter.parse(values), mistakes };
 }
 
-function notYaml(message: string): string {
-  return `this is not YAML (${message.replace(/; please use .*/, "")}); ${QUOTING}`;
-}
-
-/** The letter case of the keys at the top is free. A second spelling is left, to be refused as a slip. */
-function respellKeys(document: Document): void {
-  for (const { key } of pairsOf(document.contents)) {
-    const ours = OUR_KEYS.find((known) => known.toLowerCase() === String(key).toLowerCase());
-    if (ours && isScalar(key) && !document.has(ours)) key.value = ours;
-  }
+function notYaml(message: string, offset: number): Mistake {
+  return { offset, cause: `this is not YAML (${message.replace(/; please use .*/, "")}); ${QUOTING}` };
 }
 
 /** A key at the top without a value counts as left out. */
@@ -94,42 +87,31 @@ function plainValues(document: Document): Record<string, unknown> {
   return copy.toJS();
 }
 
-const OUR_KEYS = Object.keys(FrontMatter.shape);
-const REVIEW_KEYS = Object.keys(ReviewSettings.shape);
-
-/** A plan stored by version 0.1.0 may use any other key of ours for a purpose of its own. */
-const KEYS_OF_FIRST_RELEASE = new Set(["gates", "gateTimeout", "setup", "commitSubject", "review", "progress"]);
-
 /** At the top and under `review`, where the schema keeps unknown keys. */
-function unknownKeys(source: YamlSource, { ownKeys }: { ownKeys: boolean }): Problem[] {
-  const problems: Problem[] = [];
-  const known: string[] = ownKeys ? OUR_KEYS : SETTING_KEYS;
-  for (const { key } of pairsOf(source.document.contents)) {
-    const name = String(key);
-    if (known.includes(name)) continue;
-    const meant = nestedKeyMeantBy(name) ?? (ownKeys ? keyMeantBy : nearestKey)(name, SETTING_KEYS);
-    if (meant) problems.push({ line: lineOf(source, key), cause: notASetting([name], meant), newInputOnly: true });
-  }
-  for (const { key } of pairsOf(source.document.get("review"))) {
-    const name = String(key);
-    if (REVIEW_KEYS.includes(name)) continue;
-    const cause = notASetting(["review", name], nearestKey(name, REVIEW_KEYS));
-    problems.push({ line: lineOf(source, key), cause, newInputOnly: true });
-  }
-  return problems;
+function unknownKeys(document: Document, ownKeys: boolean): Mistake[] {
+  const others = (node: unknown, known: string[]): string[] =>
+    isMap(node) ? node.items.map(({ key }) => String(key)).filter((key) => !known.includes(key)) : [];
+  const atTop = others(document.contents, ownKeys ? OUR_KEYS : SETTING_KEYS).flatMap((key) => {
+    const meant = nestedKeyMeantBy(key) ?? (ownKeys ? keyMeantBy : nearestKey)(key, SETTING_KEYS);
+    return meant ? notASetting(document, [key], meant) : [];
+  });
+  const underReview = others(document.get("review"), REVIEW_KEYS).map((key) =>
+    notASetting(document, ["review", key], nearestKey(key, REVIEW_KEYS)),
+  );
+  return [...atTop, ...underReview].map((mistake) => ({ ...mistake, newInputOnly: true }));
 }
 
-function notASetting(path: PropertyKey[], meant: string): string {
-  return `${quoted(path.join("."))} is not a setting; did you mean "${meant}"?`;
+function notASetting(document: Document, path: PropertyKey[], meant: string): Mistake {
+  const cause = `${quoted(path.join("."))} is not a setting; did you mean "${meant}"?`;
+  return { offset: offsetOfKey(document, path), cause };
 }
 
-function describeComplaint(source: YamlSource, { path, issue }: Complaint): Problem[] {
+function mistakesOf(document: Document, { path, issue }: Complaint): Mistake[] {
   const newInputOnly = KEYS_OF_FIRST_RELEASE.has(String(path[0])) ? undefined : true;
   if (issue.code === "unrecognized_keys") {
     const known = Object.keys(path[0] === "run" ? RunSettings.shape : WrittenGate.shape);
     return issue.keys.map((key) => ({
-      line: lineOfKey(source, [...path, key]),
-      cause: notASetting([...path, key], nearestKey(key, known)),
+      ...notASetting(document, [...path, key], nearestKey(key, known)),
       newInputOnly,
     }));
   }
@@ -138,24 +120,31 @@ function describeComplaint(source: YamlSource, { path, issue }: Complaint): Prob
     .replace("expected boolean", "expected true or false")
     .replace(/expected (?:record|object)/, 'expected indented lines of "key: value"');
   const advice = /expected (?:string|a command)/.test(expected) ? `; ${QUOTING}` : "";
-  return [{ line: lineOfKey(source, path), cause: `${path.join(".")}: ${expected}${advice}`, newInputOnly }];
+  return [{ offset: offsetOfKey(document, path), cause: `${path.join(".")}: ${expected}${advice}`, newInputOnly }];
 }
 
-function alteredValues(source: YamlSource): Problem[] {
-  const problems: Problem[] = [];
-  const settings = pairsOf(source.document.contents).filter(({ key }) =>
-    SETTING_KEYS.some((ours) => ours === String(key)),
-  );
-  for (const { key, value } of settings) {
-    const holdsCommands = ["gates", "setup"].includes(String(key));
+/** Of the last key on `path` that the text has. */
+function offsetOfKey(document: Document, path: PropertyKey[]): number {
+  if (path.length === 0) return 0;
+  const above = path.slice(0, -1);
+  const map = document.getIn(above);
+  const pair = isMap(map) ? map.items.find(({ key }) => String(key) === String(path.at(-1))) : undefined;
+  return isNode(pair?.key) ? (pair.key.range?.[0] ?? 0) : offsetOfKey(document, above);
+}
+
+function alteredValues(document: Document, text: string): Mistake[] {
+  const mistakes: Mistake[] = [];
+  for (const key of SETTING_KEYS) {
+    const value = document.get(key, true);
+    const holdsCommands = key === "gates" || key === "setup";
     visit(isNode(value) ? value : null, {
       Scalar(_, scalar) {
-        const cause = alterationOf(scalar) ?? (holdsCommands ? foldingOf(source, scalar) : undefined);
-        if (cause) problems.push({ line: lineOf(source, scalar), cause, newInputOnly: true });
+        const cause = alterationOf(scalar) ?? (holdsCommands ? foldingOf(scalar, text) : undefined);
+        if (cause) mistakes.push({ offset: scalar.range?.[0] ?? 0, cause, newInputOnly: true });
       },
     });
   }
-  return problems;
+  return mistakes;
 }
 
 /** YAML takes a leading `!` for a tag, so `! grep x` would become its opposite, and ` #` for the start of a comment. */
@@ -171,44 +160,17 @@ function alterationOf({ tag, type, value, comment }: Scalar): string | undefined
 }
 
 /** Two commands on two plain lines become one, and the second never runs. */
-function foldingOf({ text }: YamlSource, { type, range, value }: Scalar): string | undefined {
+function foldingOf({ type, range, value }: Scalar, text: string): string | undefined {
   if (type !== "PLAIN" || !range || !/\S[ \t]*\n[ \t]*\S/.test(text.slice(range[0], range[1]))) return undefined;
   const fix = 'put "|" after the colon if each line is a command, or ">" if they are one';
   return `YAML joins these lines into ${quoted(String(value))}; ${fix}`;
 }
 
 /** Text that is pasted from a web page brings these. To YAML they are letters, so a gate would become a key of its own. */
-function oddSpaces(text: string, firstLine: number): Problem[] {
-  return text.split("\n").flatMap((line, index): Problem[] => {
-    if (!/^ *(?:[\w.-]+:)?[\u00a0\u3000]/.test(line)) return [];
-    const cause = `${quoted(line)} has a no-break space, which YAML takes for a letter; use plain spaces`;
-    return [{ line: firstLine + index, cause, newInputOnly: true }];
-  });
-}
-
-interface YamlSource {
-  text: string;
-  document: Document;
-  lineAt: (offset: number) => number;
-}
-
-function pairsOf(node: unknown): Pair[] {
-  return isMap(node) ? node.items : [];
-}
-
-function lineOf({ lineAt }: YamlSource, node: unknown): number {
-  return lineAt((isNode(node) && node.range?.[0]) || 0);
-}
-
-/** The line of the last key on `path` that the text has. */
-function lineOfKey(source: YamlSource, path: PropertyKey[]): number {
-  let key: unknown;
-  let node: unknown = source.document.contents;
-  for (const name of path) {
-    const pair = pairsOf(node).find((candidate) => String(candidate.key) === String(name));
-    if (!pair) break;
-    key = pair.key;
-    node = pair.value;
-  }
-  return lineOf(source, key);
+function oddSpaces(text: string): Mistake[] {
+  return [...text.matchAll(/^ *(?:[\w.-]+:)?[\u00a0\u3000].*/gm)].map(({ 0: line, index }) => ({
+    offset: index,
+    cause: `${quoted(line)} has a no-break space, which YAML takes for a letter; use plain spaces`,
+    newInputOnly: true,
+  }));
 }
