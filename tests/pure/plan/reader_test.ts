@@ -99,13 +99,14 @@ test("what is wrong or ambiguous is refused with its line, and no dependency is 
     [CLEAN.replace("1, 2", "1, 4"), /line 11: step 3 depends on unknown step 4/],
     [CLEAN.replace("one", "one\n```js"), /line 5: this code fence is not closed/],
     [CLEAN.replace("one", "one\n```js").replace("two", "two\n```js\nx\n```"), /line 5: this code fence is not closed/],
-    [CLEAN.replace("### Step 2", "###Step 2"), /line 7: .*not a heading/],
-    [CLEAN.replace("### Step 1 —", "**Step 1:**"), /line 3: .*not a heading/],
+    [CLEAN.replace("### Step 2", "###Step 2"), /line 7: .*opens no step/],
+    [CLEAN.replace("### Step 1 —", "**Step 1:**"), /line 3: .*opens no step/],
     [CLEAN.replace("### Step 2", "Then"), /line 8: step 1 has a second Goal/],
     [CLEAN.replace("`test -e x`", "\n```\nfalse && true\necho ok\n```"), /line 9: .*must be one command/],
     [CLEAN.replace("Step 2", "Step 1.5"), /line 7: .*whole number/],
+    [CLEAN.replace("none", "none\n#### Step 1.1 a\n#### Step 4.1 b"), /line 7: .*opens no step/],
     [CLEAN.replace("Step 2", "Step two"), /line 7: .*whole number/],
-    [CLEAN.replace(" — Second", ""), /line 7: step 2 has no title/],
+    [CLEAN.replace(" — Second", ""), /line 7: .*<title>/],
     [CLEAN.replace("`test -e x`", "`a` then `b`"), /line 9: .*must be one command/],
     ...[
       "Depends on: 1 or 2",
@@ -145,7 +146,7 @@ test("settings that are not in the front matter are refused, and a stored plan s
 });
 
 test("all of a plan's problems are reported at once, in the order of their lines", () => {
-  const plan = CLEAN.replace("none", "9").replace("`test -e x`", "it works").replace(" — Third", "");
+  const plan = CLEAN.replace("none", "9").replace("`test -e x`", "it works").replace("Step 3", "Step 3a");
   assert.throws(
     () => parseNewPlan(`---\ngateTimeout: soon\n---\n${plan}\n### Setp 4 — Fourth\n- **Goal**: four\n`),
     ({ message, fields }) => {

@@ -1,7 +1,7 @@
 // Cuts a plan's Markdown into its title, its background and one section for each step.
 // It is looser than CommonMark: people indent fences and headings by accident, and wrap steps in `<details>`.
 import { oneLine } from "../../system/rules/text.ts";
-import { type Problem, quoted } from "./problem.ts";
+import type { Problem } from "./problem.ts";
 
 export interface PlanLine {
   number: number;
@@ -31,32 +31,26 @@ export interface StepSection {
 
 export interface Outline {
   title: string;
+  lines: PlanLine[];
   /** The lines outside the steps, without the title. */
   background: PlanLine[];
   sections: StepSection[];
 }
 
-const STEP = /^(?:[# ]*\[x\])?[^\p{L}\p{N}]{0,12}(?:step|task|ステップ) ?#?([0-9０-９]+)(.*)$/iu;
-const SPELLED = /^(?:step|task) (one|two|three|four|five|six|seven|eight|nine|ten|[a-z]|[ivx]+) ?(?:[:.)—–]|- )/i;
+export const STEP = /^(?:[# ]*\[x\])?[^\p{L}\p{N}]{0,12}(?:step|task|ステップ) ?#?([0-9０-９]+)(.*)$/iu;
 /** Between the id and the title. The dot of `.env` and the dashes of `--force` belong to the title. */
 const SEPARATOR = /^(?:[ :：)\]—–―−]|(?<! )\.|\.(?![\w/])|-(?!-?\w)|-(?=\p{Lu}))+|^-(?!-)/u;
 
 export function outline(texts: string[], firstLine: number, problems: Problem[]): Outline {
   const lines = readLines(texts, firstLine, problems);
-  const found: Outline = { title: "", background: [], sections: [] };
+  const found: Outline = { title: "", lines, background: [], sections: [] };
   let open: StepSection | undefined;
-  for (const [index, line] of lines.entries()) {
-    if (line.depth && line.depth <= depthOf(open)) open = undefined;
-    const isNearHeading = !line.depth && looksLikeStep(line, lines.slice(index + 1, index + 3));
-    if (isNearHeading) {
-      const cause = `${quoted(line.text)} looks like a step but is not a heading; start the line with "### "`;
-      problems.push({ line: line.number, cause });
-    }
-    // A step whose heading is refused is still read, so that its other problems show and its lines cause no false ones.
-    const section = line.depth || isNearHeading ? openStep(line, open, problems) : undefined;
+  for (const line of lines) {
+    if (line.depth && line.depth <= (open?.heading.depth ?? 0)) open = undefined;
+    const section = line.depth ? stepOpenedBy(line) : undefined;
     if (section) {
       open = section;
-      if (!Number.isNaN(section.id)) found.sections.push(section);
+      found.sections.push(section);
     } else if (line.depth === 1 && !found.title && found.sections.length === 0) {
       found.title = headingText(line);
     } else {
@@ -77,44 +71,17 @@ function readLines(texts: string[], firstLine: number, problems: Problem[]): Pla
   return didOpen ? asReleased.lines : lines;
 }
 
-function depthOf(section: StepSection | undefined): number {
-  return section ? (section.heading.depth ?? 6) : 0;
-}
-
 export function headingText({ text }: PlanLine): string {
   const bare = oneLine(text).replace(/^#+ ?| #+$/g, "");
   return bare.replace(/^(\*\*|__)(.+?)\1/, "$2");
 }
 
-/** The step that this heading opens, if any. One whose id is refused has the id NaN. */
-function openStep(heading: PlanLine, inside: StepSection | undefined, problems: Problem[]): StepSection | undefined {
-  const refuseId = (rule: string, got: string): StepSection => {
-    problems.push({ line: heading.number, cause: `a step's id must ${rule}, got ${quoted(got)}` });
-    return { id: Number.NaN, title: "", heading, body: [] };
-  };
-  const text = headingText(heading);
-  const [, word] = SPELLED.exec(text) ?? [];
-  if (word && !inside) return refuseId("be a whole number", word);
-  const [, digits, rest = ""] = STEP.exec(text) ?? [];
-  if (digits === undefined) return undefined;
-
-  const id = Number(digits.normalize("NFKC"));
-  if (/^(?:\.\d|[a-z]\b|[-–]\d)/i.test(rest)) {
-    const isPartOfStep = inside?.id === id;
-    return isPartOfStep ? undefined : refuseId("be a whole number", `${digits}${rest.split(/[\s:]/)[0]}`);
-  }
-  if (digits.length > 6) return refuseId("have at most 6 digits", digits);
+/** A step has a title, and a whole number as its id: `1.5`, `1a` and `1-2` are none. */
+function stepOpenedBy(heading: PlanLine): StepSection | undefined {
+  const [, digits, rest = ""] = STEP.exec(headingText(heading)) ?? [];
+  if (digits === undefined || digits.length > 6 || /^(?:\.\d|[a-z]\b|[-–]\d)/i.test(rest)) return undefined;
   const title = rest.replace(SEPARATOR, "").replace(/^\*\*(.+)\*\*$/, "$1");
-  if (!title) {
-    problems.push({ line: heading.number, cause: `step ${id} has no title; write "### Step ${id} — <title>"` });
-  }
-  return { id, title, heading, body: [] };
-}
-
-function looksLikeStep(line: PlanLine, below: PlanLine[]): boolean {
-  if (line.code || !STEP.test(oneLine(line.text))) return false;
-  const next = below.find(({ text }) => text.trim())?.text ?? "";
-  return /^\W*goal\W*:/i.test(next) || /^(?:#|\*\*[^*]+\*\*$)/.test(line.text.trim());
+  return title ? { id: Number(digits.normalize("NFKC")), title, heading, body: [] } : undefined;
 }
 
 /** A fence left open hides the rest of the file, or pairs up with the next step's fence and hides what lies between. */

@@ -15,8 +15,7 @@ import {
 import { isPlainlyCommand, OUTCOME } from "./plain_command.ts";
 import { MAX_STEPS, pastedCharacterIn, type Problem, quoted } from "./problem.ts";
 
-export function readStep(section: StepSection, problems: Problem[]): PlanStep {
-  const { id, title, heading, body } = section;
+export function readStep({ id, title, heading, body }: StepSection, problems: Problem[]): PlanStep {
   const fields = readFields(body);
   const [goal, ...otherGoals] = fields.filter(({ kind }) => kind === "goal");
   const [check, ...otherChecks] = fields.filter(({ kind }) => kind === "check");
@@ -36,7 +35,7 @@ export function readStep(section: StepSection, problems: Problem[]): PlanStep {
     id,
     title,
     goal: (goal && oneLine(fieldText(goal))) || title,
-    dependsOn: readDependencies(section, fields, problems),
+    dependsOn: readDependencies(fields, problems),
     check: check ? readCheck(check, id, problems) : null,
     files: pathsOf("files"),
     mayChange: pathsOf("mayChange"),
@@ -90,8 +89,7 @@ const ID_OR_RANGE = /(\d+)(?: ?(?:[-–—~〜]|\.\.|to|through) ?(?:step |#)?(\
 const MAX_IDS_NAMED = 2 * MAX_STEPS;
 
 /** What is not understood is refused, never dropped. */
-function readDependencies(section: StepSection, fields: Field[], problems: Problem[]): number[] {
-  refuseMisplaced(section, problems);
+function readDependencies(fields: Field[], problems: Problem[]): number[] {
   const ids: number[] = [];
   for (const field of fields.filter(({ kind }) => kind === "depends" || kind === "mayDepend")) {
     const text = oneLine(fieldText(field).normalize("NFKC")).toLowerCase();
@@ -123,19 +121,6 @@ function idsIn(text: string, most: number): number[] | undefined {
     ids.push(...Array.from({ length }, (_, offset) => Number(from) + offset));
   }
   return ids.length > 0 ? ids : undefined;
-}
-
-/** A dependency in a title or in the middle of a line would be read by a person and missed by us. */
-function refuseMisplaced({ title, heading, body }: StepSection, problems: Problem[]): void {
-  const mentions = body.filter(({ code, text }) => !code && /depends on/i.test(text));
-  const misplaced = mentions.filter((line) => {
-    const afterLabel = fieldAt(line)?.value ?? line.text;
-    return /depends on[*_]*:/i.test(afterLabel.replace(/`[^`]*`/g, ""));
-  });
-  if (/depends on\W+(?:steps? |#)?\d/i.test(title)) misplaced.push(heading);
-  for (const { number } of misplaced) {
-    problems.push({ line: number, cause: 'a dependency must stand on a line of its own, as "- **Depends on**: 1, 2"' });
-  }
 }
 
 /** Someone's words as a step's title or goal, where they can open no field and no step. */
