@@ -85,15 +85,12 @@ const FILLER = /steps?|tasks?|ステップ|\band\b|[#,;&+/、・と\s]/g;
 const NAMES_A_STEP = /(?:\b(?:steps?|tasks?) ?|#)\d/;
 const ID_OR_RANGE = /(\d+)(?: ?(?:[-–—~〜]|\.\.|to|through) ?(?:step |#)?(\d+))?/g;
 
-/** Ranges may overlap, so a step can name more ids than there are steps. */
-const MAX_IDS_NAMED = 2 * MAX_STEPS;
-
 /** What is not understood is refused, never dropped. */
 function readDependencies(fields: Field[], problems: Problem[]): number[] {
   const ids: number[] = [];
   for (const field of fields.filter(({ kind }) => kind === "depends" || kind === "mayDepend")) {
     const text = oneLine(fieldText(field).normalize("NFKC")).toLowerCase();
-    const named = idsIn(text, MAX_IDS_NAMED - ids.length);
+    const named = idsIn(text);
     const isProse = field.kind === "mayDepend" && !NAMES_A_STEP.test(text);
     if (named) ids.push(...named);
     else if (!isProse) {
@@ -105,7 +102,7 @@ function readDependencies(fields: Field[], problems: Problem[]): number[] {
 }
 
 /** Undefined where the text holds anything but ids, the words between them, and remarks that name no step. */
-function idsIn(text: string, most: number): number[] | undefined {
+function idsIn(text: string): number[] | undefined {
   const namesStep = (remark: string): boolean => NAMES_A_STEP.test(remark) || /[(, ]\d+[), ]/.test(remark);
   const list = text
     .replace(/\([^()]*\)/g, (remark) => (namesStep(remark) ? remark : ""))
@@ -117,7 +114,8 @@ function idsIn(text: string, most: number): number[] | undefined {
   const ids: number[] = [];
   for (const [, from, to = from] of list.matchAll(ID_OR_RANGE)) {
     const length = Number(to) - Number(from) + 1;
-    if (!(length >= 1 && ids.length + length <= most)) return undefined;
+    // Ranges may overlap, so a step can name more ids than there are steps.
+    if (!(length >= 1 && ids.length + length <= 2 * MAX_STEPS)) return undefined;
     ids.push(...Array.from({ length }, (_, offset) => Number(from) + offset));
   }
   return ids.length > 0 ? ids : undefined;
