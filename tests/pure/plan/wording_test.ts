@@ -78,8 +78,6 @@ test("an edit of punctuation or spacing alone is an edit", () => {
     ["`'a'`", '`"a"`'],
     [fence("js", "a + b"), fence("js", "a - b")],
     [fence("js", "a || b"), fence("js", "a | b")],
-    [fence("sh", "echo '$A'"), fence("sh", 'echo "$A"')],
-    [fence("python", "if a:\n  b\nc"), fence("python", "if a:\n  b\n  c")],
     [fence("diff", "- a"), fence("diff", "+ a")],
   ];
   for (const [before, after] of edits) assert.notEqual(wordingOf(before), wordingOf(after), `${before} → ${after}`);
@@ -99,6 +97,8 @@ test("amend takes in even an edit that could be a formatter's, unless the step i
   const edits = [
     ["call __init__", "call **init**"],
     [fence("js", "a + b * c"), fence("js", "(a + b) * c")],
+    [fence("sh", "echo '$A'"), fence("sh", 'echo "$A"')],
+    [fence("python", "if a:\n  b\nc"), fence("python", "if a:\n  b\n  c")],
     [fence("js", "f(a)"), fence("js", "f('a')")],
     ["- a\n- b", "- a\n  - b"],
     ["1. a\n2. b", "- a\n- b"],

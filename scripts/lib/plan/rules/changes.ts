@@ -59,8 +59,6 @@ export function refreshedPlanText(source: string, ledger: Ledger, added: PlanSte
 const LINE_MARKS = /^(?:> ?)*\s*(?:(?:[-*+]|\d+[.)])(?:\s+|$)(?:\[[ xX]\](?=\s|$))?|#{1,6}\s)?/;
 /** A rule, a heading's underline, or the row under a table's header. */
 const ONLY_MARKS = /^[-=*_|: \t]*$/;
-/** The languages whose fences a formatter restyles. */
-const RESTYLED = /^(?:[cm]?[jt]sx?|javascript|typescript|json[c5]?|css|scss|less|html|vue|graphql|ya?ml)$/;
 const SPACE_BESIDE_CJK = /(?<=[\u3000-\u9fff\uff00-\uffef]) | (?=[\u3000-\u9fff\uff00-\uffef])/g;
 
 /** What a piece of a plan says. Only what formatters are known to change is left out, so any other difference is an edit. */
@@ -77,17 +75,12 @@ export function wordingOf(markdown: string): string {
   return JSON.stringify([...parts, proseWording(texts.slice(proseStart))]);
 }
 
+/** Formatters restyle code too, so its spaces, quotes, separators and parentheses are left out. */
 function fenceWording({ lines }: CodeBlock): string[] {
   const [opening = "", ...code] = lines.map(({ text }) => text);
   if (/^[\s>]*(?:```|~~~)/.test(code.at(-1) ?? "")) code.pop();
-  const language = /[a-z]\w*/i.exec(opening)?.[0].toLowerCase() ?? "";
-  if (language === "md" || language === "markdown") return proseWording(code);
-  if (RESTYLED.test(language)) return [code.join("").replace(/(?<=[=:])\s*\||[\s'"\\;,()]/g, "")];
-
-  // The block may be indented as a whole, so only the order of the indents counts.
-  const filled = code.filter((line) => line.trim() !== "");
-  const indents = [...new Set(filled.map((line) => line.search(/\S/)))].toSorted((a, b) => a - b);
-  return filled.map((line) => `${indents.indexOf(line.search(/\S/))} ${line.trim()}`);
+  if (/^\P{L}*(?:md|markdown)\b/iu.test(opening)) return proseWording(code);
+  return [code.join("").replace(/(?<=[=:])\s*\||[\s'"\\;,()]/g, "")];
 }
 
 function proseWording(lines: string[]): string[] {
