@@ -141,8 +141,6 @@ function describeLineChanges(before: string, after: string): string[] {
   return [...onlyIn(before, after).map((line) => `  < ${line}`), ...onlyIn(after, before).map((line) => `  > ${line}`)];
 }
 
-const MAX_LENGTH = { title: 200, goal: 4000 };
-
 interface Addition {
   title: string;
   goal?: string;
@@ -153,8 +151,8 @@ interface Addition {
  * its title and goal are one line each, and can open neither a field nor a step.
  */
 export function withAddedStep(source: string, ledger: Ledger, addition: Addition): { text: string; step: PlanStep } {
-  const title = asPlanText("title", addition.title);
-  const goal = asPlanText("goal", addition.goal ?? "") || title;
+  const title = asPlanLine(addition.title);
+  const goal = asPlanLine(addition.goal ?? "") || title;
   if (!/[\p{L}\p{N}]/u.test(title)) throw new CliError(EXIT.usage, "Cannot add a step: its title needs a word");
   const id = nextStepId(ledger);
 
@@ -174,14 +172,4 @@ export function withAddedStep(source: string, ledger: Ledger, addition: Addition
     .trimEnd()}\n`;
   const { steps } = parsePlan(text);
   return { text, step: steps.at(-1)! };
-}
-
-function asPlanText(name: "title" | "goal", text: string): string {
-  if (text.length > MAX_LENGTH[name]) {
-    throw new CliError(
-      EXIT.usage,
-      `Cannot add a step: its ${name} is over the limit of ${MAX_LENGTH[name]} characters`,
-    );
-  }
-  return asPlanLine(text);
 }
