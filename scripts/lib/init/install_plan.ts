@@ -12,12 +12,10 @@ import { planText, writePlan } from "../plan/plan_file.ts";
 import type { Checkout } from "../system/checkout.cjs";
 import { say } from "../system/cli.ts";
 import { writeAtomically } from "../system/files.ts";
-import { tryGit } from "../system/git.ts";
+import { gitLine, tryGit } from "../system/git.ts";
 import { headOf } from "../system/head.ts";
 import { listed } from "../system/rules/text.ts";
 import { isManifest } from "../toolchains/ecosystems.ts";
-import type { ProjectFiles } from "../toolchains/project_files.ts";
-import { projectAt } from "../worktree/project_files.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 
 /** A plan file that is there already stays as it is. */
@@ -52,22 +50,20 @@ export async function runSetupAndBaseline(work: OpenPlan): Promise<void> {
   }
 }
 
-/** A setup cannot work before there is a project. `gate` runs it once a step has added a manifest. */
+/**
+ * A setup cannot work before there is a project: while the checkout has no file, or lacks a manifest that the first step
+ * lists. `gate` runs it once a step has added a manifest.
+ */
 async function setUpIfPossible(work: OpenPlan): Promise<boolean> {
   try {
     await prepareCheckout(work);
     return true;
   } catch (error) {
-    const project = projectAt(work.root);
     const [first] = readySteps(work.ledger);
-    const addsManifest = first?.files.some((path) => isManifest(path) && !project.has(path));
-    if (!(error instanceof SetupFailure) || !(addsManifest || isBlank(project))) throw error;
+    const addsManifest = first?.files.some((path) => isManifest(path) && !existsSync(resolve(work.root, path)));
+    const isEmpty = (await gitLine(work.root)`ls-tree HEAD`) === "";
+    if (!(error instanceof SetupFailure) || !(addsManifest || isEmpty)) throw error;
     say("The setup fails, as it may until the first step has created the project. It and the gates run from then on.");
     return false;
   }
-}
-
-/** Whether there is no project yet: only documents, a licence, and dotfiles such as `.gitignore`. */
-function isBlank(files: ProjectFiles): boolean {
-  return files.list(".").every((name) => /^\.|^(?:readme|licen[cs]e)|\.md$|^docs?$/i.test(name));
 }

@@ -70,7 +70,7 @@ export async function startPlan(checkout: Checkout, request: NewPlan): Promise<O
 async function keepSetupLog(checkout: Checkout, slug: string, output: string): Promise<string> {
   const log = `${archiveFolder(checkout, slug)}-setup.log`;
   await writeAtomically(log, output);
-  return `Log: ${log}\n`;
+  return `Log: ${log}\nIf the first step creates the project, list its manifest under Files.\n`;
 }
 
 /** Under a lock, so that two plans that start at once get different names. */

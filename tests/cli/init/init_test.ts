@@ -173,7 +173,8 @@ rare("a failed npm install shows its cause, which stands above a page of usage",
 
 test("a plan whose first step creates the project names its setup and gates, and lands with no person", () => {
   const flags = "--no-review --setup 'npm ci --offline' --gate 'test=npm test'";
-  return withPlan({ files: { "README.md": "Soon" }, flags }, async ({ repo, work }) => {
+  const plan = planOf("- **Files**: `package.json`", "");
+  return withPlan({ files: { "README.md": "Soon" }, plan, flags }, async ({ repo, work }) => {
     await work.doStep({
       "package.json": '{"scripts":{"test":"node --test"}}',
       "package-lock.json": '{"lockfileVersion":3,"packages":{"":{}}}',
@@ -190,7 +191,7 @@ rare("beside other code, a setup may fail at first only where step 1 lists a man
   withSandbox(async (box) => {
     const init = "init --plan - --setup 'test -e web/package.json'";
     const repo = makeRepo(box);
-    await repo.dl(init, 4, { input });
+    assert.match((await repo.dl(init, 4, { input })).out, /list its manifest under Files/);
     await repo.dl(init, 0, { input: planOf("- **Files**: `web/package.json`") });
   }),
 );
