@@ -24,7 +24,7 @@ import { isOpen, mayChangeOf } from "./lib/ledger/rules/steps.ts";
 import { type OpenPlan, soundLedgerIn } from "./lib/ledger/store.ts";
 import { type Draft, gatesFromFlags, parseDraft, readDraftText, readProjectSettings } from "./lib/plan/inputs.ts";
 import { changedSteps } from "./lib/plan/rules/changes.ts";
-import { isSlug, slugOf } from "./lib/plan/rules/parse.ts";
+import { isSlug, NO_STEPS, slugOf } from "./lib/plan/rules/parse.ts";
 import { refuseSecretsInCommands, requirePerson } from "./lib/step/consent.ts";
 import { openReadOnly } from "./lib/step/open_plan.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
@@ -106,25 +106,18 @@ done(next && commandFor(root, next), {
   })),
 });
 
-/** A plan in another tool's format is pointed to `import`. */
+/** A plan without steps may be in another tool's format, so it is pointed to `import`. */
 async function readNewPlan(file: string): Promise<Draft> {
   const text = await readDraftText(file);
   try {
     return parseDraft(text);
   } catch (error) {
-    if (!(error instanceof CliError) || looksLikeOurs(text)) throw error;
+    if (!(error instanceof CliError) || !error.message.includes(NO_STEPS)) throw error;
     const advice =
       "If this plan is in another format, `dev-loop import` makes a draft of it, and /plan-init refines that.";
     const next = file === "-" ? "dev-loop import --help" : command("dev-loop", "import", file);
     throw new CliError(error.exit, `${error.message}\n${advice}`, next, error.fields);
   }
-}
-
-/** It has gates, or a step with a goal right below its heading. Importing such a plan would lose its commands. */
-function looksLikeOurs(text: string): boolean {
-  if (/^gates:/m.test(text)) return true;
-  const lines = text.split("\n").filter((line) => line.trim() !== "");
-  return lines.some((line, index) => /^#+ step \d+\s/i.test(line) && /^\W*goal\b/i.test(lines[index + 1] ?? ""));
 }
 
 /** `init` is safe to repeat: a running plan with the same name and the same steps is this plan. */

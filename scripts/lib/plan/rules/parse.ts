@@ -11,7 +11,7 @@ import { unreadLines } from "./unread.ts";
 
 const MAX_LINE_LENGTH = 20_000;
 
-const NO_STEPS = 'it has no steps; open each with "### Step 1 — <title>"';
+export const NO_STEPS = 'it has no steps; open each with "### Step 1 — <title>"';
 
 /** For a plan that dev-loop has stored. It opens whatever an earlier version accepted. */
 export function parsePlan(source: string): Plan {
