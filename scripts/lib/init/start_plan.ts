@@ -20,7 +20,7 @@ import { consumeDraft, type Draft } from "../plan/inputs.ts";
 import { refreshedPlanText } from "../plan/rules/changes.ts";
 import { takeWorkLock } from "../step/open_plan.ts";
 import type { Checkout } from "../system/checkout.cjs";
-import { say, verbArguments } from "../system/cli.ts";
+import { say } from "../system/cli.ts";
 import { lock, readIfExists, writeAtomically } from "../system/files.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { hash } from "../system/rules/hash.ts";
@@ -126,15 +126,8 @@ async function makeWorktree(checkout: Checkout, ledger: Ledger, undo: Undo): Pro
     if (!(error instanceof CliError)) throw error;
     // With git-crypt, for one, no second checkout can ever be made, so trying again leads nowhere.
     const choice = "A person mends that, or gives --current-tree to run the plan here, on the current branch.";
-    throw new CliError(EXIT.person, `${error.message}\n${choice}`, inPlaceCommand());
+    throw new CliError(EXIT.person, `${error.message}\n${choice}`, "dev-loop init --help");
   }
-}
-
-/** A plan that was piped in is gone, so for that no line would run as printed. */
-function inPlaceCommand(): string {
-  const args = verbArguments();
-  const isPiped = args.includes("-") || args.includes("--plan=-");
-  return isPiped ? "dev-loop init --help" : command("dev-loop", "init", ...args, "--current-tree");
 }
 
 /** An unfinished plan needs `--replace`, and another tool's file stays. */

@@ -79,10 +79,9 @@ test("where git cannot make a worktree, a person is offered --current-tree", () 
     repo.git("config", "filter.lock.smudge", 'test -f "$(git rev-parse --git-dir)/key" && cat');
     repo.git("config", "filter.lock.clean", "cat");
     repo.git("config", "filter.lock.required", "true");
-    const { next } = await repo.dl(`init --plan plan.md ${GATE}`, 4);
+    assert.match((await repo.dl(`init --plan plan.md ${GATE}`, 4)).out, /--current-tree/);
     assert.equal(repo.git("branch"), "* main");
-    assert.match(next, /--current-tree$/);
-    assert.equal((await repo.sh(next, 0)).next, "dev-loop start 1");
+    assert.equal((await repo.dl(`init --plan plan.md ${GATE} --current-tree`)).next, "dev-loop start 1");
   }));
 
 test("a signer that cannot work is named before the first step", () =>
