@@ -14,7 +14,7 @@ import { branchOf } from "../system/head.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command, oneLine } from "../system/rules/text.ts";
 import { guessBase } from "../worktree/base_branch.ts";
-import { checkoutOfBranch, worktreesFolder } from "../worktree/worktree.ts";
+import { worktreesFolder } from "../worktree/worktree.ts";
 
 export interface LocationRequest {
   slug: string;
@@ -98,11 +98,6 @@ async function chooseName(checkout: Checkout, request: LocationRequest): Promise
   }
   if (parent && !pattern.includes("{slug}") && branches.includes(pattern)) {
     throw refused(`a branch ${pattern} exists already; choose another name with --branch`, "git branch --list");
-  }
-  const holder = parent && (await checkoutOfBranch(checkout, branchFor(wanted)));
-  if (holder && (exact || !slugs.includes(wanted))) {
-    const why = `branch ${branchFor(wanted)} is checked out in ${holder}; choose another name with --slug`;
-    throw refused(why, "git worktree list");
   }
 
   const hasBranchOrFolder = (name: string): boolean =>

@@ -36,7 +36,7 @@ test("init is safe to repeat, and another plan of the same name overwrites nothi
     assert.equal((await startPlan(repo, input)).dir, work.dir);
     assert.match(
       (await repo.dl("init --plan - --slug demo", 3, { input: planOf("", "") })).out,
-      /checked out in .*\.worktrees\/demo/,
+      /named demo exists already; --slug demo-2 is free/,
     );
     await work.doStep({ b: "x" });
     await work.dl("finish merge");
