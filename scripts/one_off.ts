@@ -73,7 +73,7 @@ async function begin(): Promise<OpenPlan> {
     const why = `Cannot begin a one-off: a ${snapshot.operation} is under way. Finish or abort that first`;
     throw new CliError(EXIT.refused, why, "git status");
   }
-  await archiveEarlierPlan(checkout, { replace: false, undo: [] });
+  await archiveEarlierPlan(checkout);
   await writeAtomically(join(checkout.root, ONE_OFF), text);
   const begun = await installPlan(checkout, ledger, text);
   await takeWorkLock(begun);

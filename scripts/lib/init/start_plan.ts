@@ -44,12 +44,13 @@ interface NewPlan extends Draft {
 
 /** Steps that take back what was done, newest last. */
 type Undo = (() => unknown)[];
-type Options = { replace: boolean; undo: Undo };
 
 export async function startPlan(checkout: Checkout, request: NewPlan): Promise<OpenPlan> {
   const undo: Undo = [];
   try {
-    const work = await claimPlace(checkout, request, undo);
+    // Two plans that start at once must get different names.
+    const release = await lock(join(checkout.commonDir, "dev-loop-init"), Infinity);
+    const work = await createPlan(checkout, request, undo).finally(() => release?.());
     await takeWorkLock(work);
     await carryClaudeSettings(checkout, work);
     await runSetupAndBaseline(work);
@@ -73,22 +74,12 @@ async function keepSetupLog(checkout: Checkout, slug: string, output: string): P
   return `Log: ${log}\nIf the first step creates the project, list its manifest under Files.\n`;
 }
 
-/** Under a lock, so that two plans that start at once get different names. */
-async function claimPlace(checkout: Checkout, request: NewPlan, undo: Undo): Promise<OpenPlan> {
-  const release = await lock(join(checkout.commonDir, "dev-loop-init"), Infinity);
-  try {
-    const ledger = await chooseLocation(checkout, request.plan, request.settings, request.location);
-    const text = refreshedPlanText(request.source, ledger);
-    return await createPlan(checkout, { ...ledger, planHash: hash(text) }, text, { replace: request.replace, undo });
-  } finally {
-    release?.();
-  }
-}
-
-async function createPlan(checkout: Checkout, ledger: Ledger, planText: string, options: Options): Promise<OpenPlan> {
-  const { undo } = options;
+async function createPlan(checkout: Checkout, request: NewPlan, undo: Undo): Promise<OpenPlan> {
+  const ledger = await chooseLocation(checkout, request.plan, request.settings, request.location);
+  const planText = refreshedPlanText(request.source, ledger);
+  ledger.planHash = hash(planText);
   const inPlace = ledger.worktree === checkout.root;
-  if (inPlace) await archiveEarlierPlan(checkout, options);
+  if (inPlace) await archiveEarlierPlan(checkout, request.replace, undo);
 
   // The record comes first: after a kill at any later moment, `resume` finds the plan and finishes the job.
   const backup = backupOf({ ...checkout, slug: ledger.slug });
@@ -97,7 +88,7 @@ async function createPlan(checkout: Checkout, ledger: Ledger, planText: string, 
   await writeAtomically(backup.ledger, ledgerText(ledger));
 
   const target = inPlace ? checkout : await makeWorktree(checkout, ledger, undo);
-  if (!inPlace) await archiveEarlierPlan(target, options);
+  if (!inPlace) await archiveEarlierPlan(target, request.replace, undo);
   if (lstatSync(join(target.root, ".claude"), { throwIfNoEntry: false })?.isDirectory() === false) {
     const why = "Cannot start the plan: .claude is a link or a file, and git cannot commit the plan through it";
     const look = command("ls", "-ld", join(checkout.root, ".claude"));
@@ -131,7 +122,7 @@ async function makeWorktree(checkout: Checkout, ledger: Ledger, undo: Undo): Pro
 }
 
 /** An unfinished plan needs `--replace`, and another tool's file stays. */
-export async function archiveEarlierPlan(checkout: Checkout, options: Options): Promise<void> {
+export async function archiveEarlierPlan(checkout: Checkout, replace = false, undo: Undo = []): Promise<void> {
   const path = join(checkout.root, LEDGER);
   const earlier = planLocationOf(checkout);
   const text = readIfExists(path);
@@ -143,7 +134,7 @@ export async function archiveEarlierPlan(checkout: Checkout, options: Options): 
     const look = command("git", "-C", checkout.root, "status", "--ignored", "--", LEDGER);
     throw new CliError(EXIT.refused, `Cannot start the plan: ${why}`, look);
   }
-  if (!isOver(found) && !options.replace) {
+  if (!isOver(found) && !replace) {
     const why = "Cannot start the plan: this tree's plan is unfinished. `init --replace` would archive it";
     throw new CliError(EXIT.refused, why, "dev-loop status");
   }
@@ -152,7 +143,7 @@ export async function archiveEarlierPlan(checkout: Checkout, options: Options): 
   if (earlier) archive(earlier, folder);
   if (text !== undefined) await writeAtomically(join(folder, "dev-state.json"), text);
   say(`Archived the earlier ledger in ${folder}`);
-  options.undo.push(async () => {
+  undo.push(async () => {
     if (text !== undefined && existsSync(checkout.root)) await writeAtomically(path, text);
     rmSync(join(folder, "dev-state.json"), { force: true });
     if (!earlier) return removeIfEmpty(folder);
