@@ -11,13 +11,10 @@ import { CLEAN, ledgerFor } from "./samples.ts";
 const SOURCE = `${CLEAN}\n## Notes\nFor later.\n`;
 const PLAN = parseNewPlan(SOURCE);
 
-test("the step comes after the last one, with an id that no step ever had", () => {
+test("the step comes at the end, with an id that no step ever had", () => {
   const title = "Fix `a_b` & *c*";
   const { text } = withAddedStep(SOURCE, { ...ledgerFor(PLAN), dropped: { 7: "x" } }, { title });
-  assert.equal(
-    text,
-    SOURCE.replace("## Notes", `### Step 8 — ${title}\n\n- **Goal**: ${title}\n${UNAPPROVED_LINE}\n\n## Notes`),
-  );
+  assert.equal(text, `${SOURCE}\n### Step 8 — ${title}\n\n- **Goal**: ${title}\n${UNAPPROVED_LINE}\n`);
 });
 
 test("whatever its text, the plan gains one step with no check, dependency or declaration", () => {

@@ -8,9 +8,7 @@ import { newStep, reopenStep } from "../../ledger/rules/transitions.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { command } from "../../system/rules/text.ts";
 import { changedSettings, changedSteps, hasSameLines } from "./changes.ts";
-import { outline } from "./outline.ts";
 import { parsePlan } from "./parse.ts";
-import { splitFrontMatter } from "./settings_files.ts";
 import { asPlanLine } from "./step.ts";
 
 /** Applies `plan` to the ledger, and says what changed. */
@@ -147,7 +145,7 @@ interface Addition {
 }
 
 /**
- * The plan's text with a new step after its last, and that step as any later reading will give it. Nobody approves it, so
+ * The plan's text with a new step at its end, and that step as any later reading will give it. Nobody approves it, so
  * its title and goal are one line each, and can open neither a field nor a step.
  */
 export function withAddedStep(source: string, ledger: Ledger, addition: Addition): { text: string; step: PlanStep } {
@@ -155,21 +153,6 @@ export function withAddedStep(source: string, ledger: Ledger, addition: Addition
   const goal = asPlanLine(addition.goal ?? "") || title;
   if (!/[\p{L}\p{N}]/u.test(title)) throw new CliError(EXIT.usage, "Cannot add a step: its title needs a word");
   const id = nextStepId(ledger);
-
-  const { body, bodyLine } = splitFrontMatter(source);
-  const last = outline(body, bodyLine, []).sections.at(-1);
-  const lines = source.split(/\r\n?|\n/);
-  const end = (last?.body.at(-1) ?? last?.heading)?.number ?? lines.length;
-  const parts = [
-    lines.slice(0, end).join("\n"),
-    `${"#".repeat(last?.heading.depth ?? 3)} Step ${id} — ${title}`,
-    `- **Goal**: ${goal}\n${UNAPPROVED_LINE}`,
-    lines.slice(end).join("\n"),
-  ];
-  const text = `${parts
-    .map((part) => part.trimEnd())
-    .join("\n\n")
-    .trimEnd()}\n`;
-  const { steps } = parsePlan(text);
-  return { text, step: steps.at(-1)! };
+  const text = `${source.trimEnd()}\n\n### Step ${id} — ${title}\n\n- **Goal**: ${goal}\n${UNAPPROVED_LINE}\n`;
+  return { text, step: parsePlan(text).steps.at(-1)! };
 }
