@@ -75,7 +75,7 @@ test("a mistake in the project's file is refused with its line and what was expe
     ["\nsignoff: yes", /line 2: signoff: expected true or false/],
     ["probes: loud", /expected one of "warn"\|"stop"\|"off"/],
     ["gates:\n  a: npm\u00a0test", /line 2: .*no-break space/],
-    ["```yaml\nsetup: a\n```", /line 1: this is not YAML/],
+    ["```yaml\nsetup: a\n```", /code fence/],
     ["- npm test", /expected settings/],
   ];
   for (const [text, pattern] of mistakes) assert.throws(() => parseProjectSettings(text), pattern, text.slice(0, 80));

@@ -31,6 +31,9 @@ export function readSettingsYaml(text: string, options: { firstLine: number; own
   // Settings that were copied out of a front matter may still end in its "---".
   const yaml = text.replace(/\n--- *\n*$/, "\n");
   const document = parseDocument(yaml, { lineCounter, prettyErrors: false, logLevel: "error" });
+  if (text.trimStart().startsWith("```")) {
+    return { document, values: {}, problems: [{ line: options.firstLine, cause: "remove the Markdown code fence" }] };
+  }
   const { values = {}, mistakes } = readDocument(document, options.ownKeys);
   const altered = document.errors.length === 0 ? alteredValues(document, text) : [];
   const problems = [...oddSpaces(text), ...mistakes, ...altered].map(({ offset, ...rest }) => ({
