@@ -79,7 +79,7 @@ rare("--findings reads a fenced list, and counts reports from perspectives that 
     assert.match((await work.dl("review --findings ~/typo.json", 2)).out, /no perspective "testng"/);
     box.at("home").write("mine.md", `My review:\n\`\`\`json\n${JSON.stringify(reports)}\n\`\`\`\n`);
     const { stdout } = await work.dl("review --findings ~/mine.md", 1);
-    assert.match(stdout, /b overflows\n {2}same lines: .*\(testing\).*nothing asserts its value\n {4}quote: let b\n/);
+    assert.match(stdout, /b overflows\n {4}quote: let b\n.*\(testing\).*nothing asserts its value\n/);
     assert.deepEqual(
       (await openRound(work, 2)).map(({ perspective }) => perspective),
       ["correctness", "testing"],

@@ -1,7 +1,7 @@
 // A report is found however it is wrapped, and counts only once its packet, in parts that fit, has been read.
 import assert from "node:assert/strict";
 import { partsOf } from "../../../scripts/lib/review/packet_files.ts";
-import { groupedByPlace, keyOf } from "../../../scripts/lib/review/rules/findings.ts";
+import { keyOf } from "../../../scripts/lib/review/rules/findings.ts";
 import { asOneReport, readReports } from "../../../scripts/lib/review/rules/reply.ts";
 import { firstUnreadLine } from "../../../scripts/lib/review/rules/transcript.ts";
 import { test } from "../../support/harness.ts";
@@ -90,17 +90,6 @@ for (const [kind, packet] of Object.entries({
     assert.equal(parts.join("").replace(/^\[End of part.*\n|↩\n/gm, ""), packet);
   });
 }
-
-test("findings on overlapping lines of one file are grouped, and others are not", () => {
-  const findings = [
-    finding("a", { line: 10, evidence: "one\ntwo" }),
-    finding("far", { line: 40 }),
-    finding("b", { line: 11, evidence: "two" }),
-    finding("elsewhere", { line: 10, file: "c.js" }),
-  ];
-  const summaries = groupedByPlace(findings).map((group) => group.map(({ summary }) => summary));
-  assert.deepEqual(summaries, [["a", "b"], ["far"], ["elsewhere"]]);
-});
 
 const NULL_CHECK = { ...finding("Missing null check on user"), key: "first" };
 

@@ -53,24 +53,6 @@ function quoteSameCode(a: Finding, b: Finding): boolean {
   return ours !== "" && theirs !== "" && (ours.includes(theirs) || theirs.includes(ours));
 }
 
-/** Findings on the same lines, together. Each keeps its key, since they may well be different faults. */
-export function groupedByPlace<T extends Finding>(findings: T[]): T[][] {
-  const groups: T[][] = [];
-  for (const finding of findings) {
-    const group = groups.find((others) => others.some((other) => onSameLines(other, finding)));
-    if (group) group.push(finding);
-    else groups.push([finding]);
-  }
-  return groups;
-}
-
-function onSameLines(a: Finding, b: Finding): boolean {
-  if (a.file === "" || a.file !== b.file) return false;
-  if (a.line === null || b.line === null) return quoteSameCode(a, b);
-  const lineAfter = (line: number, { evidence }: Finding): number => line + evidence.trim().split("\n").length;
-  return a.line < lineAfter(b.line, b) && b.line < lineAfter(a.line, a);
-}
-
 /** A quote may come from the diff, with its + and - marks, and may skip lines with an ellipsis. */
 export function isQuoted(evidence: string, code: string): boolean {
   const bare = (text: string): string => withoutSpace(text.replace(/^[+-]/gm, "").replaceAll("`", ""));

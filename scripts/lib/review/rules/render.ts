@@ -5,7 +5,7 @@ import type { Round } from "../../../../schema/review.ts";
 import { doubtNotice, openDoubts } from "../../ledger/rules/doubts.ts";
 import { bulleted, clip, oneLine, plural } from "../../system/rules/text.ts";
 import { isQuestion } from "./fates.ts";
-import { describeFinding, findingsOf, groupedByPlace, type MergedFinding } from "./findings.ts";
+import { describeFinding, findingsOf, type MergedFinding, rank } from "./findings.ts";
 import { allRounds, blockingIn, isComplete, isSettled, type Judgement } from "./verdict.ts";
 
 interface RoundView {
@@ -54,7 +54,9 @@ export function waitingLines(
 export function verdictLines(view: RoundView): string[] {
   return [
     `${titleOf(view)}: ${outcomeOf(view)}.`,
-    ...groupedByPlace(findingsOf(view.round)).flatMap((group) => placeLines(view, group)),
+    ...findingsOf(view.round)
+      .sort(byLabelAndPlace)
+      .flatMap((finding) => findingLines(view, finding)),
     ...bulleted("For a person", view.judgement.tasks),
     ...(view.counts ? waysOut(view) : []),
     ...(view.round.stepId === undefined ? doubtNotice(doubtsAfter(view)) : []),
@@ -82,14 +84,14 @@ function waysOut({ ledger, step, round, judgement: { blocking, missing } }: Roun
   return dismissible && !wasTold ? ["A finding that is wrong: dev-loop review --dismiss KEY --reason TEXT"] : [];
 }
 
-/** The findings on one place, and below them each different quote once. */
-function placeLines(view: RoundView, group: MergedFinding[]): string[] {
-  const findings = group.map((finding, index) => {
-    const head = `[${finding.key}] ${finding.label}, ${standingOf(view, finding)} (${finding.perspectives.join(", ")})`;
-    return index === 0 ? `${head}: ${describeFinding(finding)}` : `  same lines: ${head}: ${describeFinding(finding)}`;
-  });
-  const quotes = group.filter((finding) => !isSettled(view.ledger, view.step, finding)).map(quoteLine);
-  return [...findings, ...new Set(quotes)];
+function byLabelAndPlace(a: MergedFinding, b: MergedFinding): number {
+  return rank(a.label) - rank(b.label) || a.file.localeCompare(b.file) || (a.line ?? 0) - (b.line ?? 0);
+}
+
+function findingLines(view: RoundView, finding: MergedFinding): string[] {
+  const head = `[${finding.key}] ${finding.label}, ${standingOf(view, finding)} (${finding.perspectives.join(", ")})`;
+  const line = `${head}: ${describeFinding(finding)}`;
+  return isSettled(view.ledger, view.step, finding) ? [line] : [line, quoteLine(finding)];
 }
 
 function standingOf({ ledger, step, judgement, counts }: RoundView, finding: MergedFinding): string {
