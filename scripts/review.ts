@@ -221,15 +221,6 @@ async function fillFromFile(round: Round, path: string): Promise<Round> {
   }
 
   let filled = round;
-  for (const report of reports) {
-    const isIn = Object.hasOwn(round.reports, report.perspective);
-    if (isIn) notice(`The ${report.perspective} report is in already, and stands. Any new findings are added to it.`);
-    if (report.couldNotReview && !round.perspectives.includes(report.perspective)) {
-      notice(
-        `The ${report.perspective} reviewer, who was not asked, could not review: ${oneLine(report.couldNotReview)}`,
-      );
-    }
-    filled = await recordReport(work, round, report);
-  }
+  for (const report of reports) filled = await recordReport(work, round, report);
   return filled;
 }

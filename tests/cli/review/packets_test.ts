@@ -97,7 +97,6 @@ rare("--findings counts what an unasked reviewer found before it gave up", () =>
     box.at("home").write("mine.json", JSON.stringify(reports));
     const { out } = await work.dl("review --findings ~/mine.json", 1);
     assert.match(out, /SQL injection/);
-    assert.match(out, /could not review: half read/);
   }),
 );
 
