@@ -6,16 +6,14 @@ import { probeLine } from "../../gates/rules/probe_verdict.ts";
 import { outcomeText } from "../../ledger/rules/objections.ts";
 import { LEDGER, SCRATCH } from "../../ledger/rules/own_files.ts";
 import { learningText } from "../../ledger/rules/steps.ts";
-import { clip, oneLine, plural } from "../../system/rules/text.ts";
+import { oneLine, plural } from "../../system/rules/text.ts";
 import { criteriaUnderReview, speakerOf, TESTER } from "./criteria.ts";
 import { findingsWithFates } from "./fates.ts";
 import { describeFinding } from "./findings.ts";
 import { reportFormat } from "./reply.ts";
 
 const MAX_BACKGROUND_CHARS = 4000;
-const MAX_NOTE_CHARS = 500;
 const MAX_NOTES_CHARS = 3000;
-const MAX_NOTES = 25;
 
 export interface Material {
   root: string;
@@ -157,29 +155,23 @@ export function answerLines({ answers = [] }: Step): string[] {
 
 /** The notes that fit, in their order. Those that name one of the step's files go first, and then the newest. */
 export function noteLines(ledger: Ledger, step: Step, root: string): string[] {
-  const notes = ledger.globalLearnings.map((learning) => oneLine(learningText(learning)));
+  const notes = [...new Set(ledger.globalLearnings.map((learning) => oneLine(learningText(learning))))];
   const newestFirst = notes.toReversed();
   const aboutItsFiles = newestFirst.filter((note) => step.files.some((file) => note.includes(file)));
-  const wanted = [...new Set([...aboutItsFiles, ...newestFirst])];
-  if (wanted.length <= MAX_NOTES && wanted.join("").length <= MAX_NOTES_CHARS) return [...new Set(notes)];
-
-  const chosen = new Set<string>();
-  let room = MAX_NOTES_CHARS;
-  for (const note of wanted.slice(0, MAX_NOTES)) {
-    room -= Math.min(note.length, MAX_NOTE_CHARS);
-    if (room < 0) break;
-    chosen.add(note);
-  }
-  const shown = [...new Set(notes)].filter((note) => chosen.has(note)).map((note) => clip(note, MAX_NOTE_CHARS));
-  const where = `All are whole under "globalLearnings" in ${root}/${LEDGER}`;
-  return [...shown, `(${shown.length} of ${plural(notes.length, "note")}. ${where})`];
+  const chosen = notesBeside([], [...aboutItsFiles, ...newestFirst]);
+  if (chosen.length === notes.length) return notes;
+  const where = `All are under "globalLearnings" in ${root}/${LEDGER}`;
+  return [
+    ...notes.filter((note) => chosen.includes(note)),
+    `(${chosen.length} of ${plural(notes.length, "note")}. ${where})`,
+  ];
 }
 
-/** As many of the `earlier` notes as fit beside those that are `shown`. */
-export function notesBeside(shown: string[], earlier: string[]): string[] {
-  let room = MAX_NOTES_CHARS - shown.join("").length;
-  const others = [...new Set(earlier.map((note) => clip(note, MAX_NOTE_CHARS)))].filter(
-    (note) => !shown.includes(note),
-  );
-  return others.slice(0, Math.max(0, MAX_NOTES - shown.length)).filter((note) => (room -= note.length) >= 0);
+/** Each of the `wanted` notes, in turn, that still fits beside those that are `shown`. */
+export function notesBeside(shown: string[], wanted: string[]): string[] {
+  const all = [...shown];
+  for (const note of wanted) {
+    if (!all.includes(note) && all.join("").length + note.length <= MAX_NOTES_CHARS) all.push(note);
+  }
+  return all.slice(shown.length);
 }
