@@ -28,8 +28,11 @@ export interface ModelCall extends ClientContext {
   model?: string;
 }
 
-/** An answer, whose `text` nobody has checked yet, or the client's own words for why there is none. */
-type Turn = (Thread & { text: string }) | { error: string; timedOut: boolean };
+/** Nobody has checked its `json` yet. That is undefined where the model wrote none. */
+export type Answer = Thread & { json: unknown };
+
+/** An answer, or the client's own words for why there is none. */
+type Turn = Answer | { error: string; timedOut: boolean };
 
 export interface Client {
   name: string;
@@ -141,7 +144,7 @@ async function claudeTurn(call: ModelCall): Promise<Turn> {
     tokens.input += usage.inputTokens + usage.cacheCreationInputTokens + usage.cacheReadInputTokens;
     tokens.output += usage.outputTokens;
   }
-  return { text: JSON.stringify(result.structured_output) ?? result.result ?? "", thread: result.session_id, tokens };
+  return { json: result.structured_output ?? jsonOf(result.result ?? ""), thread: result.session_id, tokens };
 }
 
 export const codex: Client = {
@@ -206,5 +209,5 @@ async function codexTurn(call: ModelCall): Promise<Turn> {
   }
   // Progress messages are forced into the schema as well, so only the last message is the answer.
   const text = events.findLast(({ item }) => item?.type === "agent_message")?.item?.text ?? "";
-  return { text, thread, tokens: { input: usage.input_tokens, output: usage.output_tokens } };
+  return { json: jsonOf(text), thread, tokens: { input: usage.input_tokens, output: usage.output_tokens } };
 }

@@ -2,7 +2,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { PlanReport, type PlanRound, type Verification } from "../../../schema/plan_review.ts";
-import { ask, type Backend, CLIENTS, isLostThread } from "../models/ask.ts";
+import { ask, type Backend, CLIENTS } from "../models/ask.ts";
 import { codexSandboxStarts } from "../models/clients.ts";
 import { say } from "../system/cli.ts";
 import { isOnPath } from "../system/process.ts";
@@ -22,9 +22,8 @@ interface Options {
 
 export async function runRound(plan: Version, rounds: PlanRound[], options: Options): Promise<PlanRound> {
   const { reviewer, timeoutMs, retry } = options;
-  const started = Date.now();
   const project = findProject(plan);
-  const verification = await preflight(project, plan, options);
+  const verification = await preflight(project, plan, reviewer);
   const verified = verification.on ? project : undefined;
   if (isOnPath(reviewer)) {
     const instead = isOnPath("codex") ? "" : "Codex is not installed, so headless Claude reviews. ";
@@ -37,21 +36,17 @@ export async function runRound(plan: Version, rounds: PlanRound[], options: Opti
   const cwd = verified?.root ?? join(loopFolderOf(plan.path), "empty");
   mkdirSync(cwd, { recursive: true });
   const prompt = planReviewPrompt(plan.text, rounds, verified);
-  const request = { backend: reviewer, cwd, prompt, schema: PlanReport, timeoutMs, started, retry };
   const last = rounds.at(-1);
   const earlier = last?.reviewer === reviewer ? last.thread : undefined;
-  const { reply, thread, tokens } = await ask({ ...request, thread: earlier }).catch((error: unknown) => {
-    if (!isLostThread(error)) throw error;
-    say("The reviewer's thread could not be resumed. A new one carries the earlier issues.");
-    return ask(request);
-  });
+  const request = { backend: reviewer, cwd, prompt, schema: PlanReport, timeoutMs, retry, thread: earlier };
+  const { reply, thread, tokens } = await ask(request);
   return { reviewer, thread, tokens, planHash: hash(plan.text), verification, report: reply };
 }
 
-async function preflight(project: ReviewedProject | undefined, plan: Version, options: Options): Promise<Verification> {
+async function preflight(project: ReviewedProject | undefined, plan: Version, reviewer: Backend): Promise<Verification> {
   const verification = verificationFor(project);
-  if (!project || !verification.on || options.reviewer !== "codex") return verification;
-  const deadline = Date.now() + Math.min(SANDBOX_TRIAL_MS, options.timeoutMs);
+  if (!project || !verification.on || reviewer !== "codex") return verification;
+  const deadline = Date.now() + SANDBOX_TRIAL_MS;
   if (await codexSandboxStarts({ cwd: project.root, scratch: loopFolderOf(plan.path), deadline })) return verification;
   const why = "Codex's sandbox cannot start here (try `codex sandbox -- true`); --with claude needs none";
   return { on: false, why };

@@ -8,7 +8,7 @@ import { openDoubts } from "../ledger/rules/doubts.ts";
 import { isOpen, stepInTree } from "../ledger/rules/steps.ts";
 import { beginStep, blockStep } from "../ledger/rules/transitions.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
-import { causeAndRemedy, failureCauseIn } from "../models/ask.ts";
+import { failureCauseIn, loginAdvice } from "../models/ask.ts";
 import { claude } from "../models/clients.ts";
 import { recordOf } from "../report/rules/record.ts";
 import { duration, localTime } from "../report/rules/spending.ts";
@@ -222,7 +222,7 @@ async function waitUntil(run: UnattendedRun, session: AgentSession, until: numbe
 
 /** Trouble with the client or the service, which is no fault of the step's. Waiting mends the `passing` kind. */
 function failureOf({ cut, result, sessionId, complaint }: AgentOutcome): Ending | "passing" | undefined {
-  const why = `Claude could not log in: ${causeAndRemedy("login", claude, 0)}`;
+  const why = `Claude could not log in: ${loginAdvice(claude)}`;
   const login: Ending = { reason: "login", why, next: claude.login };
   if (cut) return cut === "login" ? login : undefined;
   // A crash on the way is a failed attempt. A client that cannot even start would fail every step.
