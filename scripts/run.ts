@@ -13,7 +13,7 @@
 // The limits can also be set under `run` in .dev-loop.yml.
 // The agent may edit the worktree, and run the step verbs and the gates' commands.
 // To allow more: -- --allowedTools 'Bash(npm install *)'
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Ending, RunRecord } from "../schema/run.ts";
 import { openPlansOf } from "./lib/ledger/find_plan.ts";
@@ -153,7 +153,11 @@ interface Result {
 
 /** Drives the plan, records the ending, saves the report as a file, and tells whoever asked to be notified. */
 async function runPlan(work: OpenPlan): Promise<Result> {
-  const releaseLock = await takeRunLock(work);
+  // The lock of a run that was killed just now must have the time to go stale.
+  const releaseLock = await lock(lockOf(work, "run"), STALE_MS + 2000);
+  if (!releaseLock) {
+    throw new CliError(EXIT.refused, `Cannot run: another run is working on plan ${work.slug}`, "dev-loop status");
+  }
   const record: RunRecord = { began: new Date().toISOString(), sessions: [] };
   night.records.push(record);
   const limits = limitsOf(givenLimits, work.ledger.run);
@@ -179,20 +183,6 @@ async function runPlan(work: OpenPlan): Promise<Result> {
     // Also where a full disk or a damaged ledger has ended the run, and now keeps its report from being made.
     await run.notifier.ended(ending, report ?? recordOf(work.ledger));
   }
-}
-
-/** A live holder touches it every second; a killed one's goes stale. */
-async function takeRunLock(work: OpenPlan): Promise<() => void> {
-  const path = lockOf(work, "run");
-  const touched = (): number | undefined => statSync(`${path}.lock`, { throwIfNoEntry: false })?.mtimeMs;
-  const why = `Cannot run: another run is working on plan ${work.slug}`;
-  const taken = new CliError(EXIT.refused, why, "dev-loop status");
-  const first = touched();
-  const release = await lock(path, STALE_MS + 2000, () => {
-    if (touched() !== first) throw taken;
-  });
-  if (!release) throw taken;
-  return release;
 }
 
 function limit(name: keyof typeof LIMIT_FLAGS, kind: "whole" | "decimal"): number | undefined {
