@@ -164,7 +164,7 @@ async function runPlan(work: OpenPlan): Promise<Result> {
   const display = displayFor(record, log);
   const account = { limits, night, record, sessionsBeforeStep: 0, signal: interruption.signal };
   await saveRecord({ work, record });
-  const run = { ...account, work, claudeArguments, display, notifier: notifierFor(work, notify, display.log) };
+  const run = { ...account, work, claudeArguments, display, notify: notifierFor(work, notify, display) };
   log(`Running ${work.slug} in ${work.root}`);
   log(`Limits: ${limitsText(limits)}`);
 
@@ -181,7 +181,7 @@ async function runPlan(work: OpenPlan): Promise<Result> {
   } finally {
     releaseLock();
     // Also where a full disk or a damaged ledger has ended the run, and now keeps its report from being made.
-    await run.notifier.ended(ending, report ?? recordOf(work.ledger));
+    await run.notify(report ?? recordOf(work.ledger), ending);
   }
 }
 

@@ -49,7 +49,7 @@ export async function drive(run: UnattendedRun): Promise<Ending> {
     const interrupted = run.signal.aborted && mustEnd(run);
     if (interrupted) return interrupted;
     if (error instanceof CliError) return { reason: "failed", why: error.message, next: error.next };
-    await run.notifier.ended({ reason: "failed", why: messageOf(error) }, recordOf(run.work.ledger));
+    await run.notify(recordOf(run.work.ledger), { reason: "failed", why: messageOf(error) });
     throw error;
   }
 }
@@ -90,7 +90,7 @@ async function workThroughSteps(run: UnattendedRun): Promise<Ending> {
     run.night.stepsTaken++;
     run.display.log(`Step ${step.id}: ${oneLine(step.title)}`);
     ending = await workOn(run, step);
-    run.notifier.noticeNeeds(recordOf(ledger));
+    await run.notify(recordOf(ledger));
   }
 }
 

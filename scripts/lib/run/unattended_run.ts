@@ -15,14 +15,14 @@ import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { PLUGIN_ROOT } from "../system/runtime.cjs";
 import { putBack } from "../worktree/during_gates.ts";
 import { type Account, deadlineOf } from "./rules/limits.ts";
-import type { Display, Notifier } from "./watching.ts";
+import type { Display, Notify } from "./watching.ts";
 
 export interface UnattendedRun extends Account {
   work: OpenPlan;
   /** What follows `--`. */
   claudeArguments: string[];
   display: Display;
-  notifier: Notifier;
+  notify: Notify;
 }
 
 export async function saveRecord({ work, record }: Pick<UnattendedRun, "work" | "record">): Promise<void> {

@@ -54,53 +54,40 @@ export function displayFor(record: RunRecord, print: (line: string) => void): Di
   return { log, show, clear };
 }
 
-export interface Notifier {
-  /** Tells of the first thing that comes to need a person in this run. The run does not wait for the command. */
-  noticeNeeds: (record: PlanRecord) => void;
-  /** Resolves once every call has ended. */
-  ended: (ending: Ending, record: PlanRecord) => Promise<void>;
-}
+/** Tells of the first thing that comes to need a person in this run, and of the `ending` where one is given. */
+export type Notify = (record: PlanRecord, ending?: Ending) => Promise<void>;
 
 const NOTIFY_TIMEOUT_MS = 30_000;
 
 /** The event goes to the standard input of the user's `line`, so no model's words reach a shell line. */
-export function notifierFor(work: OpenPlan, line: string | undefined, log: (line: string) => void): Notifier {
+export function notifierFor(work: OpenPlan, line: string | undefined, display: Display): Notify {
   const knownBefore = needsOf(work.ledger).map(({ step }) => step);
   let hasTold = false;
-  let calls = Promise.resolve();
 
-  function send(event: "needs-you" | "ended", record: PlanRecord, fields: object): void {
+  async function send(event: "needs-you" | "ended", { needsYou }: PlanRecord, fields: object): Promise<void> {
     if (line === undefined) return;
-    const payload = { event, plan: work.slug, worktree: work.root, needsYou: record.needsYou, ...fields };
-    const input = `${JSON.stringify(payload)}\n`;
-    calls = calls
-      .then(() => call(work, line, input))
-      .catch((error: unknown) => log(`Warning: --notify failed: ${messageOf(error)}`));
+    const input = `${JSON.stringify({ event, plan: work.slug, worktree: work.root, needsYou, ...fields })}\n`;
+    const log = join(backupOf(work).folder, "logs", "notify.log");
+    const job = { argv: ["sh", "-c", line], cwd: process.cwd(), input, log, timeoutMs: NOTIFY_TIMEOUT_MS };
+    try {
+      const { code, cut } = await runJob(job);
+      if (cut || code !== 0) throw new Error(`${cut ?? `exit code ${code}`}; its output is in ${log}`);
+    } catch (error) {
+      display.log(`Warning: --notify failed: ${messageOf(error)}`);
+    }
   }
 
-  function noticeNeeds(record: PlanRecord): void {
+  return async (record, ending) => {
     const need = record.needsYou.find(({ step }) => !knownBefore.includes(step));
-    if (hasTold || !need) return;
-    hasTold = true;
-    send("needs-you", record, { step: need.step, message: oneLine(`${work.slug}: ${need.title}`) });
-  }
-
-  function ended({ reason, why }: Ending, record: PlanRecord): Promise<void> {
-    noticeNeeds(record);
+    if (need && !hasTold) {
+      hasTold = true;
+      await send("needs-you", record, { step: need.step, message: oneLine(`${work.slug}: ${need.title}`) });
+    }
+    if (!ending) return;
+    const { reason, why } = ending;
     const news = [`the run ended because ${why}`, progressText(record), needsText(record.needsYou)].filter(Boolean);
-    send("ended", record, { ended: reason, why, message: oneLine(`${work.slug}: ${news.join("; ")}`) });
-    return calls;
-  }
-
-  return { noticeNeeds, ended };
-}
-
-async function call(work: OpenPlan, line: string, input: string): Promise<void> {
-  const log = join(backupOf(work).folder, "logs", "notify.log");
-  const argv = ["sh", "-c", line];
-  const { code, cut } = await runJob({ argv, cwd: process.cwd(), input, log, timeoutMs: NOTIFY_TIMEOUT_MS });
-  if (cut) throw new Error(`it was stopped after ${NOTIFY_TIMEOUT_MS / 1000} s; its output is in ${log}`);
-  if (code !== 0) throw new Error(`exit code ${code}; its output is in ${log}`);
+    await send("ended", record, { ended: reason, why, message: oneLine(`${work.slug}: ${news.join("; ")}`) });
+  };
 }
 
 /** Each holds off sleep while the command that follows it runs. */
