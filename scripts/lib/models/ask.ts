@@ -16,6 +16,12 @@ export const CLIENTS: Record<Backend, Client> = { codex, claude };
 /** Claude Code gives a shell command 600 s at most. */
 export const DEFAULT_TIMEOUT_MS = 540_000;
 
+/** The clients report no error codes, so their words decide. */
+export const LOGIN_FAILURE = /status:? 40[13]\b|unauthorized|not logged in|\/login|sign in again|invalid api key/i;
+/** A limit or an outage, which waiting mends. */
+export const PASSING_FAILURE =
+  /status:? (?:408|429|5\d\d)\b|(?:rate.?|usage )limit|quota|credit balance|high demand|overloaded|\bstream\b|connect|ECONN|socket|timed out|idle timeout/i;
+
 interface ModelRequest<T> {
   backend: Backend;
   /** Left out: the client's own choice. */
@@ -44,29 +50,20 @@ export async function ask<T>(request: ModelRequest<T>): Promise<Thread & { reply
     throw new CliError(EXIT.usage, `${cannot}: ${cause}; split the work`, retry);
   }
 
-  function failure(cause: FailureCause, detail: string): CliError {
-    const remedies: Record<FailureCause, string> = {
-      login: loginAdvice(client),
-      limit: "it hit a rate limit or a quota; wait for the limit to reset, or use the other reviewer",
-      connection: "the connection was cut or the service is down; check the network and try again",
-      timeout: `it timed out after ${Math.ceil(timeoutMs / 1000)} s; check the network and try again, or allow more time`,
-      malformed: "its reply was malformed twice; try again, or use the other reviewer",
-      other: "it failed; check that it works when run by itself",
-    };
-    const words = detail && ` (${clip(oneLine(detail), 400)})`;
-    return new CliError(
-      EXIT.person,
-      `${cannot}: ${remedies[cause]}${words}`,
-      retry,
-      cause === "login" ? {} : { retry: true },
-    );
+  function failure(cause: string): CliError {
+    const message = `${cannot}: ${cause}. Try again later, or use the other reviewer`;
+    return new CliError(EXIT.person, message, retry, { retry: true });
   }
 
   async function answerTo(call: ModelCall): Promise<Answer> {
     const turn = await client.turn(call);
     if (!("error" in turn)) return turn;
-    const cause = turn.timedOut ? "timeout" : failureCauseIn(turn.error);
-    if (cause || !call.thread) throw failure(cause ?? "other", turn.error);
+    const words = clip(oneLine(turn.error), 300);
+    if (turn.timedOut)
+      throw failure(`it timed out after ${timeoutMs / 1000} s; --timeout allows more${words && ` (${words})`}`);
+    if (LOGIN_FAILURE.test(turn.error))
+      throw new CliError(EXIT.person, `${cannot}: ${loginAdvice(client)} (${words})`, retry);
+    if (!call.thread || PASSING_FAILURE.test(turn.error)) throw failure(words);
     // A thread can be missing, damaged, held by another process or too long. A new one cures them all.
     say("The reviewer's thread could not be resumed, so it starts a new one.");
     return answerTo({ ...call, prompt, thread: undefined });
@@ -80,25 +77,9 @@ export async function ask<T>(request: ModelRequest<T>): Promise<Thread & { reply
       answer = await answerTo({ ...call, thread: answer.thread, prompt: correction });
     }
     const { data: reply } = schema.safeParse(answer.json);
-    if (!reply) throw failure("malformed", explain(schema, answer.json));
+    if (!reply) throw failure(`its reply was malformed twice (${explain(schema, answer.json)})`);
     return { reply, thread: answer.thread, tokens: answer.tokens };
   });
-}
-
-type FailureCause = "login" | "limit" | "connection" | "timeout" | "malformed" | "other";
-
-/** The clients report no error codes, so their words decide. */
-const SIGNS: [FailureCause, RegExp][] = [
-  ["login", /status:? 40[13]\b|unauthorized|not logged in|\/login|sign in again|invalid api key/i],
-  ["limit", /status:? 429\b|rate.?limit|usage limit|quota|credit balance/i],
-  [
-    "connection",
-    /status:? 5\d\d\b|high demand|overloaded|\bstream\b|\b(?:dis|re)?connect(?:ion|ed|ing)?\b|ECONN|socket|timed out|idle timeout/i,
-  ],
-];
-
-export function failureCauseIn(error: string): FailureCause | undefined {
-  return SIGNS.find(([, sign]) => sign.test(error))?.[0];
 }
 
 export function loginAdvice({ login }: Client): string {

@@ -8,7 +8,7 @@ import { openDoubts } from "../ledger/rules/doubts.ts";
 import { isOpen, stepInTree } from "../ledger/rules/steps.ts";
 import { beginStep, blockStep } from "../ledger/rules/transitions.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
-import { failureCauseIn, loginAdvice } from "../models/ask.ts";
+import { LOGIN_FAILURE, loginAdvice, PASSING_FAILURE } from "../models/ask.ts";
 import { claude } from "../models/clients.ts";
 import { recordOf } from "../report/rules/record.ts";
 import { duration, localTime } from "../report/rules/spending.ts";
@@ -230,9 +230,8 @@ function failureOf({ cut, result, sessionId, complaint }: AgentOutcome): Ending 
   // An API error has the subtype "success". The others, such as too many turns, are an attempt like any other.
   if (!result?.is_error || result.subtype !== "success") return undefined;
 
-  const status = result.api_error_status ?? 0;
-  const cause = failureCauseIn(`status ${status}: ${result.result}`);
-  if (cause === "login") return login;
-  if (status >= 500 || status === 429 || status === 408 || (cause && !status)) return "passing";
-  return { reason: "failed", why: `claude failed: ${clip(result.result ?? "", 500)}` };
+  const { api_error_status: status, result: words = "" } = result;
+  if (LOGIN_FAILURE.test(`status ${status}: ${words}`)) return login;
+  if (PASSING_FAILURE.test(status ? `status ${status}` : words)) return "passing";
+  return { reason: "failed", why: `claude failed: ${clip(words, 500)}` };
 }

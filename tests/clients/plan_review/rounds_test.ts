@@ -141,7 +141,7 @@ for (const [name, { answer, failing, hang }] of Object.entries(CLIENTS)) {
       await repo.dl("review-plan plan.md", 1);
       repo.write("plan.md", "Second version.\n");
       assert.match((await repo.dl("review-plan plan.md", 4)).out, /refused its credentials; log in.*401/);
-      assert.match((await repo.dl("review-plan plan.md", 4)).out, /rate limit.*wait.*429/);
+      assert.match((await repo.dl("review-plan plan.md", 4)).out, /429.*Try again later/);
 
       const before = model.requests.length;
       const hanging = repo.launch(["dev-loop", "review-plan", "plan.md", "--timeout", "10"]);
@@ -166,7 +166,7 @@ const codexHigh = JSON.stringify(report([issue("HIGH", "No rollback")]));
 test("codex: a cut stream is a failure, and only the last message of a turn is the review", () =>
   withReviewer("codex", [{ cut: true }, { text: [codexClean, codexHigh] }], async ({ repo }) => {
     const cut = await repo.dl("review-plan plan.md", 4);
-    assert.match(cut.out, /connection was cut.*try again/);
+    assert.match(cut.out, /(?:stream|connect|socket).*Try again later/i);
     await repo.sh(cut.next, 1);
   }));
 
@@ -180,7 +180,7 @@ rare("claude: a cut stream is a failure", () =>
     await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
     const env = claudeEnv({ url: `http://127.0.0.1:${server.address().port}` });
     const cut = await repo.dl("review-plan plan.md", 4, { env }).finally(() => server.close());
-    assert.match(cut.out, /connection was cut.*try again/);
+    assert.match(cut.out, /(?:stream|connect|socket).*Try again later/i);
   }),
 );
 
