@@ -1,5 +1,5 @@
 // Picks the reviewers. How many goes by the size of the change, since on a small diff more of them mostly repeat the first.
-// Which specialists goes by the files that it touches, and by what its changed lines do.
+// Which specialists goes by the files that it touches, and for `security` also by what its changed lines do.
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import { belongsToTests, isCode, isDocumentation, mayBeProduct } from "../../gates/rules/probe_files.ts";
 import { allRounds, blockingIn, isComplete } from "./verdict.ts";
@@ -7,7 +7,9 @@ import { allRounds, blockingIn, isComplete } from "./verdict.ts";
 const SMALL_DOCS_LINES = 100;
 const SMALL_LINES = 60;
 const MEDIUM_LINES = 400;
+const MANY_FILES = 10;
 
+const COMMENT = /^\s*(?:\/\/|\/\*|\*(?:[\s/]|$)|# )/;
 /** As git sees it: a line of the diff's context that is not indented. */
 const OPENS_DEFINITION = /^ [A-Za-z_$].*/gm;
 
@@ -16,12 +18,12 @@ const ALWAYS_ASKED = ["testing", "ai-generated"];
 
 /** `own` are the project's own perspectives, which join every first round on code. */
 export function pickPerspectives(paths: string[], diff: string, own: string[]): string[] {
-  const changes = changesIn(paths, diff);
-  const size = changes.reduce((sum, { lines }) => sum + lines.length, 0);
+  const patches = diff.split(/^diff --git /m).map(readPatch);
+  const size = patches.reduce((sum, { lines }) => sum + lines.length, 0);
   if (paths.every(isDocumentation)) {
     return size <= SMALL_DOCS_LINES ? ["documentation"] : ["documentation", "correctness"];
   }
-  return [...new Set([...panelFor(size, specialistsFor(changes)), ...own])];
+  return [...new Set([...panelFor(size, specialistsFor(paths, patches)), ...own])];
 }
 
 function panelFor(size: number, specialists: string[]): string[] {
@@ -53,16 +55,18 @@ export function checklistsFor(perspective: string, panel: string[]): string[] {
   return [perspective, ...ALWAYS_ASKED.filter((name) => !panel.includes(name))];
 }
 
-/** A file that the diff leaves out, such as a lockfile, has no lines. */
-function changesIn(paths: string[], diff: string): ChangedFile[] {
-  const changes = new Map(paths.map((path): [string, ChangedFile] => [path, { path, lines: [], headings: [] }]));
-  for (const patch of diff.split(/^diff --git /m).slice(1)) {
-    const [header = "", ...hunks] = patch.split(/^@@ .*? @@/m);
-    const path = /^.* "?b\/(.*?)"?$/m.exec(header)?.[1] ?? "";
-    const lines = hunks.join("").match(/(?<=^[+-]).*/gm) ?? [];
-    changes.set(path, { path, lines, headings: hunks.flatMap(headingOf) });
-  }
-  return [...changes.values()];
+interface Patch {
+  path: string;
+  /** Added and removed, without their marks. */
+  lines: string[];
+  /** For each change, the nearest line above it that opens a function or a class. */
+  headings: string[];
+}
+
+function readPatch(patch: string): Patch {
+  const [header = "", ...hunks] = patch.split(/^@@ .*? @@/m);
+  const path = /^.* "?b\/(.*?)"?$/m.exec(header)?.[1] ?? "";
+  return { path, lines: hunks.join("").match(/(?<=^[+-]).*/gm) ?? [], headings: hunks.flatMap(headingOf) };
 }
 
 /** git names the last such line before the hunk, and a nearer one may be among the hunk's first, unchanged lines. */
@@ -71,25 +75,26 @@ function headingOf(hunk: string): string[] {
   return above.match(OPENS_DEFINITION)?.slice(-1) ?? [];
 }
 
-interface ChangedFile {
-  path: string;
-  /** Added and removed, without their marks. */
-  lines: string[];
-  /** For each change, the nearest line above it that opens a function or a class. */
-  headings: string[];
+/** The most pressing first. */
+const SPECIALIST_PATHS = {
+  security: /auth(?!ors?\b)|login|crypt|secur|permission|jwt|csrf|\bcors\b/i,
+  "ui-ux": /\.(?:[jt]sx|vue|svelte|s?css|html|erb)$/,
+  process: /^\.github\/|(?:^|\/)(?:Dockerfile|migrations?\/)|\.tf$/,
+  performance: /bench|perf|cache/i,
+};
+
+function specialistsFor(paths: string[], patches: Patch[]): string[] {
+  const names = new Set(patches.some(callsForSecurity) ? ["security"] : []);
+  for (const [name, pattern] of Object.entries(SPECIALIST_PATHS)) {
+    if (paths.some((path) => pattern.test(path) && countsAsProduct(path))) names.add(name);
+  }
+  if (paths.length > MANY_FILES) names.add("architecture");
+  return [...names];
 }
 
-interface Specialist {
-  name: string;
-  paths: RegExp;
-  /** Matched against a line of code as it is written. */
-  code?: RegExp[];
-  /** Matched against its words, so that `verifySignature` and `verify_signature` both read "verify signature". */
-  words?: RegExp[];
+function countsAsProduct(path: string): boolean {
+  return belongsToTests(path) ? isCode(path) && mayBeProduct(path) : !isDocumentation(path);
 }
-
-const MANY_FILES = 10;
-const COMMENT = /^\s*(?:\/\/|\/\*|\*(?:[\s/]|$)|# )/;
 
 /** A word of each kind, close together and in either order. */
 function near({ source: one }: RegExp, { source: other }: RegExp): RegExp {
@@ -97,60 +102,41 @@ function near({ source: one }: RegExp, { source: other }: RegExp): RegExp {
   return new RegExp(`${inOrder(one, other)}|${inOrder(other, one)}`);
 }
 
-/** The most pressing first. */
-const SPECIALISTS: Specialist[] = [
-  {
-    name: "security",
-    paths: /auth(?!ors?\b)|login|crypt|secur|permission|jwt|csrf|\bcors\b/i,
-    words: [
-      /\b(?:passw(?:or)?ds?|secrets?|credentials?|(?:api|private|public|signing) ?keys?)\b/,
-      /\b(?:hmac|jw[tsk]s?|bcrypt|scrypt|pbkdf2?|ed25519|ecdsa|rsa|timing safe|compare digest|constant time)\b/,
-      // A function has a signature, and a lexer has tokens, so neither word counts alone.
-      near(/signatures?|sigs?|tokens?/, /verif\w+|(?:in)?valid\w*|check|compare|sign(?:ed)?|revoked?|expir\w+|exp/),
-      near(/signatures?|sigs?|tokens?/, /headers?|req|request|env|environ|digest|sha\d+|webhook/),
-      /\b(?:access|auth|refresh|session|api|reset|admin|id) tokens?\b|\bsignature\b.{0,40}\bkey\b|\b(?:crypto|create) verify\b/,
-      /\b(?:bearer|authoriz\w+|authenticat\w+|is admin|[cx]srf|cookies?|session id)\b/,
-      /\b(?:x forwarded|forwarded (?:for|host|proto)|x real ip|remote addr\w*|trust(?:ed)? prox\w+|access control allow)\b/,
-      near(
-        /headers?|http|meta/,
-        /x \w+|forwarded|origin|referr?er|host|location|ip|user(?! agent)|role|admin|trust\w*/,
-      ),
-      /\b(?:redirect\w*|return (?:to|url)|reject unauthorized|insecure|verify false)\b/,
-      near(/30[12378]|status (?:found|see other)/, /location|head|headers?/),
-    ],
-    code: [
-      // Compared with another value, where a lexer compares with a literal or a constant.
-      /(?:[tT]oken|[sS]ignature|\bsig)\s*[!=]==?\s*(?!null|nil|undefined)[a-z]/,
-      /[!=]==?\s*[\w.]*(?:[tT]oken|TOKEN|[sS]ignature)\b(?![.(])/,
-      /\b(?:window|document)\.location\s*=|\blocation\.(?:href\s*=|assign\(|replace\()/,
-      /\beval\(|\bnew Function\(|[iI]nnerHTML|\bunsafe\b|\bpickle\.loads?\(|\byaml\.load\(/,
-      // Running a program. `pattern.exec(text)` is not that.
-      /child_process|\bsubprocess\b|\bos\.(?:system|popen|exec\w*)\(|\bexec\.Command|(?<![.\w])exec\(|\bexec(?:Sync|File)/,
-      /\b(?:SELECT|INSERT|UPDATE|DELETE)\b.{0,200}(?:\$\{|["'] ?\+|["'] ?% )|\bf["'](?:SELECT|INSERT|UPDATE|DELETE)\b/,
-    ],
-  },
-  { name: "ui-ux", paths: /\.(?:[jt]sx|vue|svelte|s?css|html|erb)$/ },
-  { name: "process", paths: /^\.github\/|(?:^|\/)(?:Dockerfile|migrations?\/)|\.tf$/ },
-  { name: "performance", paths: /bench|perf|cache/i, code: [/\bSELECT\b|\bCREATE INDEX\b/] },
+/** Matched against a line's words, so that `verifySignature` and `verify_signature` both read "verify signature". */
+const SECURITY_WORDS = [
+  /\b(?:passw(?:or)?ds?|secrets?|credentials?|(?:api|private|public|signing) ?keys?)\b/,
+  /\b(?:hmac|jw[tsk]s?|bcrypt|scrypt|pbkdf2?|ed25519|ecdsa|rsa|timing safe|compare digest|constant time)\b/,
+  // A function has a signature, and a lexer has tokens, so neither word counts alone.
+  near(/signatures?|sigs?|tokens?/, /verif\w+|(?:in)?valid\w*|check|compare|sign(?:ed)?|revoked?|expir\w+|exp/),
+  near(/signatures?|sigs?|tokens?/, /headers?|req|request|env|environ|digest|sha\d+|webhook/),
+  /\b(?:access|auth|refresh|session|api|reset|admin|id) tokens?\b|\bsignature\b.{0,40}\bkey\b|\b(?:crypto|create) verify\b/,
+  /\b(?:bearer|authoriz\w+|authenticat\w+|is admin|[cx]srf|cookies?|session id)\b/,
+  /\b(?:x forwarded|forwarded (?:for|host|proto)|x real ip|remote addr\w*|trust(?:ed)? prox\w+|access control allow)\b/,
+  near(/headers?|http|meta/, /x \w+|forwarded|origin|referr?er|host|location|ip|user(?! agent)|role|admin|trust\w*/),
+  /\b(?:redirect\w*|return (?:to|url)|reject unauthorized|insecure|verify false)\b/,
+  near(/30[12378]|status (?:found|see other)/, /location|head|headers?/),
 ];
 
-function specialistsFor(changes: ChangedFile[]): string[] {
-  const product = changes.filter(({ path }) => countsAsProduct(path));
-  const called = SPECIALISTS.filter((specialist) => product.some((change) => callsFor(specialist, change)));
-  const names = called.map(({ name }) => name);
-  return changes.length > MANY_FILES ? [...names, "architecture"] : names;
-}
+/** Matched against a line as it is written. */
+const SECURITY_CODE = [
+  // Compared with another value, where a lexer compares with a literal or a constant.
+  /(?:[tT]oken|[sS]ignature|\bsig)\s*[!=]==?\s*(?!null|nil|undefined)[a-z]/,
+  /[!=]==?\s*[\w.]*(?:[tT]oken|TOKEN|[sS]ignature)\b(?![.(])/,
+  /\b(?:window|document)\.location\s*=|\blocation\.(?:href\s*=|assign\(|replace\()/,
+  /\beval\(|\bnew Function\(|[iI]nnerHTML|\bunsafe\b|\bpickle\.loads?\(|\byaml\.load\(/,
+  // Running a program. `pattern.exec(text)` is not that.
+  /child_process|\bsubprocess\b|\bos\.(?:system|popen|exec\w*)\(|\bexec\.Command|(?<![.\w])exec\(|\bexec(?:Sync|File)/,
+  /\b(?:SELECT|INSERT|UPDATE|DELETE)\b.{0,200}(?:\$\{|["'] ?\+|["'] ?% )|\bf["'](?:SELECT|INSERT|UPDATE|DELETE)\b/,
+];
 
-function countsAsProduct(path: string): boolean {
-  return belongsToTests(path) ? isCode(path) && mayBeProduct(path) : !isDocumentation(path);
-}
-
-function callsFor({ paths, code = [], words = [] }: Specialist, { path, lines, headings }: ChangedFile): boolean {
-  const matches = (patterns: RegExp[], text: string): boolean => patterns.some((pattern) => pattern.test(text));
+function callsForSecurity({ path, lines, headings }: Patch): boolean {
   const statements = lines.filter((line) => !COMMENT.test(line));
-  if (paths.test(path) || statements.some((line) => matches(code, line))) return true;
+  if (statements.length === 0 || !countsAsProduct(path)) return false;
+  if (statements.some((line) => SECURITY_CODE.some((pattern) => pattern.test(line)))) return true;
   // `return true` says nothing by itself, but it does inside `verifySignature`.
-  return statements.length > 0 && [...statements, ...headings].some((line) => matches(words, wordsOf(line)));
+  return [...statements, ...headings]
+    .map(wordsOf)
+    .some((words) => SECURITY_WORDS.some((pattern) => pattern.test(words)));
 }
 
 function wordsOf(line: string): string {
