@@ -1,5 +1,4 @@
 // A round, as the implementer and the user read it.
-import type { Doubt } from "../../../../schema/gates.ts";
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import type { Round } from "../../../../schema/review.ts";
 import { doubtNotice, openDoubts } from "../../ledger/rules/doubts.ts";
@@ -59,16 +58,8 @@ export function verdictLines(view: RoundView): string[] {
       .flatMap((finding) => findingLines(view, finding)),
     ...bulleted("For a person", view.judgement.tasks),
     ...(view.counts ? waysOut(view) : []),
-    ...(view.round.stepId === undefined ? doubtNotice(doubtsAfter(view)) : []),
+    ...(view.round.stepId === undefined ? doubtNotice(openDoubts(view.ledger)) : []),
   ];
-}
-
-/** Those that are this round's findings have just been shown in full. */
-function doubtsAfter({ ledger, round }: RoundView): Doubt[] {
-  const shown = findingsOf(round).map(({ key }) => key);
-  return openDoubts(ledger).map((doubt) =>
-    shown.includes(doubt.key) ? { key: doubt.key, message: "as above" } : doubt,
-  );
 }
 
 function outcomeOf({ judgement: { state, missing, blocking, followups }, counts }: RoundView): string {
