@@ -12,8 +12,10 @@ const MAX_PART_BYTES = 48_000;
 const MAX_PART_LINES = 1500;
 const LONGEST_LINE = /[^]{1,1900}/gu;
 
+/** `part` is counted from 0. */
 export function packetPath({ root }: OpenPlan, round: Round, perspective: string, part = 0): string {
-  return join(root, SCRATCH, "review", round.id, partName(perspective, part));
+  const name = part === 0 ? `${perspective}.txt` : `${perspective}.${part + 1}.txt`;
+  return join(root, SCRATCH, "review", round.id, name);
 }
 
 /** The files of a packet, in their order. None, if it has not been written or has been removed. */
@@ -34,11 +36,6 @@ export function reviewerPrompt(work: OpenPlan, round: Round, perspective: string
 export function assignmentIn(prompt: string): { id: string; perspective: string } | undefined {
   const [, id, perspective] = /\.dev-loop\/review\/(\w+)\/([\w-]+)\.txt/.exec(prompt) ?? [];
   return id && perspective ? { id, perspective } : undefined;
-}
-
-/** The file of a packet's part, counted from 0. */
-function partName(perspective: string, index: number): string {
-  return index === 0 ? `${perspective}.txt` : `${perspective}.${index + 1}.txt`;
 }
 
 /** Each part but the last ends by naming the next. `pathOf` gives a part's path. */

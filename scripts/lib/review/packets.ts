@@ -13,7 +13,6 @@ import { listed } from "../system/rules/text.ts";
 import { PLUGIN_ROOT } from "../system/runtime.cjs";
 import { diffOf } from "../worktree/diff.ts";
 import { packetFiles, packetPath, partsOf } from "./packet_files.ts";
-import { TESTER } from "./rules/criteria.ts";
 import { type Material, packetText } from "./rules/packet.ts";
 import { checklistsFor } from "./rules/perspectives.ts";
 import { allRounds, isComplete, missingFrom, reviewSubjectOf } from "./rules/verdict.ts";
@@ -24,10 +23,7 @@ export async function writePackets(work: OpenPlan, round: Round): Promise<void> 
   if (due.length === 0) return;
   const material = await materialFor(work, round);
   for (const perspective of due) {
-    const checklists =
-      perspective === TESTER
-        ? []
-        : checklistsFor(perspective, round.perspectives).map((name) => checklistText(work, name));
+    const checklists = checklistsFor(perspective, round.perspectives).map((name) => checklistText(work, name));
     const pathOf = (part: number): string => packetPath(work, round, perspective, part);
     const parts = partsOf(packetText(perspective, checklists.join("\n"), material), pathOf);
     mkdirSync(dirname(pathOf(0)), { recursive: true });
@@ -98,9 +94,9 @@ async function mendedMergesText({ root, ledger }: OpenPlan): Promise<string> {
   const texts: string[] = [];
   for (const { commit, from, files } of ledger.mendedMerges ?? []) {
     const title = `Merge ${commit.slice(0, 7)} of ${from}, mended by hand in: ${files.join(", ")}`;
-    // From git's own result, conflict markers included, to what was committed. Git before 2.36 cannot show that.
-    const { ok, stdout } = await tryGit(root)`show --remerge-diff --format= --no-color --no-ext-diff ${commit}`;
-    texts.push(ok ? `${title}\n${stdout.trimEnd()}` : title);
+    // From git's own result, conflict markers included, to what was committed.
+    const { stdout } = await tryGit(root)`show --remerge-diff --format= --no-color --no-ext-diff ${commit}`;
+    texts.push(`${title}\n${stdout.trimEnd()}`);
   }
   return texts.join("\n\n");
 }

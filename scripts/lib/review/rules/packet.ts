@@ -61,10 +61,7 @@ export function packetText(perspective: string, checklist: string, material: Mat
     "The gates on these files": gates ? fenced(list(gates.results.map(gateLine))) : "",
     "Facts from running the tests in other ways: does the step call for each?": fenced(list(probes)),
     "Suppressions, declared weakenings and ignored new files: is each justified?": list(gates?.remarks ?? []),
-    [EARLIER_FINDINGS]: earlierFindingsText(
-      material,
-      (finding) => !finding.criterion && !finding.perspectives.includes(TESTER),
-    ),
+    [EARLIER_FINDINGS]: earlierFindingsText(material, perspective),
     "Changed since the last round": fenced(material.since),
     "Merges that were mended by hand, and that no review has seen": fenced(material.mendedMerges),
     "Changed, but not shown (lockfiles and generated files)": list(material.omitted),
@@ -87,10 +84,7 @@ function testerPacket(material: Material): string {
     "The success criteria: try each": criteriaText(material),
     "A person's answers, which settle what they were asked": fenced(list(answerLines(step))),
     "The implementer's notes": fenced(list(noteLines(ledger, step, root))),
-    [EARLIER_FINDINGS]: earlierFindingsText(
-      material,
-      (finding) => !finding.criterion && finding.perspectives.includes(TESTER),
-    ),
+    [EARLIER_FINDINGS]: earlierFindingsText(material, TESTER),
     "Your report": reportFormat(TESTER, round),
   });
 }
@@ -99,8 +93,12 @@ function criteriaText({ ledger, round }: Material): string {
   return fenced(list(criteriaUnderReview(ledger, round).map(({ id, text }) => `${id}: ${text}`)));
 }
 
-function earlierFindingsText({ ledger, step }: Material, isWanted: (finding: KeptFinding) => boolean): string {
-  return fenced(list(findingsWithFates(ledger, step).filter(isWanted).map(earlierFindingLine)));
+/** The tester gets its own, and the reviewers get the others. An unmet criterion is asked about as a criterion. */
+function earlierFindingsText({ ledger, step }: Material, perspective: string): string {
+  const wanted = findingsWithFates(ledger, step).filter(
+    ({ criterion, perspectives }) => !criterion && perspectives.includes(TESTER) === (perspective === TESTER),
+  );
+  return fenced(list(wanted.map(earlierFindingLine)));
 }
 
 function sectionsText(sections: Record<string, string>): string {

@@ -2,6 +2,7 @@
 // Which specialists goes by the files that it touches, and for `security` also by what its changed lines do.
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
 import { belongsToTests, isCode, isDocumentation, mayBeProduct } from "../../gates/rules/probe_files.ts";
+import { TESTER } from "./criteria.ts";
 import { allRounds, blockingIn, isComplete } from "./verdict.ts";
 
 const SMALL_DOCS_LINES = 100;
@@ -51,6 +52,7 @@ export function perspectivesForFix(ledger: Ledger, step: Step, picked: string[])
 
 /** The checklists that go into one reviewer's packet. */
 export function checklistsFor(perspective: string, panel: string[]): string[] {
+  if (perspective === TESTER) return [];
   if (perspective !== "correctness") return [perspective];
   return [perspective, ...ALWAYS_ASKED.filter((name) => !panel.includes(name))];
 }
