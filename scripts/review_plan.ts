@@ -66,7 +66,7 @@ if (sent) {
   // ACCEPTABLE ended the last loop, and the file may hold another plan now.
   if (!isUnfinished(loop)) loop = newLoop;
   if (loop.rounds.length === 0) await saveOriginal(plan);
-  round = await runRound(plan, loop.rounds, { reviewer, timeoutMs, retry: retryCommand });
+  round = await runRound(plan, loop.rounds, { backend: reviewer, timeoutMs, retry: retryCommand });
   loop = { ...loop, cwd: process.cwd(), rounds: [...loop.rounds, round] };
   await saveLoop(loop);
 } else if (!flags.report) say("The plan is unchanged since the last round, so it was not sent again.");

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { readIfExists } from "../system/files.ts";
+import { readIfExists, withTemporaryFolder } from "../system/files.ts";
 import { type JobResult, runJob } from "../system/process.ts";
 
 export interface Thread {
@@ -11,16 +11,12 @@ export interface Thread {
   tokens: { input: number; output: number };
 }
 
-/** Where a client's commands run, and until when. */
-interface ClientContext {
+export interface ModelCall {
   cwd: string;
   /** A temporary folder of this call's own. */
   scratch: string;
   /** Milliseconds since the epoch. */
   deadline: number;
-}
-
-export interface ModelCall extends ClientContext {
   prompt: string;
   schema: z.ZodMiniType;
   thread?: string;
@@ -48,7 +44,7 @@ interface ClientResult extends JobResult {
 }
 
 async function runClient(
-  { cwd, scratch, deadline }: ClientContext,
+  { cwd, scratch, deadline }: Pick<ModelCall, "cwd" | "scratch" | "deadline">,
   argv: string[],
   extra: { input?: string; env?: NodeJS.ProcessEnv } = {},
 ): Promise<ClientResult> {
@@ -180,8 +176,9 @@ const Event = z.object({
 });
 
 /** Where it cannot, every command of the model fails, and Codex still reports success. */
-export async function codexSandboxStarts(setting: ClientContext): Promise<boolean> {
-  const ran = await runClient(setting, ["codex", "sandbox", "-c", 'sandbox_mode="read-only"', "--", "true"]);
+export async function codexSandboxStarts(cwd: string): Promise<boolean> {
+  const argv = ["codex", "sandbox", "-c", 'sandbox_mode="read-only"', "--", "true"];
+  const ran = await withTemporaryFolder((scratch) => runClient({ cwd, scratch, deadline: Date.now() + 15_000 }, argv));
   return ran.code === 0 && !ran.cut;
 }
 

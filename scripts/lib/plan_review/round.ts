@@ -12,18 +12,14 @@ import { loopFolderOf } from "./files.ts";
 import { fixedIssues, type Version } from "./loop.ts";
 import { findProject, type ReviewedProject, verificationFor } from "./project.ts";
 
-const SANDBOX_TRIAL_MS = 15_000;
-
-interface Options {
-  reviewer: Backend;
-  timeoutMs: number;
-  retry: string;
-}
-
-export async function runRound(plan: Version, rounds: PlanRound[], options: Options): Promise<PlanRound> {
-  const { reviewer, timeoutMs, retry } = options;
+export async function runRound(
+  plan: Version,
+  rounds: PlanRound[],
+  options: { backend: Backend; timeoutMs: number; retry: string },
+): Promise<PlanRound> {
+  const { backend: reviewer } = options;
   const project = findProject(plan);
-  const verification = await preflight(project, plan, reviewer);
+  const verification = await verificationOf(project, reviewer);
   const verified = verification.on ? project : undefined;
   if (isOnPath(reviewer)) {
     const instead = isOnPath("codex") ? "" : "Codex is not installed, so headless Claude reviews. ";
@@ -38,16 +34,14 @@ export async function runRound(plan: Version, rounds: PlanRound[], options: Opti
   const prompt = planReviewPrompt(plan.text, rounds, verified);
   const last = rounds.at(-1);
   const earlier = last?.reviewer === reviewer ? last.thread : undefined;
-  const request = { backend: reviewer, cwd, prompt, schema: PlanReport, timeoutMs, retry, thread: earlier };
-  const { reply, thread, tokens } = await ask(request);
+  const { reply, thread, tokens } = await ask({ ...options, cwd, prompt, schema: PlanReport, thread: earlier });
   return { reviewer, thread, tokens, planHash: hash(plan.text), verification, report: reply };
 }
 
-async function preflight(project: ReviewedProject | undefined, plan: Version, reviewer: Backend): Promise<Verification> {
+async function verificationOf(project: ReviewedProject | undefined, reviewer: Backend): Promise<Verification> {
   const verification = verificationFor(project);
   if (!project || !verification.on || reviewer !== "codex") return verification;
-  const deadline = Date.now() + SANDBOX_TRIAL_MS;
-  if (await codexSandboxStarts({ cwd: project.root, scratch: loopFolderOf(plan.path), deadline })) return verification;
+  if (await codexSandboxStarts(project.root)) return verification;
   const why = "Codex's sandbox cannot start here (try `codex sandbox -- true`); --with claude needs none";
   return { on: false, why };
 }
