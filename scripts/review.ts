@@ -17,7 +17,7 @@ import { planBase } from "./lib/gates/baseline.ts";
 import { fingerprintOf, gatesPassed } from "./lib/ledger/rules/evidence.ts";
 import { currentStepOf, stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
-import { ask, type Backend } from "./lib/models/ask.ts";
+import { ask, type Backend, DEFAULT_TIMEOUT_MS } from "./lib/models/ask.ts";
 import { awaitReports, type Change, newRound, openRound, showRound } from "./lib/review/open_round.ts";
 import { packetFiles } from "./lib/review/packet_files.ts";
 import { allChecklists, writePackets } from "./lib/review/packets.ts";
@@ -57,7 +57,8 @@ if (flags.branch && args.length > 0) {
   throw new CliError(EXIT.usage, "Cannot review: --branch takes no step", "dev-loop review --branch");
 }
 const backend = flags.with === undefined ? undefined : oneOf("--with", flags.with, ["claude", "codex"]);
-const timeoutMs = flags.timeout === undefined ? undefined : positive("--timeout", flags.timeout, "decimal") * 1000;
+const timeoutMs =
+  flags.timeout === undefined ? DEFAULT_TIMEOUT_MS : positive("--timeout", flags.timeout, "decimal") * 1000;
 const dismissal =
   flags.dismiss === undefined ? undefined : { key: flags.dismiss, reason: required("--reason", flags.reason) };
 
@@ -177,17 +178,10 @@ async function fillHeadless(round: Round, backend: Backend): Promise<Round> {
   const schema = backend === "codex" ? StrictReport : z.partial(StrictReport, { couldNotReview: true, criteria: true });
   // The setting names one of Claude's models. Codex takes its own from its config.toml.
   const model = backend === "claude" ? ledger.review?.model : undefined;
+  const request = { backend, model, cwd: work.root, schema, timeoutMs, retry: "dev-loop review" };
   const review = async (perspective: string): Promise<void> => {
     const prompt = packetFiles(work, round, perspective).map(readIfExists).join("");
-    const { reply } = await ask({
-      backend,
-      model,
-      cwd: work.root,
-      prompt,
-      schema,
-      timeoutMs,
-      retry: "dev-loop review",
-    });
+    const { reply } = await ask({ ...request, prompt });
     await recordReport(work, round, { ...reply, perspective });
   };
   const outcomes = await Promise.allSettled(missing.map(review));

@@ -5,7 +5,7 @@ import { explain } from "../../../schema/common.ts";
 import { say } from "../system/cli.ts";
 import { withTemporaryFolder } from "../system/files.ts";
 import { isOnPath } from "../system/process.ts";
-import { CliError, EXIT } from "../system/rules/cli_error.ts";
+import { CliError, EXIT, type ExitCode } from "../system/rules/cli_error.ts";
 import { clip, oneLine } from "../system/rules/text.ts";
 import { type Answer, claude, type Client, codex, type ModelCall, type Thread } from "./clients.ts";
 
@@ -33,53 +33,54 @@ interface ModelRequest<T> {
   /** Continues that thread, or starts a new one where it cannot. */
   thread?: string;
   /** For the whole call, the retries included. */
-  timeoutMs?: number;
+  timeoutMs: number;
   /** The command that tries again: the `Next:` line of every failure. */
   retry: string;
 }
 
 export async function ask<T>(request: ModelRequest<T>): Promise<Thread & { reply: T }> {
-  const { backend, prompt, schema, timeoutMs = DEFAULT_TIMEOUT_MS, retry } = request;
-  const client = CLIENTS[backend];
-  const cannot = `Cannot get a review from ${client.name}`;
-  if (!isOnPath(backend)) {
-    throw new CliError(EXIT.person, `${cannot}: it is not on the PATH; install it with \`${client.install}\``, retry);
-  }
-  if (prompt.length > client.maxPromptChars) {
-    const cause = `the request has ${prompt.length} characters, over its input limit of ${client.maxPromptChars}`;
-    throw new CliError(EXIT.usage, `${cannot}: ${cause}; split the work`, retry);
-  }
-
-  function failure(cause: string): CliError {
-    const message = `${cannot}: ${cause}. Try again later, or use the other reviewer`;
-    return new CliError(EXIT.person, message, retry, { retry: true });
-  }
-
-  async function answerTo(call: ModelCall): Promise<Answer> {
-    const turn = await client.turn(call);
-    if (!("error" in turn)) return turn;
-    const words = clip(oneLine(turn.error), 300);
-    if (turn.timedOut)
-      throw failure(`it timed out after ${timeoutMs / 1000} s; --timeout allows more${words && ` (${words})`}`);
-    if (LOGIN_FAILURE.test(turn.error))
-      throw new CliError(EXIT.person, `${cannot}: ${loginAdvice(client)} (${words})`, retry);
-    if (!call.thread || PASSING_FAILURE.test(turn.error)) throw failure(words);
-    // A thread can be missing, damaged, held by another process or too long. A new one cures them all.
-    say("The reviewer's thread could not be resumed, so it starts a new one.");
-    return answerTo({ ...call, prompt, thread: undefined });
+  const { backend, prompt, schema, timeoutMs } = request;
+  const { install, maxPromptChars } = CLIENTS[backend];
+  if (!isOnPath(backend)) throw failure(request, `it is not on the PATH; install it with \`${install}\``);
+  if (prompt.length > maxPromptChars) {
+    const cause = `the request has ${prompt.length} characters, over its input limit of ${maxPromptChars}`;
+    throw failure(request, `${cause}; split the work`, EXIT.usage);
   }
 
   return withTemporaryFolder(async (scratch) => {
     const call = { ...request, scratch, deadline: Date.now() + timeoutMs };
-    let answer = await answerTo(call);
+    let answer = await answerTo(request, call);
     if (!schema.safeParse(answer.json).success) {
       const correction = `Your reply was malformed (${explain(schema, answer.json)}). Give your whole answer again, as JSON that fits the schema.`;
-      answer = await answerTo({ ...call, thread: answer.thread, prompt: correction });
+      answer = await answerTo(request, { ...call, thread: answer.thread, prompt: correction });
     }
     const { data: reply } = schema.safeParse(answer.json);
-    if (!reply) throw failure(`its reply was malformed twice (${explain(schema, answer.json)})`);
+    if (!reply) throw passingFailure(request, `its reply was malformed twice (${explain(schema, answer.json)})`);
     return { reply, thread: answer.thread, tokens: answer.tokens };
   });
+}
+
+async function answerTo(request: ModelRequest<unknown>, call: ModelCall): Promise<Answer> {
+  const client = CLIENTS[request.backend];
+  const turn = await client.turn(call);
+  if (!("error" in turn)) return turn;
+  const words = clip(oneLine(turn.error), 400);
+  const timeUp = `it timed out after ${request.timeoutMs / 1000} s; --timeout allows more`;
+  if (turn.timedOut) throw passingFailure(request, words ? `${timeUp} (${words})` : timeUp);
+  if (LOGIN_FAILURE.test(turn.error)) throw failure(request, `${loginAdvice(client)} (${words})`);
+  if (!call.thread || PASSING_FAILURE.test(turn.error)) throw passingFailure(request, words);
+  // A thread can be missing, damaged, held by another process or too long. A new one cures them all.
+  say("The reviewer's thread could not be resumed, so it starts a new one.");
+  return answerTo(request, { ...call, prompt: request.prompt, thread: undefined });
+}
+
+function failure({ backend, retry }: ModelRequest<unknown>, cause: string, exit: ExitCode = EXIT.person): CliError {
+  return new CliError(exit, `Cannot get a review from ${CLIENTS[backend].name}: ${cause}`, retry);
+}
+
+function passingFailure(request: ModelRequest<unknown>, cause: string): CliError {
+  const { message } = failure(request, `${cause}. Try again later, or use the other reviewer`);
+  return new CliError(EXIT.person, message, request.retry, { retry: true });
 }
 
 export function loginAdvice({ login }: Client): string {
