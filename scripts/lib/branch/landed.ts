@@ -58,8 +58,8 @@ async function holdsBranch(work: OpenPlan, head: string, tip: string): Promise<b
 /** Each commit is on the base as the same patch, or a message there has its trailers, as a squash's usually has. */
 async function holdsEachCommit(root: string, head: string, tip: string): Promise<boolean> {
   const unmatched = await gitList(root)`
-    log -z --no-show-signature --cherry-pick --right-only --no-merges '--format=%T%n%B' ${tip}...${head} --`;
-  const onBase = await git(root)`log --no-show-signature --format=%B --grep=Dev-Loop-Tree: ${head}..${tip} --`;
+    log -z --cherry-pick --right-only --no-merges '--format=%T%n%B' ${tip}...${head} --`;
+  const onBase = await git(root)`log --format=%B --grep=Dev-Loop-Tree: ${head}..${tip} --`;
   // GitHub indents nothing, but `git merge --squash` does.
   const sealedTrees = trailersIn(onBase.replace(/^ +/gm, ""), "Tree");
   return unmatched.every((commit) => sealedTrees.includes(commit.slice(0, commit.indexOf("\n"))));
@@ -70,9 +70,7 @@ async function holdsSquash({ root, ledger }: OpenPlan, head: string, tip: string
   const candidates = await commitsThatChangeAll(root, `${head}..${tip}`, files.slice(0, MAX_PATHS));
   if (candidates.length === 0) return false;
   // A file that one commit adds and the next removes counts too: the squash may have been made between the two.
-  const touched = new Set(
-    await gitList(root)`log -z --no-show-signature --format= --name-only --no-renames ${tip}..${head} --`,
-  );
+  const touched = new Set(await gitList(root)`log -z --format= --name-only --no-renames ${tip}..${head} --`);
   const isOurs = (path: string): boolean => path !== ledger.planDoc && (touched.has(path) || files.includes(path));
   for (const commit of candidates.slice(0, MAX_CANDIDATES)) {
     const merged = await ownMergeResult(root, [`${commit}^`, head], commit);
@@ -84,7 +82,7 @@ async function holdsSquash({ root, ledger }: OpenPlan, head: string, tip: string
 /** On the first-parent line, newest first. */
 async function commitsThatChangeAll(root: string, range: string, paths: string[]): Promise<string[]> {
   const log = await gitLine(root)`
-    --literal-pathspecs log --no-show-signature --first-parent --diff-merges=first-parent --min-parents=1 --no-follow
+    --literal-pathspecs log --first-parent --diff-merges=first-parent --min-parents=1
     --format=%x00%H --name-only --no-renames ${range} -- ${paths}`;
   const entries = log.split("\0").map((entry) => entry.split("\n").filter(Boolean));
   return entries.flatMap(([commit, ...changed]) => (commit && changed.length >= paths.length ? [commit] : []));

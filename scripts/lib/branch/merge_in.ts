@@ -54,7 +54,7 @@ async function beginMerge(work: OpenPlan, commit: string): Promise<void> {
   const plan = planText(work);
   const merged = await tryGit(work.root)`
     -c branch.${branchOf(work) ?? ""}.mergeOptions=
-    merge --strategy=ort --no-ff --no-commit --no-autostash --no-squash ${commit}`;
+    merge --no-ff --no-commit --no-autostash --no-squash ${commit}`;
   // The plan file stays ours. The base may hold an earlier version of it, and a sparse checkout may clear it away.
   if (plan !== undefined) await writePlan(work, plan);
   if (existsSync(join(work.gitDir, "MERGE_HEAD"))) return;

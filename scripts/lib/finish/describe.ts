@@ -95,5 +95,5 @@ async function ownCommits(work: OpenPlan): Promise<string[]> {
 
 /** One line for each commit of HEAD that none of `known` holds. */
 export function commitLines(root: string, known: string[]): Promise<string[]> {
-  return gitList(root)`log -z --no-show-signature '--format=%h %s' HEAD ${known.map((commit) => `^${commit}`)} --`;
+  return gitList(root)`log -z '--format=%h %s' HEAD ${known.map((commit) => `^${commit}`)} --`;
 }

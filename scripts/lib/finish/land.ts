@@ -112,7 +112,7 @@ async function renamedTo(root: string, name: string): Promise<string | undefined
   const entry = `Branch: renamed refs/heads/${name} to `;
   const found = await tryGit(
     root,
-  )`log -1 --walk-reflogs --branches --no-show-signature --fixed-strings --grep-reflog=${entry} --format=%gD --`;
+  )`log -1 --walk-reflogs --branches --fixed-strings --grep-reflog=${entry} --format=%gD --`;
   return /^(?:refs\/heads\/)?(.+)@\{/.exec(found.stdout)?.[1];
 }
 

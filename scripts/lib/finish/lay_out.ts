@@ -79,7 +79,7 @@ async function moveOnto(work: OpenPlan, commit: PastCommit, onto: string): Promi
   // The change is the same, though the lines around it may differ. The tree that its trailers name stays the one that passed.
   const patch = `Dev-Loop-Patch: ${await patchIdOf(root, onto, tree)}`;
   const message = isOurs ? commit.message.replace(/^Dev-Loop-Patch: .*/m, patch) : commit.message;
-  const author = await gitLine(root)`log -1 --no-show-signature --date=raw --format=%an%n%ae%n%ad ${commit.hash} --`;
+  const author = await gitLine(root)`log -1 --date=raw --format=%an%n%ae%n%ad ${commit.hash} --`;
   const [GIT_AUTHOR_NAME, GIT_AUTHOR_EMAIL, GIT_AUTHOR_DATE] = author.split("\n");
   return writeCommit(work, { tree, parents: [onto], message }, { GIT_AUTHOR_NAME, GIT_AUTHOR_EMAIL, GIT_AUTHOR_DATE });
 }
@@ -107,9 +107,7 @@ async function joinOn(work: OpenPlan, onto: string, commits: PastCommit[], wordi
 async function coAuthorLines(root: string, commits: PastCommit[]): Promise<string> {
   const credited = "%an <%ae>%n%(trailers:key=Co-authored-by,valueonly,unfold)";
   const hashes = commits.map(({ hash }) => hash);
-  const people = await gitLine(
-    root,
-  )`log --no-show-signature --no-walk=unsorted --no-merges --format=${credited} ${hashes} --`;
+  const people = await gitLine(root)`log --no-walk=unsorted --no-merges --format=${credited} ${hashes} --`;
   const self = await gitLine(root)`var GIT_AUTHOR_IDENT`;
   const others = [...new Set(people.split("\n"))].filter((person) => person && !self.startsWith(person));
   return others.map((person) => `Co-authored-by: ${person}\n`).join("");

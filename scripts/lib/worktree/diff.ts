@@ -11,7 +11,7 @@ const MAX_LINES = 20_000;
 const MAX_BYTES = 2_000_000;
 const GENERATED = /\.(?:min\.(?:js|css)|(?:js|css)\.map|pb\.go|generated\.\w+)$|_pb2\.py$|\.lock(?:file)?$/;
 
-const DIFF = ["-c", "core.quotePath=false", "diff-tree", "-r", "--ignore-submodules=none"];
+const DIFF = ["diff-tree", "-r", "--ignore-submodules=none"];
 
 export interface Diff {
   paths: string[];

@@ -39,9 +39,8 @@ async function remergePatch(root: string, merge: string): Promise<Buffer> {
 /** How a merge differs from git's own result, with a remark on each conflict. */
 function remergeDiff(root: string, merge: string): Promise<Buffer> {
   return gitBytes(root)`
-    -c merge.conflictStyle=merge show --remerge-diff --format= --binary --no-renames -U3
-    --no-show-signature --no-notes --no-color --no-ext-diff --no-textconv --src-prefix=a/ --dst-prefix=b/
-    --submodule=short --ignore-submodules=none ${merge} --`;
+    -c merge.conflictStyle=merge show --remerge-diff --format= --binary --no-renames -U3 --no-notes
+    --no-ext-diff --no-textconv --src-prefix=a/ --dst-prefix=b/ --ignore-submodules=none ${merge} --`;
 }
 
 /** A merge without conflicts, to which nobody has added anything, such as the one that "Update branch" makes. */
