@@ -99,7 +99,7 @@ export async function withTreeStaged<T>(
 }
 
 /** Gives the user their staging back, with whatever they have staged meanwhile. It also mends what a killed run left. */
-export async function restoreStaging(checkout: Checkout): Promise<void> {
+async function restoreStaging(checkout: Checkout): Promise<void> {
   const { index, saved, note } = filesOf(checkout);
   const [head, tree] = readIfExists(note)?.split(" ") ?? [];
   if (!tree) return;

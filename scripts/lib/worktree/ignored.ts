@@ -1,8 +1,7 @@
 // Files that git ignores. No commit or ref keeps them, so whatever removes or relies on them has to look here.
-import { appendFileSync, existsSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { requireCheckout } from "../ledger/paths.ts";
-import { isOurs } from "../ledger/rules/own_files.ts";
 import { copyPath, filesAt, readIfExists } from "../system/files.ts";
 import { gitList } from "../system/git.ts";
 
@@ -21,12 +20,6 @@ export async function filesPutInto(root: string): Promise<Set<string>> {
 
 function listOfCopies(root: string): string {
   return join(requireCheckout(root).gitDir, "dev-loop-copied");
-}
-
-/** Of the paths that are added (`A`) or deleted (`D`) between two trees, those that are on disk. */
-export async function onDisk(root: string, filter: "A" | "D", from: string, to: string): Promise<string[]> {
-  const paths = await gitList(root)`diff-tree -r -z --name-only --diff-filter=${filter} ${from} ${to}`;
-  return paths.filter((path) => existsSync(join(root, path)) && !isOurs(path));
 }
 
 /** A folder that is ignored as a whole stands for all that is in it, and ends in a slash. */

@@ -7,14 +7,10 @@ const SECRET =
   /^(?:\.env(?:\..+)?|.+\.env|\.netrc|\.pypirc|id_(?:rsa|dsa|ecdsa|ed25519)|(?:credentials|secrets?)\.(?:json|ya?ml|toml)|.+\.(?:pem|key|p12|pfx|jks|keystore|tfstate))$/i;
 const TEMPLATE = /\.(?:example|sample|template|dist|defaults|schema)\b|\.[cm]?[jt]s$/i;
 
-export function looksLikeSecret(path: string): boolean {
-  const name = posix.basename(path);
-  return SECRET.test(name) && !TEMPLATE.test(name);
-}
-
 export function reasonToWithhold(path: string, bytes: number): Objection | undefined {
   const key = `file:${path}`;
-  if (looksLikeSecret(path)) return { key, message: `${path} looks like a secret` };
+  const name = posix.basename(path);
+  if (SECRET.test(name) && !TEMPLATE.test(name)) return { key, message: `${path} looks like a secret` };
   return bytes > MAX_FILE_BYTES ? { key, message: `${path} is ${Math.round(bytes / 1024 / 1024)} MB` } : undefined;
 }
 

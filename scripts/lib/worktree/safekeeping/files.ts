@@ -1,14 +1,16 @@
 // The door for overwriting a user's files. Whatever git could not give back is first copied into the archive.
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { PlanLocation } from "../../ledger/paths.ts";
 import { isOurs } from "../../ledger/rules/own_files.ts";
 import { archiveFolder } from "../../ledger/store.ts";
 import type { Checkout } from "../../system/checkout.cjs";
 import { say } from "../../system/cli.ts";
-import { copyPath, filesAt, haveSameBytes, movePath, statOf } from "../../system/files.ts";
+import { copyPath, filesAt, haveSameBytes, movePath, statOf, withTemporaryFolder } from "../../system/files.ts";
 import { changedPaths, git, gitList, tryGit, withIndex } from "../../system/git.ts";
 import { listed } from "../../system/rules/text.ts";
+
+const RESTORE = ["--literal-pathspecs", "restore", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul"];
 
 /**
  * Before `paths` are written: copies what is there into the archive, and says where.
@@ -73,23 +75,18 @@ export async function restoreFiles(place: PlanLocation, { from, paths, copiesIn 
   // Where a file has become a folder, its path covers what is in it. Git would reject those names once they are gone.
   const all = new Set(paths);
   const topmost = paths.filter((path) => !foldersAbove(path).some((folder) => all.has(folder)));
-  await git(place.root, { input: topmost.join("\0"), env: { GIT_LITERAL_PATHSPECS: "1" } })`
-    restore --source=${from} --staged --worktree --ignore-skip-worktree-bits --pathspec-from-file=- --pathspec-file-nul`;
+  await git(place.root, { input: topmost.join("\0") })`
+    ${RESTORE} --source=${from} --staged --ignore-skip-worktree-bits`;
 }
 
 /** Sets these working files back as they were in one tree. The other tree holds what they are now. The index stays. */
 export async function undoChanges(
   { root }: PlanLocation,
-  trees: { before: string; after: string },
+  { before, after }: { before: string; after: string },
   paths: string[],
 ): Promise<void> {
-  await withIndex(
-    root,
-    trees.after,
-    ({ env }) =>
-      git(root, { env, input: paths.join("\0") })`
-      --literal-pathspecs restore --source=${trees.before} --worktree --pathspec-from-file=- --pathspec-file-nul`,
-  );
+  const input = paths.join("\0");
+  await withIndex(root, after, ({ env }) => git(root, { env, input })`${RESTORE} --source=${before}`);
 }
 
 /** Moves `source` over a path for which `keepFilesAt` has run. */
@@ -129,19 +126,16 @@ export async function withFilesOf<T>(
   paths: string[],
   body: (folder: string) => T | Promise<T>,
 ): Promise<T> {
-  const scratch = mkdtempSync(join(gitDir, "dev-loop-compare-"));
-  const folder = join(scratch, "files");
-  const env = { GIT_INDEX_FILE: join(scratch, "index") };
-  try {
+  return withTemporaryFolder(async (scratch) => {
+    const folder = join(scratch, "files");
+    const env = { GIT_INDEX_FILE: join(scratch, "index") };
     if (paths.length > 0) {
       await git(root, { env })`read-tree ${tree}`;
       // A path that the tree lacks, or whose filter fails, is simply not written.
       await tryGit(root, { env, input: paths.join("\0") })`checkout-index -q -z --stdin --prefix=${folder}/`;
     }
-    return await body(folder);
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+    return body(folder);
+  }, gitDir);
 }
 
 /** Of these files on disk, the ones that a checkout of `tree` would not give back exactly. */
