@@ -136,7 +136,7 @@ async function closePlan(how: "pr" | "keep"): Promise<void> {
 async function endPlan(how: "merge" | "discard", recoveryRef?: string): Promise<void> {
   await markClosed(how);
   const shellWasThere = `${process.cwd()}/`.startsWith(`${work.root}/`);
-  const home = await cleanUp(work);
+  const home = await cleanUp(work, recoveryRef);
   await removeCleanCheckout(work);
   const result = { finished: how, removed: home !== undefined, recoveryRef };
   if (home === undefined || !shellWasThere) return done(null, result);

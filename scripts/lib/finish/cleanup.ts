@@ -7,14 +7,14 @@ import { isLocalState } from "../ledger/rules/own_files.ts";
 import { archive, archiveFolder, type OpenPlan } from "../ledger/store.ts";
 import { keepHandEdit } from "../plan/plan_file.ts";
 import { say } from "../system/cli.ts";
-import { commitOf, gitLine, scratchCommit, tryGit } from "../system/git.ts";
+import { commitOf, scratchCommit, tryGit } from "../system/git.ts";
 import { branchOf, isInPlace, recordedWorktrees } from "../system/head.ts";
 import { listed } from "../system/rules/text.ts";
 import { sessionStandsIn, sparingShellFolder } from "../system/shell_folder.ts";
 import { keepRef, removeBranch } from "../worktree/safekeeping/refs.ts";
 import { removeWorktree } from "../worktree/safekeeping/worktrees.ts";
 import { workingTree } from "../worktree/working_tree.ts";
-import { isOwnBranch, pathInside } from "../worktree/worktree.ts";
+import { pathInside } from "../worktree/worktree.ts";
 
 export function isMadeByUs(work: OpenPlan): boolean {
   return existsSync(madeFile(work));
@@ -31,8 +31,8 @@ export async function keepDiscarded(work: OpenPlan): Promise<string> {
   return keepRef(work, "discarded", commit);
 }
 
-/** Returns the folder to go to, if the checkout is gone. */
-export async function cleanUp(work: OpenPlan): Promise<string | undefined> {
+/** Returns the folder to go to, if the checkout is gone. `keptUnder` is the ref from `keepDiscarded`. */
+export async function cleanUp(work: OpenPlan, keptUnder?: string): Promise<string | undefined> {
   const { root, ledger } = work;
   const folder = archiveFolder(work, work.slug);
   const reasonToStay = await reasonToKeep(work);
@@ -50,24 +50,14 @@ export async function cleanUp(work: OpenPlan): Promise<string | undefined> {
   const branch = ledger.branch ?? "";
   const isOnOtherBranch = branchOf(work) !== null && branchOf(work) !== branch;
   process.chdir(home);
-  const keptUnder = await recoveryRefOfHead(work);
   const removal = { archive: folder, keptUnder, archived: [ledger.planDoc], cleanCheckout: cleanCheckoutOf(work) };
   await sparingShellFolder(work, () => removeWorktree(work, removal));
-  const mayDelete = isOwnBranch(ledger) && !isOnOtherBranch;
-  const deleted = mayDelete && (await removeBranch({ ...work, root: home }, branch));
+  const isOwnBranch = branch === ledger.madeBranch || /^dev-loop[/-]/.test(branch);
+  const deleted = isOwnBranch && !isOnOtherBranch && (await removeBranch({ ...work, root: home }, branch));
   const removed = deleted ? `${root} and the branch ${branch}` : root;
   const wayOut = sessionStandsIn(work) ? "" : ` If you are in it, cd to ${home}`;
   say(`Removed the worktree ${removed}.${wayOut}`);
   return home;
-}
-
-/** The newest ref from `keepDiscarded` that was made on top of HEAD. */
-async function recoveryRefOfHead({ root, slug }: OpenPlan): Promise<string | undefined> {
-  const pattern = `refs/dev-loop/${slug}/discarded-*`;
-  const ref = await gitLine(
-    root,
-  )`for-each-ref --count=1 --sort=-committerdate '--format=%(refname)' --contains HEAD ${pattern}`;
-  return ref || undefined;
 }
 
 /** Signs that someone still works there, or of work that no ref of this repository can keep. */

@@ -1,7 +1,6 @@
 // Makes worktrees, and finds who holds a branch.
 import { writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
-import type { Ledger } from "../../../schema/ledger.ts";
 import { madeFile, mainRoot, requireCheckout } from "../ledger/paths.ts";
 import { WORKTREES } from "../ledger/rules/own_files.ts";
 import { exclude } from "../ledger/store.ts";
@@ -58,9 +57,4 @@ async function ignoreWorktree(checkout: Checkout, folder: string): Promise<void>
   if (stillVisible.length === 0) return;
   const why = `a "!" rule in .gitignore keeps ${path} from being ignored; use --worktree-dir`;
   throw new CliError(EXIT.refused, `Cannot make the worktree: ${why}`);
-}
-
-/** Whether dev-loop made or named the plan's branch, and so may delete it. */
-export function isOwnBranch({ branch, madeBranch }: Ledger): boolean {
-  return branch === madeBranch || /^dev-loop[/-]/.test(branch ?? "");
 }
