@@ -4,16 +4,16 @@ import { dirname, join } from "node:path";
 import { mainRoot, type PlanLocation } from "../../ledger/paths.ts";
 import { isLocalState, isOurs } from "../../ledger/rules/own_files.ts";
 import { archiveFolder } from "../../ledger/store.ts";
-import { type Checkout, checkoutOf, realPath } from "../../system/checkout.cjs";
+import { checkoutOf, realPath } from "../../system/checkout.cjs";
 import { say } from "../../system/cli.ts";
 import { filesAt, haveSameBytes, movePath, namesIn, readIfExists, statOf } from "../../system/files.ts";
-import { gitList } from "../../system/git.ts";
+import { gitList, tryGit } from "../../system/git.ts";
 import { branchOf, headOf } from "../../system/head.ts";
 import { codeOf } from "../../system/rules/cli_error.ts";
 import { listed } from "../../system/rules/text.ts";
 import { isFilledByTool } from "../../toolchains/ecosystems.ts";
 import { filesPutInto, ignoredPaths } from "../ignored.ts";
-import { checkedOutSubmodules, hasOwnSubmoduleCommits } from "../submodules.ts";
+import { hasOwnSubmoduleCommits } from "../submodules.ts";
 import { foldersAbove, notKeptIn } from "./files.ts";
 import { keepAutostash, keepCommit, keepStagedVersions } from "./refs.ts";
 
@@ -31,31 +31,46 @@ interface Removal {
   cleanCheckout?: string;
 }
 
+interface IgnoredEntry {
+  /** A file, or a folder that is ignored as a whole. */
+  entry: string;
+  files: string[];
+}
+
 /** Removes a linked worktree and its git directory. Its branch stays. The caller must not need it as a working folder. */
 export async function removeWorktree(place: PlanLocation, removal: Removal = {}): Promise<void> {
-  const { root } = place;
+  const { root, gitDir } = place;
   const { keptUnder = "HEAD", archive = archiveFolder(place, place.slug), archived = [] } = removal;
   if (branchOf(place) === null) await keepCommit(place, headOf(place));
   await keepAutostash(place, place);
   await keepStagedVersions(place);
 
-  const tracked = await trackedFiles(place, keptUnder);
-  const trackedPaths = tracked.flatMap(({ prefix, files }) => files.map((path) => join(prefix, path)));
-  const caches = removeCaches(root, new Set(trackedPaths.flatMap(foldersAbove)));
+  const tracked = await gitList(root)`ls-files -z --recurse-submodules`;
+  const caches = removeCaches(root, new Set(tracked.flatMap(foldersAbove)));
   if (caches.length > 0) say(`Deleted installed packages and caches: ${listed(caches, 5)}`);
 
-  const ignored = await ignoredEntries(place);
+  const ignored: IgnoredEntry[] = [];
+  const inGit: string[][] = [];
+  for (const prefix of ["", ...(await checkedOutSubmodules(root))]) {
+    const entries = (await ignoredPaths(join(root, prefix))).map((path) => join(prefix, path));
+    for (const entry of entries) ignored.push({ entry, files: filesAt(root, entry) });
+    inGit.push(await keptByGit(place, prefix, prefix ? "HEAD" : keptUnder));
+  }
   const made = await madeAlikeIn(removal.cleanCheckout, root, ignored);
   // A folder is a copy only as a whole. Half of one, such as a database's, would be of no use in the archive.
   const remains = ignored.map(({ files }) => files.filter((path) => !made.has(path)));
   const copies = remains.filter((files) => files.every((path) => hasCopyIn(mainRoot(place), root, path))).flat();
-  for (const path of [...made, ...copies, ...(await keptByGit(place, tracked)), ...archived]) {
+  for (const path of [...made, ...copies, ...inGit.flat(), ...archived]) {
     removeIfAllowed(() => unlinkSync(join(root, path)));
   }
   removeEmptyFolders(root);
 
   if (statOf(root)) saveTheRest(root, `${archive}-files`, ignored);
-  await removeGitDirectory(place, archive);
+  if (await hasOwnSubmoduleCommits(gitDir)) {
+    movePath(join(gitDir, "modules"), `${archive}-submodules`);
+    say(`A submodule has commits that are on no remote. Its repository is kept in ${archive}-submodules`);
+  }
+  rmSync(gitDir, { recursive: true });
 }
 
 /** Removes the folders that a tool fills, unless they hold a tracked file, and returns them. It never lists their files. */
@@ -96,57 +111,21 @@ function saveTheRest(root: string, folder: string, ignored: IgnoredEntry[]): voi
   say(`That folder holds ${size}. Delete it once you need none of it.`);
 }
 
-/** A worktree's git directory also holds its submodules' repositories. */
-async function removeGitDirectory({ gitDir }: Checkout, archive: string): Promise<void> {
-  if (await hasOwnSubmoduleCommits(gitDir)) {
-    movePath(join(gitDir, "modules"), `${archive}-submodules`);
-    say(`A submodule has commits that are on no remote. Its repository is kept in ${archive}-submodules`);
-  }
-  rmSync(gitDir, { recursive: true });
+/** Nested ones too. With a `.git` folder in place of a file, a submodule is a repository of its own, and is left out. */
+async function checkedOutSubmodules(root: string): Promise<string[]> {
+  const { stdout } = await tryGit(root)`submodule foreach --quiet --recursive ${'printf "%s\\0" "$displaypath"'}`;
+  return stdout.split("\0").filter((path) => path && statOf(join(root, path, ".git"))?.isFile());
 }
 
-/** The files of the worktree's own repository, or of a submodule's. */
-interface TrackedFiles {
-  prefix: string;
-  commit: string;
-  files: string[];
-}
-
-async function trackedFiles({ root }: Checkout, tree: string): Promise<TrackedFiles[]> {
-  const tracked: TrackedFiles[] = [];
-  for (const prefix of ["", ...(await checkedOutSubmodules(root))]) {
-    const commit = prefix ? "HEAD" : tree;
-    tracked.push({ prefix, commit, files: await gitList(join(root, prefix))`ls-tree -r -z --name-only ${commit}` });
-  }
-  return tracked;
-}
-
-/** The files that git gives back, and the `.git` files that link to it. */
-async function keptByGit(place: PlanLocation, tracked: TrackedFiles[]): Promise<string[]> {
-  const kept: string[][] = [];
-  for (const { prefix, commit, files } of tracked) {
-    const checkout = checkoutOf(join(place.root, prefix)) ?? place;
-    const onDisk = files.filter((path) => statOf(join(checkout.root, path))?.isDirectory() === false);
-    // Most are in the main checkout too, which spares writing them out to compare.
-    const unsure = onDisk.filter((path) => !hasCopyIn(mainRoot(place), place.root, join(prefix, path)));
-    const differing = new Set(await notKeptIn(checkout, commit, unsure));
-    kept.push([".git", ...onDisk].filter((path) => !differing.has(path)).map((path) => join(prefix, path)));
-  }
-  return kept.flat();
-}
-
-interface IgnoredEntry {
-  /** A file, or a folder that is ignored as a whole. */
-  entry: string;
-  files: string[];
-}
-
-async function ignoredEntries({ root }: Checkout): Promise<IgnoredEntry[]> {
-  const entries: string[][] = [];
-  for (const prefix of ["", ...(await checkedOutSubmodules(root))]) {
-    entries.push((await ignoredPaths(join(root, prefix))).map((path) => join(prefix, path)));
-  }
-  return entries.flat().map((entry) => ({ entry, files: filesAt(root, entry) }));
+/** The files that `commit` gives back, and the `.git` file that links to git. `prefix` is a submodule's path, or empty. */
+async function keptByGit(place: PlanLocation, prefix: string, commit: string): Promise<string[]> {
+  const checkout = checkoutOf(join(place.root, prefix)) ?? place;
+  const files = await gitList(checkout.root)`ls-tree -r -z --name-only ${commit}`;
+  const onDisk = files.filter((path) => statOf(join(checkout.root, path))?.isDirectory() === false);
+  // Most are in the main checkout too, which spares writing them out to compare.
+  const unsure = onDisk.filter((path) => !hasCopyIn(mainRoot(place), place.root, join(prefix, path)));
+  const differing = new Set(await notKeptIn(checkout, commit, unsure));
+  return [".git", ...onDisk].filter((path) => !differing.has(path)).map((path) => join(prefix, path));
 }
 
 function hasCopyIn(other: string | undefined, root: string, path: string): boolean {
