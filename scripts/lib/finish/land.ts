@@ -77,43 +77,22 @@ async function fastForwardBase(work: OpenPlan, holder: string | undefined, commi
 export async function tipToLandOn(work: OpenPlan, tips: BaseTip[], request: FinishRequest): Promise<BaseTip> {
   const local = tips.find(({ remote }) => remote === undefined);
   const onRemote = tips.find(({ remote }) => remote !== undefined);
-  if (!local) throw await baseIsGone(work, onRemote, request);
+  if (!local) throw baseIsGone(work, request);
   if (!onRemote || (await isAncestor(work.root, onRemote.commit, local.commit))) return local;
   if (await isAncestor(work.root, local.commit, onRemote.commit)) return onRemote;
   if (request.history === "merge") return local;
-  const why = `${local.name} and ${onRemote.name} each have commits that the other lacks`;
-  const task = `A person brings ${local.name} up to date, as with \`git pull\``;
+  const why = [
+    `Cannot land without a merge: ${local.name} and ${onRemote.name} each have commits that the other lacks.`,
+    `A person brings ${local.name} up to date, as with \`git pull\`.`,
+  ];
   const compare = command("git", "log", "--oneline", "--left-right", `${local.name}...${onRemote.name}`, "--");
-  throw new CliError(
-    EXIT.person,
-    `Cannot land without a merge, since that would rewrite the remote's commits: ${why}. ${task}.`,
-    compare,
-  );
+  throw new CliError(EXIT.person, why.join(" "), compare);
 }
 
-async function baseIsGone(work: OpenPlan, onRemote: BaseTip | undefined, request: FinishRequest): Promise<CliError> {
-  const { baseBranch } = work.ledger;
-  const newName = await renamedTo(work.root, baseBranch);
-  if (newName) {
-    const why = `Cannot merge into ${baseBranch}: that branch was renamed to ${newName}`;
-    return new CliError(EXIT.refused, why, `${request.retryCommand} ${command("--base", newName)}`);
-  }
-  const remake = onRemote ? `, or makes it again with \`${command("git", "branch", baseBranch, onRemote.name)}\`` : "";
-  const task = `A person names another with \`${request.retryCommand} --base BRANCH\`${remake}`;
-  return new CliError(
-    EXIT.person,
-    `Cannot merge into ${baseBranch}: there is no such branch here. ${task}.`,
-    "git branch --list",
-  );
-}
-
-/** A branch's reflog moves with it, and records the rename. */
-async function renamedTo(root: string, name: string): Promise<string | undefined> {
-  const entry = `Branch: renamed refs/heads/${name} to `;
-  const found = await tryGit(
-    root,
-  )`log -1 --walk-reflogs --branches --fixed-strings --grep-reflog=${entry} --format=%gD --`;
-  return /^(?:refs\/heads\/)?(.+)@\{/.exec(found.stdout)?.[1];
+export function baseIsGone({ ledger }: OpenPlan, { retryCommand }: FinishRequest): CliError {
+  const task = `A person makes it again, or names another with \`${retryCommand} --base BRANCH\``;
+  const why = `Cannot land on ${ledger.baseBranch}: there is no such branch here. ${task}.`;
+  return new CliError(EXIT.person, why, "git branch --all");
 }
 
 /** For `--base`. The next commit of the plan file records the new name. */
@@ -123,11 +102,8 @@ export async function changeBase(work: OpenPlan, name: string): Promise<void> {
   const isBranchName = (await tryGit(root)`check-ref-format refs/heads/${name}`).ok;
   const exists = (await commitOf(root, `refs/heads/${name}`)) ?? (await tipOn(root, await baseRemoteOf(work), name));
   if (!isBranchName || !exists || name === branchOf(work)) {
-    throw new CliError(
-      EXIT.usage,
-      `Cannot make "${name}" the base: there is no other branch of that name`,
-      "git branch --all",
-    );
+    const why = `Cannot make "${name}" the base: there is no other branch of that name`;
+    throw new CliError(EXIT.usage, why, "git branch --all");
   }
   await update(work, (ledger) => (ledger.baseBranch = name));
   say(`The plan's base is now ${name}.`);

@@ -28,7 +28,7 @@ import { clip, listed, oneLine, paragraphs } from "../system/rules/text.ts";
 import { withoutSecrets } from "../system/secrets.ts";
 import type { BaseTip } from "../worktree/base_branch.ts";
 import { moveBranchBack } from "../worktree/safekeeping/refs.ts";
-import type { FinishRequest } from "./land.ts";
+import { baseIsGone, type FinishRequest } from "./land.ts";
 import { layOut } from "./lay_out.ts";
 import { planSubjects } from "./rules/landing_messages.ts";
 import { markedBody, refreshedBody } from "./rules/refreshed_body.ts";
@@ -71,9 +71,8 @@ export async function publishPullRequest(work: OpenPlan, [base]: BaseTip[], requ
 
 async function commitToPush(work: OpenPlan, base: BaseTip | undefined, request: FinishRequest): Promise<string> {
   if (request.history === "merge") return headOf(work);
-  if (base) return layOut(work, base, request);
-  const why = `Cannot lay the commits out: there is no branch ${work.ledger.baseBranch}. A person names the base with --base BRANCH.`;
-  throw new CliError(EXIT.person, why, "git branch --all");
+  if (!base) throw baseIsGone(work, request);
+  return layOut(work, base, request);
 }
 
 /** The local branch follows the remote's, so that later commits on either side go on from the same place. */

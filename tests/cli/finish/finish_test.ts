@@ -128,13 +128,12 @@ for (const closing of ["true", "dev-loop finish keep"]) {
   );
 }
 
-rare("merge refuses where the base was renamed, and its Next: line lands on the new name", () =>
+rare("merge refuses where the base was renamed, and --base lands on the new name", () =>
   withPlan({ ...one, before: addOrigin }, async ({ repo, work }) => {
     await work.doStep({ b: "x" });
     repo.git("branch", "-m", "main", "trunk");
-    const { next } = await work.dl("finish merge", 3);
-    assert.equal(next, "dev-loop finish merge --base trunk");
-    await work.sh(next, 0);
+    assert.match((await work.dl("finish merge", 4)).out, /finish merge --base BRANCH/);
+    await work.dl("finish merge --base trunk");
     assert.equal(repo.git("branch"), "* trunk");
     assert.equal(repo.read("b"), "x");
   }),
