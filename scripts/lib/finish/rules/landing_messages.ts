@@ -58,17 +58,12 @@ export function squashBody(ledger: Ledger, squash: Squash): string {
   return paragraphs(openingOf(background), work, plain, closing, trailers);
 }
 
-/** The prose with which the background begins. A list or code would read badly here, and a later section could mislead. */
+/** The background's first paragraph, if that is prose which stands alone. A list or code would read badly here. */
 function openingOf(background: string): string {
   const withoutHeading = printable(background).replace(/^\s*#+ .*/, "");
-  const prose: string[] = [];
-  for (const block of withoutHeading.trim().split(/\n\s*\n/)) {
-    const leadsToList = block.trimEnd().endsWith(":");
-    if (leadsToList || NOT_PROSE.test(block)) break;
-    prose.push(oneLine(block));
-  }
-  const shown = clip(prose.join("\n"), MAX_BACKGROUND_CHARACTERS).split("\n");
-  return paragraphs(...shown.map((paragraph) => wrapped(paragraph)));
+  const [first = ""] = withoutHeading.trim().split(/\n\s*\n/);
+  const leadsToList = first.trimEnd().endsWith(":");
+  return leadsToList || NOT_PROSE.test(first) ? "" : wrapped(clip(oneLine(first), MAX_BACKGROUND_CHARACTERS));
 }
 
 function bullets(items: string[]): string {
