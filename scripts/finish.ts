@@ -32,7 +32,7 @@ import { refusal } from "./lib/step/rules/next.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, ifDryRun, oneOf, required, say } from "./lib/system/cli.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
-import { command, listed, oneLine } from "./lib/system/rules/text.ts";
+import { command, oneLine } from "./lib/system/rules/text.ts";
 import { sessionStandsIn } from "./lib/system/shell_folder.ts";
 import { hasRemote, isOnBase } from "./lib/worktree/base_branch.ts";
 
@@ -169,17 +169,12 @@ async function listChoices({ landed }: { landed: boolean }): Promise<void> {
     say("Nothing is left to merge or push. `dev-loop finish merge` only cleans up.");
     return done("dev-loop finish merge", { choices: ["merge"], landed });
   }
-  const mended = new Set(work.ledger.mendedMerges?.flatMap(({ files }) => files));
-  if (mended.size > 0) say(`A merge was mended by hand, which no step's review has seen: ${listed([...mended])}`);
   if ((await wantsTester(work)) && !(await isTried(work.root, work.ledger))) {
     say("Nobody has tried the result yet. To have a tester do so first, run `dev-loop review --branch`.");
   }
   const choices = await openChoices();
   const commands = choices.map((open) => `dev-loop finish ${open}`);
   say(`The plan is ready to finish. A person chooses: ${commands.join(", ")}`);
-  if (!isOnBase(work) && !choices.includes("pr")) {
-    say(`A pull request needs a remote named ${await pushRemoteOf(work)}.`);
-  }
   const hasPullRequest = choices.includes("pr") && (work.ledger.pushed ?? work.ledger.pullRequest) !== undefined;
   const template = choices.includes("pr") && !hasPullRequest ? await templateFile(work) : undefined;
   if (template) say(`A pull request will open with the repository's template. Fill in this copy first: ${template}`);

@@ -43,7 +43,7 @@ export async function commitLateWaivers(work: OpenPlan): Promise<void> {
   }
 }
 
-export function hasUncommittedNotes({ ledger }: OpenPlan): boolean {
+function hasUncommittedNotes({ ledger }: OpenPlan): boolean {
   return ledger.globalLearnings.length > ledger.learningsCommitted;
 }
 

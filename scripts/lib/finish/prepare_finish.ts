@@ -1,12 +1,6 @@
 // Gets a plan whose steps are all done ready to land: its plan file committed, the base merged in, every gate passed.
 import { asReopened, whileOpen } from "../branch/closed_plan.ts";
-import {
-  commitLateWaivers,
-  commitNotes,
-  commitPlan,
-  commitPlanRemoval,
-  hasUncommittedNotes,
-} from "../branch/commit_plan.ts";
+import { commitLateWaivers, commitNotes, commitPlan, commitPlanRemoval } from "../branch/commit_plan.ts";
 import { howItLanded } from "../branch/landed.ts";
 import { hasMoved, mergeIn } from "../branch/merge_in.ts";
 import { pullBranch } from "../branch/remote_branch.ts";
@@ -61,7 +55,11 @@ export async function prepareFinish(work: OpenPlan, request: FinishRequest): Pro
   // The local base may have commits of its own. A merge needs them; a pull request must not publish them.
   const tips = choice === "merge" ? allTips : allTips.slice(0, 1);
   const mayHaveLanded = syncs && !work.ledger.steps.some(isOpen);
-  if (mayHaveLanded && (await hasLanded(work, choice === "pr" ? tips : allTips))) return { tips, landed: true };
+  const how = mayHaveLanded && (await howItLanded(work, choice === "pr" ? tips : allTips));
+  if (how) {
+    say(`The work has landed: ${how}.`);
+    return { tips, landed: true };
+  }
   // Where the plan cannot land, that is better said before the gates run.
   if (choice === "merge") await tipToLandOn(work, tips, request);
 
@@ -102,16 +100,6 @@ async function requireStepsDone(work: OpenPlan, { draft }: FinishRequest, { desp
   if (draft && isBetweenSteps && work.ledger.steps.some(({ status }) => status === "done")) return;
   const open = work.ledger.steps.filter(isOpen).map(({ id }) => id);
   throw refusal(open.length > 0 ? `finish, with step ${listed(open)} open` : "finish", action);
-}
-
-async function hasLanded(work: OpenPlan, tips: BaseTip[]): Promise<boolean> {
-  const how = await howItLanded(work, tips);
-  if (!how) return false;
-  say(`The work has landed: ${how}.`);
-  if (hasUncommittedNotes(work)) {
-    say("Notes that were made since then are in no commit. The archived ledger keeps them.");
-  }
-  return true;
 }
 
 /** The checkpoint for the whole branch. Each step and merge has had its own, so only plain commits are judged anew. */

@@ -126,10 +126,7 @@ async function showOnGitHub(work: OpenPlan, body: string, request: FinishRequest
     throw new CliError(EXIT.person, `${why}\n${task}`, "gh auth status");
   }
   await update(work, (stored) => (stored.pullRequest = created.url));
-  const template = await templateFile(work);
-  if (created.isNew && !request.title) say(`Its title is "${title}". \`finish pr --title TEXT\` gives it another.`);
   if (!created.isNew) await refreshIfOpen(work, created.url, texts);
-  else if (template) say(`Its body opens with the template in ${template}. Each push sends edits to that.`);
 }
 
 /** False where the pull request was merged or closed, so that the new commits need another. */
