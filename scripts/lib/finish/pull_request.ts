@@ -1,7 +1,6 @@
 // Pushes the plan's branch, and opens its pull request or brings that up to date.
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { WrittenSettings } from "../../../schema/settings.ts";
 import { createPullRequest, editPullRequest, hasGh, viewPullRequest } from "../branch/github.ts";
 import { pushBranch, requireBranch } from "../branch/remote_branch.ts";
 import { headNameOf, targetRemoteOf } from "../branch/remotes.ts";
@@ -90,15 +89,12 @@ async function replaceBranch(work: OpenPlan, commit: string): Promise<void> {
 export async function templateFile({ root, ledger }: OpenPlan): Promise<string | undefined> {
   const copy = join(root, SCRATCH, `template-${basename(ledger.planDoc)}`);
   if (existsSync(copy)) return copy;
-  for (const folder of TEMPLATE_FOLDERS) {
-    const paths = await gitList(root)`ls-tree -z --name-only HEAD -- ${folder}`;
-    const path = paths.find((name) => /^pull_request_template\.(?:md|txt)$/i.test(basename(name)));
-    if (!path) continue;
-    const text = await git(root)`cat-file blob HEAD:${path}`;
-    await writeAtomically(copy, text.replaceAll("\r\n", "\n"));
-    return copy;
-  }
-  return undefined;
+  const paths = await gitList(root)`ls-tree -z --name-only HEAD -- ${TEMPLATE_FOLDERS}`;
+  const path = paths.find((name) => /^pull_request_template\.(?:md|txt)$/i.test(basename(name)));
+  if (!path) return undefined;
+  const text = await git(root)`cat-file blob HEAD:${path}`;
+  await writeAtomically(copy, text.replaceAll("\r\n", "\n"));
+  return copy;
 }
 
 async function showOnGitHub(work: OpenPlan, body: string, request: FinishRequest): Promise<void> {
@@ -149,25 +145,20 @@ async function refreshIfOpen(
   return true;
 }
 
-/** Where the plan asks less than the project's settings do. */
+/**
+ * Where the plan asks less than the project's settings do. The base's count since the branch may have loosened its own,
+ * and the branch's since they may not be pushed yet.
+ */
 async function weakerSettings(work: OpenPlan, base: BaseTip | undefined): Promise<string[]> {
+  const { root, ledger } = work;
   try {
-    const versions = await projectSettingsOf(work, base);
-    return [...new Set(versions.flatMap((settings) => weakerThanProject(work.ledger, settings)))];
+    const onBase = base && (await committedProjectSettings(root, base.commit));
+    const versions = [onBase, await committedProjectSettings(root, "HEAD")];
+    // A project's first plan starts from a file that `detect --save` has only just written.
+    if (!versions.some(Boolean)) return weakerThanProject(ledger, await readProjectSettings(mainRoot(work) ?? root));
+    return [...new Set(versions.flatMap((settings) => weakerThanProject(ledger, settings)))];
   } catch (error) {
     if (!(error instanceof CliError)) throw error;
     return ["the project's settings could not be read, so nothing was compared with them"];
   }
-}
-
-/** The base's count since the branch may have loosened its own, and the branch's since they may not be pushed yet. */
-async function projectSettingsOf(work: OpenPlan, base: BaseTip | undefined): Promise<(WrittenSettings | undefined)[]> {
-  const { root } = work;
-  const committed = [
-    base && (await committedProjectSettings(root, base.commit)),
-    await committedProjectSettings(root, "HEAD"),
-  ];
-  if (committed.some(Boolean)) return committed;
-  // A project's first plan starts from a file that `detect --save` has only just written.
-  return [await readProjectSettings(mainRoot(work) ?? root)];
 }
