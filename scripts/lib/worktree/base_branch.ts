@@ -83,14 +83,10 @@ export async function warnOfMovedBase(work: OpenPlan, open: Step[]): Promise<voi
   const theirs = tip ? await changedIn(`HEAD...${tip.commit}`) : [];
   if (!tip || theirs.length === 0) return;
   const ours = new Set(await changedIn(`${tip.commit}...HEAD`));
-  const folders = open.flatMap(({ files }) => files.map((name) => name.replace(/\*.*|\/$/, "")));
-  const text = open.map((step) => step.text).join("\n");
-  const both = theirs.filter(
-    (path) =>
-      ours.has(path) ||
-      text.includes(`\`${path}\``) ||
-      folders.some((name) => `${path}/`.startsWith(name.replace(/\/?$/, "/"))),
-  );
+  const named = open.flatMap(({ files }) => files.map((name) => name.replace(/\*.*/, ""))).filter(Boolean);
+  const isNamed = (path: string): boolean =>
+    named.some((name) => path.startsWith(name)) || open.some(({ text }) => text.includes(`\`${path}\``));
+  const both = theirs.filter((path) => ours.has(path) || isNamed(path));
   if (both.length > 0) {
     say(`Warning: ${tip.name} has moved in files that the plan touches: ${listed(both)}. \`dev-loop sync\` merges it.`);
   }
