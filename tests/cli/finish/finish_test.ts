@@ -68,7 +68,7 @@ test("an ignored file and the ledger outlive the worktree", () =>
     work.write(".env", "TOKEN=changed");
     const { stdout } = await work.dl("finish merge");
     assert.equal(
-      readFileSync(`${/Saved ignored files in (.*): \.env$/m.exec(stdout)[1]}/.env`, "utf8"),
+      readFileSync(`${/Saved files that no commit holds in (.*): \.env$/m.exec(stdout)[1]}/.env`, "utf8"),
       "TOKEN=changed",
     );
     assert.equal(

@@ -104,7 +104,9 @@ test("cleanup saves a submodule's ignored files", () =>
     repo.git("commit", "-qm", "Add sub");
     const work = await startPlan(repo, planOf(""));
     work.write("sub/.env", "KEY\n");
-    const [, saved] = /Saved ignored files in (.*): sub\/\.env$/m.exec((await work.dl("finish discard --yes")).out);
+    const [, saved] = /Saved files that no commit holds in (.*): sub\/\.env$/m.exec(
+      (await work.dl("finish discard --yes")).out,
+    );
     assert.equal(readFileSync(`${saved}/sub/.env`, "utf8"), "KEY\n");
   }));
 

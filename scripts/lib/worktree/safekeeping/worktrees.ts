@@ -98,14 +98,12 @@ async function madeAlikeIn(clean: string | undefined, root: string, ignored: Ign
 
 function saveTheRest(root: string, folder: string, ignored: IgnoredEntry[]): void {
   movePath(root, folder);
-  const ignoredFiles = new Set(ignored.flatMap(({ files }) => files));
   const saved = filesAt(folder);
-  const isShown = (path: string): boolean => !isLocalState(path) && statOf(join(folder, path)) !== undefined;
-  const entries = ignored.map(({ entry }) => entry).filter(isShown);
-  const others = saved.filter((path) => !ignoredFiles.has(path) && isShown(path));
-  if (entries.length > 0) say(`Saved ignored files in ${folder}: ${listed(entries, 30)}`);
-  if (others.length > 0) say(`Saved files whose exact bytes no commit holds in ${folder}: ${listed(others, 30)}`);
-  if (entries.length + others.length === 0) return;
+  const ignoredFiles = new Set(ignored.flatMap(({ files }) => files));
+  const names = [...saved.filter((path) => !ignoredFiles.has(path)), ...ignored.map(({ entry }) => entry)];
+  const shown = names.filter((path) => !isLocalState(path) && statOf(join(folder, path)));
+  if (shown.length === 0) return;
+  say(`Saved files that no commit holds in ${folder}: ${listed(shown, 30)}`);
   const bytes = saved.reduce((sum, path) => sum + (statOf(join(folder, path))?.size ?? 0), 0);
   const size = bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${Math.round(bytes / 1e6)} MB`;
   say(`That folder holds ${size}. Delete it once you need none of it.`);
