@@ -66,7 +66,10 @@ export async function prepareFinish(work: OpenPlan, request: FinishRequest): Pro
   await whileOpen(work, "finish", async () => {
     if (syncs) await pullBranch(work, { toPush: choice === "pr" });
     await requireStepsDone(work, request);
-    await commitLeftovers(work, tips, request, { wasClosed });
+    // Whatever became of the plan file on a closed plan, or in its pull request, is someone's own doing.
+    if (request.withoutPlan) await commitPlanRemoval(work, tips);
+    else if (wasClosed || (await driftOf(work))) await commitNotes(work);
+    else if (work.ledger.steps.some(({ status }) => status === "done")) await commitPlan(work);
     for (const tip of tips) {
       if (await hasMoved(work, tip)) await mergeIn(work, tip);
     }
@@ -77,18 +80,6 @@ export async function prepareFinish(work: OpenPlan, request: FinishRequest): Pro
     await requireStepsDone(work, request);
   });
   return { tips, landed: false };
-}
-
-async function commitLeftovers(
-  work: OpenPlan,
-  tips: BaseTip[],
-  { withoutPlan }: FinishRequest,
-  { wasClosed }: { wasClosed: boolean },
-): Promise<void> {
-  if (withoutPlan) return commitPlanRemoval(work, tips);
-  // Whatever became of the plan file on a closed plan, or in its pull request, is someone's own doing.
-  if (wasClosed || (await driftOf(work))) return commitNotes(work);
-  if (work.ledger.steps.some(({ status }) => status === "done")) await commitPlan(work);
 }
 
 /** For a draft, one step is enough, once the edits of the others are out of the tree. */
@@ -104,14 +95,17 @@ async function requireStepsDone(work: OpenPlan, { draft }: FinishRequest, { desp
 
 /** The checkpoint for the whole branch. Each step and merge has had its own, so only plain commits are judged anew. */
 async function checkBranch(work: OpenPlan, tips: BaseTip[], request: FinishRequest): Promise<void> {
-  const { choice, retryCommand } = request;
+  const { choice, history, retryCommand } = request;
   const plainCommits = await plainCommitsOf(work, tips);
   if (plainCommits.length > 0) {
     say("These commits were made outside the steps. They go through the checks now, but have had no review:");
     say(...plainCommits.map((commit) => `  ${commit.hash.slice(0, 7)} ${subjectLine(commit)}`));
   }
   const tree = await workingTree(work);
-  const inHistory = await withheldInHistory(work, tipsThatGainCommits(work, tips, request));
+  // The branch's commits may go nowhere: a squash hands over only the tree.
+  const staysHere = history === "squash" || choice === "keep" || isOnBase(work);
+  const targets = choice === "pr" ? tips.slice(0, 1) : tips;
+  const inHistory = await withheldInHistory(work, staysHere ? [] : targets);
   const from = await treeWithout(work.root, tree.hash, plainCommits);
   await requireCheckpoint(
     // A choice that is made right after the plain `finish` reuses its run.
@@ -131,10 +125,4 @@ function requireNoDoubt({ ledger }: OpenPlan, { choice, retryCommand }: FinishRe
   ];
   const objections = doubts.map(({ key, message }) => ({ key, message }));
   throw new CliError(EXIT.person, why.join("\n"), retryCommand, { gates: ledger.checked?.results, objections });
-}
-
-/** None where the branch's commits go nowhere: a squash hands over only the tree. */
-function tipsThatGainCommits(work: OpenPlan, tips: BaseTip[], { choice, history }: FinishRequest): BaseTip[] {
-  if (history === "squash" || choice === "keep" || isOnBase(work)) return [];
-  return choice === "pr" ? tips.slice(0, 1) : tips;
 }
