@@ -4,11 +4,10 @@
 // Usage: dev-loop feedback
 // Lists the unresolved threads, the reviews that ask for changes, and the failed checks with the end of their logs.
 // That is other people's text. `dev-loop add` makes a step of what you take from it.
-import type { Ledger } from "../schema/ledger.ts";
 import { addressOf, gh, hasGh } from "./lib/branch/github.ts";
-import { findPlan, plansOf, unknownPlanError } from "./lib/ledger/find_plan.ts";
+import { placeFor } from "./lib/ledger/find_plan.ts";
 import { requireCheckout } from "./lib/ledger/paths.ts";
-import { soundLedgerIn } from "./lib/ledger/store.ts";
+import { readLedger } from "./lib/ledger/store.ts";
 import { cli, done, say, slugFlag } from "./lib/system/cli.ts";
 import { thisSession } from "./lib/system/environment.ts";
 import { isAncestor } from "./lib/system/git.ts";
@@ -55,7 +54,10 @@ interface Check {
 
 cli(import.meta.url, {});
 const checkout = requireCheckout();
-const { pullRequest: url = "", pushed, slug } = ledgerAskedFor();
+// It is about the plan that `finish` would take, which may be a closed one.
+const place = placeFor(checkout, "finish", { slug: slugFlag(), session: thisSession()?.session });
+if (!place) throw refusal("this checkout holds no plan; name one with --slug");
+const { pullRequest: url = "", pushed, slug } = readLedger(place);
 const { host, owner, name, number } = addressOf(url);
 if (!number) throw refusal(`plan ${slug} has no pull request on record. \`dev-loop finish pr\` opens or finds one`);
 if (!hasGh()) throw new CliError(EXIT.person, `Cannot read ${url}: gh is not installed`, "dev-loop doctor");
@@ -85,17 +87,6 @@ for (const check of [...failed, ...unknown]) {
 }
 const isAnythingAsked = threads.length + reviews.length + failed.length > 0;
 done(isAnythingAsked ? "dev-loop add --help" : "dev-loop status", { url, head, threads, reviews, checks, checksState });
-
-function ledgerAskedFor(): Ledger {
-  const plans = plansOf(checkout);
-  const slug = slugFlag();
-  const plan = findPlan(plans, { slug, session: thisSession()?.session, closedToo: true });
-  if (!plan && slug !== undefined) throw unknownPlanError(slug, plans);
-  if (!plan) throw refusal(plans.length > 0 ? "name the plan with --slug" : "there is no plan");
-  const ledger = soundLedgerIn(...plan.ledgerFiles);
-  if (!ledger) throw refusal(`the ledger of plan ${plan.slug} cannot be read`);
-  return ledger;
-}
 
 function refusal(why: string): CliError {
   return new CliError(EXIT.refused, `Cannot show feedback: ${why}`, "dev-loop status");
