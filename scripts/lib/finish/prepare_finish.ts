@@ -67,8 +67,9 @@ export async function prepareFinish(work: OpenPlan, request: FinishRequest): Pro
     if (syncs) await pullBranch(work, { toPush: choice === "pr" });
     await requireStepsDone(work, request);
     // Whatever became of the plan file on a closed plan, or in its pull request, is someone's own doing.
+    const leavesPlanFile = wasClosed || (await driftOf(work));
     if (request.withoutPlan) await commitPlanRemoval(work, tips);
-    else if (wasClosed || (await driftOf(work))) await commitNotes(work);
+    else if (leavesPlanFile) await commitNotes(work);
     else if (work.ledger.steps.some(({ status }) => status === "done")) await commitPlan(work);
     for (const tip of tips) {
       if (await hasMoved(work, tip)) await mergeIn(work, tip);
