@@ -11,10 +11,6 @@ export interface Decision {
   call: Call;
 }
 
-/** Flags known to take no value. After any other, `--help` may be a value. */
-const SWITCHES = `--adopt --branch --continue --current-tree --draft --json --no-plan --no-review --now --plan-wide
-  --replace --rerun --save --squash --trust --undo --yes`.split(/\s+/);
-
 const RUNTIMES = /^(?:node|tsx|zx|bun)(?:@.*)?$/;
 const RUNTIME_VALUED = "--import -r --require --loader --tsconfig --env-file -C --conditions -e --eval -p --print";
 
@@ -67,17 +63,13 @@ function asksForHelp(args: string[]): boolean {
   return hasSwitch(args, "--help") || hasSwitch(args, "-h");
 }
 
-/** Whether `flag` stands where it cannot be another flag's value, or an operand. */
+/** It cannot be another flag's value: the verbs refuse `--reason --help`. */
 function hasSwitch(args: string[], flag: string): boolean {
-  return beforeDashes(args).some((word, at) => word === flag && !mayTakeValue(args[at - 1]));
+  return beforeDashes(args).includes(flag);
 }
 
 function beforeDashes(args: string[]): string[] {
   return args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
-}
-
-function mayTakeValue(word = ""): boolean {
-  return word.startsWith("-") && !word.includes("=") && !SWITCHES.includes(word);
 }
 
 function allKnown(args: string[]): boolean {

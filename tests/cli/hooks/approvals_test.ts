@@ -57,6 +57,15 @@ test("the agent's text cannot fake a line of the question", () =>
     assert.match(text, /"x\\u\{a\}\\u\{1b\}\[2JNothing changes\."$/);
   }));
 
+test("--help or --undo in a value's place is not asked about, since the verb refuses it", () =>
+  withPlan({}, async ({ work }) => {
+    await work.dl("start");
+    for (const words of ["waive review --reason --help", "defer 1 --reason -h", "waive review --step --undo"]) {
+      assert.equal((await bash(work, `dev-loop ${words}`)).decision, undefined, words);
+      assert.match((await work.dl(words, 2)).out, /ambiguous/, words);
+    }
+  }));
+
 test("defer names the steps that go with it, and answer what was asked", () =>
   withPlan({ plan: planOf("", "- **Depends on**: 1") }, async ({ work }) => {
     assert.match(await question(work, "dev-loop defer 1 --reason later"), /step 1 \(Part 1\)[^]*step 2 \(Part 2\)/);

@@ -55,7 +55,6 @@ test("--undo carries no waiver past the question", () => {
     "dev-loop waive review --reason 'see --undo'",
     "dev-loop waive review --undo --reason why",
     "dev-loop waive review --reason why -- --undo",
-    "dev-loop waive review --step --undo",
     "dev-loop waive $ARGS --undo",
     "dev-loop waive --undo review && dev-loop waive review --reason why",
   ];

@@ -177,7 +177,6 @@ test("flags decide in any order and form, and a mention or --help decides nothin
       ["dev-loop recover --json --adopt; dev-loop resume x --trust", "recover --adopt, resume --trust"],
       ["dev-loop review --findings=f; dev-loop init --replace --plan p", "review --findings, init --replace"],
       ["/p/scripts/review_plan.ts --continue", "review-plan --continue"],
-      ["dev-loop waive k --reason --help", "waive"],
       ["dev-loop waive --reason=-h -- --help", "waive"],
       ["v=merge; dev-loop finish $v", "finish merge"],
       ['dev-loop "$v"; dev-loop finish "$c"', "(a verb held in a variable), finish (a choice held in a variable)"],
