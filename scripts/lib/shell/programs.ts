@@ -1,17 +1,7 @@
 // What well-known programs do, as far as their arguments tell: the commands that they run, the files that they change
 // and the text that they print. Only common ones belong here: reconciliation catches what the rest commit.
 import { basename } from "node:path";
-import {
-  type Args,
-  type Call,
-  hasFlag,
-  pathFrom,
-  programName,
-  splitArgs,
-  splitLeadingFlags,
-  UNKNOWN,
-  valuesOf,
-} from "./args.ts";
+import { type Call, hasFlag, pathFrom, programName, splitArgs, splitLeadingFlags, UNKNOWN, valuesOf } from "./args.ts";
 import { asPosixLine } from "./powershell.ts";
 
 /** Each text is a list of flags. */
@@ -108,55 +98,23 @@ function powerShellCommand(shell: string, args: string[]): string {
   return shell === "powershell" ? (args.at(-1) ?? "") : "";
 }
 
-const TARGET = "-t --target-directory";
-const SED_SCRIPT = "-e -f --expression --file";
-
-/** For each program: the flags that take a value, and the paths that it changes. */
-const WRITERS = new Map<string, [string, (args: Args) => string[]]>(
-  Object.entries({
-    cp: [`${TARGET} -S`, destinations],
-    dd: ["", (args) => args.operands.filter((word) => word.startsWith("of=")).map((word) => word.slice(3))],
-    install: [`${TARGET} -S -m -o -g --mode --owner --group`, destinations],
-    ln: [`${TARGET} -S`, destinations],
-    mv: [`${TARGET} -S`, (args) => sources(args).concat(destinations(args))],
-    perl: ["-e -E -I -M -i?", (args) => editedInPlace(args, "-e -E")],
-    rm: ["", operands],
-    sed: [`${SED_SCRIPT} -i?`, (args) => editedInPlace(args, SED_SCRIPT)],
-    sponge: ["", operands],
-    tee: ["", operands],
-    truncate: ["-s --size -r --reference", operands],
-    unlink: ["", operands],
-  }),
-);
-
 /** The paths that a command writes, moves or removes, as it names them. */
-export function pathsWritten([program = "", ...args]: string[]): string[] {
-  const [valued, paths] = WRITERS.get(basename(program)) ?? [];
-  return paths?.(splitArgs(args, valued)).filter(Boolean) ?? [];
-}
-
-function operands(args: Args): string[] {
-  return args.operands;
-}
-
-/** The first operand is the script, unless one of `scriptFlags` gives it. */
-function editedInPlace(args: Args, scriptFlags: string): string[] {
-  if (!hasFlag(args, "-i --in-place")) return [];
-  const words = args.operands.filter(Boolean); // BSD sed takes `-i ''`.
-  return hasFlag(args, scriptFlags) ? words : words.slice(1);
-}
-
-function sources(args: Args): string[] {
-  return hasFlag(args, TARGET) ? args.operands : args.operands.slice(0, -1);
+export function pathsWritten([program = "", ...words]: string[]): string[] {
+  const name = basename(program);
+  if (!["rm", "tee", "sponge", "sed", "perl", "cp", "mv"].includes(name)) return [];
+  const args = splitArgs(words, "-M"); // The `i` of `perl -Mstrict` is no flag.
+  const paths = args.operands.filter(Boolean); // BSD sed takes `-i ''`.
+  // The first operand of these is the script.
+  if (name === "sed" || name === "perl") return hasFlag(args, "-i --in-place") ? paths.slice(1) : [];
+  if (name === "cp") return destinations(paths);
+  return name === "mv" ? [...paths.slice(0, -1), ...destinations(paths)] : paths;
 }
 
 /** A destination that may be a file or a folder counts both ways. */
-function destinations(args: Args): string[] {
-  const from = sources(args);
-  const to = valuesOf(args, TARGET)[0] ?? args.operands.at(-1);
-  if (!to || from.length === 0) return [];
-  const inside = from.map((path) => `${to}/${basename(path)}`);
-  const isFolder = hasFlag(args, TARGET) || from.length > 1 || /(?:^|\/)\.{0,2}$/.test(to);
+function destinations(paths: string[]): string[] {
+  const to = paths.at(-1) ?? "";
+  const inside = paths.slice(0, -1).map((path) => `${to}/${basename(path)}`);
+  const isFolder = inside.length !== 1 || /(?:^|\/)\.{0,2}$/.test(to);
   return isFolder ? inside : [to, ...inside];
 }
 
