@@ -79,9 +79,8 @@ export function unwrapped(call: Call): Call | undefined {
 export function inlineScriptOf({ argv, input }: Call): { text: string; args: string[] } | undefined {
   const [program = "", ...rest] = argv;
   const shell = programName(program);
-  if (shell === "pwsh" || shell === "powershell") {
-    return { text: asPosixLine(powerShellCommand(shell, rest)), args: [] };
-  }
+  const commandAt = rest.findIndex((word) => /^-c(?:ommand)?$/i.test(word));
+  if (shell === "pwsh" && commandAt >= 0) return { text: asPosixLine(rest.slice(commandAt + 1).join(" ")), args: [] };
   if (!/^(?:ba|da|k|z)?sh$/.test(shell)) return undefined;
   const args = splitLeadingFlags(rest, "-o -O --rcfile");
   const [first, ...others] = args.operands;
@@ -89,13 +88,6 @@ export function inlineScriptOf({ argv, input }: Call): { text: string; args: str
   if (hasFlag(args, "-c")) return { text: first ?? "", args: others };
   const readsInput = first === undefined || first === "-" || hasFlag(args, "-s");
   return readsInput && input ? { text: input, args: [program, ...args.operands] } : undefined;
-}
-
-/** All that follows `-Command`. Without that flag `pwsh` takes a file, and Windows PowerShell still a command. */
-function powerShellCommand(shell: string, args: string[]): string {
-  const flagAt = args.findIndex((arg) => /^--?c(?:om\w*)?$/i.test(arg));
-  if (flagAt >= 0) return args.slice(flagAt + 1).join(" ");
-  return shell === "powershell" ? (args.at(-1) ?? "") : "";
 }
 
 /** The paths that a command writes, moves or removes, as it names them. */

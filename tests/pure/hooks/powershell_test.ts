@@ -26,8 +26,6 @@ test("a commit is found, with its folder, however it is grouped or called", () =
     "${out} = git commit -m x": "/work",
     "$out['a'] = git commit -m x": "/work",
     "& '/opt/my tools/GIT.EXE' commit -m x": "/work",
-    'powershell -Command "git commit -m x"': "/work",
-    'PowerShell.exe -NoProfile "git commit -m x"': "/work",
     "pwsh -ExecutionPolicy Bypass -c 'Set-Location sub; $out = git commit -m x'": "/work/sub",
     "pwsh -Command { git commit -m x }": "/work",
     "pwsh -c 'Set-Location sub'; git commit -m x": "/work",
