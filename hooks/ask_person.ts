@@ -13,7 +13,6 @@ import { shellLineOf } from "./lib/shell_line.ts";
 
 /** If a hook times out, Claude Code runs the command unasked. So the question must come, with or without its facts. */
 const MAX_WAIT_MS = 20_000;
-const MAX_DESCRIBED = 5;
 const MAX_LINES = 60;
 const MAX_LINE_LENGTH = 500;
 
@@ -25,14 +24,12 @@ export async function answer(input: unknown): Promise<Answer> {
     return decide("ask", "This line cannot be read, and may hold a person's decision, so it needs your approval.");
   }
 
-  const parts = decisions.slice(0, MAX_DESCRIBED).map(async (decision) => {
+  const parts = decisions.map(async (decision) => {
     const before = calls.slice(0, calls.indexOf(decision.call));
     const facts = await Promise.race([factsOf(payload, decision, before), tooLate()]);
     return [`dev-loop ${decision.name} is a person's decision, so it needs your approval.`, ...shown(facts)];
   });
   const lines = (await Promise.all(parts)).flat();
-  const others = decisions.slice(MAX_DESCRIBED).map(({ name }) => name);
-  if (others.length > 0) lines.push(`${others.length} more follow on this line: ${[...new Set(others)].join(", ")}`);
   return decide("ask", lines.join("\n"));
 }
 
