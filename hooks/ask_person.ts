@@ -44,40 +44,24 @@ async function factsOf(payload: Payload, decision: Decision, before: Call[]): Pr
 }
 
 /** The verb itself says what it would do: see `ifDryRun`. */
-async function dryRun(
-  { session_id: session }: Payload,
-  { name, args, call }: Decision,
-  before: Call[],
-): Promise<string[]> {
-  if (call.cwd === undefined) throw new Error("its folder is held in a variable");
-  if (name.includes("variable") || args.some((word) => word.includes(UNKNOWN))) {
-    throw new Error("an argument is held in a variable");
+async function dryRun(payload: Payload, { name, args, call }: Decision, before: Call[]): Promise<string[]> {
+  const { cwd, input } = call;
+  if (cwd === undefined || name.includes("variable") || args.some((word) => word.includes(UNKNOWN))) {
+    throw new Error("its folder or an argument is known only once the line runs");
+  }
+  // What is on disk now does not count for a file that the same line writes first.
+  const values = args.map((word) => word.replace(/^--[\w-]+=/, ""));
+  const written = before.flatMap(({ writes }) => writes);
+  if (values.some((value) => (value === "-" ? !known(input) : written.includes(resolve(cwd, value))))) {
+    throw new Error("its input is made by this same line. Have the agent save the file first");
   }
   const [verb = ""] = name.split(" ");
-  const { words, input } = withInput(args, call, before);
-  const env = { DEV_LOOP_DRY_RUN: "1", CLAUDE_CODE_SESSION_ID: session ?? undefined };
+  const env = { DEV_LOOP_DRY_RUN: "1", CLAUDE_CODE_SESSION_ID: payload.session_id ?? undefined };
   const launcher = [process.execPath, join(PLUGIN_ROOT, "bin", "dev-loop")];
-  const { stdout } = await run(call.cwd, { input, env })`${launcher} ${verb} --json ${words}`;
+  const { stdout } = await run(cwd, { input, env })`${launcher} ${verb} --json ${args}`;
   const { changes, error } = JSON.parse(stdout);
   if (!changes) throw new Error(error);
   return changes;
-}
-
-/** What is on disk now does not count for a file that the same line writes first. Where that is a heredoc, it is piped in. */
-function withInput(args: string[], { cwd = "", input }: Call, before: Call[]): { words: string[]; input?: string } {
-  for (const [index, word] of args.entries()) {
-    const flag = /^(?:--[\w-]+=)?/.exec(word)?.[0] ?? "";
-    const file = word.slice(flag.length);
-    const writer = before.findLast(({ writes }) => writes.includes(resolve(cwd, file)));
-    const isValue = flag !== "" || args[index - 1]?.startsWith("--");
-    if (!isValue || (file !== "-" && !writer)) continue;
-    const isHeredoc = writer?.argv.join(" ") === "cat" && !writer.source.split("\n")[0]?.includes(">>");
-    const written = isHeredoc ? writer.input : undefined;
-    const text = known(file === "-" ? input : written);
-    if (text === undefined) throw new Error("its input is made by this same line. Have the agent save the file first");
-    return { words: args.with(index, `${flag}-`), input: text };
-  }
-  return { words: args };
 }
 
 function tooLate(): Promise<string[]> {

@@ -26,7 +26,6 @@ test("amend names the gate that it drops, from a file, a heredoc or the main che
     const asked = [
       await question(work, "dev-loop amend --plan .dev-loop/plan.md --reason tidy"),
       await question(work, `dev-loop amend --plan - ${heredoc}`),
-      await question(work, `cat > new.md ${heredoc}dev-loop amend --plan=new.md`),
       await question(repo, "dev-loop amend --plan .worktrees/demo/.dev-loop/plan.md"),
     ];
     for (const text of asked) assert.match(text, /Dropped gate unittests/);
@@ -37,8 +36,10 @@ test("amend names the gate that it drops, from a file, a heredoc or the main che
 test("amend is not described by a file that the same line edits first", () =>
   withPlan(TWO_GATES, async ({ work }) => {
     work.write("plan.md", work.read(work.planDoc));
-    const text = await question(work, "sed -i /unittests/d plan.md && dev-loop amend --plan plan.md");
-    assert.match(text, /not known: its input is made by this same line/);
+    for (const first of ["sed -i /unittests/d plan.md", "cat > plan.md <<END\n# Other\nEND"]) {
+      const text = await question(work, `${first}\ndev-loop amend --plan=plan.md`);
+      assert.match(text, /not known: its input is made by this same line/);
+    }
   }));
 
 test("waive names the test behind a key, and the command of a gate", () =>
