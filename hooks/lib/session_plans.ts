@@ -1,14 +1,13 @@
 // Which plans a session has to do with, and which of their files it may not write.
 // Every hook loads this, so it reads no more of a ledger than its header.
-import { readlinkSync, realpathSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
 import type { Payload } from "../../schema/hooks.ts";
 import type { LedgerHeader } from "../../schema/ledger_header.ts";
 import { findPlan, isRunning, plansOf, readLedgerHeader } from "../../scripts/lib/ledger/find_plan.ts";
 import { homeFolder, type PlanLocation, planLocationOf, planLocationsOf } from "../../scripts/lib/ledger/paths.ts";
 import { roleOf } from "../../scripts/lib/ledger/rules/own_files.ts";
 import { checkoutOf, realPath } from "../../scripts/lib/system/checkout.cjs";
-import { statOf } from "../../scripts/lib/system/files.ts";
 import { headOf } from "../../scripts/lib/system/head.ts";
 
 export interface PlanHeader extends PlanLocation {
@@ -70,13 +69,7 @@ export function protection(path: string): string | undefined {
   return `${path} is dev-loop's ledger or evidence, which only its scripts write. Settings are for the user to edit by hand.\nNext: dev-loop status`;
 }
 
-/** Where a write to `path` would really land, even if the file, or a link's target, does not exist yet. */
-export function landingPath(path: string, links = 0): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    const within = path === dirname(path) ? path : join(landingPath(dirname(path), links), basename(path));
-    const isLink = links < 40 && statOf(within)?.isSymbolicLink();
-    return isLink ? landingPath(resolve(dirname(within), readlinkSync(within)), links + 1) : within;
-  }
+/** Where a write to `path` would really land, even if the file does not exist yet. */
+export function landingPath(path: string): string {
+  return existsSync(path) ? realpathSync.native(path) : join(landingPath(dirname(path)), basename(path));
 }

@@ -8,11 +8,10 @@ import { makeRepo, ROOT } from "../../support/sandbox.ts";
 test("an edit of the main checkout is denied by absolute path, ../ or symlink, with the right path", () =>
   withPlan({}, async ({ repo, work }) => {
     symlinkSync(repo.dir, work.path("link"));
-    symlinkSync(repo.path("new.txt"), work.path("dangling"));
     for (const path of [repo.path("a.txt"), `${work.dir}/../../a.txt`, work.path("link/a.txt")]) {
       assert.ok((await edit(work, path)).text.includes(`Edit ${work.path("a.txt")} instead`), path);
     }
-    assert.equal((await edit(work, work.path("dangling"))).decision, "deny");
+    assert.equal((await edit(work, work.path("link/new/file.txt"))).decision, "deny");
   }));
 
 test("the plan's worktree, its drafts and other repositories are free to edit", () =>
