@@ -55,8 +55,11 @@ test("a hook is compiled again when a source changes, and runs through tsx where
 test("Bash and PowerShell meet the same hooks, behind filters that spare other lines a process", () => {
   const { hooks } = JSON.parse(readFileSync(`${ROOT}/hooks/hooks.json`, "utf8"));
   for (const tool of ["Bash", "PowerShell"]) {
-    const groups = [...hooks.PreToolUse, ...hooks.PostToolUse].filter(({ matcher }) => matcher === tool);
-    const wiring = groups.flatMap((group) => group.hooks).map((entry) => `${entry.args[1]} ${entry.if}`);
+    const groups = [...hooks.PreToolUse, ...hooks.PostToolUse].filter(({ matcher }) =>
+      matcher.split("|").includes(tool),
+    );
+    const entries = groups.flatMap((group) => group.hooks).filter((entry) => entry.if.startsWith(tool));
+    const wiring = entries.map((entry) => `${entry.args[1]} ${entry.if}`);
     const guards = ["git", "dev-loop", "dev-state"].map((word) => `guard_bash ${tool}(*${word}*)`);
     assert.deepEqual(wiring, [...guards, `after_bash ${tool}(*git*)`]);
   }
