@@ -7,7 +7,7 @@ import { parseArgs, type ParseArgsConfig } from "node:util";
 import { checkoutOf } from "./checkout.cjs";
 import { isDryRun, isSandboxed, SANDBOX_ADVICE } from "./environment.ts";
 import { CliError, codeOf, EXIT, type ExitCode, messageOf, withWayForward } from "./rules/cli_error.ts";
-import { clip, neutralize, oneLine } from "./rules/text.ts";
+import { neutralize, oneLine } from "./rules/text.ts";
 
 type Options = NonNullable<ParseArgsConfig["options"]>;
 type Flags<T extends Options> = ReturnType<typeof parseArgs<{ options: T; allowPositionals: true }>>["values"];
@@ -47,7 +47,7 @@ export function cli<T extends Options>(url: string, options: T, maxArgs = 0): { 
   process.on("uncaughtException", report);
   process.stdout.on("error", () => {}); // A reader such as `head` may leave early; the verb still finishes its work.
   process.stderr.on("error", () => {});
-  process.on("exit", () => endOutput(verb, "failed")); // For a verb that is interrupted.
+  process.on("exit", () => endOutput(MAX_CHARS.failed)); // For a verb that is interrupted.
 
   const all: Options = { ...options, json: { type: "boolean" }, help: { type: "boolean", short: "h" } };
   if (!PLANLESS_VERBS.includes(verb)) all.slug = { type: "string" };
@@ -128,7 +128,7 @@ export function done(command: string | null, fields: object = {}, exit: ExitCode
   // In the sandbox `status` takes the covered dotfiles for changes, and a gate may fail for want of the network.
   const mayMislead = exit === EXIT.failed || (verb === "status" && exit === EXIT.ok);
   if (mayMislead && isSandboxed()) say(SANDBOX_ADVICE);
-  endOutput(verb, exit === EXIT.ok ? "succeeded" : "failed");
+  endOutput(exit === EXIT.ok ? MAX_CHARS.succeeded : MAX_CHARS.failed);
   if (printing) console.log(`Next: ${next ?? "true # nothing is left to do"}`);
   else console.log(JSON.stringify({ ok: exit === EXIT.ok, ...fields, messages: takeSaid(), next }));
 }
@@ -194,42 +194,28 @@ const MAX_CHARS = { failed: 9000, succeeded: 28_000 };
 const HEAD_CHARS = 5500;
 const TAIL_CHARS = 2000;
 
-interface Line {
-  text: string;
-  stream: "stdout" | "stderr";
-}
+/** All that the verb has said to Claude Code, and how much of that it has printed. */
+let output = "";
+let printedChars = 0;
 
-const printed: Line[] = [];
-const waiting: Line[] = [];
-let totalChars = 0;
-
-export function print(text: string, stream: Line["stream"] = "stdout"): void {
-  if (!isReadByClaudeCode()) return write({ text, stream });
-  for (const lineText of text.split("\n")) {
-    const line = { text: lineText, stream };
-    totalChars += lineText.length + 1;
-    if (totalChars <= HEAD_CHARS) write(line);
-    (totalChars <= HEAD_CHARS ? printed : waiting).push(line);
-  }
-}
-
-/** Prints the lines that wait, or as many of the last ones as fit. */
-function endOutput(verb: string, outcome: keyof typeof MAX_CHARS): void {
-  const rest = waiting.splice(0);
-  const isTooLong = rest.length > 0 && totalChars > MAX_CHARS[outcome];
-  const file = isTooLong ? save(verb, [...printed, ...rest]) : undefined;
-  if (!file) return rest.forEach(write);
-
-  const tail = lastLines(rest);
-  const [firstLeftOut] = rest.slice(0, rest.length - tail.length);
-  write({ text: clip(firstLeftOut?.text ?? "", 500), stream: "stdout" });
-  const from = printed.length + 1;
-  write({ text: `[Too long to show whole. Read the rest, from line ${from}, in ${file}]`, stream: "stdout" });
-  tail.forEach(write);
-}
-
-function write({ text, stream }: Line): void {
+export function print(text: string, stream: "stdout" | "stderr" = "stdout"): void {
+  if (isReadByClaudeCode()) output += `${text}\n`;
+  if (output.length > HEAD_CHARS) return;
   process[stream].write(`${text}\n`);
+  printedChars = output.length;
+}
+
+/** Prints what waits, or its first and last part. */
+function endOutput(maxChars: number): void {
+  const file = output.length > maxChars ? saveOutput() : undefined;
+  if (file) {
+    const from = output.slice(0, HEAD_CHARS).split("\n").length;
+    const note = `[Too long to show whole. Read the rest, from line ${from}, in ${file}]`;
+    const lastLines = output.slice(-TAIL_CHARS).replace(/^.*\n/, "");
+    output = `${output.slice(0, HEAD_CHARS)}…\n${note}\n${lastLines}`;
+  }
+  if (output.length > printedChars) process.stdout.write(output.slice(printedChars));
+  output = "";
 }
 
 /** Not where the output goes to a terminal, to another program, or by `>` to a file of its own. */
@@ -239,23 +225,13 @@ function isReadByClaudeCode(): boolean {
   return stdout.isFile() ? stdout.ino === fstatSync(2).ino : !stdout.isFIFO();
 }
 
-function lastLines(lines: Line[]): Line[] {
-  let chars = 0;
-  const lastTooEarly = lines.findLastIndex(({ text }) => {
-    chars += text.length + 1;
-    return chars > TAIL_CHARS;
-  });
-  return lines.slice(lastTooEarly + 1);
-}
-
 /** In the checkout, where the agent may read it without asking. Each verb keeps its last output. */
-function save(verb: string, lines: Line[]): string | undefined {
+function saveOutput(): string | undefined {
   try {
     const root = checkoutOf(process.cwd())?.root;
     const folder = root ? join(root, ".dev-loop", "output") : join(tmpdir(), `dev-loop-output-${process.pid}`);
-    const files = { ".gitignore": "*\n", [`${verb}.txt`]: lines.map(({ text }) => `${text}\n`).join("") };
     mkdirSync(folder, { recursive: true });
-    for (const [name, text] of Object.entries(files)) {
+    for (const [name, text] of Object.entries({ ".gitignore": "*\n", [`${verb}.txt`]: output })) {
       rmSync(join(folder, name), { force: true }); // It could be a link to another file.
       writeFileSync(join(folder, name), text);
     }
