@@ -12,15 +12,6 @@ import { neutralize, oneLine } from "./rules/text.ts";
 type Options = NonNullable<ParseArgsConfig["options"]>;
 type Flags<T extends Options> = ReturnType<typeof parseArgs<{ options: T; allowPositionals: true }>>["values"];
 
-const DISK_TROUBLE: Record<string, string> = {
-  ENOSPC: "the disk is full; free some space",
-  EDQUOT: "the disk quota is used up; free some space",
-  EFBIG: "the file size limit was reached; raise it",
-  EROFS: "the folder is read-only; make it writable",
-  EACCES: "permission is denied; check the folder's owner and mode",
-  EPERM: "permission is denied; check the folder's owner and mode",
-};
-
 /** They need not write to the repository, so they may well work in Claude Code's sandbox. */
 const READING_VERBS = ["help", "doctor", "status", "report", "verify", "detect", "import"];
 
@@ -162,11 +153,10 @@ function asCliError(error: unknown): CliError {
   const code = codeOf(error) ?? "";
   const message = oneLine(messageOf(error));
   if (code.startsWith("ERR_PARSE_ARGS")) return new CliError(EXIT.usage, `Cannot run ${verb}: ${message}`);
-  if (error instanceof Error && ("syscall" in error || code in DISK_TROUBLE)) {
-    // In the sandbox, file modes are not to blame.
-    const trouble = (!isSandboxed() && DISK_TROUBLE[code]) || "the system refused a file operation";
+  if (/^E[A-Z]+$/.test(code)) {
+    // The system refused, as with ENOSPC or EACCES. Node's message names the cause and the file.
     const next = verb === "status" ? "dev-loop doctor" : "dev-loop status";
-    return new CliError(EXIT.person, `Cannot run ${verb}: ${trouble} (${message})`, next);
+    return new CliError(EXIT.person, `Cannot run ${verb}: ${message}`, next);
   }
   const detail = error instanceof Error ? error.stack : message;
   return new CliError(EXIT.bug, `dev-loop failed, and this is our bug: ${detail}`, "dev-loop doctor");

@@ -28,25 +28,17 @@ import { trace } from "./runtime.cjs";
 
 /** The text of a UTF-8 file that the user named, without its BOM. `-` is standard input. */
 export async function readInput(path: string, maxBytes: number): Promise<string> {
-  const name = path === "-" ? "standard input" : path;
-  const tooLarge = new CliError(EXIT.usage, `Cannot read ${name}: it is over the limit of ${maxBytes} bytes`);
-  if (path === "-" && process.stdin.isTTY) throw new CliError(EXIT.usage, `Cannot read ${name}: nothing is piped in`);
   try {
+    if (path === "-" && process.stdin.isTTY) throw new Error("nothing is piped in");
     const chunks: Buffer[] = [];
     let size = 0;
     for await (const chunk of path === "-" ? process.stdin : createReadStream(path)) {
-      if ((size += chunk.length) > maxBytes) throw tooLarge;
+      if ((size += chunk.length) > maxBytes) throw new Error(`it is over the limit of ${maxBytes} bytes`);
       chunks.push(chunk);
     }
     return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
   } catch (error) {
-    if (error === tooLarge) throw error;
-    const causes: Record<string, string> = {
-      ENOENT: "there is no such file",
-      EISDIR: "it is a folder",
-      ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8; save it as UTF-8",
-    };
-    throw new CliError(EXIT.usage, `Cannot read ${name}: ${causes[codeOf(error) ?? ""] ?? messageOf(error)}`);
+    throw new CliError(EXIT.usage, `Cannot read ${path === "-" ? "standard input" : path}: ${messageOf(error)}`);
   }
 }
 

@@ -114,10 +114,7 @@ rare("ten plans in ten worktrees of one repository do not disturb each other", (
 test("a write that is cut short, as on a full disk, is a clear error and leaves the ledger whole", () =>
   withPlan({}, async ({ work }) => {
     const before = work.read(LEDGER);
-    assert.match(
-      (await work.sh("ulimit -f 1; dev-loop note x", 4)).out,
-      /Cannot run note: the file size limit was reached/,
-    );
+    assert.match((await work.sh("ulimit -f 1; dev-loop note x", 4)).out, /Cannot run note: EFBIG: file too large/);
     assert.equal(work.read(LEDGER), before);
     await work.dl("note x");
   }));
@@ -134,7 +131,7 @@ else {
       await work.sh(`${unprivileged} dev-loop status && chmod u+w .claude`, 0);
       assert.equal(refused.code, 4, refused.out);
       assert.equal(work.statuses()[0], "pending");
-      assert.match(refused.out, /Cannot run start: permission is denied.*\.claude/);
+      assert.match(refused.out, /Cannot run start: EACCES: permission denied.*\.claude/);
     }),
   );
 }
