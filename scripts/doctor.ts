@@ -8,13 +8,12 @@ import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { isLinked, otherCopies, OUR_VERSION, STATUS_LINE, USER_SETTINGS } from "./lib/doctor/copies.ts";
 import { readJson } from "./lib/doctor/terminal_command.cjs";
-import { mainRoot } from "./lib/ledger/paths.ts";
 import { LEDGER } from "./lib/ledger/rules/own_files.ts";
 import { claude, codex } from "./lib/models/clients.ts";
 import { checkoutAskedFor, openReadOnly } from "./lib/step/open_plan.ts";
 import { checkoutOf } from "./lib/system/checkout.cjs";
 import { cli, done, say, slugFlag } from "./lib/system/cli.ts";
-import { isSandboxed, SANDBOX_SETTING } from "./lib/system/environment.ts";
+import { isSandboxed, SANDBOX_ADVICE } from "./lib/system/environment.ts";
 import { withTemporaryFolder } from "./lib/system/files.ts";
 import { git, run } from "./lib/system/git.ts";
 import { CliError, EXIT, messageOf } from "./lib/system/rules/cli_error.ts";
@@ -104,28 +103,10 @@ function copiesCheck(): Diagnosis {
   return { name: "copies", result: "warn", detail, remedy: "dev-loop install" };
 }
 
-/** By the effects where this command is sandboxed itself, and by the settings where it runs in a terminal. */
 function sandboxCheck(): Diagnosis {
   const name = "sandbox";
-  const remedy = command("cat", USER_SETTINGS);
-  const advice = `add ${SANDBOX_SETTING} to ${USER_SETTINGS}, and run dev-loop with no cd before it and no pipe after it`;
-  if (isSandboxed()) return { name, result: "fail", detail: `this ran in Claude Code's sandbox; ${advice}`, remedy };
-
-  const sandboxes = settingsFiles().map((file) => readJson(file)?.sandbox ?? {});
-  const isOn = sandboxes.findLast(({ enabled }) => enabled !== undefined)?.enabled;
-  const excluded = sandboxes.flatMap(({ excludedCommands = [] }) => excludedCommands);
-  if (!isOn || excluded.some((pattern) => /^dev-loop[ :]?\*$/.test(pattern))) {
-    return { name, result: "ok", detail: "dev-loop runs outside Claude Code's sandbox" };
-  }
-  return { name, result: "warn", detail: `Claude Code's sandbox is on; ${advice}` };
-}
-
-/** Each overrides those before it. */
-function settingsFiles(): string[] {
-  const checkout = checkoutOf(process.cwd());
-  if (!checkout) return [USER_SETTINGS];
-  const shared = join(checkout.root, ".claude", "settings.json");
-  return [USER_SETTINGS, shared, join(mainRoot(checkout) ?? checkout.root, ".claude", "settings.local.json")];
+  if (!isSandboxed()) return { name, result: "ok", detail: "this command ran outside Claude Code's sandbox" };
+  return { name, result: "fail", detail: oneLine(SANDBOX_ADVICE), remedy: command("cat", USER_SETTINGS) };
 }
 
 async function ledgerCheck(): Promise<Diagnosis> {

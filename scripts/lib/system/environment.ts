@@ -111,10 +111,9 @@ export function howToEnter(worktree: string): string {
   return `The plan runs in a worktree. Move this session there with the EnterWorktree tool, path: ${worktree}\n${first}`;
 }
 
-export const SANDBOX_SETTING = '"sandbox": { "excludedCommands": ["dev-loop *"] }';
 export const SANDBOX_ADVICE = [
   "This command ran in Claude Code's Bash sandbox, where dev-loop cannot work on the repository.",
-  `A person mends that with one setting in ~/.claude/settings.json: ${SANDBOX_SETTING}`,
+  'A person mends that with one setting in ~/.claude/settings.json: "sandbox": { "excludedCommands": ["dev-loop *"] }',
   "It covers only a dev-loop command that stands alone: with a `cd` before it or a pipe after it, it stays sandboxed.",
 ].join("\n");
 

@@ -1,4 +1,4 @@
-// `dev-loop install`, and what `doctor` says of other copies and of the sandbox.
+// `dev-loop install`, and what `doctor` says of other copies.
 import assert from "node:assert/strict";
 import { test } from "../../support/harness.ts";
 import { hook, withPlan } from "../../support/plan.ts";
@@ -66,15 +66,13 @@ test("broken settings and another program of that name are refused, and left alo
     assert.equal(home.read(".local/bin/dev-loop"), "mine");
   }));
 
-test("doctor proves the guards, and names a second copy and a sandbox that would stop the verbs", () =>
+test("doctor proves the guards, and names a second copy", () =>
   withSandbox(async (box) => {
     const home = box.at("home");
     installVersion(home, "9.9.9");
-    home.write(SETTINGS, '{"sandbox":{"enabled":true}}');
     const { stdout } = await home.dl("doctor");
     assert.equal(stdout.match(/^ok .*: answers (?:deny|ask)$/gm).length, 5);
     assert.match(stdout, /^warn copies: .*also 9\.9\.9 at /m);
-    assert.match(stdout, /^warn sandbox: .*excludedCommands/m);
   }));
 
 test("a session is told of an older copy that runs in place of the plugin", () =>
