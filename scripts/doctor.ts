@@ -3,11 +3,9 @@
 //
 // Usage: dev-loop doctor
 // It changes nothing in your repository.
-import { execFileSync } from "node:child_process";
-import { realpathSync } from "node:fs";
+import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { isLinked, otherCopies, OUR_VERSION, STATUS_LINE, USER_SETTINGS } from "./lib/doctor/copies.ts";
-import { readJson } from "./lib/doctor/terminal_command.cjs";
 import { LEDGER } from "./lib/ledger/rules/own_files.ts";
 import { claude, codex } from "./lib/models/clients.ts";
 import { checkoutAskedFor, openReadOnly } from "./lib/step/open_plan.ts";
@@ -30,15 +28,16 @@ interface Diagnosis {
 }
 
 const REINSTALL = "claude plugin update dev-loop@dev-loop-marketplace";
+const HOOK_LAUNCHER = join(PLUGIN_ROOT, "hooks", "launch.cjs");
 
-interface Trial {
-  name: string;
-  tool: string;
-  input: object;
-  decision: "deny" | "ask";
-  /** Words that only the right guard says. */
-  reason: string;
-}
+/** Each has words that only the right guard says. A `file` is relative to the throwaway plan's worktree. */
+const TRIALS = [
+  { name: "commit guard", command: "git commit -m wip", decision: "deny", words: "only a verified step" },
+  { name: "worktree guard", file: "../../a.txt", decision: "deny", words: "another checkout" },
+  { name: "ledger guard, edits", file: LEDGER, decision: "deny", words: "ledger" },
+  { name: "ledger guard, shell", command: `echo > ${LEDGER}`, decision: "deny", words: "ledger" },
+  { name: "a person's decisions", command: "dev-loop defer 1 --reason x", decision: "ask", words: "step 1 (Try)" },
+];
 
 cli(import.meta.url, {});
 const checks = [
@@ -57,18 +56,15 @@ for (const { name, result, detail, remedy } of checks) {
 }
 if (!isLinked()) say("", "`dev-loop install` puts dev-loop in your own terminal, and sets up the status line.");
 
-const thisCopy = command("node", join(PLUGIN_ROOT, "hooks", "launch.cjs"), "status_line");
-const statusLine = isLinked() ? STATUS_LINE : { type: "command", command: thisCopy };
+const statusLine = isLinked()
+  ? STATUS_LINE
+  : { type: "command", command: command("node", HOOK_LAUNCHER, "status_line") };
 const failed = checks.find(({ result }) => result === "fail");
 done(failed?.remedy ?? "dev-loop status", { checks, statusLine }, failed ? EXIT.person : EXIT.ok);
 
 function versionOf(program: string): string | undefined {
-  try {
-    const output = execFileSync(program, ["--version"], { encoding: "utf8", stdio: "pipe", timeout: 20_000 });
-    return oneLine(output.split("\n")[0] ?? "");
-  } catch {
-    return undefined;
-  }
+  const { status, stdout } = spawnSync(program, ["--version"], { encoding: "utf8", timeout: 20_000 });
+  return status === 0 ? oneLine(stdout.split("\n")[0] ?? "") : undefined;
 }
 
 /** Hooks start the `node` on the PATH, which need not be the one that runs this. */
@@ -122,15 +118,12 @@ async function ledgerCheck(): Promise<Diagnosis> {
   }
 }
 
-/** Sends real payloads to the commands in hooks.json, about a throwaway plan. */
+/** Sends real payloads to the hooks, about a throwaway plan. */
 async function guardChecks(): Promise<Diagnosis[]> {
   try {
     return await withTemporaryFolder(async (folder) => {
-      const main = realpathSync(folder);
-      const worktree = await throwawayPlan(main);
-      const checks: Diagnosis[] = [];
-      for (const trial of trials(main, worktree)) checks.push(await guardCheck(trial, worktree));
-      return checks;
+      const worktree = await throwawayPlan(folder);
+      return Promise.all(TRIALS.map((trial) => guardCheck(trial, worktree)));
     });
   } catch (error) {
     const detail = `cannot be tried: ${oneLine(messageOf(error))}`;
@@ -138,23 +131,13 @@ async function guardChecks(): Promise<Diagnosis[]> {
   }
 }
 
-function trials(main: string, worktree: string): Trial[] {
-  const bash = (command: string): Pick<Trial, "tool" | "input"> => ({ tool: "Bash", input: { command } });
-  const write = (file: string): Pick<Trial, "tool" | "input"> => ({ tool: "Write", input: { file_path: file } });
-  return [
-    { name: "commit guard", ...bash("git commit -m wip"), decision: "deny", reason: "only a verified step" },
-    { name: "worktree guard", ...write(join(main, "a.txt")), decision: "deny", reason: "another checkout" },
-    { name: "ledger guard, edits", ...write(join(worktree, LEDGER)), decision: "deny", reason: "ledger" },
-    { name: "ledger guard, shell", ...bash(`echo > ${LEDGER}`), decision: "deny", reason: "ledger" },
-    { name: "a person's decisions", ...bash("dev-loop defer 1 --reason x"), decision: "ask", reason: "step 1 (Try)" },
-  ];
-}
-
-async function guardCheck({ name, tool, input, decision, reason }: Trial, cwd: string): Promise<Diagnosis> {
-  const answer = await answerTo(tool, { cwd, hook_event_name: "PreToolUse", tool_name: tool, tool_input: input });
-  const fires = answer.includes(`"permissionDecision":"${decision}"`) && answer.includes(reason);
+async function guardCheck(trial: (typeof TRIALS)[number], cwd: string): Promise<Diagnosis> {
+  const { name, command, file, decision, words } = trial;
+  const input = JSON.stringify({ cwd, tool_input: { command, file_path: file } });
+  const { stdout, stderr } = await run(cwd, { input })`node ${HOOK_LAUNCHER} ${file ? "guard_edit" : "guard_bash"}`;
+  const fires = stdout.includes(`"permissionDecision":"${decision}"`) && stdout.includes(words);
   if (fires) return { name, result: "ok", detail: `answers ${decision}` };
-  const detail = `should answer ${decision}, but gave: ${oneLine(answer) || "nothing"}`;
+  const detail = `should answer ${decision}, but gave: ${oneLine(stdout || stderr) || "nothing"}`;
   return { name, result: "fail", detail, remedy: REINSTALL };
 }
 
@@ -168,15 +151,4 @@ async function throwawayPlan(main: string): Promise<string> {
   const { ok, stderr } = await run(main, { env, input: "### Step 1 — Try\nGoal: try the guards\n" })`${init}`;
   if (!ok) throw new Error(stderr);
   return join(main, ".worktrees", "doctor");
-}
-
-async function answerTo(tool: string, payload: { cwd: string; [key: string]: unknown }): Promise<string> {
-  const wiring: { matcher: string; hooks: { command: string; args: string[] }[] }[] = readJson(
-    join(PLUGIN_ROOT, "hooks", "hooks.json"),
-  ).hooks.PreToolUse;
-  const hook = wiring.find(({ matcher }) => matcher.split("|").includes(tool))?.hooks[0];
-  if (!hook) return `no hook for ${tool}`;
-  const argv = [hook.command, ...hook.args].map((word) => word.replace("${CLAUDE_PLUGIN_ROOT}", () => PLUGIN_ROOT));
-  const { stdout, stderr } = await run(payload.cwd, { input: JSON.stringify(payload) })`${argv}`;
-  return stdout || stderr;
 }
