@@ -3,6 +3,7 @@ const fs = require("node:fs");
 const { join } = require("node:path");
 const { checkoutOf } = require("../scripts/lib/system/checkout.cjs");
 const { compiled, loadBundle } = require("../scripts/lib/system/compiled.cjs");
+const { gitProblem, runtimeProblem, trace } = require("../scripts/lib/system/runtime.cjs");
 
 /** @param {string} name @param {unknown} payload @returns {Promise<any>} */
 async function answerOf(name, payload) {
@@ -23,14 +24,14 @@ async function runHook(name, payload) {
   try {
     answer = await answerOf(name, payload);
     while (answer?.handOver) {
-      trace(`${name} hands over to ${answer.handOver}`);
+      trace("hook", `${name} hands over to ${answer.handOver}`);
       answer = await answerOf(answer.handOver, payload);
     }
   } catch (error) {
     answer = answerAfterFailure(name, payload, error);
   }
   answer = unlessTrapping(answer);
-  trace(`${name} answers ${JSON.stringify(answer) ?? "nothing"}`);
+  trace("hook", `${name} answers ${JSON.stringify(answer) ?? "nothing"}`);
   if (!answer) return;
   const text = typeof answer === "string" ? answer : JSON.stringify(answer);
   fs.writeFileSync(1, `${text}\n`);
@@ -63,14 +64,8 @@ function decide(permissionDecision, permissionDecisionReason) {
 function unlessTrapping(answer) {
   const refuses = answer?.decision === "block" || answer?.hookSpecificOutput?.permissionDecision === "deny";
   if (!refuses) return answer;
-  const { gitProblem, runtimeProblem } = require("../scripts/lib/system/runtime.cjs");
   const problem = runtimeProblem() ?? gitProblem();
   return problem ? { systemMessage: `${problem}. Until then its guards are off.` } : answer;
-}
-
-/** @param {string} text */
-function trace(text) {
-  if (process.env.DEV_LOOP_DEBUG) require("../scripts/lib/system/runtime.cjs").trace("hook", text);
 }
 
 module.exports = { runHook };
