@@ -135,7 +135,8 @@ function patternsFor(source: string, program: string): string[] {
   return fitsInOneRule(typed) && !/[*\n]/.test(typed) ? [typed] : [];
 }
 
-const SETTINGS = join(".claude", "settings.json");
+const SETTINGS = ".claude/settings.json";
+const LOCAL_SETTINGS = ".claude/settings.local.json";
 
 const rules = z.catch(z.array(z.string()), []);
 const ProjectSettings = z.object({ permissions: z.object({ allow: rules, ask: rules, deny: rules }) });
@@ -148,10 +149,12 @@ export function permissionWarnings(work: OpenPlan): string[] {
   const here = rulesIn(work.root);
   const warnings: string[] = [];
 
-  const missing = rulesIn(main).filter((rule) => !here.includes(rule));
+  // `init` copies settings that are not committed to the worktree's local ones.
+  const inForce = [...here, ...rulesIn(work.root, LOCAL_SETTINGS)];
+  const missing = rulesIn(main).filter((rule) => !inForce.includes(rule));
   if (missing.length > 0) {
     const why = `they are in the main checkout's ${SETTINGS}, but not in this worktree's`;
-    const remedy = "Commit them and run `dev-loop sync`, or put them in .claude/settings.local.json";
+    const remedy = `Commit them and run \`dev-loop sync\`, or put them in ${LOCAL_SETTINGS}`;
     warnings.push(`these permission rules will not apply: ${listed(missing, 5)}; ${why}. ${remedy}.`);
   }
   if (here.some((rule) => rule.startsWith("allow ")) && !isTrusted(main)) {
@@ -163,8 +166,8 @@ export function permissionWarnings(work: OpenPlan): string[] {
 }
 
 /** Each with its kind: "deny Edit(/migrations/**)". */
-function rulesIn(root: string): string[] {
-  const permissions = ProjectSettings.safeParse(readJson(join(root, SETTINGS))).data?.permissions ?? {};
+function rulesIn(root: string, file = SETTINGS): string[] {
+  const permissions = ProjectSettings.safeParse(readJson(join(root, file))).data?.permissions ?? {};
   return Object.entries<string[]>(permissions).flatMap(([kind, list]) => list.map((rule) => `${kind} ${rule}`));
 }
 

@@ -55,6 +55,18 @@ test("the run warns of the project's allow rules exactly when the client ignores
   });
 });
 
+test("an uncommitted deny rule holds in a run, since init has copied it, and is not warned of", () => {
+  const permissions = { deny: ["Bash(node t.js)"] };
+  const before = (repo) => repo.write(".claude/settings.json", JSON.stringify({ permissions }));
+  const steps = { 1: [shell("node t.js"), ...doing("b.txt")] };
+  const flags = "--no-review --gate 'test=node t.js'";
+  return withRun({ plan: planOf(""), files: { "t.js": "" }, flags, before, steps }, async ({ work }) => {
+    const { json, stderr } = await work.dl("run --json");
+    assert.deepEqual(deniedCalls(json.steps[0]), ["node t.js"]);
+    assert.doesNotMatch(stderr, /will not apply/);
+  });
+});
+
 test("the agent may try one test file, gets the rule as it typed the command, and never merges through gh", () => {
   const files = { "a.test.js": "", Makefile: "check:\n\t@true\n", "package.json": '{"scripts":{"test":"true"}}' };
   const flags = "--no-review --gate 'unit=node --test' --gate 'script=npm test' --gate 'make=make check'";
