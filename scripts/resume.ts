@@ -28,7 +28,7 @@ import { overlay } from "./lib/step/rules/progress.ts";
 import { nextFor, snapshotWithoutTree } from "./lib/step/snapshot.ts";
 import { checkoutOf } from "./lib/system/checkout.cjs";
 import { cli, done, ifDryRun, say, slugFlag } from "./lib/system/cli.ts";
-import { git, isAncestor, tryGit } from "./lib/system/git.ts";
+import { commitOf, git, isAncestor, tryGit } from "./lib/system/git.ts";
 import { branchOf, headOf } from "./lib/system/head.ts";
 import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { section } from "./lib/system/rules/text.ts";
@@ -73,11 +73,11 @@ function explainSetup(error: unknown): never {
 }
 
 async function returnToBranch(work: OpenPlan): Promise<void> {
-  const { branchGone, operation } = await snapshotWithoutTree(work);
-  if (operation === "rebase" || work.ledger.closed) return;
-  if (branchGone) await findBranch(work);
-  const { branch } = work.ledger;
-  if (branch !== null && branch !== branchOf(work)) await switchBack(work, branch);
+  const { operation } = await snapshotWithoutTree(work);
+  const { root, ledger } = work;
+  if (operation === "rebase" || ledger.closed || ledger.branch === null || ledger.branch === branchOf(work)) return;
+  if (!(await commitOf(root, `refs/heads/${ledger.branch}`))) await findBranch(work);
+  if (ledger.branch !== branchOf(work)) await switchBack(work, ledger.branch);
 }
 
 /** Follows a rename. A branch that was deleted is made again, at the last accepted commit. */

@@ -84,5 +84,5 @@ export function treeOf(more = {}) {
 }
 
 export function snapshotOf(ledger, { tree = {}, ...more } = {}) {
-  return { ledger, branch: ledger.branch, branchGone: false, tree: treeOf(tree), ...more };
+  return { ledger, branch: ledger.branch, tree: treeOf(tree), ...more };
 }

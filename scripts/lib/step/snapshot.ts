@@ -16,13 +16,10 @@ import { isPlanUpdate, type PastCommit, stepIdsIn } from "./rules/trailers.ts";
 export async function snapshotWithoutTree(work: OpenPlan): Promise<Omit<Snapshot, "tree">> {
   const { ledger } = work;
   const head = headOf(work);
-  const branch = branchOf(work);
-  const isElsewhere = ledger.branch !== null && ledger.branch !== branch;
   const isStray = head !== ledger.head && !(await isPendingMerge(work));
   return {
     ledger,
-    branch,
-    branchGone: isElsewhere && !(await commitOf(work.root, `refs/heads/${ledger.branch}`)),
+    branch: branchOf(work),
     operation: operationUnderWay(work),
     stray: isStray ? { head, kind: await strayKindOf(work, head) } : undefined,
     drift: await driftOf(work),

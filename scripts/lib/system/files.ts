@@ -137,7 +137,7 @@ const REFRESH_MS = 1000;
  * Takes the lock `<path>.lock` and returns its release, or undefined if it is still held after `waitMs`.
  * It is also released when the process ends. The holder must not block the event loop for seconds.
  */
-export async function lock(path: string, waitMs: number, onWait?: () => void): Promise<(() => void) | undefined> {
+export async function lock(path: string, waitMs: number): Promise<(() => void) | undefined> {
   const { default: lockfile } = await import("proper-lockfile");
   const onCompromised = (): never => {
     throw new CliError(EXIT.refused, `Cannot go on: the lock ${path}.lock was taken away`, "dev-loop status");
@@ -163,7 +163,6 @@ export async function lock(path: string, waitMs: number, onWait?: () => void): P
       trace("lock", `gave up on ${path}, which another process holds`);
       return undefined;
     }
-    onWait?.();
     await sleep(20 + Math.random() * 80);
   }
 }

@@ -27,8 +27,6 @@ export interface Stray {
 export interface Snapshot {
   ledger: Ledger;
   branch: string | null;
-  /** The plan's own branch has been renamed or deleted. */
-  branchGone: boolean;
   /** A merge or rebase that git has not finished. */
   operation?: "merge" | "rebase";
   /** HEAD, where the ledger has not accepted it, and what puts it right. */
