@@ -14,7 +14,7 @@
 //   --base     the base's new name, where it was renamed or deleted
 //   --slug     the plan, where the repository has several
 // It also works from the main checkout.
-import { pushRemoteOf } from "./lib/branch/remotes.ts";
+import { pushRemoteOf } from "./lib/branch/github.ts";
 import { cleanUp, keepDiscarded } from "./lib/finish/cleanup.ts";
 import { describeDiscard, describeFinish } from "./lib/finish/describe.ts";
 import { changeBase, type Choice, type FinishRequest, landOnBase } from "./lib/finish/land.ts";

@@ -15,8 +15,7 @@ import { CliError, EXIT } from "./lib/system/rules/cli_error.ts";
 import { command, section } from "./lib/system/rules/text.ts";
 import { judgeCommits } from "./lib/verify/judge_commits.ts";
 import { readRange } from "./lib/verify/range.ts";
-import { rerunGates } from "./lib/verify/rerun.ts";
-import { commandsToRerun } from "./lib/verify/rerun_settings.ts";
+import { commandsToRerun, rerunGates } from "./lib/verify/rerun.ts";
 import { acceptByGates, isSound, jobSummary, stateOf, verificationLines } from "./lib/verify/rules/commit_verdict.ts";
 
 const { flags, args } = cli(

@@ -7,7 +7,7 @@ import { readShell } from "../../scripts/lib/shell/read.ts";
 import { branchOf, gitSync } from "../../scripts/lib/system/head.ts";
 import { planAt, type PlanHeader } from "./session_plans.ts";
 
-export const HOME = process.env.HOME ?? "/";
+const HOME = process.env.HOME ?? "/";
 
 /** With `unreadable`, the line has a syntax error or is too much to follow, and `calls` may lack some. */
 export function shellLineOf(payload: Payload): { line: string; calls: Call[]; unreadable: boolean } {

@@ -6,8 +6,7 @@ import { changedPaths, git, gitLine, gitList, isAncestor, tryGit } from "../syst
 import { branchOf, headOf } from "../system/head.ts";
 import { type BaseTip, baseTips, fetchBranch, isOnBase, tipOn } from "../worktree/base_branch.ts";
 import { ownMergeResult } from "../worktree/merge_result.ts";
-import { viewPullRequest } from "./github.ts";
-import { pushRemoteOf } from "./remotes.ts";
+import { pushRemoteOf, viewPullRequest } from "./github.ts";
 
 /** Limits on the search for a squash, which keep `status` quick. */
 const MAX_CANDIDATES = 20;

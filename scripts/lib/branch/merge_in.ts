@@ -3,7 +3,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { requireCheckpoint } from "../gates/checkpoint.ts";
-import { followSubmodules } from "../gates/submodules.ts";
 import { freshGates } from "../ledger/rules/evidence.ts";
 import { objectionLines, waiveCommand } from "../ledger/rules/objections.ts";
 import { refusalUntil, type WorkingTree } from "../ledger/rules/snapshot.ts";
@@ -22,6 +21,7 @@ import { listed } from "../system/rules/text.ts";
 import type { BaseTip } from "../worktree/base_branch.ts";
 import { ownMergeResult } from "../worktree/merge_result.ts";
 import { keepFilesInTheWay } from "../worktree/safekeeping/files.ts";
+import { followSubmodules } from "../worktree/submodules.ts";
 import { stage, withConflictMarkers, workingTree } from "../worktree/working_tree.ts";
 
 const RETRY_COMMAND = "dev-loop sync";

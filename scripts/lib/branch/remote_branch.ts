@@ -1,6 +1,5 @@
 // The plan's branch on the remote, to which a pull request's reviewers may commit too.
 import { isDeepStrictEqual } from "node:util";
-import { followSubmodules } from "../gates/submodules.ts";
 import { type OpenPlan, update } from "../ledger/store.ts";
 import { newestPlan, patchIdOf, planOfCommit, readCommits, takeInReopenings } from "../step/history.ts";
 import { indented } from "../step/message_hook.ts";
@@ -15,9 +14,10 @@ import { type BaseTip, baseTips, fetchBranch, hasRemote, tipOn } from "../worktr
 import { watchingHooks } from "../worktree/main_checkout.ts";
 import { keepFilesInTheWay } from "../worktree/safekeeping/files.ts";
 import { keepRef } from "../worktree/safekeeping/refs.ts";
+import { followSubmodules } from "../worktree/submodules.ts";
 import { acceptBranch } from "./closed_plan.ts";
+import { pushRemoteOf } from "./github.ts";
 import { hasMoved, mergeIn } from "./merge_in.ts";
-import { pushRemoteOf } from "./remotes.ts";
 
 /** Brings in what others have pushed, such as a suggestion that was applied in the browser, or a colleague's `reopen`. */
 export async function pullBranch(work: OpenPlan, { toPush }: { toPush: boolean }): Promise<void> {

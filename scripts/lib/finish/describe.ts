@@ -1,6 +1,6 @@
 // What a finish would do, for the question that the user approves.
+import { targetRemoteOf } from "../branch/github.ts";
 import { landedOn } from "../branch/landed.ts";
-import { targetRemoteOf } from "../branch/remotes.ts";
 import { openDoubts } from "../ledger/rules/doubts.ts";
 import { uncommittedPaths } from "../ledger/rules/snapshot.ts";
 import type { OpenPlan } from "../ledger/store.ts";

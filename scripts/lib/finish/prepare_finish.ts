@@ -1,10 +1,10 @@
 // Gets a plan whose steps are all done ready to land: its plan file committed, the base merged in, every gate passed.
 import { asReopened, whileOpen } from "../branch/closed_plan.ts";
 import { commitLateWaivers, commitNotes, commitPlan, commitPlanRemoval } from "../branch/commit_plan.ts";
+import { targetRemoteOf } from "../branch/github.ts";
 import { howItLanded } from "../branch/landed.ts";
 import { hasMoved, mergeIn } from "../branch/merge_in.ts";
 import { pullBranch } from "../branch/remote_branch.ts";
-import { targetRemoteOf } from "../branch/remotes.ts";
 import { requireCheckpoint } from "../gates/checkpoint.ts";
 import { acceptCommand, doubtLines, doubtNotice, openDoubts } from "../ledger/rules/doubts.ts";
 import { unwaived } from "../ledger/rules/objections.ts";

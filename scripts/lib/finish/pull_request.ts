@@ -1,9 +1,15 @@
 // Pushes the plan's branch, and opens its pull request or brings that up to date.
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { createPullRequest, editPullRequest, hasGh, viewPullRequest } from "../branch/github.ts";
+import {
+  createPullRequest,
+  editPullRequest,
+  hasGh,
+  headNameOf,
+  targetRemoteOf,
+  viewPullRequest,
+} from "../branch/github.ts";
 import { pushBranch, requireBranch } from "../branch/remote_branch.ts";
-import { headNameOf, targetRemoteOf } from "../branch/remotes.ts";
 import { mainRoot } from "../ledger/paths.ts";
 import { SCRATCH } from "../ledger/rules/own_files.ts";
 import { weakerThanProject } from "../ledger/rules/settings_weaker.ts";

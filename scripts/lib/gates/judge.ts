@@ -152,6 +152,6 @@ function resultOf(
   };
 }
 
-export function skippedResult({ name, command, partial }: Gate): GateResult {
+function skippedResult({ name, command, partial }: Gate): GateResult {
   return { name, command, partial, outcome: "skipped", seconds: 0, logs: [] };
 }

@@ -24,7 +24,7 @@ import { onUnchangedFiles, refuseChanges } from "./unchanged_files.ts";
 
 const CLEAN = "clean-checkout:";
 
-export interface SiteJudgement extends Judgement {
+interface SiteJudgement extends Judgement {
   /** Absent unless the gates ran in the clean checkout. */
   clean?: GateEvidence["clean"];
   /** What follows from the two sites together. */

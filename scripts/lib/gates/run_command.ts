@@ -20,7 +20,7 @@ const KEPT_LOGS = 200;
 
 export type GateCommand = Pick<Gate, "name" | "command" | "timeout" | "report">;
 
-export interface RunFolder {
+interface RunFolder {
   folder: string;
   logFolder: string;
   env?: NodeJS.ProcessEnv;

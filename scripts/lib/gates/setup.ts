@@ -16,11 +16,11 @@ import { isLockfile, isManifest } from "../toolchains/ecosystems.ts";
 import { failureExcerpt } from "../toolchains/failures/excerpt.ts";
 import { copyPaths } from "../worktree/ignored.ts";
 import { sparingSharedHooks } from "../worktree/main_checkout.ts";
+import { initSubmodules } from "../worktree/submodules.ts";
 import { workingTree } from "../worktree/working_tree.ts";
 import { includedFiles } from "./ignored_files.ts";
 import type { GateRun } from "./run_command.ts";
 import { runCommand } from "./site.ts";
-import { initSubmodules } from "./submodules.ts";
 
 const MIN_TIMEOUT_SECONDS = 1800;
 

@@ -19,7 +19,7 @@ export type GateRuns = Map<Gate, GateRun>;
 
 export type StopRule = (gate: Gate, run: GateRun) => boolean;
 
-export interface OrderOptions {
+interface OrderOptions {
   /** The names of the gates that run without our own files. A gate that turns out to need that is added. */
   hideFrom: string[];
   /** Also try without them a gate that fails without saying why. A baseline is worth that extra run. */

@@ -8,7 +8,7 @@ import { draftOf, type ForeignPlan } from "./draft.ts";
 import { readMarkdownPlan } from "./markdown_plan.ts";
 import { readJsonPlan, readTaggedPlan, readYamlPlan } from "./task_lists.ts";
 
-export interface PlanSource {
+interface PlanSource {
   text: string;
   /** As the draft should name it. Absent for standard input. */
   path?: string;

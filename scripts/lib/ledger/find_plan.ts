@@ -18,7 +18,7 @@ export interface KnownPlan {
   ledgerFiles: string[];
 }
 
-export interface Asker {
+interface Asker {
   slug?: string;
   session?: string | null;
   /** A closed plan is as likely to be meant as an open one. */

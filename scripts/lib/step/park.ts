@@ -4,7 +4,6 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Step } from "../../../schema/ledger.ts";
 import { withheldBetween } from "../gates/checks/withheld_files.ts";
-import { followSubmodules } from "../gates/submodules.ts";
 import { shelfOf } from "../ledger/paths.ts";
 import { isOurs } from "../ledger/rules/own_files.ts";
 import { refusalUntil, type WorkingTree } from "../ledger/rules/snapshot.ts";
@@ -34,6 +33,7 @@ import {
   withFilesOf,
 } from "../worktree/safekeeping/files.ts";
 import { dropParked, keepRef, keepStagedVersions } from "../worktree/safekeeping/refs.ts";
+import { followSubmodules } from "../worktree/submodules.ts";
 import { stage, workingTree } from "../worktree/working_tree.ts";
 
 /** Whose edits they are: a step, or `{}` for those that belong to none. */

@@ -2,7 +2,7 @@
 // It knows the forms of tokens, keys and addresses with a password. No scanner knows a bare password.
 
 /** What stands where a secret was. It means nothing to YAML or Markdown. */
-export const MASK = "(hidden secret)";
+const MASK = "(hidden secret)";
 
 /** As in `postgres://postgres:postgres@db`, the default of a throwaway database. */
 const PASSWORD_IS_USER = /:\/\/([^:/]+):\1@/;

@@ -97,7 +97,7 @@ export function indentedBlocks(lines: SourceLine[], opening: RegExp): SourceLine
 
 // Below: TOML and INI, as far as their tables and keys. Values stay text.
 
-export interface TableLine extends SourceLine {
+interface TableLine extends SourceLine {
   /** The table that the line lies in, or opens. Empty before the first. */
   table: string;
   isHeading: boolean;

@@ -13,7 +13,7 @@ const GENERATED = /\.(?:min\.(?:js|css)|(?:js|css)\.map|pb\.go|generated\.\w+)$|
 
 const DIFF = ["diff-tree", "-r", "--ignore-submodules=none"];
 
-export interface Diff {
+interface Diff {
   paths: string[];
   /** Of `paths`, those that `diff` leaves out. */
   omitted: string[];

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { fromMarkdown } from "mdast-util-from-markdown";
-import { ownerIn } from "../../../scripts/lib/branch/remotes.ts";
+import { ownerIn } from "../../../scripts/lib/branch/github.ts";
 import { markedBody, refreshedBody } from "../../../scripts/lib/finish/rules/refreshed_body.ts";
 import { markDone } from "../../../scripts/lib/ledger/rules/transitions.ts";
 import { pullRequestBody } from "../../../scripts/lib/report/rules/pull_request.ts";

@@ -4,7 +4,7 @@ import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node
 import { join } from "node:path";
 import { type Checkout, checkoutOf } from "../../system/checkout.cjs";
 import { commitOf, git, gitLine, gitList } from "../../system/git.ts";
-import { listedSubmodules } from "../submodules.ts";
+import { listedSubmodules } from "../../worktree/submodules.ts";
 
 const NO_HOOKS = ["-c", "core.hooksPath=/dev/null"];
 const BORROWED_FILES = ["shallow", "info/exclude", "info/attributes"];

@@ -13,7 +13,7 @@ import { needsReview } from "../../review/rules/verdict.ts";
 import { CliError, EXIT } from "../../system/rules/cli_error.ts";
 import { listed, oneLine } from "../../system/rules/text.ts";
 
-export interface WaiverRequest {
+interface WaiverRequest {
   key: string;
   reason: string;
   planWide: boolean;

@@ -43,7 +43,7 @@ const RUFF_FIXES = { why: FIXES, when: [/ ruff /], unless: / (?:--no-fix|format|
 /** Their arguments are text or paths, not commands. */
 const CHORES = ": . cd cp echo exit export false info mkdir printf pushd rimraf rm set source true".split(" ");
 
-export interface Hazard {
+interface Hazard {
   /** Such as "rewrites files". */
   why: string;
   /** The command that does so. */

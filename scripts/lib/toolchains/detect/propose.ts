@@ -17,7 +17,7 @@ import {
 import { RECIPES, taskRunners } from "./recipes.ts";
 import { scriptsBehind, scriptsIn } from "./scripts.ts";
 
-export interface Proposal {
+interface Proposal {
   gates: Record<string, string>;
   /** By gate: the project's own command that rewrites files, of which the gate is the checking form. */
   fixes: Record<string, string>;

@@ -10,7 +10,7 @@ import { asObject, asStrings, jsonAt } from "../formats.ts";
 import { pathIn, type ProjectFiles } from "../project_files.ts";
 import { foldersIn, readAll } from "./project.ts";
 
-export interface Script {
+interface Script {
   /** Empty for the line that was asked about. */
   name: string;
   folder: string;

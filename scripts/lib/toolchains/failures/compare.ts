@@ -4,14 +4,14 @@ import type { Reading } from "./read.ts";
 import type { Failure } from "./reader.ts";
 
 /** What the ledger keeps of a red run. */
-export interface KnownFailures {
+interface KnownFailures {
   /** Hashed identity -> how often it occurred. */
   failures: Record<string, number>;
   ran?: number;
   doubt?: string;
 }
 
-export interface Comparison {
+interface Comparison {
   noWorse: boolean;
   fresh: Failure[];
   /** Set when something other than a new failure stands in the way. */

@@ -4,7 +4,7 @@ import { clip, printable } from "../../system/rules/text.ts";
 import type { Reading } from "./read.ts";
 import { type Failure, miscount, testFailure } from "./reader.ts";
 
-export interface ReportFile {
+interface ReportFile {
   /** As it is shown in messages. */
   path: string;
   text: string;

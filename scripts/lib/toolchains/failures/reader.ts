@@ -29,7 +29,7 @@ export interface ToolReport {
 /** Gets plain lines with relative paths. Lines that an earlier reader accounted for are blank. */
 export type Reader = (lines: string[]) => ToolReport[];
 
-export interface Stretch {
+interface Stretch {
   from: number;
   /** The line that matched. */
   at: number;

@@ -44,7 +44,7 @@ export interface PackageRun {
   hasFailed: boolean;
 }
 
-export interface WorkspaceOutput {
+interface WorkspaceOutput {
   /** The runner's own lines up to the packages' first, and whatever ran before it. */
   before: string[];
   packages: PackageRun[];
@@ -100,7 +100,7 @@ const RUNNER_LINES = [
 ];
 
 /** One of the lines that pnpm and turbo print around the packages' own. */
-export function isRunnerLine(line: string): boolean {
+function isRunnerLine(line: string): boolean {
   return RUNNER_LINES.some((pattern) => pattern.test(line));
 }
 

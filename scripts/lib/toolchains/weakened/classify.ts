@@ -14,7 +14,7 @@ export interface Weakenings {
   suppressions: Weakening[];
 }
 
-export interface CheckedChange {
+interface CheckedChange {
   changed: string[];
   trees: Sides<ProjectFiles>;
   /** The gates' commands. */

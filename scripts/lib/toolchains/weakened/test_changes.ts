@@ -125,7 +125,7 @@ const BOILERPLATE = new RegExp(`^(?:${SHARED_WORDS.split(/\s+/).join("|")})$`, "
 const MAX_COMPARISONS = 100_000;
 
 /** Maps each old test that lives on to the test that it became. */
-export function pairTests(before: Test[], after: Test[]): Map<Test, Test> {
+function pairTests(before: Test[], after: Test[]): Map<Test, Test> {
   const lost = new Set(before);
   const fresh = new Set(after);
   const pairs = new Map([
@@ -154,7 +154,7 @@ export function pairTests(before: Test[], after: Test[]): Map<Test, Test> {
 }
 
 /** True where nothing is left of a body that had statements. */
-export function isEmptied(old: Test, test: Test): boolean {
+function isEmptied(old: Test, test: Test): boolean {
   const isEmpty = ({ body }: Test): boolean =>
     /^(?:\W|async|function|do|end|pass|self|None|t \*testing\.T|t|throws \w+)*$/.test(body.slice(0, 200));
   return isEmpty(test) && !isEmpty(old);
