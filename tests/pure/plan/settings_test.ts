@@ -56,7 +56,7 @@ test("a mistake in the project's file is refused with its line and what was expe
     ["progress: 1", /"progress" is not a setting/],
     ["maxUsd: 3", /did you mean "run.maxUsd"/],
     ["run:\n  maxUsd: 3\n  step_usd: 1", /line 3: "run.step_usd" .* "stepUsd"/],
-    ["run:\n  notify: say done", /line 2: "run.notify" is not a setting/],
+    ["run:\n  notify: say done", /line 2: .*it is personal/],
     ["review:\n  block_on: ask", /line 2: .*"blockOn"/],
     ["gates:\n  a:\n    run: x\n    timout: 3", /line 4: .*"timeout"/],
     ["gates:\n  a: x\n  b: ! grep -q y z", /line 3: YAML drops the "!"/],

@@ -105,8 +105,9 @@ function unknownKeys(document: Document, ownKeys: boolean): Mistake[] {
 }
 
 function notASetting(document: Document, path: PropertyKey[], meant: string): Mistake {
-  const cause = `${quoted(path.join("."))} is not a setting; did you mean "${meant}"?`;
-  return { offset: offsetOfKey(document, path), cause };
+  const isNotify = path.at(-1) === "notify";
+  const advice = isNotify ? "it is personal, so give it as `dev-loop run --notify CMD`" : `did you mean "${meant}"?`;
+  return { offset: offsetOfKey(document, path), cause: `${quoted(path.join("."))} is not a setting; ${advice}` };
 }
 
 function mistakesOf(document: Document, { path, issue }: Complaint): Mistake[] {
