@@ -95,6 +95,12 @@ test("no waiver or dismissal shows its key, or a log on the author's machine", (
   assert.doesNotMatch(body, /plan-file|clean-checkout|skip:|empty-diff|f-123abc|gate\.log/);
 });
 
+test("the steps' Checks that ran on what would land are listed with the gates", () => {
+  const ledger = doneLedger();
+  ledger.checked.checks = [{ ...ledger.checked.results[0], name: "check:2", command: "node cart.js" }];
+  assert.match(pullRequestBody(ledger, NO_FACTS), /## Checks[^]*- the check of step 2 \(`node cart.js`\) passed/);
+});
+
 test("a plan of one step has no graph and no empty section", () => {
   const ledger = doneLedger();
   ledger.steps.splice(1);

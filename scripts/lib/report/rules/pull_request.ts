@@ -121,7 +121,9 @@ function criteriaSection(criteria: CriterionRecord[]): string {
 }
 
 function checksSection(ledger: Ledger): string {
-  const gates = (ledger.checked?.results ?? []).map(
+  const { results = [], checks = [] } = ledger.checked ?? {};
+  const ofSteps = checks.map((check) => ({ ...check, name: check.name.replace("check:", "the check of step ") }));
+  const gates = [...results, ...ofSteps].map(
     ({ name, command, outcome }) => `${item(name)} (${codeSpan(clip(command, 300))}) ${OUTCOMES[outcome]}`,
   );
   const where = `These ran on the last commit, which was up to date with ${codeSpan(ledger.baseBranch)}:`;
