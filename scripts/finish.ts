@@ -128,7 +128,8 @@ async function closePlan(how: "pr" | "keep"): Promise<void> {
     await removeCleanCheckout(work);
     if (pullRequest) say(`Pull request: ${pullRequest}`);
     say(`The plan is closed, so its branch takes ordinary commits again. ${work.root} stays.`);
-    say("For feedback, `dev-loop add`, `reopen` and `amend` open it again.");
+    say("`dev-loop add`, `reopen` and `amend` open it again.");
+    if (pullRequest) say("`dev-loop feedback` shows what the pull request asks for.");
   }
   done(null, { finished: how, pullRequest: pullRequest ?? null });
 }
@@ -170,7 +171,7 @@ async function listChoices({ landed }: { landed: boolean }): Promise<void> {
     return done("dev-loop finish merge", { choices: ["merge"], landed });
   }
   if ((await wantsTester(work)) && !(await isTried(work.root, work.ledger))) {
-    say("Nobody has tried the result yet. To have a tester do so first, run `dev-loop review --branch`.");
+    say("No tester has tried the files as they are now. To have one do so first, run `dev-loop review --branch`.");
   }
   const choices = await openChoices();
   const commands = choices.map((open) => `dev-loop finish ${open}`);
