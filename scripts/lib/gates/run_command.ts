@@ -1,17 +1,16 @@
 // Runs one gate's command, with closed stdin, CI=1, a timeout and a log, and reads what it printed if it is red.
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
 import { requireCheckout } from "../ledger/paths.ts";
 import type { Gate } from "../ledger/rules/settings.ts";
 import { FAILURE_NOTE, gateArgv } from "../shell/gate_shell.ts";
 import { progress } from "../system/cli.ts";
-import { namesIn, readIfExists } from "../system/files.ts";
+import { namesIn } from "../system/files.ts";
 import { type JobResult, MAX_OUTPUT_BYTES, runJob } from "../system/process.ts";
 import { clip, oneLine } from "../system/rules/text.ts";
 import { readFailures, type Reading } from "../toolchains/failures/read.ts";
 import { failedSummary, testsRan } from "../toolchains/failures/tests_ran.ts";
 import { stopsEarly } from "../toolchains/failures/wrappers.ts";
-import { type Stamps, stampsOf } from "./file_stamps.ts";
 
 const HEARTBEAT_MS = 15_000;
 const EXCERPT_BYTES = 200_000;
@@ -39,7 +38,8 @@ export interface GateRun {
 
 export async function runInFolder(where: RunFolder, gate: GateCommand): Promise<GateRun> {
   const log = newLog(where.logFolder, gate.name);
-  const readReport = gate.report && (await watchReport(where.folder, gate.report));
+  // Few gates have a report, and its XML library takes a while to load.
+  const readReport = gate.report && (await (await import("./reports.ts")).watchReport(where.folder, gate.report));
   const result = await runLogged(where, gate, log);
   const { cut, seconds } = result;
   const exitedZero = result.code === 0 && !cut;
@@ -84,27 +84,6 @@ async function runLogged(where: RunFolder, gate: GateCommand, log: string): Prom
     if (!existsSync(log)) writeFileSync(log, readFileSync(heldOpen));
     closeSync(heldOpen);
   }
-}
-
-/** `report` is a JUnit file, a folder or a glob. The answer is called after the run, and reads only what that wrote. */
-async function watchReport(folder: string, report: string): Promise<() => Promise<Reading>> {
-  // Few gates have a report, and these take a while to load.
-  const { glob } = await import("zx");
-  const { readJunit } = await import("../toolchains/failures/junit.ts");
-  const stampReports = async (): Promise<Stamps> => {
-    const ignore = ["**/.git/**", "**/node_modules/**"];
-    const options = { cwd: folder, dot: true, ignore, followSymbolicLinks: false };
-    const found = await glob(report, { ...options, expandDirectories: { extensions: ["xml"] } });
-    const paths = found.map((path) => relative(folder, resolve(folder, path)));
-    return stampsOf(folder, paths);
-  };
-  const before = await stampReports();
-  return async () => {
-    const after = await stampReports();
-    const written = [...after.keys()].filter((path) => after.get(path) !== before.get(path)).sort();
-    const files = written.map((path) => ({ path, text: readIfExists(join(folder, path)) ?? "" }));
-    return readJunit(files, folder);
-  };
 }
 
 /** Cargo goes by file times, so in a folder that checkouts share, it takes another checkout's build for current. */
