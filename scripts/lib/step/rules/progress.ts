@@ -146,9 +146,8 @@ export function overlay(local: Ledger, rebuilt: Ledger): Ledger {
   const steps = rebuilt.steps.map((theirs) => {
     const mine = local.steps.find(({ id }) => id === theirs.id);
     if (!mine) return theirs;
-    const { title, goal, dependsOn, check, files, subject, text } = theirs;
-    const revision = text === mine.text ? mine.revision : (mine.revision ?? 0) + 1;
-    if (!isNewer(theirs, mine)) return { ...mine, title, goal, dependsOn, check, files, subject, text, revision };
+    const revision = theirs.text === mine.text ? mine.revision : (mine.revision ?? 0) + 1;
+    if (!isNewer(theirs, mine)) return { ...mine, ...PlanStep.parse(theirs), revision };
     const findings = mine.findings ?? theirs.findings;
     return { ...mine, blocked: undefined, evidence: undefined, ...theirs, findings };
   });
