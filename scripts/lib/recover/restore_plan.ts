@@ -11,7 +11,7 @@ import { isOpen } from "../ledger/rules/steps.ts";
 import { findLedger, type OpenPlan, soundLedgerIn, unreadableLedgerError } from "../ledger/store.ts";
 import { parsePlan } from "../plan/rules/parse.ts";
 import { untrustedPlanError } from "../step/consent.ts";
-import { readCommits } from "../step/history.ts";
+import { newestPlanCommit, readCommits } from "../step/history.ts";
 import { importLedger } from "../step/import_ledger.ts";
 import { takeWorkLock } from "../step/open_plan.ts";
 import { newLedger, replay } from "../step/rules/progress.ts";
@@ -144,7 +144,7 @@ export async function committedPlans(checkout: Checkout): Promise<CommittedPlan[
 export async function committedPlanAt(checkout: Checkout, ref: string): Promise<CommittedPlan | undefined> {
   const { root } = checkout;
   if (!(await commitOf(root, ref))) return undefined;
-  const [newest] = await readCommits(root, "-1", "--grep=^Dev-Loop-Plan: ", ref);
+  const newest = await newestPlanCommit(root, ref);
   const planDoc = newest && trailersIn(newest.message, "Plan").at(-1);
   // The path comes from someone else's commit, and we will write to it.
   if (!planDoc?.endsWith(".md") || roleOf(planDoc) !== "plan" || planDoc !== normalize(planDoc)) return undefined;

@@ -66,9 +66,13 @@ export async function planOfCommit(root: string, { hash, message }: PastCommit):
   }
 }
 
-/** The plan of the newest commit, from `tip` back, that names one. */
+/** From `tip` back, the newest commit that names a plan. What a merge has brought in belongs to other plans. */
+export async function newestPlanCommit(root: string, tip: string): Promise<PastCommit | undefined> {
+  return (await readCommits(root, "-1", "--first-parent", "--grep=^Dev-Loop-Plan: ", tip))[0];
+}
+
 export async function newestPlan(root: string, tip: string): Promise<Plan | undefined> {
-  const [newest] = await readCommits(root, "-1", "--fixed-strings", "--grep=Dev-Loop-Plan: ", tip);
+  const newest = await newestPlanCommit(root, tip);
   return newest && planOfCommit(root, newest);
 }
 

@@ -2,7 +2,17 @@
 import assert from "node:assert/strict";
 import { renameSync } from "node:fs";
 import { rare, test } from "../../support/harness.ts";
-import { addOrigin, bash, clone, commitFiles, LEDGER, planOf, withPlan, workAt } from "../../support/plan.ts";
+import {
+  addOrigin,
+  bash,
+  clone,
+  commitFiles,
+  LEDGER,
+  planOf,
+  startPlan,
+  withPlan,
+  workAt,
+} from "../../support/plan.ts";
 
 test("after git clean -fdx the guards still hold, and resume restores the ledger and the uncommitted plan", () =>
   withPlan({}, async ({ work }) => {
@@ -110,6 +120,35 @@ test("handover gives a colleague a block that no step's commit follows, and leav
     assert.ok(!theirs.has("b"), "the edits were committed");
     await work.doStep({}, 1);
     await work.dl("verify");
+  }));
+
+test("a pull brings a colleague's changes to an open step's May change and Commit", () =>
+  withPlan(
+    { before: addOrigin, plan: planOf("", "- **May change**: `a.test.js`\n- **Commit**: drop a") },
+    async ({ box, work }) => {
+      await work.doStep({ b: "b\n" });
+      work.git("push", "-qu", "origin", "HEAD");
+      const theirs = workAt((await clone(box, "mate").dl("resume --trust --json")).json.worktree, box.env);
+      const input = theirs.read(work.planDoc).replace(/a\.test\.js`\n.*/, "b.test.js`");
+      await theirs.sh("dev-loop amend --plan - && dev-loop handover && git push -q", 0, { input });
+
+      await work.sh("git pull -q && dev-loop resume --trust", 0);
+      const { mayChange, subject } = work.ledger().steps[1];
+      assert.deepEqual([mayChange, subject], [["b.test.js"], undefined]);
+    },
+  ));
+
+test("a clone finds the branch's own plan below a plain merge of a base that holds another", () =>
+  withPlan({ before: addOrigin }, async ({ box, repo, work }) => {
+    await work.doStep({ b: "b\n" });
+    const other = await startPlan(repo, "# Other\n\n### Step 1 — Other\n");
+    await other.doStep({ c: "c\n" });
+    await other.dl("finish merge");
+    // As GitHub's "Update branch" does.
+    await work.sh("git merge -q --no-edit main && git push -q origin main HEAD", 0);
+
+    const { json } = await clone(box, "mate").dl("resume demo --trust --json");
+    assert.deepEqual(workAt(json.worktree, box.env).statuses(), ["done", "pending"]);
   }));
 
 test("doctor proves that the guards fire, and names the remedy for a damaged ledger", () =>
