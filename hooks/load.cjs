@@ -43,7 +43,7 @@ async function runHook(name, payload) {
  * @param {string} name @param {{ cwd: string, tool_input?: { command?: string } }} payload @param {unknown} error
  */
 function answerAfterFailure(name, { cwd, tool_input: { command = "" } = {} }, error) {
-  const { mentionsDecision } = require("../scripts/lib/shell/decision_list.cjs");
+  const { mentionsDecision } = require("../scripts/lib/system/rules/decision_list.cjs");
   const { mentionsCommit } = require("./lib/rough_reading.cjs");
   const [cause] = String(error).split("\n");
   const message = `dev-loop's ${name} hook failed (${cause}). Next: dev-loop doctor`;

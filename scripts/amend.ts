@@ -13,9 +13,9 @@ import { consumeDraft, parseDraft, readDraftText } from "./lib/plan/inputs.ts";
 import { acceptedPlan, acceptedPlanText, keepHandEdit, writePlan } from "./lib/plan/plan_file.ts";
 import { amend, displacedBy } from "./lib/plan/rules/amend.ts";
 import { refreshedPlanText } from "./lib/plan/rules/changes.ts";
-import { refuseSecretsInCommands, requirePerson } from "./lib/step/consent.ts";
 import { openForDryRun, openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park } from "./lib/step/park.ts";
+import { refuseSecretsInCommands } from "./lib/step/plan_commands.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
 import { cli, done, ifDryRun, required, say } from "./lib/system/cli.ts";
 import { hash } from "./lib/system/rules/hash.ts";
@@ -29,7 +29,6 @@ const { flags } = cli(import.meta.url, {
 const file = required("--plan", flags.plan);
 const reason = flags.reason && oneLine(flags.reason);
 const isDryRun = flags["dry-run"] === true;
-if (!isDryRun) requirePerson("amend the plan");
 const draftText = await readDraftText(file);
 const work = await (isDryRun ? openForDryRun() : openWithWorkLock());
 const { source, plan } = parseDraft(draftText, acceptedPlanText(work));

@@ -9,7 +9,6 @@ import { stepById } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
 import { openQuestions } from "./lib/review/rules/fates.ts";
 import { describeFinding } from "./lib/review/rules/findings.ts";
-import { requirePerson } from "./lib/step/consent.ts";
 import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import { queueIfBlocked } from "./lib/step/take_up_step.ts";
@@ -22,7 +21,6 @@ const MAX_CHARACTERS = 4000;
 const { args } = cli(import.meta.url, {}, Infinity);
 const id = required("ID", args[0]);
 const answer = required("TEXT", oneLine(args.slice(1).join(" ")));
-requirePerson("answer");
 if (isUnfilledBlank(answer)) throw new CliError(EXIT.usage, `Cannot keep the answer: put it in place of ${answer}`);
 if (answer.length > MAX_CHARACTERS) {
   throw new CliError(EXIT.usage, `Cannot keep the answer: the limit is ${MAX_CHARACTERS} characters`);

@@ -6,7 +6,6 @@
 import { dependantsOf, isOpen, stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { deferStep } from "./lib/ledger/rules/transitions.ts";
 import { update } from "./lib/ledger/store.ts";
-import { requirePerson } from "./lib/step/consent.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park } from "./lib/step/park.ts";
 import { nextFor, requireWorkable } from "./lib/step/snapshot.ts";
@@ -17,7 +16,6 @@ import { oneLine, section } from "./lib/system/rules/text.ts";
 const { flags, args } = cli(import.meta.url, { reason: { type: "string" } }, 1);
 const id = required("ID", args[0]);
 const reason = oneLine(required("--reason", flags.reason));
-requirePerson("defer a step");
 const work = await openWithWorkLock();
 const step = stepById(work.ledger, id);
 if (step.status === "done") throw new CliError(EXIT.refused, `Cannot defer step ${id}: it is done`, "dev-loop status");

@@ -24,7 +24,6 @@ import { removeCleanCheckout } from "./lib/gates/clean/checkout.ts";
 import { isOpen, stepInProgress, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
 import { isTried, wantsTester } from "./lib/review/tester.ts";
-import { requirePerson } from "./lib/step/consent.ts";
 import { endOneOff } from "./lib/step/end_one_off.ts";
 import { openWithWorkLock } from "./lib/step/open_plan.ts";
 import { park, unpark } from "./lib/step/park.ts";
@@ -60,7 +59,6 @@ for (const [flag, choices] of CHOICES_OF_FLAG) {
   if (flags[flag] === undefined || choices.some((fitting) => fitting === choice)) continue;
   throw new CliError(EXIT.usage, `Cannot run finish: --${flag} goes with ${choices.join(" or ")}`);
 }
-if (choice && choice !== "keep") requirePerson(`finish with ${choice}`);
 const work = await openWithWorkLock();
 const request = finishRequest();
 if (flags.base !== undefined) await changeBase(work, flags.base);

@@ -25,8 +25,8 @@ import { type OpenPlan, soundLedgerIn } from "./lib/ledger/store.ts";
 import { type Draft, gatesFromFlags, parseDraft, readDraftText, readProjectSettings } from "./lib/plan/inputs.ts";
 import { changedSteps } from "./lib/plan/rules/changes.ts";
 import { isSlug, NO_STEPS, slugOf } from "./lib/plan/rules/parse.ts";
-import { refuseSecretsInCommands, requirePerson } from "./lib/step/consent.ts";
 import { openReadOnly } from "./lib/step/open_plan.ts";
+import { refuseSecretsInCommands } from "./lib/step/plan_commands.ts";
 import { nextFor } from "./lib/step/snapshot.ts";
 import type { Checkout } from "./lib/system/checkout.cjs";
 import { cli, done, ifDryRun, positive, required, say } from "./lib/system/cli.ts";
@@ -47,7 +47,6 @@ const { flags } = cli(import.meta.url, {
   replace: { type: "boolean" },
 });
 const { "gate-timeout": timeout, "worktree-dir": worktreeDir, replace = false } = flags;
-if (replace) requirePerson("replace the plan");
 const file = required("--plan", flags.plan);
 const { source, plan } = await readNewPlan(file);
 const flagSettings = {

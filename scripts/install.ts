@@ -8,7 +8,6 @@ import { chmodSync, copyFileSync, lstatSync, mkdirSync, rmSync, symlinkSync } fr
 import { delimiter, dirname, join } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
 import { FINDER, isLinked, LINK, STATUS_LINE, USER_SETTINGS } from "./lib/doctor/copies.ts";
-import { requirePerson } from "./lib/step/consent.ts";
 import { cli, done, ifDryRun, say } from "./lib/system/cli.ts";
 import { readIfExists, writeAtomically } from "./lib/system/files.ts";
 import { CliError, EXIT, messageOf } from "./lib/system/rules/cli_error.ts";
@@ -16,7 +15,6 @@ import { command } from "./lib/system/rules/text.ts";
 import { PLUGIN_ROOT } from "./lib/system/runtime.cjs";
 
 const { flags } = cli(import.meta.url, { remove: { type: "boolean" } });
-requirePerson("install");
 const owner = statusLineOwner();
 
 await ifDryRun(() => {

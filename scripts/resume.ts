@@ -20,9 +20,9 @@ import {
   type ResumeRequest,
 } from "./lib/recover/restore_plan.ts";
 import { doneCount } from "./lib/report/rules/progress.ts";
-import { commandLines } from "./lib/step/consent.ts";
 import { moveHead } from "./lib/step/history.ts";
 import { openReadOnly } from "./lib/step/open_plan.ts";
+import { commandLines } from "./lib/step/plan_commands.ts";
 import { reconcile } from "./lib/step/reconcile.ts";
 import { overlay } from "./lib/step/rules/progress.ts";
 import { nextFor, snapshotWithoutTree } from "./lib/step/snapshot.ts";

@@ -40,6 +40,7 @@ import { cli, done, notice, positive, required, say, slugFlag } from "./lib/syst
 import { lock, STALE_MS, writeAtomically } from "./lib/system/files.ts";
 import { isOnPath, leaveSignalsToCaller } from "./lib/system/process.ts";
 import { CliError, EXIT, messageOf } from "./lib/system/rules/cli_error.ts";
+import { beforeDashes } from "./lib/system/rules/decision_list.cjs";
 import { command } from "./lib/system/rules/text.ts";
 
 /** These would undo the budget, the event stream, the fresh process, the worktree, the hooks or the transcripts. */
@@ -58,7 +59,7 @@ const LIMIT_FLAGS = {
 
 const { flags, args } = cli(import.meta.url, { ...LIMIT_FLAGS, all: { type: "boolean" }, notify: text }, Infinity);
 const argv = process.argv.slice(2);
-const ours = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
+const ours = beforeDashes(argv);
 const claudeArguments = argv.slice(ours.length + 1);
 if (args.length > claudeArguments.length) {
   throw new CliError(EXIT.usage, `Cannot run: unexpected argument "${args[0]}"`);

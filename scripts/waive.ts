@@ -13,7 +13,6 @@ import { gatesOf } from "./lib/ledger/rules/settings.ts";
 import { stepById, stepInTree } from "./lib/ledger/rules/steps.ts";
 import { update } from "./lib/ledger/store.ts";
 import { waivedItem } from "./lib/report/rules/waived.ts";
-import { requirePerson } from "./lib/step/consent.ts";
 import { openWithoutWorkLock } from "./lib/step/open_plan.ts";
 import { treeForWaivers } from "./lib/step/park.ts";
 import { waive, withdrawWaiver } from "./lib/step/rules/waive.ts";
@@ -35,7 +34,6 @@ const { flags, args: keys } = cli(
 );
 required("KEY", keys[0]);
 const reason = flags.undo ? "" : required("--reason", flags.reason);
-if (!flags.undo) requirePerson("waive");
 if (isUnfilledBlank(reason)) throw new CliError(EXIT.usage, `Cannot waive: put the reason in place of ${reason}`);
 
 const work = await openWithoutWorkLock();
@@ -70,9 +68,9 @@ function accepted(key: string): string[] {
   const waiver = waiversOf(ledger, step).find((candidate) => candidate.key === key);
   if (waiver?.about || !gate) return [waiver?.about ?? waivedItem({ key, reason })];
   const result = (step?.evidence?.gates ?? ledger.checked)?.results.find(({ name }) => name === gate.name);
-  const failures = Object.keys(result?.known?.failures ?? {});
+  const failures = result?.why ? [result.why] : (result?.known?.examples ?? []);
   return [
     `that the gate ${gate.name} is not run: ${gate.command}`,
-    ...section("Failing when it last ran", failures, 5),
+    ...section("It failed when it last ran", failures, 5),
   ];
 }

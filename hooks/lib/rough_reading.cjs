@@ -2,7 +2,7 @@
 // Plain CommonJS, because neither may load a package.
 const { existsSync } = require("node:fs");
 const { resolve } = require("node:path");
-const { mentionsDecision } = require("../../scripts/lib/shell/decision_list.cjs");
+const { mentionsDecision } = require("../../scripts/lib/system/rules/decision_list.cjs");
 
 const DOUBLE_QUOTED = /"([^"\n]+)"/g;
 const SINGLE_QUOTED = /'([^'\n]+)'/g;

@@ -1,7 +1,7 @@
 // Finds the calls to our own verbs that only a person may decide, through any entry point.
 import { basename } from "node:path";
+import { beforeDashes, listedDecision } from "../system/rules/decision_list.cjs";
 import { type Call, known, pathFrom, programName, splitLeadingFlags } from "./args.ts";
-import { DECISIONS } from "./decision_list.cjs";
 
 export interface Decision {
   /** As in the list, or what keeps us from telling. */
@@ -44,11 +44,7 @@ function withoutRuntime(argv: string[]): string[] {
 function nameOf(verb: string, args: string[]): string | undefined {
   if (!known(verb)) return "(a verb held in a variable)";
   if (verb === "waive" && onlyWithdraws(args)) return undefined;
-  const flags = beforeDashes(args).map((word) => word.split("=")[0]);
-  const listed = DECISIONS.find((decision) => {
-    const [decidingVerb, word] = decision.split(" ");
-    return decidingVerb === verb && (!word || (word.startsWith("--") ? flags : args).includes(word));
-  });
+  const listed = listedDecision(verb, args);
   if (listed) return listed;
   const choiceIsUnknown = verb === "finish" && args[0] !== "keep" && !allKnown(args);
   return choiceIsUnknown ? "finish (a choice held in a variable)" : undefined;
@@ -66,10 +62,6 @@ function asksForHelp(args: string[]): boolean {
 /** It cannot be another flag's value: the verbs refuse `--reason --help`. */
 function hasSwitch(args: string[], flag: string): boolean {
   return beforeDashes(args).includes(flag);
-}
-
-function beforeDashes(args: string[]): string[] {
-  return args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
 }
 
 function allKnown(args: string[]): boolean {

@@ -22,7 +22,7 @@ import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { hash } from "../system/rules/hash.ts";
 import { command } from "../system/rules/text.ts";
 import { guessBase } from "../worktree/base_branch.ts";
-import { untrustedPlanError } from "./consent.ts";
+import { untrustedPlanError } from "./plan_commands.ts";
 
 export async function importLedger(
   checkout: Checkout,

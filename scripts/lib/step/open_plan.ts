@@ -14,7 +14,7 @@ import { LEDGER } from "../ledger/rules/own_files.ts";
 import { ledgerSettingWarnings } from "../ledger/rules/settings_keys.ts";
 import { findLedger, type OpenPlan, readLedger } from "../ledger/store.ts";
 import type { Checkout } from "../system/checkout.cjs";
-import { notice, rewriteNextWith, say, slugFlag, verbArguments, verbName } from "../system/cli.ts";
+import { notice, requirePerson, rewriteNextWith, say, slugFlag, verbArguments, verbName } from "../system/cli.ts";
 import { howToEnter, isDryRun, thisSession } from "../system/environment.ts";
 import { lock } from "../system/files.ts";
 import { linkOf } from "../system/head.ts";
@@ -22,7 +22,6 @@ import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { command, listed } from "../system/rules/text.ts";
 import { putBack } from "../worktree/during_gates.ts";
 import { linkWorktree } from "../worktree/safekeeping/links.ts";
-import { requirePerson } from "./consent.ts";
 import { reconcile } from "./reconcile.ts";
 
 const QUIET_WAIT_MS = 1000;

@@ -5,8 +5,9 @@ import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs, type ParseArgsConfig } from "node:util";
 import { checkoutOf } from "./checkout.cjs";
-import { isDryRun, isSandboxed, SANDBOX_ADVICE } from "./environment.ts";
+import { isDryRun, isSandboxed, SANDBOX_ADVICE, unattendedStepId } from "./environment.ts";
 import { CliError, codeOf, EXIT, type ExitCode, messageOf, withWayForward } from "./rules/cli_error.ts";
+import { beforeDashes, listedDecision } from "./rules/decision_list.cjs";
 import { neutralize, oneLine } from "./rules/text.ts";
 
 type Options = NonNullable<ParseArgsConfig["options"]>;
@@ -33,8 +34,7 @@ let rewriteNext = (line: string): string => line;
 export function cli<T extends Options>(url: string, options: T, maxArgs = 0): { flags: Flags<T>; args: string[] } {
   const argv = process.argv.slice(2);
   verb = basename(fileURLToPath(url), ".ts").replaceAll("_", "-");
-  const beforeDashes = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
-  printing = !beforeDashes.includes("--json");
+  printing = !beforeDashes(argv).includes("--json");
   process.on("uncaughtException", report);
   process.stdout.on("error", () => {}); // A reader such as `head` may leave early; the verb still finishes its work.
   process.stderr.on("error", () => {});
@@ -53,7 +53,16 @@ export function cli<T extends Options>(url: string, options: T, maxArgs = 0): { 
     throw new CliError(EXIT.usage, `Cannot run ${verb}: unexpected argument "${positionals[maxArgs]}"`);
   }
   if (!READING_VERBS.includes(verb) && isSandboxed()) throw new CliError(EXIT.person, `Cannot run ${verb} here.`);
+  const decision = listedDecision(verb, argv);
+  if (decision && !values.undo && !values["dry-run"]) requirePerson(`run ${decision}`);
   return { flags: values as Flags<T>, args: positionals };
+}
+
+/** The hooks ask a person, but they do not see a verb that is called from inside a script. */
+export function requirePerson(what: string): void {
+  if (unattendedStepId() === undefined) return;
+  const why = `Cannot ${what}: that is a person's decision, and this session is unattended. Block the step instead`;
+  throw new CliError(EXIT.person, why, "dev-loop block --help");
 }
 
 export function usageOf(url: string | URL): string {

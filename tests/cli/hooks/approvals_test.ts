@@ -1,6 +1,6 @@
 // The question about a person's decision says what would happen, and finding that out changes nothing.
 import assert from "node:assert/strict";
-import { DECISIONS } from "../../../scripts/lib/shell/decision_list.cjs";
+import { DECISIONS } from "../../../scripts/lib/system/rules/decision_list.cjs";
 import { test } from "../../support/harness.ts";
 import { addOrigin, bash, clone, commitFiles, LEDGER, planOf, withPlan } from "../../support/plan.ts";
 import { makeRepo, withSandbox } from "../../support/sandbox.ts";
@@ -50,6 +50,33 @@ test("waive names the test behind a key, and the command of a gate", () =>
     const text = await question(work, `dev-loop waive '${key}' gate:test --reason 'too slow'`);
     assert.match(text, /step 1 \(Part 1\)[^]*rounds to cents[^]*test is not run: ! test -e broken[^]*"too slow"/);
     assert.deepEqual(work.ledger().steps[0].waivers, []);
+  }));
+
+test("waive says how a gate did when it last ran", () =>
+  withPlan(
+    {
+      files: { "price.test.js": TEST_FILE.replace("{}", '{ throw new Error("off by one"); }') },
+      flags: "--no-review --gate 'test=node --test'",
+    },
+    async ({ work }) => {
+      await work.sh("dev-loop start && touch b && dev-loop gate", 0);
+      assert.match(await question(work, "dev-loop waive gate:test --reason old"), /last ran[^]*rounds to cents/);
+      work.write("b.test.js", 'throw new Error("new");\n');
+      await work.dl("gate", 1);
+      assert.match(await question(work, "dev-loop waive gate:test --reason old"), /last ran[^]*exit 1/);
+    },
+  ));
+
+test("in an unattended run each decision is refused by its verb too, since no hook sees inside a script", () =>
+  withPlan({}, async ({ work }) => {
+    const unattended = { env: { DEV_LOOP_ONLY_STEP: "1" } };
+    for (const decision of DECISIONS) {
+      const { next } = await work.dl(decision.replace("--findings", "--findings=-"), 4, unattended);
+      assert.equal(next, "dev-loop block --help", decision);
+    }
+    await work.dl("waive review --plan-wide --reason slow");
+    await work.dl("waive --undo review", 0, unattended);
+    await work.dl(`amend --plan ${work.planDoc} --dry-run`, 0, unattended);
   }));
 
 test("the agent's text cannot fake a line of the question", () =>

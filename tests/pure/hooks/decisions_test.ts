@@ -1,9 +1,9 @@
 // Which shell lines are a person's decision, by the exact reader and by the launcher's rough test.
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
-import { DECISIONS, mentionsDecision } from "../../../scripts/lib/shell/decision_list.cjs";
 import { decisionsIn } from "../../../scripts/lib/shell/decisions.ts";
 import { readShell } from "../../../scripts/lib/shell/read.ts";
+import { DECISIONS, mentionsDecision } from "../../../scripts/lib/system/rules/decision_list.cjs";
 import { test } from "../../support/harness.ts";
 import { ROOT } from "../../support/sandbox.ts";
 

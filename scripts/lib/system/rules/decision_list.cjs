@@ -20,6 +20,20 @@ const DECISIONS = /** @type {const} */ ([
   "detect --save",
 ]);
 
+/** The words that can be flags. @param {string[]} args */
+function beforeDashes(args) {
+  return args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+}
+
+/** The row of the list that a call fits. @param {string} verb @param {string[]} args */
+function listedDecision(verb, args) {
+  const flags = beforeDashes(args).map((word) => word.split("=")[0]);
+  return DECISIONS.find((decision) => {
+    const [decidingVerb, word] = decision.split(" ");
+    return decidingVerb === verb && (!word || (word.startsWith("--") ? flags : args).includes(word));
+  });
+}
+
 /** A rough test, for where the line cannot be read properly. It errs towards yes. @param {string} line */
 function mentionsDecision(line) {
   if (!/dev-loop|scripts\//.test(line)) return false;
@@ -27,4 +41,4 @@ function mentionsDecision(line) {
   return DECISIONS.some((decision) => decision.split(" ").every((word) => words.has(word)));
 }
 
-module.exports = { DECISIONS, mentionsDecision };
+module.exports = { beforeDashes, DECISIONS, listedDecision, mentionsDecision };

@@ -1,19 +1,10 @@
-// What waits for a person's word: a decision during an unattended run, and commands that arrive with a clone, which are
-// someone else's code until `resume --trust`.
+// A plan's commands. Those that arrive with a clone are someone else's code until `resume --trust`.
 import type { Ledger } from "../../../schema/ledger.ts";
 import type { PlanStep } from "../../../schema/plan.ts";
 import type { Settings } from "../../../schema/settings.ts";
-import { unattendedStepId } from "../system/environment.ts";
 import { CliError, EXIT } from "../system/rules/cli_error.ts";
 import { visible } from "../system/rules/text.ts";
 import { secretsIn } from "../system/secrets.ts";
-
-/** The hooks ask a person, but they do not see a verb that is called from inside a script. */
-export function requirePerson(what: string): void {
-  if (unattendedStepId() === undefined) return;
-  const why = `Cannot ${what}: that is a person's decision, and this session is unattended. Block the step instead`;
-  throw new CliError(EXIT.person, why, "dev-loop block --help");
-}
 
 type WithCommands = Settings & { steps: PlanStep[] };
 
