@@ -139,7 +139,14 @@ const REFRESH_MS = 1000;
  */
 export async function lock(path: string, waitMs: number): Promise<(() => void) | undefined> {
   const { default: lockfile } = await import("proper-lockfile");
+  let unlock: (() => void) | undefined;
+  const release = (): void => {
+    process.off("exit", release);
+    unlock?.();
+    trace("lock", `released ${path}`);
+  };
   const onCompromised = (): never => {
+    unlock = undefined;
     throw new CliError(EXIT.refused, `Cannot go on: the lock ${path}.lock was taken away`, "dev-loop status");
   };
   const deadline = Date.now() + waitMs;
@@ -150,12 +157,11 @@ export async function lock(path: string, waitMs: number): Promise<(() => void) |
       const looksAbandoned = existsSync(`${path}.lock`) && !isLocked(path);
       if (looksAbandoned) await sleep(2 * REFRESH_MS);
       const stale = looksAbandoned ? STALE_MS : Infinity;
-      const release = lockfile.lockSync(path, { realpath: false, stale, update: REFRESH_MS, onCompromised });
+      unlock = lockfile.lockSync(path, { realpath: false, stale, update: REFRESH_MS, onCompromised });
       trace("lock", `took ${path}`);
-      return () => {
-        release();
-        trace("lock", `released ${path}`);
-      };
+      // The library's own exit hook is lost where write-file-atomic was loaded first.
+      process.on("exit", release);
+      return release;
     } catch (error) {
       if (codeOf(error) !== "ELOCKED") throw error;
     }
