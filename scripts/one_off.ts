@@ -65,7 +65,9 @@ async function begin(): Promise<OpenPlan> {
   const ledger = await chooseLocation(checkout, plan, await committedSettings(), place);
   const { text, step } = withAddedStep("# One-off\n", ledger, { title, goal: flags.goal });
   const steps = [newStep({ ...step, subject: title })];
-  Object.assign(ledger, { oneOff: true, planDoc: ONE_OFF, planHash: hash(text), steps, preparing: undefined });
+  // It belongs to no branch, so that the user can still make one for it.
+  const ownFields = { oneOff: true, branch: null, planDoc: ONE_OFF, planHash: hash(text) };
+  Object.assign(ledger, ownFields, { steps, preparing: undefined });
 
   const snapshot = await snapshotWithoutTree({ ...checkout, slug: ledger.slug, ledger });
   if (snapshot.operation) {

@@ -101,7 +101,7 @@ async function acceptIfItPasses(work: OpenPlan, { head, kind }: Stray): Promise<
   const lastAccepted = await commitOf(work.root, work.ledger.head);
   const tree = await workingTree(work);
   const from = await startingTree(work, lastAccepted);
-  const retryCommand = kind === "undo" ? "dev-loop recover" : "dev-loop recover --adopt";
+  const retryCommand = kind === "undo" && !work.ledger.oneOff ? "dev-loop recover" : "dev-loop recover --adopt";
   const { results } = await requireCheckpoint(
     { work, kind: "adopted", tree, from, retryCommand },
     { what: `adopt ${head.slice(0, 7)}`, advice: "Commit a fix and adopt again" },

@@ -108,7 +108,8 @@ export function showRound(
   const view = { ...judgeRound(ledger, step, round), ledger, step, round, counts };
   const { state, missing, blocking, tasks } = view;
   const number = rounds.filter((other) => other.id !== round.id && isComplete(other)).length + 1;
-  const title = counts ? `Review round ${number} of step ${step.id}` : sideRoundTitle(step, round);
+  const ofStep = ledger.oneOff ? "" : ` of step ${step.id}`;
+  const title = counts ? `Review round ${number}${ofStep}` : sideRoundTitle(step, round);
   const fields = { step: round.stepId ?? null, round: number, state, findings: findingsOf(round), tasks };
 
   if (state === "waiting") {

@@ -1,7 +1,7 @@
 // One step with no plan, in the user's own checkout.
 import assert from "node:assert/strict";
 import { test } from "../../support/harness.ts";
-import { bash, edit, GATE, hook, inSession, planOf, startPlan } from "../../support/plan.ts";
+import { bash, commitFiles, edit, GATE, hook, inSession, planOf, startPlan } from "../../support/plan.ts";
 import { finding, reviewerStops } from "../../support/review.ts";
 import { makeRepo, withSandbox } from "../../support/sandbox.ts";
 
@@ -29,6 +29,7 @@ test("a fix takes three calls, one run of the full gate and no setup, and leaves
     repo.write(".env", "mine");
     repo.write("add.js", "module.exports = (a, b) => b + a;\n");
     assert.equal((await repo.dl("one-off 'fix: swap the terms' --goal 'b comes first.'")).next, "dev-loop gate");
+    assert.equal((await repo.sh("find .git -name '*.lock'", 0)).stdout, "");
     repo.write("a.test.js", suite(ADDS, testOf("more")));
     const gate = (await repo.dl("gate --json")).json;
     assert.equal(gate.next, "dev-loop commit");
@@ -58,6 +59,24 @@ test("the hooks hold, a finding stops the commit, and discard keeps the files", 
     await repo.dl("finish discard");
     assert.equal(repo.git("status", "--porcelain"), "?? b.js");
     await repo.dl("one-off Another");
+  }));
+
+test("it follows the user to a new branch", () =>
+  withProject(WITHOUT_REVIEW, async ({ repo }) => {
+    await repo.sh("dev-loop one-off 'Add b' && touch b && git switch -qc fix && dev-loop gate && dev-loop commit", 0);
+    assert.equal(repo.git("log", "--format=%s", "main..fix"), "Add b");
+  }));
+
+test("Next never undoes the commits that the user has made meanwhile", () =>
+  withProject(WITHOUT_REVIEW, async ({ repo }) => {
+    await repo.dl("one-off 'Add b'");
+    commitFiles(repo, { "add.js": "module.exports = () => 0;\n" }, "Mine");
+    const { next } = await repo.dl("gate", 3);
+    assert.equal(next, "dev-loop recover --adopt");
+    assert.equal((await repo.sh(next, 1)).next, next);
+    commitFiles(repo, { "add.js": "module.exports = (a, b) => b + a;\n" }, "Mine, mended");
+    await repo.sh(`touch b && ${next} && dev-loop gate && dev-loop commit`, 0);
+    assert.equal(repo.git("log", "-3", "--format=%s"), "Add b\nMine, mended\nMine");
   }));
 
 test("without committed gates it does not begin", () =>

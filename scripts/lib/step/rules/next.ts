@@ -164,6 +164,12 @@ export function obstacleOf(snapshot: Snapshot): Action | undefined {
 }
 
 function strayRemedy(ledger: Ledger, { head, kind }: Stray): Remedy {
+  // The checkout is the user's own, and so are the commits that appear in it.
+  if (ledger.oneOff) {
+    const why =
+      "HEAD has moved since the one-off began. Go on from there, or give it up with `dev-loop finish discard`";
+    return { why, command: "dev-loop recover --adopt" };
+  }
   if (kind === "relink") return { why: "the branch was rebased", command: "dev-loop resume" };
   if (kind === "pulled") return { why: "another clone has taken the plan further", command: "dev-loop resume" };
   const where = `it is at ${head.slice(0, 7)}, but the last verified commit is ${ledger.head.slice(0, 7)}`;
