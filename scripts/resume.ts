@@ -58,7 +58,7 @@ done(commandFor(root, line), fields);
 async function commandsToTrust(): Promise<string[]> {
   // A ledger file may have come with the clone, too.
   const copied = request.slug === undefined ? await openReadOnly(checkout) : undefined;
-  const lines = (copied ? [copied] : await committedPlans(checkout))
+  const lines = (copied ? [copied] : await committedPlans(checkout, request.slug))
     .filter(({ ledger: { slug } }) => request.slug === undefined || slug === request.slug)
     .flatMap((plan) => section(`Plan ${plan.ledger.slug} may then run these here`, commandLines(plan.ledger)));
   return lines.length > 0

@@ -4,7 +4,7 @@ import { landedOn } from "../branch/landed.ts";
 import { openDoubts } from "../ledger/rules/doubts.ts";
 import { uncommittedPaths } from "../ledger/rules/snapshot.ts";
 import type { OpenPlan } from "../ledger/store.ts";
-import { recordOf } from "../report/rules/record.ts";
+import { recordOf, withStep } from "../report/rules/record.ts";
 import { waivedItem } from "../report/rules/waived.ts";
 import { criteriaOfPlan } from "../review/tester.ts";
 import { plainCommitsOf } from "../step/plain_commits.ts";
@@ -58,9 +58,7 @@ async function whatLands(work: OpenPlan, { history, withoutPlan }: FinishRequest
   const doubts = openDoubts(ledger).map(({ key, message }) => `[${key}] ${message}`);
   const waived = [...ledger.steps.flatMap((step) => step.waivers), ...ledger.waivers].map((one) => waivedItem(one));
   const undone = ledger.steps.filter(({ status }) => status !== "done").map(({ id, title }) => `step ${id} (${title})`);
-  const decided = recordOf(ledger).decidedAlone.map(({ step, text }) =>
-    step === null ? text : `Step ${step}: ${text}`,
-  );
+  const decided = recordOf(ledger).decidedAlone.map(withStep);
   const plain = await plainCommitsOf(work, await baseTips(work));
   const criteria = await criteriaOfPlan(work);
   const unchecked = criteria.filter(({ state }) => state === "unchecked").map(({ id, text }) => `${id} ${text}`);

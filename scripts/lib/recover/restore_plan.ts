@@ -9,6 +9,7 @@ import { LEDGER, roleOf } from "../ledger/rules/own_files.ts";
 import { settingsFrom } from "../ledger/rules/settings.ts";
 import { isOpen } from "../ledger/rules/steps.ts";
 import { findLedger, type OpenPlan, soundLedgerIn, unreadableLedgerError } from "../ledger/store.ts";
+import { readProjectSettings } from "../plan/inputs.ts";
 import { parsePlan } from "../plan/rules/parse.ts";
 import { newestPlanCommit, readCommits } from "../step/history.ts";
 import { importLedger } from "../step/import_ledger.ts";
@@ -64,7 +65,7 @@ async function fromCommits(checkout: Checkout, request: ResumeRequest, { beganHe
     if (request.slug) return ledger.slug === request.slug;
     return ledger.steps.some(isOpen) || ledger.branch !== ledger.baseBranch;
   };
-  const candidates = (await committedPlans(checkout)).filter(isWanted);
+  const candidates = (await committedPlans(checkout, request.slug)).filter(isWanted);
   requireOne(candidates.map(({ ledger }) => ledger.slug));
   const [found] = candidates;
   if (!found) {
@@ -125,10 +126,15 @@ interface CommittedPlan {
   remote?: string;
 }
 
-/** The newest plan on the current branch and on each `dev-loop` branch. A plan counts once, on its own branch if it has one. */
-export async function committedPlans(checkout: Checkout): Promise<CommittedPlan[]> {
+/**
+ * The newest plan on the current branch, on each `dev-loop` branch, and on the one that the project's `branch` setting
+ * gives `slug`. A plan counts once, on its own branch if it has one.
+ */
+export async function committedPlans(checkout: Checkout, slug?: string): Promise<CommittedPlan[]> {
+  const named = slug && (await readProjectSettings(checkout.root))?.branch?.replaceAll("{slug}", slug);
+  const names = [...(named ? [named] : []), "dev-loop/", "dev-loop-*"];
   const places = ["refs/heads", "refs/remotes/origin"];
-  const patterns = places.flatMap((place) => [`${place}/dev-loop/`, `${place}/dev-loop-*`]);
+  const patterns = places.flatMap((place) => names.map((name) => `${place}/${name}`));
   const listing = await gitLine(checkout.root)`for-each-ref '--format=%(refname)' ${patterns}`;
   const refs = listing.split("\n").filter(Boolean);
   const current = branchOf(checkout);

@@ -11,7 +11,7 @@ import { type OpenPlan, update } from "../ledger/store.ts";
 import { LOGIN_FAILURE, loginAdvice, PASSING_FAILURE } from "../models/ask.ts";
 import { claude } from "../models/clients.ts";
 import { recordOf } from "../report/rules/record.ts";
-import { duration, localTime } from "../report/rules/spending.ts";
+import { duration, localTime, workName } from "../report/rules/spending.ts";
 import { wholePlan } from "../review/rules/verdict.ts";
 import { isTried, wantsTester } from "../review/tester.ts";
 import { subjectProblem } from "../step/message_hook.ts";
@@ -214,8 +214,8 @@ async function waitUntil(run: UnattendedRun, session: AgentSession, until: numbe
   session.wait = { until: new Date(until).toISOString(), why };
   await saveRecord(run);
   const length = duration(Math.max(0, until - Date.now()) / 1000);
-  run.display.log(`Step ${session.step} waits ${length}, until ${localTime(until)}: ${why}`);
-  run.display.show(`step ${session.step}`, "waiting");
+  run.display.log(`Waiting ${length} for ${workName(session.step)}, until ${localTime(until)}: ${why}`);
+  run.display.show(workName(session.step), "waiting");
   // In short naps, since a timer stands still while the machine is suspended.
   while (Date.now() < until && !run.signal.aborted) await sleep(Math.min(until - Date.now(), 500));
 }

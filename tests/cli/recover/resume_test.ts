@@ -151,6 +151,24 @@ test("a clone finds the branch's own plan below a plain merge of a base that hol
     assert.deepEqual(workAt(json.worktree, box.env).statuses(), ["done", "pending"]);
   }));
 
+test("a colleague finds a plan on the project's own kind of branch, with its flaky gate in doubt", () =>
+  withPlan(
+    {
+      before: addOrigin,
+      files: { ".dev-loop.yml": 'branch: "feature/{slug}"\n' },
+      plan: planOf(""),
+      flags: `--no-review --gate 'test=! rm "$HOME/fail" 2>/dev/null'`,
+    },
+    async ({ box, work }) => {
+      await work.sh("dev-loop start && touch b ~/fail; dev-loop gate; dev-loop gate && dev-loop commit", 0);
+      work.git("push", "-q", "origin", "HEAD");
+      const mate = clone(box, "mate");
+      assert.equal((await mate.dl("resume demo --trust --json")).json.branch, "feature/demo");
+      const [doubt] = (await mate.dl("finish merge --json", 4)).json.objections;
+      assert.equal(doubt.key, "flaky:test");
+    },
+  ));
+
 test("doctor proves that the guards fire, and names the remedy for a damaged ledger", () =>
   withPlan({}, async ({ work }) => {
     const { checks } = (await work.dl("doctor --json")).json;

@@ -1,6 +1,7 @@
 // The table of checks that every commit walks after its gates. A new check is a function and a row.
 import { join } from "node:path";
 import type { CandidateKind } from "../../../../schema/gates.ts";
+import { flakyDoubt } from "../../ledger/rules/doubts.ts";
 import { gateKey } from "../../ledger/rules/objections.ts";
 import { statOf } from "../../system/files.ts";
 import { tryGit } from "../../system/git.ts";
@@ -51,12 +52,7 @@ function noGates({ results }: CheckInput): CheckOutput {
 /** Running a gate until it is green would land any race. Nothing but a waiver ends this doubt. */
 export function flakyGates({ results }: Pick<CheckInput, "results">): CheckOutput {
   const flaky = results.filter(({ outcome, withinRetries }) => outcome === "flaky" && !withinRetries);
-  const doubts = flaky.map(({ name, logs }) => ({
-    key: `flaky:${name}`,
-    message: `${name} failed and then passed on the same files`,
-    details: [`Logs: ${logs.join(", ")}`],
-  }));
-  return { doubts };
+  return { doubts: flaky.map(({ name, logs }) => flakyDoubt(name, [`Logs: ${logs.join(", ")}`])) };
 }
 
 function emptyDiff({ tree, step }: CheckInput): CheckOutput {

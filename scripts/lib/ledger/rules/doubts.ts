@@ -19,6 +19,10 @@ export function settleDoubts(ledger: Ledger, keys: string[]): void {
   ledger.doubts &&= ledger.doubts.filter((doubt) => !isSettled(doubt));
 }
 
+export function flakyDoubt(gate: string, details?: string[]): Doubt {
+  return { key: `flaky:${gate}`, message: `${gate} failed and then passed on the same files`, details };
+}
+
 /** Accepted or not. */
 export function doubtsOf(ledger: Ledger): Doubt[] {
   return [...gatesOf(ledger).flatMap((gate) => baselineDoubt(ledger, gate)), ...(ledger.doubts ?? [])];

@@ -50,6 +50,10 @@ export function evidenceOf(step: Step): NonNullable<Step["evidence"]> {
   return (step.evidence ??= { rounds: [], earlierRounds: [], reminded: [] });
 }
 
+export function flakyGatesOf({ verification }: Step): string[] {
+  return Object.keys(verification).filter((name) => verification[name] === "flaky");
+}
+
 /** Ledgers from the original plugin may hold a learning as an object. */
 export function learningText(learning: unknown): string {
   return typeof learning === "string" ? learning : JSON.stringify(learning);

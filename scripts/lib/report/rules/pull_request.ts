@@ -1,7 +1,7 @@
 // A pull request's body, for a colleague who has never heard of dev-loop: why, what changed, what to look at, the checks.
 import type { GateResult, Waiver } from "../../../../schema/gates.ts";
 import type { Ledger, Step } from "../../../../schema/ledger.ts";
-import { isOpen, learningText } from "../../ledger/rules/steps.ts";
+import { flakyGatesOf, isOpen, learningText } from "../../ledger/rules/steps.ts";
 import { criteriaLine, type CriterionRecord } from "../../review/rules/criteria.ts";
 import { closingLines, goalOf } from "../../step/rules/commit_message.ts";
 import { clip, listed, paragraphs, plural } from "../../system/rules/text.ts";
@@ -9,7 +9,7 @@ import type { Weakening } from "../../toolchains/weakened/finding.ts";
 import { SETTINGS_ADDED } from "../../toolchains/weakened/gate_changes.ts";
 import { mermaidOf } from "./progress.ts";
 import { codeSpan, inlineText, markdownBlocks } from "./pull_request_text.ts";
-import { flakyGatesOf, type PlanRecord, recordOf, withStep } from "./record.ts";
+import { type PlanRecord, recordOf, withStep } from "./record.ts";
 import { waivedItem } from "./waived.ts";
 
 /** Each section's share, in characters. GitHub refuses more than 65,536 in all, and people add their own. */

@@ -5,7 +5,7 @@ import type { KeptFinding } from "../../../../schema/review.ts";
 import { RunRecord } from "../../../../schema/run.ts";
 import type { Label } from "../../../../schema/settings.ts";
 import { outcomeText } from "../../ledger/rules/objections.ts";
-import { learningText, unmetDependencies } from "../../ledger/rules/steps.ts";
+import { flakyGatesOf, learningText, unmetDependencies } from "../../ledger/rules/steps.ts";
 import { findingsWithFates, openQuestions } from "../../review/rules/fates.ts";
 import { describeFinding } from "../../review/rules/findings.ts";
 import { isComplete, judgeRound } from "../../review/rules/verdict.ts";
@@ -13,7 +13,7 @@ import { waiverText } from "../../step/rules/trailers.ts";
 import { listed, plural } from "../../system/rules/text.ts";
 import { answerCommand, type Need, needsOf } from "./needs.ts";
 import { statusWord } from "./progress.ts";
-import { sessionsOf, type Spending, spendingOf } from "./spending.ts";
+import { sessionsOf, type Spending, spendingOf, workName } from "./spending.ts";
 
 /** Every text in it may be a user's or a model's, and is not escaped yet. */
 export interface PlanRecord {
@@ -58,7 +58,9 @@ function notesOn(ledger: Ledger): PlanRecord["notes"] {
       ...ledger.waivers.map((waiver) => `whole plan: ${waiverText(waiver)}`),
       ...each((step) => step.waivers.map(waiverText)),
     ],
-    "Failed attempts": sessionsOf(ledger).flatMap(({ step, failure }) => (failure ? `step ${step}: ${failure}` : [])),
+    "Failed attempts": sessionsOf(ledger).flatMap(({ step, failure }) =>
+      failure ? `${workName(step)}: ${failure}` : [],
+    ),
     "Flaky gates": each(flakyGatesOf),
     "Parked edits": each(({ parked }) => (parked ? [parked] : [])),
     Deferred: each(({ deferred, title }) => (deferred ? [`${title}: ${deferred}`] : [])),
@@ -70,10 +72,6 @@ function notesOn(ledger: Ledger): PlanRecord["notes"] {
     Learnings: ledger.globalLearnings.map(learningText),
   };
   return Object.fromEntries(Object.entries(notes).filter(([, lines]) => lines.length > 0));
-}
-
-export function flakyGatesOf({ verification }: Step): string[] {
-  return Object.keys(verification).filter((name) => verification[name] === "flaky");
 }
 
 const GRAVITY: Record<Label, string> = {

@@ -1,6 +1,6 @@
 // What the agent's sessions took and cost, summed and in words.
 import type { Ledger } from "../../../../schema/ledger.ts";
-import type { AgentSession, Denial } from "../../../../schema/run.ts";
+import { type AgentSession, type Denial, TESTER_SESSION } from "../../../../schema/run.ts";
 
 export interface Spending {
   attempts: number;
@@ -14,6 +14,11 @@ export interface Spending {
   /** The ids for `claude --resume`, oldest first. */
   sessions: string[];
   denied: Denial[];
+}
+
+/** What a session works on, from its `step`. */
+export function workName(step: number): string {
+  return step === TESTER_SESSION ? "the tester" : `step ${step}`;
 }
 
 export function sessionsOf({ runs = [] }: Ledger): AgentSession[] {

@@ -4,8 +4,9 @@ import { type Plan, PlanStep } from "../../../../schema/plan.ts";
 import { KeptFinding } from "../../../../schema/review.ts";
 import { FrontMatter, type Settings } from "../../../../schema/settings.ts";
 import { acceptHead } from "../../ledger/rules/baseline.ts";
+import { flakyDoubt, raiseDoubt } from "../../ledger/rules/doubts.ts";
 import { outcomeText } from "../../ledger/rules/objections.ts";
-import { isOpen } from "../../ledger/rules/steps.ts";
+import { flakyGatesOf, isOpen } from "../../ledger/rules/steps.ts";
 import {
   blockStep,
   confirmRebasedSteps,
@@ -62,6 +63,9 @@ export function newLedger(plan: Plan, settings: Settings, facts: Facts): Ledger 
 export function replay(ledger: Ledger, { frontMatter: { progress } }: Plan, history: PastCommit[]): void {
   const commits = history.filter((commit) => isOfPlan(ledger, commit));
   for (const commit of commits) replayCommit(ledger, commit);
+  // A trailer does not say whether a gate's retries allowed for its failure, so a gate that has any is let be.
+  const flaky = ledger.steps.flatMap(flakyGatesOf).filter((name) => !ledger.gateOptions[name]?.retries);
+  for (const name of flaky) raiseDoubt(ledger, flakyDoubt(name));
   ledger.learningsCommitted = ledger.globalLearnings.length;
   ledger.dropped = progress?.dropped ?? {};
   ledger.head = commits.at(-1)?.hash ?? ledger.head;
@@ -153,6 +157,7 @@ export function overlay(local: Ledger, rebuilt: Ledger): Ledger {
   });
   const unsent = local.globalLearnings.filter((text) => !rebuilt.globalLearnings.includes(text));
   const baseline = { ...local.baseline, gates: {} };
+  for (const doubt of local.doubts ?? []) raiseDoubt(rebuilt, doubt);
   return { ...local, ...rebuilt, steps, baseline, globalLearnings: [...rebuilt.globalLearnings, ...unsent] };
 }
 
