@@ -19,7 +19,7 @@ import {
   restorePlan,
   type ResumeRequest,
 } from "./lib/recover/restore_plan.ts";
-import { doneCount } from "./lib/report/rules/progress.ts";
+import { progressText } from "./lib/report/rules/progress.ts";
 import { moveHead } from "./lib/step/history.ts";
 import { openReadOnly } from "./lib/step/open_plan.ts";
 import { commandLines } from "./lib/step/plan_commands.ts";
@@ -49,7 +49,7 @@ const { root, ledger } = work;
 if (ledger.preparing) await runSetupAndBaseline(work).catch(explainSetup);
 
 const next = await nextFor(work);
-say(`Resumed plan ${ledger.slug} in ${root}: ${doneCount(ledger)} of ${ledger.steps.length} steps done.`);
+say(`Resumed plan ${ledger.slug} in ${root}: ${progressText(ledger)}.`);
 say(`Now: ${next.why}`);
 const line = next.command ?? "dev-loop status";
 const fields = { worktree: root, branch: ledger.branch, planDoc: ledger.planDoc };

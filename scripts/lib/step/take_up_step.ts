@@ -91,6 +91,8 @@ async function notesInHistory(root: string, files: string[]): Promise<string[]> 
 /** Once a person has settled what blocked a step, it waits for its turn again, with its edits parked. */
 export async function queueIfBlocked(work: OpenPlan, step: Step): Promise<void> {
   if (step.status !== "blocked") return;
+  // No other step needs the tree, and its files are the user's own.
+  if (work.ledger.oneOff) return update(work, () => beginStep(step, new Date().toISOString()));
   if (step === stepInTree(work.ledger)) {
     await takeWorkLock(work);
     reloadLedger(work);

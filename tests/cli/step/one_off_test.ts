@@ -79,6 +79,13 @@ test("Next never undoes the commits that the user has made meanwhile", () =>
     assert.equal(repo.git("log", "-3", "--format=%s"), "Add b\nMine, mended\nMine");
   }));
 
+test("an answer takes no file out of the user's checkout", () =>
+  withProject(WITHOUT_REVIEW, async ({ repo }) => {
+    await repo.sh("dev-loop one-off 'Add b' && touch b && dev-loop block --reason 'which name?'", 0);
+    assert.equal((await repo.dl("answer 1 b")).next, "dev-loop gate");
+    assert.ok(repo.has("b"));
+  }));
+
 test("without committed gates it does not begin", () =>
   withSandbox(async (box) => {
     const repo = makeRepo(box);
