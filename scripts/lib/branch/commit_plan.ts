@@ -36,7 +36,7 @@ export async function commitNotes(work: OpenPlan): Promise<void> {
 /** A waiver that is given after the last step is on record only once some commit carries it. */
 export async function commitLateWaivers(work: OpenPlan): Promise<void> {
   const { root, ledger } = work;
-  const messages = (await tryGit(root)`log --format=%B ${ledger.baseline.commit}..HEAD --`).stdout;
+  const messages = (await tryGit(root)`log --first-parent --format=%B ${ledger.baseline.commit}..HEAD --`).stdout;
   const recorded = waiversIn(messages, "Plan-Waiver").map(({ key }) => key);
   if (ledger.waivers.some(({ key, merge }) => !merge && !recorded.includes(key))) {
     await commitOnHead(work, "HEAD", "Record what was waived");

@@ -112,6 +112,15 @@ for (const flags of ["--no-plan", "--squash"]) {
   );
 }
 
+rare("a late waiver is recorded, although another plan on the base has one with its key", () =>
+  withPlan(one, async ({ repo, work }) => {
+    await work.doStep({ b: "x" });
+    commitFiles(repo, { theirs: "x" }, "Theirs\n\nDev-Loop-Plan-Waiver: gate:test: their reason");
+    await work.sh("dev-loop sync && dev-loop waive gate:test --plan-wide --reason ours && dev-loop finish keep", 0);
+    assert.match(work.message(), /^Dev-Loop-Plan-Waiver: gate:test: ours$/m);
+  }),
+);
+
 test("a flag that does not go with the choice is refused", () =>
   withPlan(one, async ({ work }) => {
     assert.match((await work.dl("finish merge --draft", 2)).out, /--draft goes with pr/);
