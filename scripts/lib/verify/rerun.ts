@@ -108,8 +108,8 @@ async function settingsToRerun(root: string, { commits, base }: CommitRange): Pr
 
   const byCommit = new Map<string, Settings>();
   // A commit that holds no plan takes the gates of the one before it, or else of the newest.
-  const newest = commits.findLast(({ message }) => trailersIn(message, "Plan").length > 0) ?? commits.at(-1);
-  let plan = await newestPlan(root, newest?.hash ?? "HEAD");
+  const newest = commits.findLast(({ message }) => trailersIn(message, "Plan").length > 0);
+  let plan = await (newest ? planOfCommit(root, newest) : newestPlan(root, commits.at(-1)?.hash ?? "HEAD"));
   for (const commit of commits) {
     plan = (await planOfCommit(root, commit)) ?? plan;
     const settings = settingsFrom(plan?.frontMatter ?? {});

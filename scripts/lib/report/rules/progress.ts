@@ -7,7 +7,7 @@ import { clip, oneLine, plural } from "../../system/rules/text.ts";
 
 type WithSteps = { steps: Pick<Step, "status">[] };
 
-export function doneCount({ steps }: WithSteps): number {
+function doneCount({ steps }: WithSteps): number {
   return steps.filter(({ status }) => status === "done").length;
 }
 
